@@ -1,0 +1,133 @@
+//! What a code object says about itself.
+//!
+//! Users store code objects, and these types are stored by field and variant name. Never rename one, and give a
+//! new field a `#[serde(default)]`.
+
+use crate::Target;
+use serde::{Deserialize, Serialize};
+pub use serde_bytes::ByteBuf;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Metadata {
+    /// The processor family, as `std::env::consts::ARCH` names it.
+    pub architecture: String,
+    pub target: Target,
+    pub profile: Profile,
+    pub rounding: DefaultRounding,
+    pub kernels: Vec<Kernel>,
+    /// Global and readonly variables, in the order of [`Launch::variables`](crate::abi::Launch::variables).
+    pub variables: Vec<Variable>,
+    /// The modules that were finalized, so that they can be finalized again.
+    pub modules: Vec<ByteBuf>,
+    /// The control directives that the caller gave the finalizer.
+    pub directives: ControlDirectives,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Profile {
+    Base,
+    Full,
+}
+
+/// The rounding of floating-point instructions that name none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DefaultRounding {
+    /// Left to the agent, which rounds to nearest.
+    Default,
+    Zero,
+    Near,
+}
+
+/// A symbol's name, with its leading `&`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SymbolName {
+    /// The name of the module, for a symbol of module linkage; `None` for program linkage.
+    pub module: Option<String>,
+    pub name: String,
+}
+
+impl std::fmt::Display for SymbolName {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.module {
+            Some(module) => write!(formatter, "{module}::{}", self.name),
+            None => formatter.write_str(&self.name),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kernel {
+    pub symbol: SymbolName,
+    /// The ELF symbol of its [`Entry`](crate::abi::Entry).
+    pub entry: String,
+    pub arguments: Vec<Argument>,
+    pub kernarg_segment_size: u32,
+    pub kernarg_segment_alignment: u32,
+    pub group_segment_size: u32,
+    pub private_segment_size: u32,
+    pub dynamic_callstack: bool,
+    /// The kernel's own control directives, merged with the caller's.
+    pub directives: ControlDirectives,
+    pub path: Path,
+    /// Set when the kernel cannot tell how the grid is cut into work-groups. The agent may then cut it as it likes,
+    /// past the largest work-group too, and multiples of this width and height run fastest.
+    pub tile: Option<[u32; 2]>,
+    /// A rough count of the instructions that one work-item runs, or `None` if loops make it unknown.
+    pub cost: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Argument {
+    pub name: String,
+    /// The type as the source names it, such as `u64`.
+    pub type_name: String,
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// How a kernel runs its work-items.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Path {
+    Gangs,
+    Scalar { reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub symbol: SymbolName,
+    /// False for a variable inside a kernel or function, which is no symbol of the executable.
+    pub visible: bool,
+    pub segment: VariableSegment,
+    pub allocation: Allocation,
+    pub size: u64,
+    pub alignment: u32,
+    pub is_const: bool,
+    /// The first bytes of the variable, the rest being zero; `None` if it is only declared here.
+    pub definition: Option<ByteBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum VariableSegment {
+    Global,
+    Readonly,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Allocation {
+    Agent,
+    Program,
+}
+
+/// Promises about a kernel's dispatches. `None` and zero masks promise nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ControlDirectives {
+    pub break_exceptions: u32,
+    pub detect_exceptions: u32,
+    pub max_dynamic_group_size: Option<u32>,
+    pub max_flat_grid_size: Option<u64>,
+    pub max_flat_workgroup_size: Option<u32>,
+    pub required_dim: Option<u8>,
+    pub required_grid_size: Option<[u64; 3]>,
+    pub required_workgroup_size: Option<[u32; 3]>,
+    pub require_no_partial_workgroups: bool,
+}

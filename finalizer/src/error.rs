@@ -1,0 +1,18 @@
+//! Why a module was refused or a program could not be finalized.
+
+/// Each kind maps to one HSA status, and prints as one line that names the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("invalid module: {0}")]
+    InvalidModule(String),
+    #[error("incompatible module: {0}")]
+    IncompatibleModule(String),
+    #[error("symbol mismatch: {0}")]
+    SymbolMismatch(String),
+    #[error("control directive mismatch: {0}")]
+    DirectiveMismatch(String),
+    #[error("finalization failed: {0}")]
+    Failed(String),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
