@@ -1,0 +1,14 @@
+//! The HSA API's types, constants and functions under their C names.
+//!
+//! The headers in `include/hsa` are the source, and the `generate` script makes the modules from them. An enum is a
+//! plain integer, since a C caller can pass any value. The crate links nothing: its user picks the library.
+#![no_std]
+#![allow(non_camel_case_types)]
+
+mod hsa;
+mod hsa_ext_finalize;
+
+pub use hsa::*;
+pub use hsa_ext_finalize::*;
+
+use core::ffi::{c_char, c_int, c_void};
