@@ -1,0 +1,133 @@
+//! Runs the work-items of one group as coroutines, for kernels in which one must wait for another.
+
+use crate::stacks::{Stack, Stacks};
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+use std::cell::Cell;
+use std::io;
+use std::ptr::NonNull;
+
+/// How many rounds a group may spin before its thread lets others run: it may be waiting for one of them.
+const ROUNDS_PER_YIELD: u32 = 64;
+
+/// What a suspended work-item waits for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wait {
+    Barrier,
+    /// Only for the others to have had a turn.
+    Turn,
+}
+
+type Item<'a> = Coroutine<(), Wait, (), Stack<'a>>;
+
+#[derive(Default)]
+pub struct Scheduler {
+    stacks: Cell<Option<Stacks>>,
+    /// The way out of the running work-item.
+    running: Cell<Option<NonNull<Yielder<(), Wait>>>>,
+}
+
+impl Scheduler {
+    /// Calls `body` for each index below `count`, taking turns in order, until all have returned.
+    pub fn run(&self, count: u32, body: &dyn Fn(u32)) -> io::Result<()> {
+        let mut stacks = match self.stacks.take() {
+            Some(stacks) if stacks.count() >= count as usize => stacks,
+            _ => Stacks::new((count as usize).next_power_of_two())?,
+        };
+        self.finish(self.start(&mut stacks, count, body));
+        self.stacks.set(Some(stacks));
+        Ok(())
+    }
+
+    /// Gives each work-item its first turn, and returns those that wait.
+    fn start<'a>(&'a self, stacks: &'a mut Stacks, count: u32, body: &'a dyn Fn(u32)) -> Vec<(Item<'a>, Wait)> {
+        let mut waiting = Vec::with_capacity(count as usize);
+        let (mut unused, mut spare) = (stacks.iter(), None);
+        for index in 0..count {
+            let stack = spare.take().or_else(|| unused.next()).expect("there is a stack for each work-item");
+            let item = move |yielder: &Yielder<(), Wait>, ()| {
+                self.running.set(Some(yielder.into()));
+                body(index);
+            };
+            // SAFETY: the coroutine's type has the lifetime of all that the closure borrows, and `run` finishes it.
+            let mut item = unsafe { Coroutine::with_stack_unchecked(stack, item) };
+            match self.resume(&mut item) {
+                Some(wait) => waiting.push((item, wait)),
+                None => spare = Some(item.into_stack()),
+            }
+        }
+        waiting
+    }
+
+    fn finish(&self, mut waiting: Vec<(Item<'_>, Wait)>) {
+        let mut spins = 0u32;
+        while !waiting.is_empty() {
+            let all_arrived = waiting.iter().all(|(_, wait)| *wait == Wait::Barrier);
+            spins = if all_arrived { 0 } else { spins.wrapping_add(1) };
+            if spins % ROUNDS_PER_YIELD == ROUNDS_PER_YIELD - 1 {
+                std::thread::yield_now();
+            }
+            waiting.retain_mut(|(item, wait)| {
+                (*wait == Wait::Barrier && !all_arrived) || self.resume(item).map(|next| *wait = next).is_some()
+            });
+        }
+    }
+
+    /// `None` if the work-item has returned.
+    #[inline]
+    fn resume(&self, item: &mut Item<'_>) -> Option<Wait> {
+        let result = item.resume(());
+        self.running.set(None);
+        match result {
+            CoroutineResult::Yield(wait) => Some(wait),
+            CoroutineResult::Return(()) => None,
+        }
+    }
+
+    /// Ends the running work-item's turn. Outside `run` there is nobody to wait for.
+    #[inline]
+    pub fn suspend(&self, wait: Wait) {
+        if let Some(yielder) = self.running.get() {
+            // SAFETY: `running` is only set while its coroutine runs, and the yielder is on that one's stack.
+            unsafe { yielder.as_ref() }.suspend(wait);
+            self.running.set(Some(yielder));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::cell::RefCell;
+
+    #[test]
+    fn a_barrier_waits_for_every_item_that_has_not_returned() {
+        let scheduler = Scheduler::default();
+        for count in [3, 1024, 7] {
+            let steps = RefCell::new(Vec::new());
+            let body = |index: u32| {
+                for step in 0..index % 4 {
+                    steps.borrow_mut().push((step, index));
+                    scheduler.suspend(Wait::Barrier);
+                }
+            };
+            scheduler.run(count, &body).unwrap();
+            let expected = (0..3).flat_map(|step| (0..count).filter(move |i| i % 4 > step).map(move |i| (step, i)));
+            assert_eq!(steps.into_inner(), expected.collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn a_spinning_item_lets_later_ones_run_but_holds_up_the_barrier() {
+        let (scheduler, turn, passed) = (Scheduler::default(), Cell::new(99), Cell::new(0));
+        let body = |index: u32| {
+            while turn.get() != index as i32 {
+                scheduler.suspend(Wait::Turn);
+            }
+            turn.set(turn.get() - 1);
+            scheduler.suspend(Wait::Barrier);
+            passed.set(passed.get() + i32::from(turn.get() == -1));
+        };
+        scheduler.run(100, &body).unwrap();
+        assert_eq!(passed.get(), 100);
+    }
+}

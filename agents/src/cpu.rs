@@ -1,0 +1,60 @@
+//! The agent as the runtime sees it.
+
+use crate::loader::Library;
+use crate::pool::Pool;
+use crate::{machine, processor, thread};
+use gangway_code_object::CodeObject;
+use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+pub(crate) const WORKGROUP_MAX_SIZE: u16 = 1024;
+pub(crate) const GROUP_SEGMENT_MAX_SIZE: u32 = 1 << 20;
+
+/// All the cores that the process may use, as one agent.
+pub struct CpuAgent {
+    properties: Properties,
+    pool: Arc<Pool>,
+}
+
+impl CpuAgent {
+    /// Starts no thread yet.
+    pub fn new() -> Result<CpuAgent> {
+        let threads = machine::thread_count()?;
+        log::debug!("the CPU agent runs a dispatch on up to {threads} threads");
+        let properties = Properties {
+            device_type: hsa_sys::HSA_DEVICE_TYPE_CPU,
+            isa_name: format!("Gangway:{}", std::env::consts::ARCH),
+            architecture: std::env::consts::ARCH,
+            compute_units: threads,
+            wavefront_size: 1,
+            workgroup_max_size: WORKGROUP_MAX_SIZE,
+            fbarrier_max_count: 32,
+            group_segment_max_size: GROUP_SEGMENT_MAX_SIZE,
+            queue_max_count: 1024,
+            queue_min_size: 8,
+            queue_max_size: 1 << 17,
+        };
+        Ok(CpuAgent { properties, pool: Arc::new(Pool::new(threads)) })
+    }
+}
+
+impl Agent for CpuAgent {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn hardware(&self) -> Hardware {
+        machine::describe()
+    }
+
+    fn load(&self, code: &CodeObject) -> Result<Box<dyn LoadedCode>> {
+        Ok(Box::new(Library::load(code)?))
+    }
+
+    fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<JoinHandle<()>> {
+        let pool = self.pool.clone();
+        thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pool))
+            .map_err(|error| Error::OUT_OF_RESOURCES.because(format_args!("cannot start a queue's thread: {error}")))
+    }
+}

@@ -1,0 +1,93 @@
+//! Checks a kernel dispatch packet against the agent's limits and the kernel's promises.
+
+use crate::cpu::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
+use gangway_code_object::{ControlDirectives, Kernel};
+use gangway_runtime::{Error, Result};
+use hsa_sys::{HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS, hsa_kernel_dispatch_packet_t};
+use std::array;
+
+/// Unused dimensions have size 1, no size is 0, and the number of work-items fits 64 bits.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub dimensions: u32,
+    pub size: [u32; 3],
+    pub group_size: [u32; 3],
+}
+
+impl Grid {
+    pub fn items(&self) -> u64 {
+        volume(self.size)
+    }
+
+    pub fn group_count(&self) -> [u32; 3] {
+        array::from_fn(|axis| {
+            let (size, group) = (self.size[axis], self.group_size[axis]);
+            if size <= group { 1 } else { size.div_ceil(group) }
+        })
+    }
+}
+
+/// The product of three sizes, or `u64::MAX` if it is larger.
+pub fn volume([x, y, z]: [u32; 3]) -> u64 {
+    (u64::from(x) * u64::from(y)).saturating_mul(z.into())
+}
+
+/// The packet's grid, or `None` if it is empty.
+#[inline]
+pub fn check(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> Result<Option<Grid>> {
+    let refuse = |error: Error, why: &str| Err(error.because(format_args!("a dispatch of {} {why}", kernel.symbol)));
+    let dimensions = u32::from(packet.setup) & ((1 << HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS) - 1);
+    if dimensions == 0 {
+        return refuse(Error::INCOMPATIBLE_ARGUMENTS, "has no dimensions");
+    }
+    if packet.group_segment_size.max(kernel.group_segment_size) > GROUP_SEGMENT_MAX_SIZE {
+        return refuse(
+            Error::INVALID_ALLOCATION,
+            &format!("needs over {GROUP_SEGMENT_MAX_SIZE} bytes of group memory"),
+        );
+    }
+    let used = |sizes: [u32; 3]| array::from_fn(|axis| if axis < dimensions as usize { sizes[axis] } else { 1 });
+    let grid = Grid {
+        dimensions,
+        size: used([packet.grid_size_x, packet.grid_size_y, packet.grid_size_z]),
+        group_size: used([packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z].map(u32::from)),
+    };
+    let (items, group_items) = (grid.items(), volume(grid.group_size));
+    if items == 0 || group_items == 0 {
+        return Ok(None);
+    }
+    if group_items > WORKGROUP_MAX_SIZE.into() {
+        return refuse(Error::INCOMPATIBLE_ARGUMENTS, &format!("has over {WORKGROUP_MAX_SIZE} work-items in a group"));
+    }
+    if items == u64::MAX {
+        return refuse(Error::INCOMPATIBLE_ARGUMENTS, "has too many work-items to count");
+    }
+    if packet.kernarg_address.is_null() && !kernel.arguments.is_empty() {
+        return refuse(Error::INVALID_PACKET_FORMAT, "has no arguments");
+    }
+    match broken_directive(&grid, &kernel.directives) {
+        Some(directive) => refuse(Error::INCOMPATIBLE_ARGUMENTS, &format!("breaks its directive {directive}")),
+        None => Ok(Some(grid)),
+    }
+}
+
+/// Generated code may rely on these.
+#[inline]
+fn broken_directive(grid: &Grid, directives: &ControlDirectives) -> Option<&'static str> {
+    let is_partial = |axis: usize| !grid.size[axis].is_multiple_of(grid.group_size[axis]);
+    if directives.required_dim.is_some_and(|dimensions| u32::from(dimensions) != grid.dimensions) {
+        Some("requireddim")
+    } else if directives.required_grid_size.is_some_and(|size| size != grid.size.map(u64::from)) {
+        Some("requiredgridsize")
+    } else if directives.required_workgroup_size.is_some_and(|size| size != grid.group_size) {
+        Some("requiredworkgroupsize")
+    } else if directives.max_flat_grid_size.is_some_and(|most| grid.items() > most) {
+        Some("maxflatgridsize")
+    } else if directives.max_flat_workgroup_size.is_some_and(|most| volume(grid.group_size) > most.into()) {
+        Some("maxflatworkgroupsize")
+    } else if directives.require_no_partial_workgroups && (0..3).any(is_partial) {
+        Some("requirenopartialworkgroups")
+    } else {
+        None
+    }
+}

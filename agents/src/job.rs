@@ -1,0 +1,123 @@
+//! Runs a dispatch's work-groups, in chunks that are claimed in order: a later group may wait on an earlier one.
+
+use crate::dispatch::volume;
+use crate::policy::{Chunks, Share};
+use crate::worker::Worker;
+use gangway_code_object::abi::{Entry, Launch, status};
+use gangway_runtime::sync::Padded;
+use gangway_runtime::wait::{self, MICROSECOND, Sleepers};
+use gangway_runtime::{Error, Result};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+/// How long a job's owner spins for its helpers' last chunks.
+const SPIN_FOR_HELPERS: u64 = 200 * MICROSECOND;
+
+/// A kernel and the launch to call it with.
+pub struct Dispatch {
+    entry: Entry,
+    launch: Launch,
+}
+
+// SAFETY: the ABI lets any number of threads run one launch.
+unsafe impl Send for Dispatch {}
+// SAFETY: as for Send.
+unsafe impl Sync for Dispatch {}
+
+impl Dispatch {
+    /// # Safety
+    ///
+    /// The launch must suit the kernel. Its code, and all that the launch points to, must stay valid while groups run.
+    pub unsafe fn new(entry: Entry, launch: Launch) -> Dispatch {
+        Dispatch { entry, launch }
+    }
+
+    pub fn groups(&self) -> u64 {
+        volume(self.launch.group_count)
+    }
+
+    /// Only for a thread that has groups to run, which keeps the flag alive.
+    fn is_cancelled(&self) -> bool {
+        // SAFETY: see `new`.
+        unsafe { &*self.launch.cancel }.load(Relaxed) != 0
+    }
+
+    #[inline]
+    pub fn run(&self, worker: &Worker, first: u64, count: u64) -> Result<()> {
+        // SAFETY: see `new`. The services get the worker that they expect.
+        match unsafe { (self.entry)(&self.launch, worker.as_pointer(), first, count) } {
+            status::DONE => Ok(()),
+            status::OUT_OF_MEMORY => Err(Error::OUT_OF_RESOURCES.because("there is no memory for a work-group")),
+            other => Err(Error::FATAL.because(format_args!("a kernel returned the unknown status {other}"))),
+        }
+    }
+
+    pub fn run_alone(&self, worker: &Worker, chunks: Chunks) -> Result<Share> {
+        let (start, mut done) = (wait::now(), 0);
+        while done < self.groups() && !self.is_cancelled() {
+            let count = chunks.most.min(self.groups() - done);
+            self.run(worker, done, count)?;
+            done += count;
+        }
+        Ok(Share { groups: done, nanoseconds: wait::now() - start })
+    }
+}
+
+/// A dispatch that several threads work on. One that comes late finds nothing to claim, and so touches nothing of
+/// the launch.
+pub struct Job {
+    dispatch: Dispatch,
+    chunks: Chunks,
+    unclaimed: Padded<AtomicU64>,
+    /// Groups that have been neither run nor abandoned.
+    unfinished: AtomicU64,
+    owner: Sleepers,
+    error: OnceLock<Error>,
+}
+
+impl Job {
+    pub fn new(dispatch: Dispatch, chunks: Chunks) -> Job {
+        let groups = dispatch.groups();
+        let (unclaimed, unfinished) = (Padded(groups.into()), groups.into());
+        Job { dispatch, chunks, unclaimed, unfinished, owner: Sleepers::default(), error: OnceLock::new() }
+    }
+
+    pub fn unclaimed(&self) -> u64 {
+        self.unclaimed.0.load(Relaxed)
+    }
+
+    /// The first group and the size of the next chunk.
+    fn claim(&self) -> Option<(u64, u64)> {
+        let mut count = 0;
+        let take = |left| {
+            count = self.chunks.size(left);
+            (count != 0).then_some(left - count)
+        };
+        let left = self.unclaimed.0.fetch_update(Relaxed, Relaxed, take).ok()?;
+        Some((self.dispatch.groups() - left, count))
+    }
+
+    /// Runs chunks until none is left to claim.
+    pub fn work(&self, worker: &Worker) -> Share {
+        let (start, mut groups, mut abandoned) = (wait::now(), 0, 0);
+        while let Some((first, count)) = self.claim() {
+            groups += count;
+            if let Err(error) = self.dispatch.run(worker, first, count) {
+                self.error.get_or_init(|| error);
+            }
+            if self.error.get().is_some() || self.dispatch.is_cancelled() {
+                abandoned += self.unclaimed.0.swap(0, Relaxed);
+            }
+        }
+        self.unfinished.fetch_sub(groups + abandoned, SeqCst);
+        self.owner.wake();
+        Share { groups, nanoseconds: wait::now() - start }
+    }
+
+    /// Waits until no thread runs a group any more.
+    pub fn finish(&self) -> Result<()> {
+        wait::until(&[&self.owner], SPIN_FOR_HELPERS, || (self.unfinished.load(SeqCst) == 0).then_some(()));
+        self.error.get().cloned().map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,20 @@
+//! The CPU agent.
+//!
+//! Each queue has a thread, its packet processor, which checks a packet (`dispatch`), decides how to cut it and
+//! whether it is worth sharing (`policy`), and runs its work-groups (`job`) with or without the help of the `pool`.
+//! Every thread that runs kernels has a `worker`, which provides their services.
+
+mod coroutines;
+mod cpu;
+mod dispatch;
+mod job;
+mod loader;
+mod machine;
+mod policy;
+mod pool;
+mod processor;
+mod stacks;
+mod thread;
+mod worker;
+
+pub use cpu::CpuAgent;

@@ -1,0 +1,65 @@
+//! Loads a code object from memory, with the system's dynamic loader.
+
+use gangway_code_object::abi::Entry;
+use gangway_code_object::{CodeObject, Metadata};
+use gangway_runtime::{Error, LoadedCode, Result};
+use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+use rustix::fs::{MemfdFlags, memfd_create};
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::MetadataExt;
+
+pub struct Library {
+    entries: Vec<Entry>,
+    _library: unix::Library,
+}
+
+impl Library {
+    pub fn load(code: &CodeObject) -> Result<Library> {
+        check_cpu(code.metadata())?;
+        let (_file, path) = memory_file(code.bytes()).map_err(|error| {
+            Error::OUT_OF_RESOURCES.because(format_args!("cannot make a file in memory for a code object: {error}"))
+        })?;
+        let refused = |error| Error::INVALID_CODE_OBJECT.because(format_args!("cannot load the code object: {error}"));
+        // SAFETY: the checksum says that the finalizer made this file, and it generates no initializers.
+        let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map_err(refused)?;
+        let entries = code.metadata().kernels.iter().map(|kernel| {
+            // SAFETY: the format gives every kernel's entry this type.
+            unsafe { library.get::<Entry>(kernel.entry.as_bytes()) }.map(|entry| *entry).map_err(refused)
+        });
+        Ok(Library { entries: entries.collect::<Result<_>>()?, _library: library })
+    }
+}
+
+impl LoadedCode for Library {
+    fn entry(&self, kernel: usize) -> Entry {
+        self.entries[kernel]
+    }
+}
+
+fn check_cpu(code: &Metadata) -> Result<()> {
+    let problem = if code.architecture != std::env::consts::ARCH {
+        format!("is for {} processors", code.architecture)
+    } else if let Some(feature) = code.target.missing_feature() {
+        format!("was finalized for {}, and this CPU lacks {feature}", code.target.name())
+    } else {
+        return Ok(());
+    };
+    Err(Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("the code object {problem}")))
+}
+
+/// A file with these contents, and a path to it that no other loaded library has.
+///
+/// The loader takes a path that it has seen for the library that it loaded then, and descriptors' numbers are used
+/// again. So the path spells out the file's inode number, in components that lead nowhere: `./` for 1 and `/` for 0.
+fn memory_file(bytes: &[u8]) -> io::Result<(File, String)> {
+    let mut file = File::from(memfd_create("gangway-code-object", MemfdFlags::CLOEXEC)?);
+    file.write_all(bytes)?;
+    let inode = file.metadata()?.ino();
+    let bits: String = format!("{inode:b}").chars().map(|bit| if bit == '1' { "./" } else { "/" }).collect();
+    // A debugger opens the path too, and "self" would then be the debugger.
+    let process = std::fs::read_link("/proc/self")?;
+    let path = format!("/proc/{}/fd/{bits}{}", process.display(), file.as_raw_fd());
+    Ok((file, path))
+}

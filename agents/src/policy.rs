@@ -1,0 +1,145 @@
+//! How a grid is cut up, and when it is shared between threads. Nothing here affects a result.
+
+use crate::dispatch::volume;
+use gangway_code_object::Path;
+use gangway_runtime::Kernel;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The instructions that a group should run, over all its work-items, to hide the cost of starting it.
+const GROUP_INSTRUCTIONS: u64 = 1 << 17;
+const MAX_GROUP_ITEMS: u64 = 4096;
+/// The most work-items in a group whose cost is unknown.
+const MAX_LOOPING_GROUP_ITEMS: u64 = 1024;
+/// How many groups of unknown cost each thread should get, so that uneven ones balance.
+const GROUPS_PER_THREAD: u64 = 32;
+
+/// The nanoseconds of work that pay for one more thread.
+const WORK_PER_THREAD: f32 = 10_000.0;
+/// First guesses at the nanoseconds that one instruction takes for one work-item.
+const GANG_INSTRUCTION: f32 = 0.04;
+const SCALAR_INSTRUCTION: f32 = 0.3;
+
+/// A thread takes its fair share of the remaining groups, divided by this.
+const CHUNKS_PER_SHARE: u64 = 4;
+/// The instructions that pay for claiming a chunk.
+const MIN_CHUNK_INSTRUCTIONS: u64 = 1 << 15;
+/// A kernel without loops does not poll for cancellation, so its chunks must not be long.
+const MAX_CHUNK_ITEMS: u64 = 1 << 20;
+
+/// The group size for a kernel that cannot observe its groups: whole tiles, along x first, since memory mostly runs
+/// that way. A grid of one row gets groups of one row.
+#[inline]
+pub fn cut(grid: [u32; 3], [width, height]: [u32; 2], cost: Option<u32>, threads: u32) -> [u32; 3] {
+    let (width, height) = (width.max(1), if grid[1] == 1 { 1 } else { height.max(1) });
+    if grid[0] <= width && grid[1] <= height {
+        return [width, height, 1];
+    }
+    let items = match cost {
+        Some(cost) => (GROUP_INSTRUCTIONS / u64::from(cost.max(1))).min(MAX_GROUP_ITEMS),
+        None => (volume(grid) / (u64::from(threads) * GROUPS_PER_THREAD)).min(MAX_LOOPING_GROUP_ITEMS),
+    };
+    // Powers of two divide the usual grids evenly.
+    let tiles = 1 << (items as u32 / width / height).max(1).ilog2();
+    let across = grid[0].div_ceil(width).min(tiles);
+    let down = grid[1].div_ceil(height).min(tiles / across);
+    [across * width, down * height, 1]
+}
+
+pub struct Plan {
+    pub sharing: Sharing,
+    pub chunks: Chunks,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sharing {
+    /// The dispatch is sure to be short.
+    Never,
+    /// It was short last time, but its loops may take longer with these arguments.
+    IfSlow,
+    /// This many pool workers should join at once.
+    With(u32),
+}
+
+/// How many groups a thread claims at a time. Chunks shrink towards the end, so that all threads finish together.
+#[derive(Clone, Copy)]
+pub struct Chunks {
+    divisor: u64,
+    least: u64,
+    pub most: u64,
+}
+
+impl Chunks {
+    pub fn size(&self, remaining: u64) -> u64 {
+        (remaining / self.divisor).max(self.least).min(self.most).min(remaining)
+    }
+}
+
+pub fn plan(kernel: &Kernel, items: u64, groups: u64, threads: u32) -> Plan {
+    let metadata = kernel.metadata();
+    let instruction = if metadata.path == Path::Gangs { GANG_INSTRUCTION } else { SCALAR_INSTRUCTION };
+    let measured = Some(f32::from_bits(kernel.pace.load(Relaxed))).filter(|&pace| pace > 0.0);
+    let pace = measured.or(metadata.cost.map(|cost| cost as f32 * instruction)).unwrap_or(f32::INFINITY);
+    let useful = groups.min(threads.into()) as u32;
+    let sharing = match useful.min((pace * items as f32 / WORK_PER_THREAD) as u32) {
+        0 | 1 if metadata.cost.is_some() || useful == 1 => Sharing::Never,
+        0 | 1 => Sharing::IfSlow,
+        threads => Sharing::With(threads - 1),
+    };
+    let group_items = items.div_ceil(groups);
+    let chunks = Chunks {
+        divisor: u64::from(threads) * CHUNKS_PER_SHARE,
+        least: metadata.cost.map_or(1, |cost| MIN_CHUNK_INSTRUCTIONS.div_ceil(u64::from(cost.max(1)) * group_items)),
+        most: MAX_CHUNK_ITEMS.div_ceil(group_items),
+    };
+    Plan { sharing, chunks }
+}
+
+/// The part of a dispatch that one thread ran.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub groups: u64,
+    pub nanoseconds: u64,
+}
+
+/// Notes the kernel's nanoseconds per work-item, for its next dispatch.
+pub fn record(kernel: &Kernel, items: u64, groups: u64, share: Share) {
+    if share.groups != 0 {
+        let pace = share.nanoseconds as f32 / share.groups as f32 * groups as f32 / items as f32;
+        kernel.pace.store(pace.to_bits(), Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn groups_are_whole_tiles() {
+        let sizes = [1, 2, 7, 64, 1000, u32::MAX];
+        for (x, y) in sizes.into_iter().flat_map(|x| sizes.map(|y| (x, y))) {
+            for cost in [None, Some(0), Some(20), Some(u32::MAX)] {
+                let [width, height, depth] = cut([x, y, 3], [48, 4], cost, 8);
+                assert!(width > 0 && width % 48 == 0 && depth == 1);
+                assert!(if y == 1 { height == 1 } else { height > 0 && height % 4 == 0 });
+                assert!(u64::from(width * height) <= MAX_GROUP_ITEMS);
+            }
+        }
+    }
+
+    #[test]
+    fn a_small_grid_of_unknown_cost_has_groups_for_every_thread() {
+        assert_eq!(cut([1024, 1, 1], [64, 1], None, 16), [64, 1, 1]);
+    }
+
+    #[test]
+    fn chunks_shrink_and_cover_every_group() {
+        let chunks = Chunks { divisor: 8, least: 3, most: 500 };
+        let (mut remaining, mut last) = (10_000, 500);
+        while remaining > 0 {
+            let size = chunks.size(remaining);
+            assert!((1..=last).contains(&size));
+            (remaining, last) = (remaining - size, size);
+        }
+        assert!(last <= 3);
+    }
+}

@@ -1,0 +1,195 @@
+//! The workers that help packet processors with large dispatches.
+//!
+//! A processor never depends on them: it works on its own job, and waits only for chunks that a worker has claimed.
+//! Workers start when they are first wanted. While jobs come that may yet prove long, one of them is the lookout and
+//! checks now and then, so that posting such a job wakes nobody.
+
+use crate::job::{Dispatch, Job};
+use crate::policy::{Chunks, Share, Sharing};
+use crate::thread;
+use crate::worker::Worker;
+use gangway_runtime::Result;
+use gangway_runtime::sync::{Padded, lock};
+use gangway_runtime::wait::{self, MICROSECOND};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+/// How long a worker spins for another job before it sleeps.
+const SPIN_FOR_JOB: u64 = 200 * MICROSECOND;
+/// How long a job that should be short may run before it gets help.
+const SLOW: u64 = 100 * MICROSECOND;
+const LOOKOUT_PERIOD: Duration = Duration::from_millis(1);
+
+pub struct Pool(Arc<Shared>);
+
+struct Shared {
+    /// The most workers, which is one less than the threads on a job.
+    size: u32,
+    state: Mutex<State>,
+    wake: Condvar,
+    /// Changes when workers are wanted. Spinning ones watch it, and leave the lock alone.
+    calls: Padded<AtomicU64>,
+}
+
+#[derive(Default)]
+struct State {
+    posts: Vec<Post>,
+    workers: Vec<JoinHandle<()>>,
+    spinning: u32,
+    sleeping: u32,
+    has_lookout: bool,
+    /// Whether a job was posted for the lookout since it last looked.
+    is_lively: bool,
+    is_closing: bool,
+}
+
+struct Post {
+    job: Arc<Job>,
+    /// How many more workers may join.
+    seats: u32,
+    /// For a job that gets help only if it is slow: the timestamp from which it is.
+    slow_at: Option<u64>,
+}
+
+impl Pool {
+    pub fn new(threads: u32) -> Pool {
+        Pool(Arc::new(Shared {
+            size: threads - 1,
+            state: Mutex::default(),
+            wake: Condvar::new(),
+            calls: Padded::default(),
+        }))
+    }
+
+    /// How many threads can work on one job, its processor included.
+    pub fn threads(&self) -> u32 {
+        self.0.size + 1
+    }
+
+    /// Runs a dispatch to its end, on this thread and on workers. Returns this thread's share.
+    pub fn run(&self, dispatch: Dispatch, chunks: Chunks, sharing: Sharing, worker: &Worker) -> Result<Share> {
+        let job = Arc::new(Job::new(dispatch, chunks));
+        let mut state = lock(&self.0.state);
+        let wanted = if let Sharing::With(seats) = sharing {
+            state.posts.push(Post { job: job.clone(), seats, slow_at: None });
+            seats
+        } else {
+            state.posts.push(Post { job: job.clone(), seats: 0, slow_at: Some(wait::now() + SLOW) });
+            state.is_lively = true;
+            u32::from(!state.has_lookout)
+        };
+        self.0.call(state, wanted);
+        let share = job.work(worker);
+        lock(&self.0.state).posts.retain(|post| !Arc::ptr_eq(&post.job, &job));
+        job.finish().map(|()| share)
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        let mut state = lock(&self.0.state);
+        state.is_closing = true;
+        let workers = std::mem::take(&mut state.workers);
+        self.0.call(state, self.0.size);
+        for worker in workers {
+            let _ = worker.join();
+        }
+    }
+}
+
+impl Shared {
+    /// Gets up to `count` workers to look at the posts: spinning ones first, then sleeping ones, then new ones.
+    fn call(self: &Arc<Self>, mut state: MutexGuard<'_, State>, count: u32) {
+        if count == 0 {
+            return;
+        }
+        let missing = count.saturating_sub(state.spinning);
+        let sleeping = state.sleeping;
+        let room = if state.is_closing { 0 } else { self.size - state.workers.len() as u32 };
+        for _ in 0..missing.saturating_sub(sleeping).min(room) {
+            let shared = self.clone();
+            match thread::spawn("gangway-worker", move || shared.serve()) {
+                Ok(worker) => state.workers.push(worker),
+                Err(error) => log::warn!("going on without another worker: {error}"),
+            }
+        }
+        drop(state);
+        self.calls.0.fetch_add(1, Relaxed);
+        if missing < sleeping {
+            (0..missing).for_each(|_| self.wake.notify_one());
+        } else if sleeping > 0 {
+            self.wake.notify_all();
+        }
+    }
+
+    /// A worker's life.
+    fn serve(self: Arc<Self>) {
+        let worker = Worker::default();
+        let mut has_worked = false;
+        let mut state = lock(&self.state);
+        while !state.is_closing {
+            let opened = state.open_slow_posts(self.size);
+            if let Some(job) = state.take_seat() {
+                // If this was the lookout, other jobs need a new one.
+                let relief = u32::from(!state.has_lookout && state.has_watched_posts());
+                self.call(state, opened.saturating_sub(1) + relief);
+                job.work(&worker);
+                has_worked = true;
+                state = lock(&self.state);
+            } else if std::mem::take(&mut has_worked) {
+                state = self.spin(state);
+            } else {
+                state = self.sleep(state);
+            }
+        }
+    }
+
+    fn spin<'a>(&'a self, mut state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
+        let calls = self.calls.0.load(Relaxed);
+        state.spinning += 1;
+        drop(state);
+        wait::spin(SPIN_FOR_JOB, || (self.calls.0.load(Relaxed) != calls).then_some(()));
+        state = lock(&self.state);
+        state.spinning -= 1;
+        state
+    }
+
+    fn sleep<'a>(&self, mut state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
+        state.sleeping += 1;
+        if !state.has_lookout && (std::mem::take(&mut state.is_lively) || state.has_watched_posts()) {
+            state.has_lookout = true;
+            state = self.wake.wait_timeout(state, LOOKOUT_PERIOD).unwrap_or_else(PoisonError::into_inner).0;
+            state.has_lookout = false;
+        } else {
+            state = self.wake.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+        state.sleeping -= 1;
+        state
+    }
+}
+
+impl State {
+    fn has_watched_posts(&self) -> bool {
+        self.posts.iter().any(|post| post.slow_at.is_some())
+    }
+
+    /// Gives seats to the jobs that have proved slow, and returns how many.
+    fn open_slow_posts(&mut self, most: u32) -> u32 {
+        let mut opened = 0;
+        for post in &mut self.posts {
+            if post.slow_at.take_if(|&mut time| time <= wait::now()).is_some() {
+                post.seats = post.job.unclaimed().min(most.into()) as u32;
+                opened += post.seats;
+            }
+        }
+        opened
+    }
+
+    fn take_seat(&mut self) -> Option<Arc<Job>> {
+        let post = self.posts.iter_mut().find(|post| post.seats > 0 && post.job.unclaimed() > 0)?;
+        post.seats -= 1;
+        Some(post.job.clone())
+    }
+}

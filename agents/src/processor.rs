@@ -1,0 +1,96 @@
+//! The packet processor: one queue's thread.
+
+use crate::dispatch::{self, Grid};
+use crate::job::Dispatch;
+use crate::policy::{self, Sharing};
+use crate::pool::Pool;
+use crate::worker::{SERVICES, Worker};
+use gangway_code_object::abi::Launch;
+use gangway_runtime::{Consumer, Error, Kernel, Packet, Queue, Result, Table};
+use hsa_sys::hsa_kernel_dispatch_packet_t;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+/// Runs a queue's packets, one at a time, until it is inactive or one of them fails.
+pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool) {
+    queue.consume(|consumer| {
+        let processor = Processor { queue, pool, worker: Worker::default() };
+        catch_unwind(AssertUnwindSafe(|| processor.process(consumer, kernels)))
+            .unwrap_or_else(|_| Err(Error::FATAL.because("an internal error in the packet processor")))
+    });
+}
+
+struct Processor<'a> {
+    queue: &'a Queue,
+    pool: &'a Pool,
+    worker: Worker,
+}
+
+impl Processor<'_> {
+    fn process(&self, mut consumer: Consumer<'_>, kernels: &Table<Kernel>) -> Result<()> {
+        let mut last = LastKernel::default();
+        while let Some(packet) = consumer.receive(|| last = LastKernel::default())? {
+            match &packet {
+                Packet::KernelDispatch(packet) => {
+                    self.dispatch(last.look_up(packet.kernel_object, kernels)?, packet, consumer.packet_id())?;
+                }
+                Packet::Barrier(barrier) => consumer.wait_for(barrier)?,
+            }
+            consumer.complete(packet.completion_signal())?;
+        }
+        Ok(())
+    }
+
+    fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, packet_id: u64) -> Result<()> {
+        let metadata = kernel.metadata();
+        let Some(mut grid) = dispatch::check(packet, metadata)? else { return Ok(()) };
+        if let Some(tile) = metadata.tile {
+            grid.group_size = policy::cut(grid.size, tile, metadata.cost, self.pool.threads());
+        }
+        let Grid { dimensions, size, group_size } = grid;
+        let launch = Launch {
+            services: &SERVICES,
+            variables: kernel.variables().as_ptr(),
+            kernarg: packet.kernarg_address.cast(),
+            cancel: self.queue.stop_flag(),
+            packet_id,
+            completion_signal: packet.completion_signal.handle,
+            grid_size: size,
+            group_size,
+            group_count: grid.group_count(),
+            dimensions,
+            group_segment_size: packet.group_segment_size.max(metadata.group_segment_size),
+            private_segment_size: packet.private_segment_size.max(metadata.private_segment_size),
+        };
+        // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
+        // which returns only when every group is over. The program vouches for the arguments.
+        let dispatch = unsafe { Dispatch::new(kernel.entry(), launch) };
+        let groups = dispatch.groups();
+        if groups == 1 {
+            return dispatch.run(&self.worker, 0, 1);
+        }
+        let plan = policy::plan(kernel, grid.items(), groups, self.pool.threads());
+        let share = match plan.sharing {
+            Sharing::Never => dispatch.run_alone(&self.worker, plan.chunks)?,
+            sharing => self.pool.run(dispatch, plan.chunks, sharing, &self.worker)?,
+        };
+        policy::record(kernel, grid.items(), groups, share);
+        Ok(())
+    }
+}
+
+/// The kernel of the last dispatch, which spares a run of them the table's lock.
+#[derive(Default)]
+struct LastKernel(Option<(u64, Arc<Kernel>)>);
+
+impl LastKernel {
+    fn look_up(&mut self, object: u64, kernels: &Table<Kernel>) -> Result<&Kernel> {
+        let kernel = match self.0.take() {
+            Some((last, kernel)) if last == object && !kernel.is_destroyed() => kernel,
+            _ => kernels.get(object).map_err(|error| {
+                error.because(format_args!("{object:#x} is no kernel object of a frozen executable"))
+            })?,
+        };
+        Ok(&self.0.insert((object, kernel)).1)
+    }
+}

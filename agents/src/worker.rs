@@ -1,0 +1,75 @@
+//! What a thread needs to run kernels, and the services through which they use it.
+
+use crate::coroutines::{Scheduler, Wait};
+use gangway_code_object::abi::{Services, WorkItem, status};
+use memmap2::MmapMut;
+use std::cell::Cell;
+use std::ffi::c_void;
+
+/// The least memory that a worker maps for its kernels.
+const MIN_MEMORY: usize = 64 << 10;
+
+#[link(name = "m")]
+unsafe extern "C" {
+    fn fmaf(a: f32, b: f32, c: f32) -> f32;
+    fn fma(a: f64, b: f64, c: f64) -> f64;
+}
+
+pub static SERVICES: Services = Services { reserve, run_items, barrier, pause, fmaf, fma };
+
+/// Services run inside one another, so they share the worker and it keeps its state in cells.
+#[derive(Default)]
+pub struct Worker {
+    memory: Cell<Option<MmapMut>>,
+    scheduler: Scheduler,
+}
+
+impl Worker {
+    pub fn as_pointer(&self) -> *mut c_void {
+        std::ptr::from_ref(self).cast_mut().cast()
+    }
+
+    /// # Safety
+    ///
+    /// The pointer is from `as_pointer`, on this thread, and the kernel that got it has not returned.
+    unsafe fn from_pointer<'a>(pointer: *mut c_void) -> &'a Worker {
+        // SAFETY: the caller's promise.
+        unsafe { &*pointer.cast() }
+    }
+
+    /// The memory is aligned to a page, which is more than the ABI promises.
+    fn reserve(&self, size: usize) -> Option<*mut u8> {
+        let mut memory = match self.memory.take() {
+            Some(memory) if memory.len() >= size => memory,
+            _ => MmapMut::map_anon(size.checked_next_multiple_of(MIN_MEMORY)?.max(MIN_MEMORY)).ok()?,
+        };
+        let start = memory.as_mut_ptr();
+        self.memory.set(Some(memory));
+        Some(start)
+    }
+}
+
+unsafe extern "C" fn reserve(worker: *mut c_void, size: u64) -> *mut u8 {
+    // SAFETY: a kernel passes the worker that it was given.
+    unsafe { Worker::from_pointer(worker) }.reserve(size as usize).unwrap_or(std::ptr::null_mut())
+}
+
+unsafe extern "C" fn run_items(worker: *mut c_void, item: WorkItem, group: *mut c_void, count: u32) -> u32 {
+    // SAFETY: a kernel passes the worker that it was given.
+    let worker = unsafe { Worker::from_pointer(worker) };
+    // SAFETY: it also passes a function of its own, with the argument that the function expects.
+    match worker.scheduler.run(count, &|index| unsafe { item(group, index) }) {
+        Ok(()) => status::DONE,
+        Err(_) => status::OUT_OF_MEMORY,
+    }
+}
+
+unsafe extern "C" fn barrier(worker: *mut c_void) {
+    // SAFETY: a kernel passes the worker that it was given.
+    unsafe { Worker::from_pointer(worker) }.scheduler.suspend(Wait::Barrier);
+}
+
+unsafe extern "C" fn pause(worker: *mut c_void) {
+    // SAFETY: a kernel passes the worker that it was given.
+    unsafe { Worker::from_pointer(worker) }.scheduler.suspend(Wait::Turn);
+}

@@ -1,0 +1,168 @@
+//! Checked forms of the arguments that C passes. What cannot be checked is promised once, in [`Argument::from_c`].
+
+use gangway_runtime::{Error, Result};
+use hsa_sys::*;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::NonNull;
+
+/// The type of an entry point's parameter.
+pub trait Argument: Sized {
+    type C;
+
+    /// # Safety
+    ///
+    /// The value keeps the API's rules for its parameter: a pointer that is not null is good, for the whole call, for
+    /// the use and the size that the header gives it.
+    unsafe fn from_c(raw: Self::C) -> Result<Self>;
+}
+
+/// Implements [`Argument`] with a conversion that needs no promise.
+macro_rules! checked {
+    ($kind:ty, |$raw:ident: $c:ty| $body:expr) => {
+        impl $crate::argument::Argument for $kind {
+            type C = $c;
+
+            #[inline]
+            unsafe fn from_c($raw: $c) -> gangway_runtime::Result<Self> {
+                $body
+            }
+        }
+    };
+}
+pub(crate) use checked;
+
+macro_rules! unchanged {
+    ($($kind:ty),*) => {$(checked!($kind, |raw: $kind| Ok(raw));)*};
+}
+
+unchanged!(u16, u32, u64, usize, i32, i64, *mut c_void);
+unchanged!(hsa_agent_t, hsa_signal_t, hsa_code_object_t, hsa_executable_t, hsa_callback_data_t);
+unchanged!(hsa_ext_program_t, hsa_ext_module_t, hsa_ext_control_directives_t);
+
+/// Fails with INVALID_ARGUMENT unless the condition holds.
+pub fn require(condition: bool) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::INVALID_ARGUMENT) }
+}
+
+fn non_null<T>(pointer: *mut T) -> Result<NonNull<T>> {
+    NonNull::new(pointer).ok_or(Error::INVALID_ARGUMENT)
+}
+
+impl Argument for Option<String> {
+    type C = *const c_char;
+
+    unsafe fn from_c(text: *const c_char) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        Ok((!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()))
+    }
+}
+
+impl Argument for String {
+    type C = *const c_char;
+
+    unsafe fn from_c(text: *const c_char) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Option::<String>::from_c(text) }?.ok_or(Error::INVALID_ARGUMENT)
+    }
+}
+
+/// Where a result goes.
+pub struct Out<T>(NonNull<T>);
+
+impl<T> Argument for Out<T> {
+    type C = *mut T;
+
+    unsafe fn from_c(pointer: *mut T) -> Result<Self> {
+        non_null(pointer).map(Out)
+    }
+}
+
+impl<T> Out<T> {
+    pub fn set(self, value: T) -> Result<()> {
+        // SAFETY: see `from_c`.
+        unsafe { self.0.write_unaligned(value) };
+        Ok(())
+    }
+}
+
+/// Where an attribute or a table goes. What is written must have exactly the type that the header gives it.
+pub struct Value(NonNull<c_void>);
+
+impl Argument for Value {
+    type C = *mut c_void;
+
+    unsafe fn from_c(pointer: *mut c_void) -> Result<Self> {
+        non_null(pointer).map(Value)
+    }
+}
+
+impl Value {
+    /// Callers name the type, so that no width is left to inference.
+    pub fn set<T: Copy>(self, value: T) -> Result<()> {
+        self.set_prefix(value, usize::MAX)
+    }
+
+    /// Writes no more than `length` bytes.
+    pub fn set_prefix<T: Copy>(self, value: T, length: usize) -> Result<()> {
+        // SAFETY: see `from_c`; and the source is a local value of at least that size.
+        unsafe { self.0.as_ptr().copy_from_nonoverlapping((&raw const value).cast(), length.min(size_of::<T>())) };
+        Ok(())
+    }
+
+    pub fn set_bytes(self, bytes: &[u8]) -> Result<()> {
+        // SAFETY: see `from_c`. The source may be the program's too, so it may overlap.
+        unsafe { self.0.as_ptr().copy_from(bytes.as_ptr().cast(), bytes.len()) };
+        Ok(())
+    }
+
+    /// Writes 64 characters, of which at least the last is NUL.
+    pub fn set_name(self, name: &str) -> Result<()> {
+        let mut bytes = [0; 64];
+        let name = &name[..name.floor_char_boundary(bytes.len() - 1)];
+        bytes[..name.len()].copy_from_slice(name.as_bytes());
+        self.set_bytes(&bytes)
+    }
+}
+
+/// An array whose length is another argument. It may be null.
+pub struct Array<T>(*const T);
+
+impl<T> Argument for Array<T> {
+    type C = *const T;
+
+    unsafe fn from_c(pointer: *const T) -> Result<Self> {
+        Ok(Array(pointer))
+    }
+}
+
+impl<T: Copy> Array<T> {
+    /// Refuses null unless the length is 0.
+    pub fn read(&self, length: usize) -> Result<Vec<T>> {
+        require(length == 0 || !self.0.is_null())?;
+        // SAFETY: see `from_c`.
+        Ok((0..length).map(|index| unsafe { self.0.add(index).read_unaligned() }).collect())
+    }
+
+    /// The one element of an optional argument.
+    pub fn first(&self) -> Option<T> {
+        self.read(1).ok()?.pop()
+    }
+}
+
+/// Bytes to read, whose number is another argument.
+pub struct Bytes(NonNull<u8>);
+
+impl Argument for Bytes {
+    type C = *const c_void;
+
+    unsafe fn from_c(pointer: *const c_void) -> Result<Self> {
+        non_null(pointer.cast_mut().cast()).map(Bytes)
+    }
+}
+
+impl Bytes {
+    pub fn copy_to(self, to: Value, size: usize) {
+        // SAFETY: see `from_c`, for both.
+        unsafe { to.0.cast().copy_from(self.0, size) }
+    }
+}

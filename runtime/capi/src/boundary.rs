@@ -1,0 +1,84 @@
+//! The one place where results and panics become what C gets.
+
+use gangway_runtime::{Error, Result};
+use hsa_sys::{HSA_STATUS_SUCCESS, hsa_status_t};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// What an entry point can return.
+pub trait Outcome {
+    type C;
+
+    fn into_c(self) -> Self::C;
+
+    /// The result of a call that had a bad argument, or panicked.
+    fn failure(error: Error) -> Self;
+}
+
+#[inline]
+pub fn run<T: Outcome>(call: impl FnOnce() -> Result<T>) -> T::C {
+    catch_unwind(AssertUnwindSafe(call))
+        .unwrap_or_else(|_| Err(Error::GENERIC.because("the call failed on an internal error")))
+        .unwrap_or_else(T::failure)
+        .into_c()
+}
+
+impl Outcome for Result<()> {
+    type C = hsa_status_t;
+
+    fn into_c(self) -> hsa_status_t {
+        let Err(error) = self else { return HSA_STATUS_SUCCESS };
+        if error.has_cause() {
+            error.print();
+        }
+        error.status()
+    }
+
+    fn failure(error: Error) -> Self {
+        Err(error)
+    }
+}
+
+/// An error that is printed even if its status says it all.
+pub struct Reported(Error);
+
+impl From<Error> for Reported {
+    fn from(error: Error) -> Reported {
+        Reported(error)
+    }
+}
+
+impl Outcome for Result<(), Reported> {
+    type C = hsa_status_t;
+
+    fn into_c(self) -> hsa_status_t {
+        let Err(Reported(error)) = self else { return HSA_STATUS_SUCCESS };
+        error.print();
+        error.status()
+    }
+
+    fn failure(error: Error) -> Self {
+        Err(error.into())
+    }
+}
+
+/// Operations on signals and queue indexes have no status. With a bad handle they do nothing, and return zero.
+macro_rules! without_status {
+    ($($kind:ty),*) => {$(
+        impl Outcome for $kind {
+            type C = $kind;
+
+            #[inline]
+            fn into_c(self) -> $kind {
+                self
+            }
+
+            #[cold]
+            fn failure(error: Error) -> $kind {
+                log::warn!("ignoring a call: {error}");
+                Default::default()
+            }
+        }
+    )*};
+}
+
+without_status!((), i64, u64);

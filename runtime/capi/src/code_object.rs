@@ -1,0 +1,66 @@
+//! Code objects.
+
+use crate::argument::{Out, Value, require};
+use crate::callback::Allocator;
+use crate::enums::ToC;
+use crate::{entry_point, handles, untrusted};
+use gangway_code_object::{CodeObject, FORMAT_VERSION};
+use gangway_runtime::{Error, Result, Runtime};
+use hsa_sys::*;
+use std::ffi::c_void;
+use std::sync::Arc;
+
+#[entry_point]
+fn hsa_code_object_serialize(
+    code: Arc<CodeObject>,
+    allocator: Allocator,
+    data: hsa_callback_data_t,
+    _options: Option<String>,
+    bytes: Out<*mut c_void>,
+    size: Out<usize>,
+) -> Result<()> {
+    bytes.set(allocator.copy(code.bytes(), data)?)?;
+    size.set(code.bytes().len())
+}
+
+#[entry_point]
+fn hsa_code_object_deserialize(
+    runtime: &Runtime,
+    bytes: *mut c_void,
+    size: usize,
+    _options: Option<String>,
+    code: Out<hsa_code_object_t>,
+) -> Result<()> {
+    require(!bytes.is_null() && size != 0)?;
+    let bytes = untrusted::read(bytes, size)?;
+    let parsed = CodeObject::parse(bytes).map_err(|error| Error::INVALID_CODE_OBJECT.because(error))?;
+    code.set(hsa_code_object_t { handle: runtime.code_objects.insert(parsed) })
+}
+
+#[entry_point]
+fn hsa_code_object_destroy(runtime: &Runtime, code: hsa_code_object_t) -> Result<()> {
+    runtime.code_objects.remove(code.handle).map(drop)
+}
+
+#[entry_point]
+fn hsa_code_object_get_info(
+    runtime: &Runtime,
+    code: Arc<CodeObject>,
+    attribute: hsa_code_object_info_t,
+    value: Value,
+) -> Result<()> {
+    let metadata = code.metadata();
+    match attribute {
+        HSA_CODE_OBJECT_INFO_VERSION => value.set_name(&FORMAT_VERSION.to_string()),
+        HSA_CODE_OBJECT_INFO_TYPE => value.set::<u32>(HSA_CODE_OBJECT_TYPE_PROGRAM),
+        HSA_CODE_OBJECT_INFO_ISA => {
+            let agent =
+                runtime.agents().find(|&id| runtime.agent(id).properties().architecture == metadata.architecture);
+            value.set::<hsa_isa_t>(handles::isa(agent.ok_or(Error::INVALID_ISA)?))
+        }
+        HSA_CODE_OBJECT_INFO_MACHINE_MODEL => value.set::<u32>(HSA_MACHINE_MODEL_LARGE),
+        HSA_CODE_OBJECT_INFO_PROFILE => value.set::<u32>(metadata.profile.to_c()),
+        HSA_CODE_OBJECT_INFO_DEFAULT_FLOAT_ROUNDING_MODE => value.set::<u32>(metadata.rounding.to_c()),
+        _ => Err(Error::INVALID_ARGUMENT),
+    }
+}

@@ -1,0 +1,47 @@
+//! The API's enumerations, to and from their Rust forms.
+
+use crate::argument::checked;
+use gangway_code_object::{DefaultRounding, Profile};
+use gangway_runtime::{Condition, Error};
+use hsa_sys::*;
+
+pub trait ToC {
+    fn to_c(self) -> u32;
+}
+
+macro_rules! enumeration {
+    ($kind:ident { $($variant:ident = $constant:ident,)* }) => {
+        checked!($kind, |raw: u32| match raw {
+            $($constant => Ok($kind::$variant),)*
+            _ => Err(Error::INVALID_ARGUMENT),
+        });
+
+        impl ToC for $kind {
+            fn to_c(self) -> u32 {
+                match self {
+                    $($kind::$variant => $constant,)*
+                }
+            }
+        }
+    };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MachineModel {
+    Small,
+    Large,
+}
+
+enumeration!(MachineModel { Small = HSA_MACHINE_MODEL_SMALL, Large = HSA_MACHINE_MODEL_LARGE, });
+enumeration!(Profile { Base = HSA_PROFILE_BASE, Full = HSA_PROFILE_FULL, });
+enumeration!(DefaultRounding {
+    Default = HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT,
+    Zero = HSA_DEFAULT_FLOAT_ROUNDING_MODE_ZERO,
+    Near = HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR,
+});
+enumeration!(Condition {
+    Equal = HSA_SIGNAL_CONDITION_EQ,
+    NotEqual = HSA_SIGNAL_CONDITION_NE,
+    Less = HSA_SIGNAL_CONDITION_LT,
+    GreaterOrEqual = HSA_SIGNAL_CONDITION_GTE,
+});

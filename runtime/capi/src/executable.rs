@@ -1,0 +1,110 @@
+//! Executables. No call here has options.
+
+use crate::argument::{Out, Value, require};
+use crate::entry_point;
+use crate::enums::ToC;
+use gangway_code_object::{CodeObject, DefaultRounding, Profile, VariableSegment};
+use gangway_runtime::{AgentId, Error, Executable, Result, Runtime};
+use hsa_sys::*;
+use std::ffi::c_void;
+use std::sync::Arc;
+
+#[entry_point]
+fn hsa_executable_create(
+    runtime: &Runtime,
+    profile: Profile,
+    state: hsa_executable_state_t,
+    _options: Option<String>,
+    executable: Out<hsa_executable_t>,
+) -> Result<()> {
+    require(matches!(state, HSA_EXECUTABLE_STATE_UNFROZEN | HSA_EXECUTABLE_STATE_FROZEN))?;
+    let new = Executable::new(profile, DefaultRounding::Default, state == HSA_EXECUTABLE_STATE_FROZEN);
+    executable.set(hsa_executable_t { handle: runtime.executables.insert(new) })
+}
+
+#[entry_point]
+fn hsa_executable_create_alt(
+    runtime: &Runtime,
+    profile: Profile,
+    rounding: DefaultRounding,
+    _options: Option<String>,
+    executable: Out<hsa_executable_t>,
+) -> Result<()> {
+    executable.set(hsa_executable_t { handle: runtime.executables.insert(Executable::new(profile, rounding, false)) })
+}
+
+#[entry_point]
+fn hsa_executable_destroy(runtime: &Runtime, executable: hsa_executable_t) -> Result<()> {
+    runtime.executables.remove(executable.handle).map(drop)
+}
+
+#[entry_point]
+fn hsa_executable_load_code_object(
+    runtime: &Runtime,
+    executable: Arc<Executable>,
+    agent: AgentId,
+    code: Arc<CodeObject>,
+    _options: Option<String>,
+) -> Result<()> {
+    executable.load(runtime, agent, code)
+}
+
+#[entry_point]
+fn hsa_executable_global_variable_define(
+    executable: Arc<Executable>,
+    name: String,
+    address: *mut c_void,
+) -> Result<()> {
+    executable.define(name, None, VariableSegment::Global, address as u64)
+}
+
+#[entry_point]
+fn hsa_executable_agent_global_variable_define(
+    executable: Arc<Executable>,
+    agent: AgentId,
+    name: String,
+    address: *mut c_void,
+) -> Result<()> {
+    executable.define(name, Some(agent), VariableSegment::Global, address as u64)
+}
+
+#[entry_point]
+fn hsa_executable_readonly_variable_define(
+    executable: Arc<Executable>,
+    agent: AgentId,
+    name: String,
+    address: *mut c_void,
+) -> Result<()> {
+    executable.define(name, Some(agent), VariableSegment::Readonly, address as u64)
+}
+
+#[entry_point]
+fn hsa_executable_freeze(runtime: &Runtime, executable: Arc<Executable>, _options: Option<String>) -> Result<()> {
+    executable.freeze(runtime)
+}
+
+#[entry_point]
+fn hsa_executable_validate(executable: Arc<Executable>, result: Out<u32>) -> Result<()> {
+    result.set(validate(&executable))
+}
+
+#[entry_point]
+fn hsa_executable_validate_alt(executable: Arc<Executable>, _options: Option<String>, result: Out<u32>) -> Result<()> {
+    result.set(validate(&executable))
+}
+
+/// The status that freezing would fail with, or 0.
+fn validate(executable: &Executable) -> u32 {
+    executable.validate().inspect_err(|error| log::info!("{error}")).map_or_else(|error| error.status(), |()| 0)
+}
+
+#[entry_point]
+fn hsa_executable_get_info(executable: Arc<Executable>, attribute: hsa_executable_info_t, value: Value) -> Result<()> {
+    match attribute {
+        HSA_EXECUTABLE_INFO_PROFILE => value.set::<u32>(executable.profile.to_c()),
+        HSA_EXECUTABLE_INFO_STATE if executable.is_frozen() => value.set::<u32>(HSA_EXECUTABLE_STATE_FROZEN),
+        HSA_EXECUTABLE_INFO_STATE => value.set::<u32>(HSA_EXECUTABLE_STATE_UNFROZEN),
+        HSA_EXECUTABLE_INFO_DEFAULT_FLOAT_ROUNDING_MODE => value.set::<u32>(executable.rounding.to_c()),
+        _ => Err(Error::INVALID_ARGUMENT),
+    }
+}

@@ -1,0 +1,186 @@
+//! The finalizer extension: programs, and their way to code objects.
+
+use crate::argument::{Out, Value, checked, require};
+use crate::boundary::Reported;
+use crate::callback::Visitor;
+use crate::enums::{MachineModel, ToC};
+use crate::handles::Isa;
+use crate::{entry_point, untrusted};
+use gangway_code_object::{ControlDirectives, DefaultRounding, Profile};
+use gangway_finalizer::{self as finalizer, Module, Options};
+use gangway_runtime::sync::lock;
+use gangway_runtime::{Error, Object, Result, Runtime};
+use hsa_sys::*;
+use std::ffi::c_void;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::{Arc, Mutex};
+
+pub const TABLE: hsa_ext_finalizer_1_00_pfn_t = hsa_ext_finalizer_1_00_pfn_t {
+    hsa_ext_program_create: Some(hsa_ext_program_create),
+    hsa_ext_program_destroy: Some(hsa_ext_program_destroy),
+    hsa_ext_program_add_module: Some(hsa_ext_program_add_module),
+    hsa_ext_program_iterate_modules: Some(hsa_ext_program_iterate_modules),
+    hsa_ext_program_get_info: Some(hsa_ext_program_get_info),
+    hsa_ext_program_finalize: Some(hsa_ext_program_finalize),
+};
+
+pub(crate) struct Program {
+    model: MachineModel,
+    profile: Profile,
+    rounding: DefaultRounding,
+    contents: Mutex<Contents>,
+}
+
+struct Contents {
+    linked: finalizer::Program,
+    sources: Vec<Source>,
+}
+
+/// Where a module came from. The hash tells it from a later module in the same buffer.
+#[derive(PartialEq, Eq)]
+struct Source {
+    address: usize,
+    hash: u64,
+}
+
+impl Object for Program {
+    const INVALID: Error = Error::INVALID_PROGRAM;
+}
+
+checked!(Arc<Program>, |program: hsa_ext_program_t| Runtime::current()?.extension_table().get(program.handle));
+
+impl From<finalizer::Error> for Reported {
+    fn from(error: finalizer::Error) -> Reported {
+        let status = match error {
+            finalizer::Error::InvalidModule(_) => Error::INVALID_MODULE,
+            finalizer::Error::IncompatibleModule(_) => Error::INCOMPATIBLE_MODULE,
+            finalizer::Error::SymbolMismatch(_) => Error::SYMBOL_MISMATCH,
+            finalizer::Error::DirectiveMismatch(_) => Error::DIRECTIVE_MISMATCH,
+            finalizer::Error::Failed(_) => Error::FINALIZATION_FAILED,
+        };
+        status.because(error).into()
+    }
+}
+
+#[entry_point]
+fn hsa_ext_program_create(
+    runtime: &Runtime,
+    model: MachineModel,
+    profile: Profile,
+    rounding: DefaultRounding,
+    _options: Option<String>,
+    program: Out<hsa_ext_program_t>,
+) -> Result<(), Reported> {
+    let contents = Mutex::new(Contents { linked: finalizer::Program::new(profile, rounding), sources: Vec::new() });
+    let handle = runtime.extension_table::<Program>().insert(Program { model, profile, rounding, contents });
+    Ok(program.set(hsa_ext_program_t { handle })?)
+}
+
+#[entry_point]
+fn hsa_ext_program_destroy(runtime: &Runtime, program: hsa_ext_program_t) -> Result<(), Reported> {
+    runtime.extension_table::<Program>().remove(program.handle)?;
+    Ok(())
+}
+
+#[entry_point]
+fn hsa_ext_program_add_module(program: Arc<Program>, module: hsa_ext_module_t) -> Result<(), Reported> {
+    let bytes = copy_module(module.cast())?;
+    let source = Source { address: module as usize, hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes) };
+    let module = Module::parse(bytes)?;
+    if program.model == MachineModel::Small {
+        return Err(finalizer::Error::IncompatibleModule("only the large machine model is supported".into()).into());
+    }
+    let mut contents = lock(&program.contents);
+    if contents.sources.contains(&source) {
+        return Err(Error::MODULE_ALREADY_INCLUDED.into());
+    }
+    contents.linked.add_module(module)?;
+    contents.sources.push(source);
+    Ok(())
+}
+
+/// The API passes no size, so the module's own claim is all that there is.
+fn copy_module(start: *const c_void) -> Result<Vec<u8>, Reported> {
+    let read = |size| -> Result<_, Reported> {
+        let bytes = untrusted::read(start, size)?;
+        if bytes.len() < size {
+            let cause = format!("it is truncated: only {} of {size} bytes can be read", bytes.len());
+            return Err(finalizer::Error::InvalidModule(cause).into());
+        }
+        Ok(bytes)
+    };
+    if start.is_null() {
+        return Err(finalizer::Error::InvalidModule("its address is null".into()).into());
+    }
+    read(Module::declared_size(&read(Module::PREFIX_SIZE)?)?)
+}
+
+/// Its errors are not reported, since they include the status with which a callback ends the iteration.
+#[entry_point]
+fn hsa_ext_program_iterate_modules(
+    runtime: &Runtime,
+    handle: hsa_ext_program_t,
+    callback: Visitor<(hsa_ext_program_t, hsa_ext_module_t)>,
+    data: *mut c_void,
+) -> Result<()> {
+    let program = runtime.extension_table::<Program>().get(handle.handle)?;
+    let modules: Vec<_> = lock(&program.contents).sources.iter().map(|source| source.address).collect();
+    callback.visit(modules.into_iter().map(|address| (handle, address as hsa_ext_module_t)), data)
+}
+
+#[entry_point]
+fn hsa_ext_program_get_info(
+    program: Arc<Program>,
+    attribute: hsa_ext_program_info_t,
+    value: Value,
+) -> Result<(), Reported> {
+    Ok(value.set::<u32>(match attribute {
+        HSA_EXT_PROGRAM_INFO_MACHINE_MODEL => program.model.to_c(),
+        HSA_EXT_PROGRAM_INFO_PROFILE => program.profile.to_c(),
+        HSA_EXT_PROGRAM_INFO_DEFAULT_FLOAT_ROUNDING_MODE => program.rounding.to_c(),
+        _ => return Err(Error::INVALID_ARGUMENT.into()),
+    })?)
+}
+
+#[entry_point]
+#[expect(clippy::too_many_arguments, reason = "the API has them")]
+fn hsa_ext_program_finalize(
+    runtime: &Runtime,
+    program: Arc<Program>,
+    _: Isa,
+    _call_convention: i32,
+    directives: hsa_ext_control_directives_t,
+    options: Option<String>,
+    kind: hsa_code_object_type_t,
+    code: Out<hsa_code_object_t>,
+) -> Result<(), Reported> {
+    require(kind == HSA_CODE_OBJECT_TYPE_PROGRAM)?;
+    if program.model == MachineModel::Small {
+        return Err(finalizer::Error::Failed("only the large machine model is supported".into()).into());
+    }
+    let mut options = Options::new(options.as_deref().unwrap_or_default())?;
+    options.directives = control_directives(&directives);
+    // Compiling takes long, so it works on a copy and holds no lock.
+    let linked = lock(&program.contents).linked.clone();
+    let handle = runtime.code_objects.insert(linked.finalize(&options)?);
+    Ok(code.set(hsa_code_object_t { handle })?)
+}
+
+/// Takes only the fields that the mask names: programs leave the others uninitialised.
+fn control_directives(raw: &hsa_ext_control_directives_t) -> ControlDirectives {
+    // Bit n of the mask stands for the directive that BRIG numbers n, and 0 is none.
+    let [_, breaks, detects, dynamic_group, flat_grid, flat_group, dimensions, grid, group, no_partial] =
+        std::array::from_fn(|bit| raw.control_directives_mask >> bit & 1 == 1);
+    let hsa_dim3_t { x, y, z } = raw.required_workgroup_size;
+    ControlDirectives {
+        break_exceptions: if breaks { raw.break_exceptions_mask.into() } else { 0 },
+        detect_exceptions: if detects { raw.detect_exceptions_mask.into() } else { 0 },
+        max_dynamic_group_size: dynamic_group.then_some(raw.max_dynamic_group_size),
+        max_flat_grid_size: flat_grid.then_some(raw.max_flat_grid_size),
+        max_flat_workgroup_size: flat_group.then_some(raw.max_flat_workgroup_size),
+        required_dim: dimensions.then_some(raw.required_dim),
+        required_grid_size: grid.then_some(raw.required_grid_size),
+        required_workgroup_size: group.then_some([x, y, z]),
+        require_no_partial_workgroups: no_partial,
+    }
+}

@@ -1,0 +1,26 @@
+//! `libhsa-runtime64.so.1`: the HSA API, as a thin layer of checks over the runtime, the agents and the finalizer.
+//!
+//! An entry point is a safe function under `#[entry_point]`. The types of its parameters do most of the checking:
+//! see `argument` for pointers, and `handles` and `enums` for the rest. Rust programs that link this crate call the
+//! functions through `hsa_sys`.
+
+mod agent;
+mod argument;
+mod boundary;
+mod callback;
+mod code_object;
+mod enums;
+mod executable;
+mod extension;
+mod finalize;
+mod handles;
+mod isa;
+mod logger;
+mod memory;
+mod queue;
+mod signal;
+mod symbol;
+mod system;
+mod untrusted;
+
+use gangway_capi_macros::entry_point;

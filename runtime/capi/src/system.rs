@@ -1,0 +1,46 @@
+//! The life cycle, and facts about the whole system.
+
+use crate::argument::{Out, Value};
+use crate::{entry_point, extension, logger};
+use gangway_agents::CpuAgent;
+use gangway_runtime::{Error, Result, Runtime, wait};
+use hsa_sys::*;
+use std::ffi::c_char;
+
+/// The version of the specification that the system and its agents report.
+pub const VERSION_MAJOR: u16 = 1;
+pub const VERSION_MINOR: u16 = 1;
+
+#[entry_point]
+fn hsa_init() -> Result<()> {
+    Runtime::init(|| {
+        logger::start();
+        Ok(vec![Box::new(CpuAgent::new()?)])
+    })
+}
+
+#[entry_point]
+fn hsa_shut_down() -> Result<()> {
+    Runtime::shut_down()
+}
+
+/// Works without the runtime, so that a program can say why `hsa_init` failed.
+#[entry_point]
+fn hsa_status_string(status: hsa_status_t, text: Out<*const c_char>) -> Result<()> {
+    text.set(Error::describe(status).ok_or(Error::INVALID_ARGUMENT)?.as_ptr())
+}
+
+#[entry_point]
+fn hsa_system_get_info(_: &Runtime, attribute: hsa_system_info_t, value: Value) -> Result<()> {
+    match attribute {
+        HSA_SYSTEM_INFO_VERSION_MAJOR => value.set::<u16>(VERSION_MAJOR),
+        HSA_SYSTEM_INFO_VERSION_MINOR => value.set::<u16>(VERSION_MINOR),
+        HSA_SYSTEM_INFO_TIMESTAMP => value.set::<u64>(wait::now()),
+        HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY => value.set::<u64>(wait::TICKS_PER_SECOND),
+        HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT => value.set::<u64>(wait::FOREVER),
+        HSA_SYSTEM_INFO_ENDIANNESS => value.set::<u32>(HSA_ENDIANNESS_LITTLE),
+        HSA_SYSTEM_INFO_MACHINE_MODEL => value.set::<u32>(HSA_MACHINE_MODEL_LARGE),
+        HSA_SYSTEM_INFO_EXTENSIONS => value.set::<[u8; 128]>(extension::mask()),
+        _ => Err(Error::INVALID_ARGUMENT),
+    }
+}

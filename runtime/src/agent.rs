@@ -1,0 +1,63 @@
+//! What the runtime needs of a device.
+
+use crate::{Kernel, Queue, Result, Table};
+use gangway_code_object::CodeObject;
+use gangway_code_object::abi::Entry;
+use hsa_sys::hsa_device_type_t;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+/// A device that runs kernels. It has the full profile and the large machine model.
+pub trait Agent: Send + Sync {
+    fn properties(&self) -> &Properties;
+
+    /// Asks the machine, which is too slow for start-up.
+    fn hardware(&self) -> Hardware;
+
+    /// Makes a code object's kernels callable, or says why this agent cannot run them.
+    fn load(&self, code: &CodeObject) -> Result<Box<dyn LoadedCode>>;
+
+    /// Starts a thread that calls [`Queue::consume`]. A packet's kernel object is a handle in `kernels`.
+    fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<JoinHandle<()>>;
+}
+
+/// A code object in an agent's memory.
+pub trait LoadedCode: Send + Sync {
+    /// The entry of the kernel with this index in the metadata. It is valid until `self` is dropped.
+    fn entry(&self, kernel: usize) -> Entry;
+}
+
+/// An agent's place in the runtime's list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AgentId(pub(crate) usize);
+
+impl AgentId {
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+pub struct Properties {
+    pub device_type: hsa_device_type_t,
+    pub isa_name: String,
+    /// What the code objects that it runs call their architecture.
+    pub architecture: &'static str,
+    /// How many work-groups run at once.
+    pub compute_units: u32,
+    pub wavefront_size: u32,
+    /// The most work-items in a work-group, and in each of its dimensions.
+    pub workgroup_max_size: u16,
+    pub fbarrier_max_count: u32,
+    pub group_segment_max_size: u32,
+    pub queue_max_count: u32,
+    /// In packets, and powers of two.
+    pub queue_min_size: u32,
+    pub queue_max_size: u32,
+}
+
+pub struct Hardware {
+    pub name: String,
+    pub vendor: String,
+    /// Bytes of data cache at each level; 0 if there is none or it is unknown.
+    pub cache_sizes: [u32; 4],
+}

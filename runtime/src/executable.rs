@@ -1,0 +1,287 @@
+//! Executables: loaded code objects, the memory of their variables, and the links between them.
+
+use crate::handle::Registered;
+use crate::memory::Allocation;
+use crate::symbol::{self, Index};
+use crate::sync::lock;
+use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol};
+use gangway_code_object::abi::Entry;
+use gangway_code_object::{self as format, CodeObject, DefaultRounding, Profile, VariableSegment};
+use std::collections::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+impl Object for CodeObject {
+    const INVALID: Error = Error::INVALID_CODE_OBJECT;
+}
+
+pub struct Executable {
+    pub profile: Profile,
+    pub rounding: DefaultRounding,
+    state: Mutex<State>,
+}
+
+impl Object for Executable {
+    const INVALID: Error = Error::INVALID_EXECUTABLE;
+}
+
+#[derive(Default)]
+struct State {
+    frozen: bool,
+    units: Vec<Unit>,
+    /// The variables that any code object can refer to.
+    definitions: HashMap<Key, Definition>,
+    kernels: Vec<Registered<Kernel>>,
+}
+
+/// A variable's name, and its agent unless it has program allocation.
+type Key = (String, Option<AgentId>);
+
+struct Definition {
+    address: u64,
+    segment: VariableSegment,
+    /// Unknown for the program's own memory.
+    size: Option<u64>,
+}
+
+/// A code object in an executable.
+struct Unit {
+    code: Arc<CodeObject>,
+    agent: AgentId,
+    loaded: Arc<dyn LoadedCode>,
+    /// The memory of each variable that it defines.
+    storage: Arc<[Option<Allocation>]>,
+    symbols: Vec<Registered<Symbol>>,
+}
+
+/// What a packet's kernel object stands for. It keeps the code and all the executable's variables alive.
+pub struct Kernel {
+    code: Arc<CodeObject>,
+    index: usize,
+    entry: Entry,
+    variables: Arc<[u64]>,
+    destroyed: AtomicBool,
+    /// For the agent to note how fast the kernel ran; 0 at first.
+    pub pace: AtomicU32,
+    _loaded: Arc<dyn LoadedCode>,
+    _storage: Arc<[Arc<[Option<Allocation>]>]>,
+}
+
+impl Object for Kernel {
+    const INVALID: Error = Error::INVALID_CODE_OBJECT;
+}
+
+impl Kernel {
+    #[inline]
+    pub fn metadata(&self) -> &format::Kernel {
+        &self.code.metadata().kernels[self.index]
+    }
+
+    #[inline]
+    pub fn entry(&self) -> Entry {
+        self.entry
+    }
+
+    /// The address of each of the code object's variables.
+    #[inline]
+    pub fn variables(&self) -> &[u64] {
+        &self.variables
+    }
+
+    /// Whether its handle has ended, for those who skip the look-up.
+    #[inline]
+    pub fn is_destroyed(&self) -> bool {
+        self.destroyed.load(Relaxed)
+    }
+}
+
+impl Executable {
+    pub fn new(profile: Profile, rounding: DefaultRounding, frozen: bool) -> Executable {
+        let mut state = State::default();
+        state.frozen = frozen;
+        Executable { profile, rounding, state: Mutex::new(state) }
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        lock(&self.state).frozen
+    }
+
+    fn unfrozen(&self) -> Result<MutexGuard<'_, State>> {
+        Some(lock(&self.state)).filter(|state| !state.frozen).ok_or(Error::FROZEN_EXECUTABLE)
+    }
+
+    /// Defines a variable in the program's own memory. It has program allocation if there is no agent.
+    pub fn define(&self, name: String, agent: Option<AgentId>, segment: VariableSegment, address: u64) -> Result<()> {
+        let (mut state, key) = (self.unfrozen()?, (name, agent));
+        if state.definitions.contains_key(&key) {
+            return Err(Error::VARIABLE_ALREADY_DEFINED);
+        }
+        state.definitions.insert(key, Definition { address, segment, size: None });
+        Ok(())
+    }
+
+    /// Loads a code object and allocates its variables, or leaves the executable as it was.
+    pub fn load(&self, runtime: &Runtime, agent: AgentId, code: Arc<CodeObject>) -> Result<()> {
+        let mut state = self.unfrozen()?;
+        self.check_modes(code.metadata())?;
+        state.check_names(code.metadata(), agent)?;
+        let unit = Unit::new(runtime, agent, code)?;
+        for (variable, memory) in unit.code.metadata().variables.iter().zip(unit.storage.iter()) {
+            if let Some(memory) = memory.as_ref().filter(|_| is_shared(variable)) {
+                let (address, segment, size) = (memory.start() as u64, variable.segment, Some(variable.size));
+                state.definitions.insert(key(variable, agent), Definition { address, segment, size });
+            }
+        }
+        state.units.push(unit);
+        Ok(())
+    }
+
+    fn check_modes(&self, code: &format::Metadata) -> Result<()> {
+        let mismatch = |what| Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("the code object's {what}"));
+        if code.profile != self.profile {
+            return Err(mismatch("profile is not the executable's"));
+        }
+        if code.rounding != self.rounding && ![code.rounding, self.rounding].contains(&DefaultRounding::Default) {
+            return Err(mismatch("default rounding is not the executable's"));
+        }
+        Ok(())
+    }
+
+    /// Checks that every declared variable has a definition that fits.
+    pub fn validate(&self) -> Result<()> {
+        let state = lock(&self.state);
+        state.units.iter().try_for_each(|unit| state.link(unit).map(drop))
+    }
+
+    /// Links the variables, and gives each kernel its object.
+    pub fn freeze(&self, runtime: &Runtime) -> Result<()> {
+        let state = &mut *self.unfrozen()?;
+        let links = state.units.iter().map(|unit| state.link(unit)).collect::<Result<Vec<_>>>()?;
+        let storage: Arc<[_]> = state.units.iter().map(|unit| unit.storage.clone()).collect();
+        for (unit, variables) in state.units.iter().zip(links) {
+            for symbol in &unit.symbols {
+                symbol.value.get_or_init(|| match symbol.index {
+                    Index::Variable(index) => variables[index],
+                    Index::Kernel(index) => {
+                        let kernel = Kernel {
+                            code: unit.code.clone(),
+                            index,
+                            entry: unit.loaded.entry(index),
+                            variables: variables.clone(),
+                            destroyed: AtomicBool::new(false),
+                            pace: AtomicU32::new(0),
+                            _loaded: unit.loaded.clone(),
+                            _storage: storage.clone(),
+                        };
+                        state.kernels.push_mut(Registered::new(&runtime.kernels, kernel)).handle
+                    }
+                });
+            }
+        }
+        state.frozen = true;
+        Ok(())
+    }
+
+    /// The handles of the symbols that `select` picks.
+    pub fn symbols(&self, select: impl Fn(&Symbol) -> bool) -> Vec<u64> {
+        lock(&self.state).symbols().filter(|symbol| select(symbol)).map(|symbol| symbol.handle).collect()
+    }
+
+    /// The handle of a symbol that belongs to `agent` or to the whole program.
+    pub fn find(&self, module: Option<&str>, name: &str, agent: Option<AgentId>) -> Result<u64> {
+        let state = lock(&self.state);
+        let candidates = state.symbols().filter(|symbol| symbol.agent.is_none() || symbol.agent == agent);
+        symbol::find(candidates.map(|symbol| (symbol.name(), symbol.handle)), module, name)
+            .ok_or(Error::INVALID_SYMBOL_NAME)
+    }
+}
+
+impl State {
+    fn all_symbols(&self) -> impl Iterator<Item = &Registered<Symbol>> {
+        self.units.iter().flat_map(|unit| &unit.symbols)
+    }
+
+    /// Each symbol once: its definition, or else its first declaration.
+    fn symbols(&self) -> impl Iterator<Item = &Registered<Symbol>> {
+        self.all_symbols().filter(|symbol| {
+            symbol.is_definition()
+                || !self.all_symbols().any(|other| {
+                    (other.name(), other.agent) == (symbol.name(), symbol.agent)
+                        && (other.is_definition() || other.handle < symbol.handle)
+                })
+        })
+    }
+
+    /// Checks that a code object defines nothing that the executable has.
+    fn check_names(&self, code: &format::Metadata, agent: AgentId) -> Result<()> {
+        let twice = |error: Error, name| Err(error.because(format_args!("the executable already defines {name}")));
+        for kernel in &code.kernels {
+            if self.all_symbols().any(|symbol| symbol.agent == Some(agent) && *symbol.name() == kernel.symbol) {
+                return twice(Error::INCOMPATIBLE_ARGUMENTS, &kernel.symbol);
+            }
+        }
+        for variable in code.variables.iter().filter(|variable| variable.definition.is_some() && is_shared(variable)) {
+            if self.definitions.contains_key(&key(variable, agent)) {
+                return twice(Error::VARIABLE_ALREADY_DEFINED, &variable.symbol);
+            }
+        }
+        Ok(())
+    }
+
+    /// The address of each of a unit's variables.
+    fn link(&self, unit: &Unit) -> Result<Arc<[u64]>> {
+        let resolve = |(variable, memory): (&format::Variable, &Option<Allocation>)| {
+            if let Some(memory) = memory {
+                return Ok(memory.start() as u64);
+            }
+            let problem = match self.definitions.get(&key(variable, unit.agent)) {
+                None => "has no definition",
+                Some(found) if found.segment != variable.segment => "is defined in another segment",
+                Some(found) if found.size.is_some_and(|size| size < variable.size) => "is defined with a smaller size",
+                Some(found) => return Ok(found.address),
+            };
+            Err(Error::VARIABLE_UNDEFINED.because(format_args!("the variable {} {problem}", variable.symbol)))
+        };
+        unit.code.metadata().variables.iter().zip(unit.storage.iter()).map(resolve).collect()
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        self.kernels.iter().for_each(|kernel| kernel.destroyed.store(true, Relaxed));
+    }
+}
+
+impl Unit {
+    fn new(runtime: &Runtime, agent: AgentId, code: Arc<CodeObject>) -> Result<Unit> {
+        let loaded = runtime.agent(agent).load(&code)?.into();
+        let format::Metadata { kernels, variables, .. } = code.metadata();
+        let allocate = |variable: &format::Variable| {
+            let (size, alignment) = (variable.size as usize, variable.alignment as usize);
+            variable.definition.as_ref().map(|bytes| Allocation::initialized(size, alignment, bytes)).transpose()
+        };
+        let storage = variables.iter().map(allocate).collect::<Result<_>>()?;
+        let visible = variables.iter().enumerate().filter(|(_, variable)| variable.visible);
+        let symbols = (0..kernels.len())
+            .map(|index| (Index::Kernel(index), Some(agent)))
+            .chain(visible.map(|(index, variable)| (Index::Variable(index), owner(variable, agent))))
+            .map(|(index, agent)| Symbol { code: code.clone(), index, agent, value: OnceLock::new() })
+            .map(|symbol| Registered::new(&runtime.symbols, symbol))
+            .collect();
+        Ok(Unit { code, agent, loaded, storage, symbols })
+    }
+}
+
+/// Whether other code objects can refer to a variable.
+fn is_shared(variable: &format::Variable) -> bool {
+    variable.visible && variable.symbol.module.is_none()
+}
+
+fn owner(variable: &format::Variable, agent: AgentId) -> Option<AgentId> {
+    (variable.allocation == format::Allocation::Agent).then_some(agent)
+}
+
+fn key(variable: &format::Variable, agent: AgentId) -> Key {
+    (variable.symbol.to_string(), owner(variable, agent))
+}

@@ -1,0 +1,83 @@
+//! Checked handles for objects that no fast path looks up.
+
+use crate::sync::{read, write};
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, RwLock};
+
+/// Something that programs hold by a handle.
+pub trait Object: Send + Sync + 'static {
+    /// What a stale, foreign or made-up handle gets.
+    const INVALID: Error;
+}
+
+/// The live objects of one type.
+pub struct Table<T>(RwLock<BTreeMap<u64, Arc<T>>>);
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Table(RwLock::default())
+    }
+}
+
+impl<T: Object> Table<T> {
+    /// Gives the object a handle that this process never gives again, for any type.
+    pub fn insert(&self, object: impl Into<Arc<T>>) -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(0x4757_0000_0000_0000);
+        let handle = NEXT.fetch_add(1, Relaxed);
+        self.insert_as(handle, object);
+        handle
+    }
+
+    /// For an object that has a handle of its own, such as its address.
+    pub(crate) fn insert_as(&self, handle: u64, object: impl Into<Arc<T>>) {
+        write(&self.0).insert(handle, object.into());
+    }
+
+    pub fn get(&self, handle: u64) -> Result<Arc<T>> {
+        read(&self.0).get(&handle).cloned().ok_or(T::INVALID)
+    }
+
+    /// Ends the handle. The object lives on until the calls that are using it return.
+    pub fn remove(&self, handle: u64) -> Result<Arc<T>> {
+        write(&self.0).remove(&handle).ok_or(T::INVALID)
+    }
+
+    pub(crate) fn remove_all(&self) -> Vec<Arc<T>> {
+        std::mem::take(&mut *write(&self.0)).into_values().collect()
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        read(&self.0).len()
+    }
+}
+
+/// An object whose handle lasts as long as this owner does.
+pub(crate) struct Registered<T: Object> {
+    pub handle: u64,
+    object: Arc<T>,
+    table: Arc<Table<T>>,
+}
+
+impl<T: Object> Registered<T> {
+    pub fn new(table: &Arc<Table<T>>, object: T) -> Self {
+        let object = Arc::new(object);
+        Registered { handle: table.insert(object.clone()), object, table: table.clone() }
+    }
+}
+
+impl<T: Object> Deref for Registered<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.object
+    }
+}
+
+impl<T: Object> Drop for Registered<T> {
+    fn drop(&mut self) {
+        drop(self.table.remove(self.handle));
+    }
+}

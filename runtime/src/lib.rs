@@ -1,0 +1,29 @@
+//! The objects of the HSA runtime, behind checked handles. Devices plug in through [`Agent`].
+
+mod agent;
+mod error;
+mod executable;
+mod handle;
+mod life;
+mod memory;
+mod packet;
+mod queue;
+mod ring;
+mod runtime;
+mod signal;
+mod slots;
+mod symbol;
+pub mod sync;
+pub mod wait;
+
+pub use agent::{Agent, AgentId, Hardware, LoadedCode, Properties};
+pub use error::{Error, Result};
+pub use executable::{Executable, Kernel};
+pub use handle::{Object, Table};
+pub use memory::{ALLOCATION_ALIGNMENT, Region};
+pub use packet::{Barrier, Packet};
+pub use queue::{Consumer, ErrorCallback, Queue};
+pub use ring::QueueHeader;
+pub use runtime::Runtime;
+pub use signal::{Condition, Signal};
+pub use symbol::{Item, Symbol};

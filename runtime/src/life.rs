@@ -1,0 +1,50 @@
+//! The process's one runtime, and its count of references.
+
+use crate::sync::{read, write};
+use crate::{Agent, Error, Result, Runtime};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, RwLock};
+
+struct Running {
+    runtime: Arc<Runtime>,
+    references: i32,
+}
+
+static RUNNING: RwLock<Option<Running>> = RwLock::new(None);
+/// The process that started the runtime, or 0. A forked child reads this first, as it may have inherited a held lock.
+static OWNER: AtomicU32 = AtomicU32::new(0);
+
+impl Runtime {
+    /// Takes a reference to the runtime. The first one starts it, with the agents that `discover` finds.
+    pub fn init(discover: impl FnOnce() -> Result<Vec<Box<dyn Agent>>>) -> Result<()> {
+        match &mut *write(&RUNNING) {
+            Some(running) => running.references = running.references.checked_add(1).ok_or(Error::REFCOUNT_OVERFLOW)?,
+            stopped => {
+                *stopped = Some(Running { runtime: Arc::new(Runtime::new(discover()?)), references: 1 });
+                OWNER.store(std::process::id(), Relaxed);
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops a reference. The last one stops the threads and frees all that the program left.
+    pub fn shut_down() -> Result<()> {
+        if ![0, std::process::id()].contains(&OWNER.load(Relaxed)) {
+            // The threads stayed with the parent, so a child has nothing to stop.
+            return Ok(());
+        }
+        let mut running = write(&RUNNING);
+        running.as_mut().ok_or(Error::NOT_INITIALIZED)?.references -= 1;
+        if let Some(last) = running.take_if(|running| running.references == 0) {
+            OWNER.store(0, Relaxed);
+            // Closing waits for error callbacks, which may call the API.
+            drop(running);
+            last.runtime.close();
+        }
+        Ok(())
+    }
+
+    pub fn current() -> Result<Arc<Runtime>> {
+        read(&RUNNING).as_ref().map(|running| running.runtime.clone()).ok_or(Error::NOT_INITIALIZED)
+    }
+}

@@ -1,0 +1,169 @@
+//! Queues, and the protocol by which an agent consumes one.
+
+use crate::ring::Ring;
+use crate::signal::OwnedSignal;
+use crate::sync::lock;
+use crate::wait::{self, MICROSECOND};
+use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal};
+use hsa_sys::{HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_queue_t, hsa_queue_type32_t, hsa_signal_t, hsa_status_t};
+use std::os::unix::thread::JoinHandleExt;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread::JoinHandle;
+
+/// How long a consumer spins for its next packet. It outlasts the wake-up of a producer that slept on the last one.
+const SPIN_FOR_PACKET: u64 = 200 * MICROSECOND;
+const SPIN_FOR_BARRIER: u64 = 40 * MICROSECOND;
+
+/// Hears of the error that stopped a queue. It may destroy the queue.
+pub type ErrorCallback = Box<dyn Fn(hsa_status_t, *mut hsa_queue_t) + Send + Sync>;
+
+pub struct Queue {
+    ring: Ring,
+    doorbell: OwnedSignal,
+    stop: AtomicU32,
+    /// Held by the [`Consumer`].
+    busy: Mutex<()>,
+    on_error: Option<ErrorCallback>,
+}
+
+impl Queue {
+    pub(crate) fn new(size: u32, kind: hsa_queue_type32_t, on_error: Option<ErrorCallback>) -> Result<Queue> {
+        let doorbell = OwnedSignal::new(0)?;
+        let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, doorbell.0)?;
+        Ok(Queue { ring, doorbell, stop: AtomicU32::new(0), busy: Mutex::new(()), on_error })
+    }
+
+    pub fn header(&self) -> &'static QueueHeader {
+        self.ring.header
+    }
+
+    /// Not zero once the queue is inactive. Running kernels poll it.
+    pub fn stop_flag(&self) -> &AtomicU32 {
+        &self.stop
+    }
+
+    #[inline]
+    fn is_stopped(&self) -> bool {
+        self.stop.load(SeqCst) != 0
+    }
+
+    /// Cancels the running packet, and returns once the agent has let go of it. No later packet runs.
+    pub(crate) fn inactivate(&self) {
+        self.stop.store(1, SeqCst);
+        self.doorbell.0.sleepers().wake();
+        drop(lock(&self.busy));
+    }
+
+    /// Runs an agent's loop over the packets. An error ends the queue's work, and goes to its callback.
+    pub fn consume(&self, process: impl FnOnce(Consumer<'_>) -> Result<()>) {
+        let Err(error) = process(Consumer { queue: self, index: 0, written: 0, _busy: lock(&self.busy) }) else {
+            return;
+        };
+        let error = error.clone().because(format_args!("a queue has stopped: {error}"));
+        match &self.on_error {
+            Some(callback) => {
+                log::warn!("{error}");
+                callback(error.status(), self.header().pointer());
+            }
+            None => error.print(),
+        }
+    }
+}
+
+/// The agent's end of a queue.
+pub struct Consumer<'a> {
+    queue: &'a Queue,
+    index: u64,
+    /// The write index as last read. Reading it seldom leaves its cache line with the producer.
+    written: u64,
+    _busy: MutexGuard<'a, ()>,
+}
+
+impl Consumer<'_> {
+    /// The index of the packet in hand.
+    pub fn packet_id(&self) -> u64 {
+        self.index
+    }
+
+    /// Waits for the next packet, and calls `before_sleep` if that takes a while. `None` once the queue is inactive.
+    #[inline]
+    pub fn receive(&mut self, before_sleep: impl FnOnce()) -> Result<Option<Packet>> {
+        let queue = self.queue;
+        let mut poll = || if queue.is_stopped() { Some(false) } else { self.has_packet().then_some(true) };
+        let received = wait::spin(SPIN_FOR_PACKET, &mut poll).unwrap_or_else(|| {
+            before_sleep();
+            wait::until(&[queue.doorbell.0.sleepers()], 0, poll)
+        });
+        received.then(|| queue.ring.take(self.index).decode()).transpose()
+    }
+
+    /// Some producers write the header before the body and move the write index last, so both must be there.
+    #[inline]
+    fn has_packet(&mut self) -> bool {
+        if !self.queue.ring.is_ready(self.index) {
+            return false;
+        }
+        if self.written <= self.index {
+            self.written = self.queue.header().write_index().load(Acquire);
+        }
+        self.written > self.index
+    }
+
+    /// Waits until a barrier packet's dependencies are met or the queue is inactive.
+    pub fn wait_for(&self, barrier: &Barrier) -> Result<()> {
+        let invalid = || Error::INVALID_SIGNAL.because("a barrier packet depends on a signal that does not exist");
+        let named = barrier.dependencies.iter().filter(|signal| signal.handle != 0);
+        let mut pending: Vec<Signal> =
+            named.map(|signal| Signal::from_handle(signal.handle).map_err(|_| invalid())).collect::<Result<_>>()?;
+        let sources: Vec<_> = pending.iter().chain([&self.queue.doorbell.0]).map(|signal| signal.sleepers()).collect();
+        let count = pending.len();
+        wait::until(&sources, SPIN_FOR_BARRIER, || {
+            pending.retain(|signal| signal.load() != 0);
+            let met = if barrier.needs_all { pending.is_empty() } else { pending.len() < count };
+            if met || self.queue.is_stopped() {
+                return Some(Ok(()));
+            }
+            pending.iter().any(|signal| !signal.is_alive()).then(|| Err(invalid()))
+        })
+    }
+
+    /// Finishes the packet in hand: moves the read index, and then decrements the signal. A packet that may have been
+    /// cancelled does not complete.
+    #[inline]
+    pub fn complete(&mut self, signal: hsa_signal_t) -> Result<()> {
+        if self.queue.is_stopped() {
+            return Ok(());
+        }
+        self.index += 1;
+        self.queue.header().read_index().store(self.index, Release);
+        if signal.handle != 0 {
+            let signal = Signal::from_handle(signal.handle);
+            signal.map_err(|error| error.because("a packet's completion signal does not exist"))?.fetch_sub(1);
+        }
+        Ok(())
+    }
+}
+
+/// A queue together with the thread that consumes it, which ends when this is dropped.
+pub(crate) struct ServedQueue {
+    pub queue: Arc<Queue>,
+    pub thread: Option<JoinHandle<()>>,
+}
+
+impl Object for ServedQueue {
+    const INVALID: Error = Error::INVALID_QUEUE;
+}
+
+impl Drop for ServedQueue {
+    fn drop(&mut self) {
+        self.queue.inactivate();
+        // SAFETY: pthread_self has no preconditions. Unlike `thread::current`, it works in exit handlers.
+        let current = unsafe { libc::pthread_self() };
+        // A thread that destroys its queue from the error callback cannot wait for itself, and ends right afterwards.
+        if let Some(thread) = self.thread.take().filter(|thread| thread.as_pthread_t() != current) {
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The memory that a queue shares with its producers: the header with its two indexes, and the ring of packets.
+
+use crate::memory::Allocation;
+use crate::packet::{self, RawPacket};
+use crate::slots::Slots;
+use crate::sync::Padded;
+use crate::{Error, Result, Signal};
+use hsa_sys::{HSA_PACKET_TYPE_INVALID, hsa_queue_t, hsa_signal_t};
+use std::cell::UnsafeCell;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+const RING_ALIGNMENT: usize = 4096;
+
+static HEADERS: Slots<QueueHeader> = Slots::new();
+
+/// What a program's `hsa_queue_t *` points to. It is never freed, so a stale pointer does no harm.
+#[repr(C)]
+pub struct QueueHeader {
+    public: UnsafeCell<hsa_queue_t>,
+    write_index: Padded<AtomicU64>,
+    read_index: Padded<AtomicU64>,
+}
+
+// SAFETY: only the slot's owner writes `public`, before anybody else has its address, and Rust never reads it.
+unsafe impl Sync for QueueHeader {}
+// SAFETY: the pointer inside is only for the program to read.
+unsafe impl Send for QueueHeader {}
+
+impl Default for QueueHeader {
+    fn default() -> Self {
+        // SAFETY: all fields are integers and raw pointers.
+        unsafe { std::mem::zeroed() }
+    }
+}
+
+impl QueueHeader {
+    #[inline]
+    pub fn from_pointer(queue: *const hsa_queue_t) -> Result<&'static QueueHeader> {
+        HEADERS.at_address(queue.addr()).ok_or(Error::INVALID_QUEUE)
+    }
+
+    pub fn pointer(&self) -> *mut hsa_queue_t {
+        self.public.get()
+    }
+
+    #[inline]
+    pub fn write_index(&self) -> &AtomicU64 {
+        &self.write_index.0
+    }
+
+    #[inline]
+    pub fn read_index(&self) -> &AtomicU64 {
+        &self.read_index.0
+    }
+}
+
+pub(crate) struct Ring {
+    pub header: &'static QueueHeader,
+    header_index: u32,
+    packets: Allocation,
+    size: u32,
+}
+
+impl Ring {
+    /// `size` is a power of two.
+    pub fn new(size: u32, kind: u32, features: u32, doorbell: Signal) -> Result<Ring> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        assert!(size.is_power_of_two());
+        let packets = Allocation::initialized(size as usize * size_of::<RawPacket>(), RING_ALIGNMENT, &[])?;
+        let (header_index, header) = HEADERS.acquire()?;
+        let public = hsa_queue_t {
+            type_: kind,
+            features,
+            base_address: packets.start().cast(),
+            doorbell_signal: hsa_signal_t { handle: doorbell.handle() },
+            size,
+            reserved1: 0,
+            id: NEXT_ID.fetch_add(1, Relaxed),
+        };
+        // SAFETY: the slot has just become ours.
+        unsafe { header.public.get().write(public) };
+        header.write_index().store(0, Relaxed);
+        header.read_index().store(0, Relaxed);
+        let ring = Ring { header, header_index, packets, size };
+        (0..size).for_each(|index| ring.invalidate(index.into()));
+        Ok(ring)
+    }
+
+    #[inline]
+    fn slot(&self, index: u64) -> *mut RawPacket {
+        self.packets.start().cast::<RawPacket>().wrapping_add((index & u64::from(self.size - 1)) as usize)
+    }
+
+    /// A slot's header, with the `setup` field above it.
+    #[inline]
+    fn first_word(&self, index: u64) -> &AtomicU32 {
+        // SAFETY: the slot is aligned and inside the ring, and producers must store its header atomically.
+        unsafe { AtomicU32::from_ptr(self.slot(index).cast()) }
+    }
+
+    #[inline]
+    fn invalidate(&self, index: u64) {
+        self.first_word(index).store(HSA_PACKET_TYPE_INVALID, Relaxed);
+    }
+
+    #[inline]
+    pub fn is_ready(&self, index: u64) -> bool {
+        packet::is_ready(self.first_word(index).load(Acquire) as u16)
+    }
+
+    /// Copies a ready packet out. Its slot gets a bare header, since producers OR bits into it, and keeps its body,
+    /// since some read that back.
+    #[inline]
+    pub fn take(&self, index: u64) -> RawPacket {
+        // SAFETY: the slot is aligned, initialized and inside the ring, and its producer has handed it over.
+        let packet = unsafe { self.slot(index).read() };
+        self.invalidate(index);
+        packet
+    }
+}
+
+impl Drop for Ring {
+    fn drop(&mut self) {
+        HEADERS.release(self.header_index);
+    }
+}

@@ -1,0 +1,135 @@
+//! The runtime: its agents, and all that the program has made.
+
+use crate::memory::{self, Allocation};
+use crate::queue::ServedQueue;
+use crate::signal::OwnedSignal;
+use crate::sync::lock;
+use crate::{Agent, AgentId, Error, ErrorCallback, Executable, Kernel, Object, Queue, Region, Result, Symbol, Table};
+use gangway_code_object::CodeObject;
+use hsa_sys::{hsa_queue_t, hsa_queue_type32_t};
+use std::any::Any;
+use std::sync::{Arc, Mutex};
+
+#[derive(Default)]
+pub struct Runtime {
+    queues: Table<ServedQueue>,
+    signals: Table<OwnedSignal>,
+    allocations: Table<Allocation>,
+    pub code_objects: Table<CodeObject>,
+    pub executables: Table<Executable>,
+    pub symbols: Arc<Table<Symbol>>,
+    pub(crate) kernels: Arc<Table<Kernel>>,
+    extension_tables: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    agents: Vec<Box<dyn Agent>>,
+}
+
+impl Runtime {
+    pub(crate) fn new(agents: Vec<Box<dyn Agent>>) -> Runtime {
+        Runtime { agents, ..Runtime::default() }
+    }
+
+    /// Stops every queue. The rest goes when the last call that uses the runtime returns.
+    pub(crate) fn close(&self) {
+        let queues = self.queues.remove_all();
+        log::debug!(
+            "shutting down with {} queues, {} signals, {} allocations, {} code objects and {} executables left",
+            queues.len(),
+            self.signals.count(),
+            self.allocations.count(),
+            self.code_objects.count(),
+            self.executables.count(),
+        );
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = AgentId> + use<> {
+        (0..self.agents.len()).map(AgentId)
+    }
+
+    pub fn agent(&self, id: AgentId) -> &dyn Agent {
+        &*self.agents[id.0]
+    }
+
+    /// The table for a type of object that an extension defines, such as the finalizer's programs.
+    pub fn extension_table<T: Object>(&self) -> Arc<Table<T>> {
+        let mut tables = lock(&self.extension_tables);
+        tables.iter().find_map(|table| table.clone().downcast().ok()).unwrap_or_else(|| {
+            let table = Arc::new(Table::default());
+            tables.push(table.clone());
+            table
+        })
+    }
+
+    /// Returns the signal's handle.
+    pub fn create_signal(&self, value: i64) -> Result<u64> {
+        let signal = OwnedSignal::new(value)?;
+        let handle = signal.0.handle();
+        self.signals.insert_as(handle, signal);
+        Ok(handle)
+    }
+
+    /// Refuses a doorbell, which belongs to its queue.
+    pub fn destroy_signal(&self, handle: u64) -> Result<()> {
+        self.signals.remove(handle).map(drop)
+    }
+
+    /// Makes a queue of at least `size` packets, and sets its agent to work on it.
+    pub fn create_queue(
+        &self,
+        agent: AgentId,
+        size: u32,
+        kind: hsa_queue_type32_t,
+        on_error: Option<ErrorCallback>,
+    ) -> Result<*mut hsa_queue_t> {
+        let (agent, limits) = (self.agent(agent), self.agent(agent).properties());
+        if !size.is_power_of_two() || size > limits.queue_max_size {
+            return Err(Error::INVALID_ARGUMENT);
+        }
+        if self.queues.count() >= limits.queue_max_count as usize {
+            return Err(Error::OUT_OF_RESOURCES);
+        }
+        let queue = Arc::new(Queue::new(size.max(limits.queue_min_size), kind, on_error)?);
+        let thread = Some(agent.serve(queue.clone(), self.kernels.clone())?);
+        let pointer = queue.header().pointer();
+        self.queues.insert_as(pointer as u64, ServedQueue { queue, thread });
+        Ok(pointer)
+    }
+
+    pub fn inactivate_queue(&self, queue: *const hsa_queue_t) -> Result<()> {
+        self.queues.get(queue as u64).map(|served| served.queue.inactivate())
+    }
+
+    pub fn destroy_queue(&self, queue: *const hsa_queue_t) -> Result<()> {
+        // Another call may hold the queue for a moment longer, but its kernel must not outlast this one.
+        self.queues.remove(queue as u64).map(|served| served.queue.inactivate())
+    }
+
+    /// A region's size in bytes.
+    pub fn region_size(&self, region: Region) -> usize {
+        match region {
+            Region::Global => *memory::PHYSICAL_SIZE,
+            Region::Group(agent) => self.agent(agent).properties().group_segment_max_size as usize,
+        }
+    }
+
+    /// The largest allocation that the program can make in a region; 0 if it can make none.
+    pub fn allocation_max_size(&self, region: Region) -> usize {
+        if region == Region::Global { *memory::PHYSICAL_SIZE } else { 0 }
+    }
+
+    pub fn allocate(&self, region: Region, size: usize) -> Result<*mut u8> {
+        if size == 0 {
+            return Err(Error::INVALID_ARGUMENT);
+        }
+        if size > self.allocation_max_size(region) {
+            return Err(Error::INVALID_ALLOCATION);
+        }
+        let allocation = Allocation::new(size, memory::ALLOCATION_ALIGNMENT)?;
+        let start = allocation.start();
+        self.allocations.insert_as(start as u64, allocation);
+        Ok(start)
+    }
+
+    pub fn free(&self, start: *mut u8) -> Result<()> {
+        self.allocations.remove(start as u64).map(drop)
+    }
+}

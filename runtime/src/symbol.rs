@@ -1,0 +1,97 @@
+//! The kernels and variables that programs look up by name.
+
+use crate::{AgentId, Error, Object};
+use gangway_code_object::{self as format, CodeObject, SymbolName};
+use std::sync::{Arc, OnceLock};
+
+/// A place in one of the lists of a code object's metadata.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Index {
+    Kernel(usize),
+    Variable(usize),
+}
+
+/// What a code object says about a symbol.
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Kernel(&'a format::Kernel),
+    Variable(&'a format::Variable),
+}
+
+pub struct Symbol {
+    pub(crate) code: Arc<CodeObject>,
+    pub(crate) index: Index,
+    /// `None` for a variable of program allocation.
+    pub agent: Option<AgentId>,
+    pub(crate) value: OnceLock<u64>,
+}
+
+impl Object for Symbol {
+    const INVALID: Error = Error::INVALID_EXECUTABLE_SYMBOL;
+}
+
+impl Symbol {
+    pub fn item(&self) -> Item<'_> {
+        match self.index {
+            Index::Kernel(index) => Item::Kernel(&self.code.metadata().kernels[index]),
+            Index::Variable(index) => Item::Variable(&self.code.metadata().variables[index]),
+        }
+    }
+
+    pub fn name(&self) -> &SymbolName {
+        match self.item() {
+            Item::Kernel(kernel) => &kernel.symbol,
+            Item::Variable(variable) => &variable.symbol,
+        }
+    }
+
+    pub fn is_definition(&self) -> bool {
+        !matches!(self.item(), Item::Variable(variable) if variable.definition.is_none())
+    }
+
+    /// A kernel's object or a variable's address; 0 until the executable is frozen.
+    pub fn value(&self) -> u64 {
+        self.value.get().copied().unwrap_or(0)
+    }
+}
+
+/// Picks the candidate that a program means by `name`, which may have the form `&module::&name`.
+///
+/// Programs are loose about linkage. So failing an exact match, a name with a module also finds a symbol of program
+/// linkage, and one without finds a symbol of module linkage if only one module has it.
+pub(crate) fn find<'a, T>(
+    candidates: impl Iterator<Item = (&'a SymbolName, T)>,
+    module: Option<&str>,
+    name: &str,
+) -> Option<T> {
+    let (module, name) = match name.rsplit_once("::") {
+        Some((module, name)) => (Some(module), name),
+        None => (module.filter(|module| !module.is_empty()), name),
+    };
+    let mut loose = Vec::new();
+    for (candidate, result) in candidates.filter(|(candidate, _)| candidate.name == name) {
+        if candidate.module.as_deref() == module {
+            return Some(result);
+        }
+        if candidate.module.is_none() || module.is_none() {
+            loose.push(result);
+        }
+    }
+    loose.pop().filter(|_| loose.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_find_symbols_unless_they_are_ambiguous() {
+        let names = [(None, "&a"), (Some("&m"), "&a"), (Some("&m"), "&b"), (Some("&m"), "&c"), (Some("&n"), "&c")]
+            .map(|(module, name)| SymbolName { module: module.map(String::from), name: name.into() });
+        let find = |module, name| find(names.iter().zip(0..), module, name);
+        assert_eq!([find(None, "&a"), find(Some(""), "&a"), find(Some("&n"), "&a")], [Some(0); 3]);
+        assert_eq!([find(Some("&m"), "&a"), find(None, "&m::&a")], [Some(1); 2]);
+        assert_eq!([find(None, "&b"), find(None, "&n::&c")], [Some(2), Some(4)]);
+        assert_eq!([find(None, "&c"), find(Some("&n"), "&b"), find(None, "a")], [None; 3]);
+    }
+}

@@ -1,0 +1,117 @@
+//! Waiting: spin, then yield, then sleep on a futex word of the waiter's own.
+//!
+//! A waker changes its state and then reads the count of sleepers; a sleeper raises that count and then reads the
+//! state. Both do so in sequentially consistent order, so one of them always sees the other.
+
+use crate::sync::lock;
+use rustix::thread::futex;
+use rustix::time::{ClockId, Timespec, clock_gettime};
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst, fence};
+use std::sync::{Arc, Mutex};
+
+pub const TICKS_PER_SECOND: u64 = 1_000_000_000;
+pub const MICROSECOND: u64 = TICKS_PER_SECOND / 1_000_000;
+/// A timeout that never ends.
+pub const FOREVER: u64 = u64::MAX;
+
+/// How long a spinner keeps its core. After that it yields on each turn, since the thread that it waits for may
+/// need that very core.
+const HOLD_CORE: u64 = 2 * MICROSECOND;
+const POLLS_PER_TURN: u32 = 16;
+
+/// The system's timestamp, in ticks.
+#[inline]
+pub fn now() -> u64 {
+    let time = clock_gettime(ClockId::Monotonic);
+    time.tv_sec as u64 * TICKS_PER_SECOND + time.tv_nsec as u64
+}
+
+/// The threads that sleep until something changes.
+#[derive(Default)]
+pub struct Sleepers {
+    count: AtomicU32,
+    words: Mutex<Vec<Arc<AtomicU32>>>,
+}
+
+const ASLEEP: u32 = 0;
+const WOKEN: u32 = 1;
+
+impl Sleepers {
+    /// Call this after a sequentially consistent change. With nobody asleep it is one load.
+    #[inline]
+    pub fn wake(&self) {
+        if self.count.load(SeqCst) != 0 {
+            self.wake_all();
+        }
+    }
+
+    #[cold]
+    fn wake_all(&self) {
+        // A woken thread often takes over this core, and its first act is to take the lock.
+        let asleep: Vec<_> =
+            lock(&self.words).iter().filter(|word| word.swap(WOKEN, SeqCst) == ASLEEP).cloned().collect();
+        for word in asleep {
+            let _ = futex::wake(&word, futex::Flags::PRIVATE, 1);
+        }
+    }
+
+    fn add(&self, word: &Arc<AtomicU32>) {
+        lock(&self.words).push(word.clone());
+        self.count.fetch_add(1, SeqCst);
+    }
+
+    fn remove(&self, word: &Arc<AtomicU32>) {
+        self.count.fetch_sub(1, SeqCst);
+        lock(&self.words).retain(|other| !Arc::ptr_eq(other, word));
+    }
+}
+
+/// Polls for about `ticks`, without sleeping.
+#[inline]
+pub fn spin<T>(ticks: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+    if let Some(result) = poll() {
+        return Some(result);
+    }
+    let start = now();
+    let mut elapsed = 0;
+    while elapsed < ticks {
+        let polls = if elapsed < HOLD_CORE { POLLS_PER_TURN } else { 1 };
+        for _ in 0..polls {
+            if elapsed < HOLD_CORE {
+                std::hint::spin_loop()
+            } else {
+                std::thread::yield_now()
+            }
+            if let Some(result) = poll() {
+                return Some(result);
+            }
+        }
+        elapsed = now() - start;
+    }
+    None
+}
+
+/// Polls each time that one of the `sources` wakes its sleepers. Gives up only when `timeout` ticks have passed.
+pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+    let deadline = now().saturating_add(timeout);
+    let word = Arc::new(AtomicU32::new(ASLEEP));
+    sources.iter().for_each(|source| source.add(&word));
+    let result = loop {
+        word.store(ASLEEP, SeqCst);
+        fence(SeqCst);
+        let (result, left) = (poll(), deadline.saturating_sub(now()));
+        if result.is_some() || left == 0 {
+            break result;
+        }
+        let left = Timespec { tv_sec: (left / TICKS_PER_SECOND) as _, tv_nsec: (left % TICKS_PER_SECOND) as _ };
+        // A wake, a timeout and an interruption all lead to the same next step.
+        let _ = futex::wait(&word, futex::Flags::PRIVATE, ASLEEP, (deadline != FOREVER).then_some(&left));
+    };
+    sources.iter().for_each(|source| source.remove(&word));
+    result
+}
+
+/// Spins for `ticks`, and then sleeps for as long as it takes.
+pub fn until<T>(sources: &[&Sleepers], ticks: u64, mut poll: impl FnMut() -> Option<T>) -> T {
+    spin(ticks, &mut poll).or_else(|| sleep(sources, FOREVER, poll)).expect("an endless wait ends with a result")
+}
