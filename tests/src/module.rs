@@ -1,0 +1,97 @@
+//! From HSAIL text to a BRIG module.
+
+use crate::{Buffer, Code, Config, Program, scratch_folder};
+use hsa_sys::{HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, hsa_default_float_rounding_mode_t};
+use std::fs;
+use std::process::Command;
+
+/// Puts a module header before kernels, functions and variables.
+pub fn module_text(definitions: &str) -> String {
+    format!("module &test:1:0:$full:$large:$default;\n\n{definitions}")
+}
+
+/// A kernel of three 64-bit arguments, `(out, in, n)`, whose `body` starts with these registers set:
+///
+/// | Register | Value |
+/// |---|---|
+/// | `$d0`, `$d1`, `$d2` | `out`, `in`, `n` |
+/// | `$s0`, `$d3` | the flattened absolute ID |
+/// | `$s1` | the low half of `n` |
+/// | `$d4`, `$d5` | the addresses of the work-item's 32-bit words of `out` and `in` |
+///
+/// `body` may define variables anywhere. They move to the top, where HSAIL wants them.
+pub fn kernel(name: &str, body: &str) -> String {
+    let (variables, body): (Vec<_>, Vec<_>) = body.split_inclusive(';').partition(|text| defines_variable(text));
+    let (variables, body) = (variables.concat(), body.concat());
+    format!(
+        "prog kernel &{name}(kernarg_u64 %out, kernarg_u64 %in, kernarg_u64 %n)
+        {{
+            {variables}
+            ld_kernarg_u64 $d0, [%out];
+            ld_kernarg_u64 $d1, [%in];
+            ld_kernarg_u64 $d2, [%n];
+            cvt_u32_u64 $s1, $d2;
+            workitemflatabsid_u32 $s0;
+            cvt_u64_u32 $d3, $s0;
+            mad_u64 $d4, $d3, 4, $d0;
+            mad_u64 $d5, $d3, 4, $d1;
+            {body}
+            ret;
+        }};\n"
+    )
+}
+
+fn defines_variable(statement: &str) -> bool {
+    let word = statement.split_whitespace().find(|word| !word.starts_with("align(")).unwrap_or_default();
+    ["global_", "readonly_", "group_", "private_", "spill_"].iter().any(|segment| word.starts_with(segment))
+}
+
+pub struct Module {
+    brig: Vec<u8>,
+    rounding: hsa_default_float_rounding_mode_t,
+}
+
+impl Module {
+    /// Assembles kernels, functions and variables with `HSAILasm`.
+    pub fn new(definitions: &str) -> Module {
+        let folder = tempfile::tempdir_in(scratch_folder("assembler")).unwrap();
+        let (source, brig) = (folder.path().join("test.hsail"), folder.path().join("test.brig"));
+        fs::write(&source, module_text(definitions)).unwrap();
+        let output = Command::new("HSAILasm").arg(&source).arg("-o").arg(&brig).output();
+        let output = output.expect("the tests need HSAILasm, from Debian's hsail-tools");
+        if !output.status.success() {
+            let messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+            panic!("HSAILasm refused the module in {}:\n{messages}", folder.keep().display());
+        }
+        Module::from_brig(fs::read(brig).unwrap())
+    }
+
+    pub fn from_brig(brig: Vec<u8>) -> Module {
+        Module { brig, rounding: HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT }
+    }
+
+    /// Sets the default rounding of the program that the module goes into.
+    pub fn with_rounding(self, rounding: hsa_default_float_rounding_mode_t) -> Module {
+        Module { rounding, ..self }
+    }
+
+    pub fn brig(&self) -> &[u8] {
+        &self.brig
+    }
+
+    /// Finalizes without loading. The module is handed over next to a guard page.
+    pub fn try_finalize(&self, config: Config) -> Result<Code, crate::Refusal> {
+        let mut padded = self.brig.clone();
+        padded.resize(self.brig.len().next_multiple_of(16), 0);
+        Code::finalize(&Buffer::new(&padded), config, self.rounding)
+    }
+
+    pub fn finalize(&self, config: Config) -> Program {
+        self.try_finalize(config).unwrap_or_else(|refusal| panic!("{config}: {refusal}")).load()
+    }
+
+    /// The module finalized for each of [`Config::all`] in turn.
+    pub fn programs(&self) -> impl Iterator<Item = Program> {
+        Config::all().into_iter().map(|config| self.finalize(config))
+    }
+}

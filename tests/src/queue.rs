@@ -1,0 +1,73 @@
+//! A queue that runs one packet at a time.
+
+use crate::library::{AGENT, hsa, must};
+use crate::report::give_up;
+use hsa_sys::*;
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+const HEADER: u32 = HSA_PACKET_TYPE_KERNEL_DISPATCH
+    | (HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_ACQUIRE_FENCE_SCOPE)
+    | (HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_RELEASE_FENCE_SCOPE);
+
+pub(crate) struct Queue {
+    queue: *mut hsa_queue_t,
+    done: hsa_signal_t,
+}
+
+extern "C" fn on_error(status: hsa_status_t, _queue: *mut hsa_queue_t, _data: *mut c_void) {
+    give_up(&format!("a queue reported the error {status:#x}"));
+}
+
+impl Queue {
+    pub fn new() -> Queue {
+        let (mut queue, mut done, mut size) = (ptr::null_mut(), hsa_signal_t::default(), 0_u32);
+        let (kind, unknown) = (HSA_QUEUE_TYPE_SINGLE, u32::MAX);
+        // SAFETY: every pointer outlives its call.
+        unsafe {
+            must!(hsa_agent_get_info(*AGENT, HSA_AGENT_INFO_QUEUE_MIN_SIZE, (&raw mut size).cast()));
+            let size = size.max(4);
+            must!(hsa_queue_create(
+                *AGENT,
+                size,
+                kind,
+                Some(on_error),
+                ptr::null_mut(),
+                unknown,
+                unknown,
+                &raw mut queue
+            ));
+            must!(hsa_signal_create(0, 0, ptr::null(), &raw mut done));
+        }
+        Queue { queue, done }
+    }
+
+    /// Fills in the packet's header and completion signal, and waits until it has run.
+    pub fn run(&self, packet: hsa_kernel_dispatch_packet_t) {
+        let packet = hsa_kernel_dispatch_packet_t { completion_signal: self.done, ..packet };
+        // SAFETY: the slot is free, since all earlier packets have run. Its first word, which hands it over, goes last.
+        unsafe {
+            hsa!(hsa_signal_store_release(self.done, 1));
+            let index = hsa!(hsa_queue_add_write_index_relaxed(self.queue, 1));
+            let hsa_queue_t { base_address, size, doorbell_signal, .. } = *self.queue;
+            let slot = base_address.cast::<hsa_kernel_dispatch_packet_t>().add((index % u64::from(size)) as usize);
+            let (words, count) = (slot.cast::<u32>(), size_of_val(&packet) / 4);
+            words.add(1).copy_from_nonoverlapping((&raw const packet).cast::<u32>().add(1), count - 1);
+            AtomicU32::from_ptr(words).store(HEADER | (u32::from(packet.setup) << 16), Ordering::Release);
+            hsa!(hsa_signal_store_release(doorbell_signal, index as i64));
+            let (condition, state) = (HSA_SIGNAL_CONDITION_EQ, HSA_WAIT_STATE_BLOCKED);
+            while hsa!(hsa_signal_wait_acquire(self.done, condition, 0, u64::MAX, state)) != 0 {}
+        }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        // SAFETY: the queue is idle, and is not used again.
+        unsafe {
+            must!(hsa_queue_destroy(self.queue));
+            must!(hsa_signal_destroy(self.done));
+        }
+    }
+}
