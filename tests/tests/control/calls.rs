@@ -1,0 +1,98 @@
+//! Calls of functions.
+
+use gangway_tests::{Case, check_cases};
+
+const FUNCTIONS: &str = "decl function &gcd(arg_u32 %result)(arg_u32 %a, arg_u32 %b);
+    function &lcm(arg_u64 %result)(arg_u32 %a, arg_u32 %b)
+    {
+        ld_arg_u32 $s0, [%a]; ld_arg_u32 $s1, [%b];
+        {
+            arg_u32 %r; arg_u32 %x; arg_u32 %y;
+            st_arg_u32 $s0, [%x]; st_arg_u32 $s1, [%y]; call &gcd(%r)(%x, %y); ld_arg_u32 $s2, [%r];
+        }
+        div_u32 $s0, $s0, $s2; cvt_u64_u32 $d0, $s0; cvt_u64_u32 $d1, $s1; mul_u64 $d0, $d0, $d1;
+        st_arg_u64 $d0, [%result];
+        ret;
+    };
+    function &gcd(arg_u32 %result)(arg_u32 %a, arg_u32 %b)
+    {
+        ld_arg_u32 $s0, [%a]; ld_arg_u32 $s1, [%b];
+        @top: cmp_ne_b1_u32 $c0, $s1, 0; cbr_b1 $c0, @step;
+        st_arg_u32 $s0, [%result];
+        ret;
+        @step: rem_u32 $s2, $s0, $s1; mov_b32 $s0, $s1; mov_b32 $s1, $s2; br @top;
+    };
+    function &bump()(arg_u64 %address)
+    {
+        ld_arg_u64 $d0, [%address]; ld_u32 $s0, [$d0]; add_u32 $s0, $s0, 1; st_u32 $s0, [$d0];
+        ret;
+    };
+    function &byte(arg_u32 %result)(arg_u32 %word, arg_u8 %index)
+    {
+        private_u32 %copy;
+        ld_arg_u32 $s0, [%word]; ld_arg_u8 $s1, [%index];
+        st_private_u32 $s0, [%copy]; ld_private_u8 $s0, [%copy][$s1]; st_arg_u32 $s0, [%result];
+        ret;
+    };\n";
+
+fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+#[test]
+fn calls() {
+    let cases = [
+        Case {
+            name: "a_loop_and_a_return_inside",
+            body: "{
+                    arg_u32 %r; arg_u32 %x; arg_u32 %y;
+                    st_arg_u32 $s3, [%x]; st_arg_u32 $s0, [%y]; call &gcd(%r)(%x, %y); ld_arg_u32 $s2, [%r];
+                }
+                add_u32 $s2, $s2, $s1;",
+            expected: |scene| gcd(scene.word(), scene.item.id).wrapping_add(scene.n),
+        },
+        Case {
+            name: "nested_and_under_a_condition",
+            body: "cmp_eq_b1_u32 $c0, $s0, 0; cbr_b1 $c0, @end;
+                {
+                    arg_u64 %r; arg_u32 %x; arg_u32 %y;
+                    st_arg_u32 $s3, [%x]; st_arg_u32 $s0, [%y]; call &lcm(%r)(%x, %y); ld_arg_u64 $d6, [%r];
+                }
+                shr_u64 $d6, $d6, 8; cvt_u32_u64 $s2, $d6;
+                @end:",
+            expected: |scene| match (scene.word(), scene.item.id) {
+                (_, 0) => 0,
+                (a, b) => ((u64::from(a / gcd(a, b)) * u64::from(b)) >> 8) as u32,
+            },
+        },
+        Case {
+            name: "writing_the_callers_private_memory",
+            body: "private_u32 %count;
+                st_private_u32 $s0, [%count]; lda_private_u32 $s5, [%count]; stof_private_u64_u32 $d6, $s5;
+                and_b32 $s6, $s3, 3;
+                @top: { arg_u64 %p; st_arg_u64 $d6, [%p]; call &bump()(%p); }
+                sub_u32 $s6, $s6, 1; cmp_ge_b1_s32 $c0, $s6, 0; cbr_b1 $c0, @top;
+                ld_private_u32 $s2, [%count];",
+            expected: |scene| scene.item.id + scene.word() % 4 + 1,
+        },
+        Case {
+            name: "the_callee_has_private_memory_of_its_own",
+            body: "private_u32 %kept[4];
+                and_b32 $s6, $s3, 12; st_private_u32 $s0, [%kept][$s6]; and_b32 $s5, $s0, 3;
+                {
+                    arg_u32 %r; arg_u32 %w; arg_u8 %i;
+                    st_arg_u32 $s3, [%w]; st_arg_u8 $s5, [%i]; call &byte(%r)(%w, %i); ld_arg_u32 $s2, [%r];
+                }
+                {
+                    arg_u32 %r; arg_u32 %w; arg_u8 %i;
+                    st_arg_u32 0x04030201, [%w]; st_arg_u8 $s5, [%i]; call &byte(%r)(%w, %i); ld_arg_u32 $s7, [%r];
+                }
+                ld_private_u32 $s8, [%kept][$s6]; mad_u32 $s2, $s2, $s7, $s8;",
+            expected: |scene| {
+                let index = scene.item.id % 4;
+                u32::from(scene.word().to_le_bytes()[index as usize]) * (index + 1) + scene.item.id
+            },
+        },
+    ];
+    check_cases(FUNCTIONS, &cases);
+}

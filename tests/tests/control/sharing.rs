@@ -1,0 +1,129 @@
+//! Work-items that store to one address, take a lock or retry.
+
+use gangway_code_object::Path;
+use gangway_tests::{BARRIER, Buffer, Case, Grid, Module, assert_same, check_cases, kernel};
+
+/// HSAIL leaves these races open. Gangs settle them as the scalar path does, which runs work-items in order.
+#[test]
+fn the_highest_work_item_wins() {
+    let cases = [
+        Case {
+            name: "at_a_uniform_address",
+            body: "group_u32 %cell; st_group_u32 $s0, [%cell]; BARRIER; ld_group_u32 $s2, [%cell];",
+            expected: |scene| scene.group[scene.group.len() - 1].id,
+        },
+        Case {
+            name: "among_those_that_store",
+            body: "group_u64 %cell;
+                st_group_u64 0, [%cell];
+                BARRIER;
+                cmp_ge_b1_u32 $c0, $s3, 0x20000000; cbr_b1 $c0, @meet; st_group_u64 $d3, [%cell];
+                @meet: BARRIER;
+                ld_group_u32 $s2, [%cell];",
+            expected: |scene| scene.members().rfind(|other| other.word() < 1 << 29).map_or(0, |other| other.item.id),
+        },
+        Case {
+            name: "at_scattered_addresses",
+            body: "group_u16 %cells[8];
+                and_b32 $s5, $s3, 14; st_group_u16 $s0, [%cells][$s5]; BARRIER; ld_group_u16 $s2, [%cells][$s5];",
+            expected: |scene| scene.members().rfind(|other| other.word() & 14 == scene.word() & 14).unwrap().item.id,
+        },
+        Case {
+            name: "in_global_memory",
+            body: "workitemid_u32 $s5, 0; and_b32 $s5, $s5, 3; cvt_u64_u32 $d6, $s5; mad_s64 $d6, $d6, -4, $d4;
+                st_global_u32 $s0, [$d6];
+                BARRIER;
+                ld_global_u32 $s2, [$d6];
+                BARRIER;",
+            expected: |scene| {
+                let x = scene.item.local[0];
+                scene.item.id - x + (x | 3).min(scene.item.group_size[0] - 1)
+            },
+        },
+    ];
+    check_cases("", &cases);
+}
+
+/// Runs a kernel that no configuration may put in gangs.
+fn check_scalar_only(name: &str, body: &str, expected: impl Fn(Grid) -> Vec<u32>) {
+    for program in Module::new(&kernel(name, body)).programs() {
+        let kernel = program.kernel_on_any_path(name);
+        assert!(matches!(kernel.path(), Path::Scalar { .. }), "{kernel} waits for other work-items, but runs in gangs");
+        for grid in [Grid::new([128], [64]), Grid::new([50], [21])] {
+            let output = Buffer::filled(grid.items(), 0_u32);
+            kernel.run(grid, &[output.address(), 0, 0]);
+            assert_same(&output.to_vec(), &expected(grid), format!("{kernel} on {grid}"));
+        }
+    }
+}
+
+#[test]
+fn a_spin_lock_takes_the_scalar_path() {
+    let body = format!(
+        "group_u32 %lock; group_u32 %count;
+        atomicnoret_st_group_rlx_wg_b32 [%lock], 0; atomicnoret_st_group_rlx_wg_b32 [%count], 0;
+        {BARRIER}
+        @take: atomic_cas_group_scacq_wg_b32 $s2, [%lock], 0, 1; cmp_ne_b1_u32 $c0, $s2, 0; cbr_b1 $c0, @take;
+        ld_group_u32 $s3, [%count]; add_u32 $s3, $s3, 1; st_group_u32 $s3, [%count];
+        atomicnoret_st_group_screl_wg_b32 [%lock], 0;
+        {BARRIER}
+        ld_group_u32 $s3, [%count]; st_global_u32 $s3, [$d4];"
+    );
+    check_scalar_only("lock", &body, |grid| grid.work_items().map(|item| item.group_size[0]).collect());
+}
+
+/// The last work-item goes first, so all others must yield to it.
+#[test]
+fn a_work_item_can_wait_for_a_later_one() {
+    let body = format!(
+        "group_u32 %turn; group_u32 %sum;
+        currentworkgroupsize_u32 $s2, 0; workitemid_u32 $s3, 0; add_u32 $s4, $s3, 1;
+        atomicnoret_st_group_rlx_wg_b32 [%turn], $s2; atomicnoret_st_group_rlx_wg_b32 [%sum], 0;
+        {BARRIER}
+        @wait: atomic_ld_group_scacq_wg_b32 $s5, [%turn]; cmp_ne_b1_u32 $c0, $s5, $s4; cbr_b1 $c0, @wait;
+        ld_group_u32 $s6, [%sum]; add_u32 $s6, $s6, $s3; st_group_u32 $s6, [%sum]; st_global_u32 $s6, [$d4];
+        atomicnoret_st_group_screl_wg_b32 [%turn], $s3;"
+    );
+    check_scalar_only("turns", &body, |grid| {
+        grid.work_items().map(|item| (item.local[0]..item.group_size[0]).sum()).collect()
+    });
+}
+
+#[test]
+fn a_compare_and_swap_retry_stays_in_gangs() {
+    let body = "rem_u64 $d6, $d3, $d2; mad_u64 $d6, $d6, 4, $d0; atomic_ld_global_rlx_agent_b32 $s2, [$d6];
+        @retry: mov_b32 $s3, $s2; add_f32 $s4, $s3, 0.5f; atomic_cas_global_rlx_agent_b32 $s2, [$d6], $s3, $s4;
+        cmp_ne_b1_u32 $c0, $s2, $s3; cbr_b1 $c0, @retry;";
+    for program in Module::new(&kernel("float_add", body)).programs() {
+        for (grid, cells) in [(Grid::new([30_000], [256]), 3), (Grid::new([10, 7, 6], [7, 3, 5]), 1)] {
+            let (kernel, sums) = (program.kernel("float_add"), Buffer::filled(cells, 0_f32));
+            kernel.run(grid, &[sums.address(), 0, cells as u64]);
+            assert_same(
+                &sums.to_vec(),
+                &vec![(grid.items() / cells) as f32 / 2.0; cells],
+                format!("{kernel} on {grid}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_work_queue_stays_in_gangs() {
+    let body = "@next: atomic_add_global_rlx_agent_u32 $s2, [$d1], 1; cmp_ge_b1_u32 $c0, $s2, $s1; cbr_b1 $c0, @done;
+        cvt_u64_u32 $d6, $s2; mad_u64 $d6, $d6, 4, $d0; ld_global_u32 $s3, [$d6]; mad_u32 $s3, $s2, 2, $s3;
+        st_global_u32 $s3, [$d6]; br @next;
+        @done:";
+    for program in Module::new(&kernel("work_queue", body)).programs() {
+        for grid in Grid::assorted() {
+            let (kernel, tasks, next) =
+                (program.kernel("work_queue"), Buffer::filled(5000, 1_u32), Buffer::filled(1, 0));
+            kernel.run(grid, &[tasks.address(), next.address(), 5000]);
+            assert_same(
+                &tasks.to_vec(),
+                &Vec::from_iter((0..5000).map(|task| 2 * task + 1)),
+                format!("{kernel} on {grid}"),
+            );
+            assert_eq!(next.to_vec(), [5000 + grid.items() as u32], "{kernel} on {grid}");
+        }
+    }
+}

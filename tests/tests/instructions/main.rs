@@ -1,0 +1,12 @@
+//! Each instruction, on both paths and every target, against values worked out in Rust from the HSAIL manual.
+//!
+//! A new instruction is one [`Row`](row::Row) in one of the tables.
+
+mod compare;
+mod convert;
+mod float;
+mod integer;
+mod operands;
+mod queries;
+mod row;
+mod runner;

@@ -1,0 +1,207 @@
+//! Turns rows into kernels, runs them and checks the results.
+//!
+//! A kernel holds many uses of instructions with the same source types, and has a table of cases. A varying source
+//! comes from the case that the work-item's ID picks, and a uniform one from the case that its group's ID picks.
+
+use crate::operands::Type;
+use crate::row::{Expected, Row, Sources};
+use gangway_tests::{Buffer, Grid, Module, Program, kernel};
+use hsa_sys::{HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, hsa_default_float_rounding_mode_t};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+const GROUP: usize = 16;
+const MAX_CASES: usize = 1021;
+const USES_PER_KERNEL: usize = 48;
+const UNWRITTEN: u64 = 0x5a5a_5a5a_5a5a_5a5a;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Varying,
+    Uniform,
+    Immediate(u64),
+}
+
+struct Use<'a> {
+    row: &'a Row,
+    forms: Vec<Form>,
+}
+
+/// One kernel.
+struct Batch<'a> {
+    name: String,
+    types: &'a [Type],
+    cases: &'a [Sources],
+    uses: &'a [Use<'a>],
+}
+
+/// Every combination of the types' values, or a sample if there are too many.
+fn cases(types: &[Type]) -> Vec<Sources> {
+    let mut cases = vec![[0; 4]];
+    for (index, values) in types.iter().map(|kind| kind.values()).enumerate() {
+        let with = |mut case: Sources, value| {
+            case[index] = value;
+            case
+        };
+        cases = cases.iter().flat_map(|&case| values.iter().map(move |&value| with(case, value))).collect();
+    }
+    fastrand::Rng::with_seed(1).shuffle(&mut cases);
+    cases.truncate(MAX_CASES);
+    // Short tables repeat in another order, so that each varying value meets each uniform one.
+    if cases.len() < GROUP {
+        cases = cases.repeat(GROUP);
+        fastrand::Rng::with_seed(2).shuffle(&mut cases);
+    }
+    cases
+}
+
+fn uses<'a>(row: &'a Row, cases: &[Sources], random: &mut fastrand::Rng) -> Vec<Use<'a>> {
+    let count = row.sources.len();
+    let defined: Vec<_> = cases.iter().filter(|&&case| !matches!((row.reference)(case), Expected::Undefined)).collect();
+    assert!(!defined.is_empty(), "no case defines the result of {}", row.text);
+    let mut constants = || defined[random.usize(..defined.len())].map(Form::Immediate)[..count].to_vec();
+    let varying_at = |index: usize, mut forms: Vec<Form>| {
+        forms[index] = Form::Varying;
+        forms
+    };
+    let mut forms = vec![vec![Form::Varying; count], vec![Form::Uniform; count], constants(), constants()];
+    if count > 1 {
+        forms.push(varying_at(0, vec![Form::Uniform; count]));
+        forms.push(varying_at(0, constants()));
+        forms.push(varying_at(count - 1, constants()));
+    }
+    if row.every_immediate {
+        for value in row.sources[count - 1].values() {
+            let mut last_is_immediate = vec![Form::Varying; count];
+            last_is_immediate[count - 1] = Form::Immediate(value);
+            forms.push(last_is_immediate);
+        }
+    }
+    forms.into_iter().map(|forms| Use { row, forms }).collect()
+}
+
+impl Use<'_> {
+    fn is_varying(&self) -> bool {
+        self.forms.contains(&Form::Varying)
+    }
+
+    fn text(&self) -> String {
+        let mut text = self.row.text.replace("{result}", &self.row.result.register(8));
+        for (index, (form, kind)) in self.forms.iter().zip(&self.row.sources).enumerate() {
+            let operand = match *form {
+                Form::Varying => kind.register(10 + index),
+                Form::Uniform => kind.register(20 + index),
+                Form::Immediate(bits) => kind.immediate(bits),
+            };
+            text = text.replace(&format!("{{{index}}}"), &operand);
+        }
+        text
+    }
+}
+
+impl Batch<'_> {
+    /// One group for each case.
+    fn items(&self) -> usize {
+        GROUP * self.cases.len()
+    }
+
+    /// The input has a column of `items` values for each source, and the output such a column for each use. Results
+    /// that do not vary are stored once for the group.
+    fn text(&self) -> String {
+        let column = 8 * self.items();
+        let mut body = "workgroupid_u32 $s2, 0;\ncvt_u64_u32 $d6, $s2;\n".to_owned();
+        body += "mad_u64 $d30, $d3, 8, $d1;\nmad_u64 $d31, $d6, 8, $d1;\n";
+        body += "mad_u64 $d32, $d3, 8, $d0;\nmad_u64 $d33, $d6, 8, $d0;\n";
+        for (index, &kind) in self.types.iter().enumerate() {
+            for (register, address) in [(10 + index, "$d30"), (20 + index, "$d31")] {
+                let (loaded, bits) = if kind.is_wide() { ('d', 64) } else { ('s', 32) };
+                writeln!(body, "ld_global_u{bits} ${loaded}{register}, [{address}+{}];", index * column).unwrap();
+                if kind == Type::B1 {
+                    writeln!(body, "cmp_ne_b1_u32 $c{register}, $s{register}, 0;").unwrap();
+                }
+            }
+        }
+        for (index, instruction) in self.uses.iter().enumerate() {
+            writeln!(body, "{};", instruction.text()).unwrap();
+            let result = instruction.row.result;
+            if result == Type::B1 {
+                body += "cmov_b32 $s8, $c8, 1, 0;\n";
+            }
+            let (store, address) = match (result.is_wide(), instruction.is_varying()) {
+                (true, true) => ("u64 $d8", "$d32"),
+                (false, true) => ("u32 $s8", "$d4"),
+                (true, false) => ("u64 $d8", "$d33"),
+                (false, false) => ("u32 $s8", "$d33"),
+            };
+            writeln!(body, "st_global_{store}, [{address}+{}];", index * column).unwrap();
+        }
+        kernel(&self.name, &body)
+    }
+
+    /// Returns a line for each use that is wrong.
+    fn run(&self, program: &Program) -> Vec<String> {
+        let (items, cases) = (self.items(), self.cases);
+        let columns =
+            (0..self.types.len()).flat_map(|source| (0..items).map(move |id| cases[id % cases.len()][source]));
+        let (input, output) =
+            (Buffer::new(&Vec::from_iter(columns)), Buffer::filled(items * self.uses.len(), UNWRITTEN));
+        let grid = Grid::new([items as u32], [GROUP as u32]);
+        program.kernel(&self.name).run(grid, &[output.address(), input.address(), 0]);
+        let output = output.to_vec();
+        let wrong = self.uses.iter().zip(output.chunks(items)).filter_map(|(used, column)| self.check(used, column));
+        wrong.map(|line| format!("{}: {line}", program.config())).collect()
+    }
+
+    fn check(&self, instruction: &Use, column: &[u64]) -> Option<String> {
+        let (row, varying) = (instruction.row, instruction.is_varying());
+        (0..column.len()).step_by(if varying { 1 } else { GROUP }).find_map(|id| {
+            let mut sources = [0; 4];
+            for (index, form) in instruction.forms.iter().enumerate() {
+                sources[index] = match *form {
+                    Form::Varying => self.cases[id % self.cases.len()][index],
+                    Form::Uniform => self.cases[id / GROUP][index],
+                    Form::Immediate(bits) => bits,
+                };
+            }
+            let actual = match (varying, row.result.is_wide()) {
+                (true, true) => column[id],
+                (true, false) => bytemuck::cast_slice::<u64, u32>(column)[id].into(),
+                (false, true) => column[id / GROUP],
+                (false, false) => column[id / GROUP] & 0xffff_ffff,
+            };
+            let (expected, forms) = ((row.reference)(sources), &instruction.forms);
+            (!expected.allows(actual, row.result)).then(|| {
+                format!(
+                    "{} of {:x?} as {forms:x?} gives {actual:x}, not {expected:x?}",
+                    row.text,
+                    &sources[..forms.len()]
+                )
+            })
+        })
+    }
+}
+
+pub fn check(rows: &[Row]) {
+    check_with_rounding(rows, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT);
+}
+
+pub fn check_with_rounding(rows: &[Row], rounding: hsa_default_float_rounding_mode_t) {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut by_types: BTreeMap<&[Type], (Vec<Sources>, Vec<Use>)> = BTreeMap::new();
+    for row in rows {
+        let (cases, all_uses) = by_types.entry(&row.sources).or_insert_with(|| (cases(&row.sources), Vec::new()));
+        all_uses.extend(uses(row, cases, &mut random));
+    }
+    let mut batches = Vec::new();
+    for (types, (cases, uses)) in &by_types {
+        for uses in uses.chunks(USES_PER_KERNEL) {
+            batches.push(Batch { name: format!("batch_{}", batches.len()), types, cases, uses });
+        }
+    }
+    let module = Module::new(&batches.iter().map(Batch::text).collect::<String>()).with_rounding(rounding);
+    let mut failures = Vec::new();
+    for program in module.programs() {
+        failures.extend(batches.iter().flat_map(|batch| batch.run(&program)));
+    }
+    assert!(failures.is_empty(), "{} uses are wrong (numbers are hex):\n{}", failures.len(), failures.join("\n"));
+}
