@@ -45,19 +45,13 @@ pub fn cut(grid: [u32; 3], [width, height]: [u32; 2], cost: Option<u32>, threads
     [across * width, down * height, 1]
 }
 
-pub struct Plan {
-    pub sharing: Sharing,
-    pub chunks: Chunks,
-}
-
 #[derive(Clone, Copy)]
-pub enum Sharing {
-    /// The dispatch is sure to be short.
-    Never,
-    /// It was short last time, but its loops may take longer with these arguments.
-    IfSlow,
-    /// This many pool workers should join at once.
-    With(u32),
+pub struct Plan {
+    /// How many pool workers should join at once.
+    pub helpers: u32,
+    /// Whether more should join if it proves slow: its loops may take longer than they did last time.
+    pub is_watched: bool,
+    pub chunks: Chunks,
 }
 
 /// How many groups a thread claims at a time. Chunks shrink towards the end, so that all threads finish together.
@@ -80,18 +74,14 @@ pub fn plan(kernel: &Kernel, items: u64, groups: u64, threads: u32) -> Plan {
     let measured = Some(f32::from_bits(kernel.pace.load(Relaxed))).filter(|&pace| pace > 0.0);
     let pace = measured.or(metadata.cost.map(|cost| cost as f32 * instruction)).unwrap_or(f32::INFINITY);
     let useful = groups.min(threads.into()) as u32;
-    let sharing = match useful.min((pace * items as f32 / WORK_PER_THREAD) as u32) {
-        0 | 1 if metadata.cost.is_some() || useful == 1 => Sharing::Never,
-        0 | 1 => Sharing::IfSlow,
-        threads => Sharing::With(threads - 1),
-    };
+    let paid_for = ((pace * items as f32 / WORK_PER_THREAD) as u32).clamp(1, useful);
     let group_items = items.div_ceil(groups);
     let chunks = Chunks {
         divisor: u64::from(threads) * CHUNKS_PER_SHARE,
         least: metadata.cost.map_or(1, |cost| MIN_CHUNK_INSTRUCTIONS.div_ceil(u64::from(cost.max(1)) * group_items)),
         most: MAX_CHUNK_ITEMS.div_ceil(group_items),
     };
-    Plan { sharing, chunks }
+    Plan { helpers: paid_for - 1, is_watched: paid_for < useful && metadata.cost.is_none(), chunks }
 }
 
 /// The part of a dispatch that one thread ran.

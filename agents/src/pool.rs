@@ -5,7 +5,7 @@
 //! checks now and then, so that posting such a job wakes nobody.
 
 use crate::job::{Dispatch, Job};
-use crate::policy::{Chunks, Share, Sharing};
+use crate::policy::{Plan, Share};
 use crate::thread;
 use crate::worker::Worker;
 use gangway_runtime::Result;
@@ -49,7 +49,7 @@ struct Post {
     job: Arc<Job>,
     /// How many more workers may join.
     seats: u32,
-    /// For a job that gets help only if it is slow: the timestamp from which it is.
+    /// For a job that gets more help if it is slow: the time from which it is.
     slow_at: Option<u64>,
 }
 
@@ -69,17 +69,13 @@ impl Pool {
     }
 
     /// Runs a dispatch to its end, on this thread and on workers. Returns this thread's share.
-    pub fn run(&self, dispatch: Dispatch, chunks: Chunks, sharing: Sharing, worker: &Worker) -> Result<Share> {
-        let job = Arc::new(Job::new(dispatch, chunks));
+    pub fn run(&self, dispatch: Dispatch, plan: Plan, worker: &Worker) -> Result<Share> {
+        let job = Arc::new(Job::new(dispatch, plan.chunks));
+        let slow_at = plan.is_watched.then(|| wait::now() + SLOW);
         let mut state = lock(&self.0.state);
-        let wanted = if let Sharing::With(seats) = sharing {
-            state.posts.push(Post { job: job.clone(), seats, slow_at: None });
-            seats
-        } else {
-            state.posts.push(Post { job: job.clone(), seats: 0, slow_at: Some(wait::now() + SLOW) });
-            state.is_lively = true;
-            u32::from(!state.has_lookout)
-        };
+        state.posts.push(Post { job: job.clone(), seats: plan.helpers, slow_at });
+        state.is_lively |= plan.is_watched;
+        let wanted = plan.helpers + u32::from(plan.is_watched && !state.has_lookout);
         self.0.call(state, wanted);
         let share = job.work(worker);
         lock(&self.0.state).posts.retain(|post| !Arc::ptr_eq(&post.job, &job));

@@ -2,7 +2,7 @@
 
 use crate::dispatch::{self, Grid};
 use crate::job::Dispatch;
-use crate::policy::{self, Sharing};
+use crate::policy;
 use crate::pool::Pool;
 use crate::worker::{SERVICES, Worker};
 use gangway_code_object::abi::Launch;
@@ -70,9 +70,10 @@ impl Processor<'_> {
             return dispatch.run(&self.worker, 0, 1);
         }
         let plan = policy::plan(kernel, grid.items(), groups, self.pool.threads());
-        let share = match plan.sharing {
-            Sharing::Never => dispatch.run_alone(&self.worker, plan.chunks)?,
-            sharing => self.pool.run(dispatch, plan.chunks, sharing, &self.worker)?,
+        let share = if plan.helpers == 0 && !plan.is_watched {
+            dispatch.run_alone(&self.worker, plan.chunks)?
+        } else {
+            self.pool.run(dispatch, plan, &self.worker)?
         };
         policy::record(kernel, grid.items(), groups, share);
         Ok(())

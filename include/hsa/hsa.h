@@ -828,7 +828,8 @@ hsa_status_t hsa_executable_iterate_symbols(
     hsa_status_t (*callback)(hsa_executable_t executable, hsa_executable_symbol_t symbol, void *data), void *data);
 hsa_status_t hsa_executable_iterate_agent_symbols(
     hsa_executable_t executable, hsa_agent_t agent,
-    hsa_status_t (*callback)(hsa_executable_t executable, hsa_agent_t agent, hsa_executable_symbol_t symbol, void *data),
+    hsa_status_t (*callback)(hsa_executable_t executable, hsa_agent_t agent, hsa_executable_symbol_t symbol,
+                             void *data),
     void *data);
 hsa_status_t hsa_executable_iterate_program_symbols(
     hsa_executable_t executable,

@@ -132,6 +132,7 @@ impl Signal {
     /// Waits until the condition holds, `timeout` ticks have passed or the signal is destroyed, and returns the last
     /// value seen. An `active` waiter spins for longer.
     pub fn wait(self, condition: Condition, operand: i64, timeout: u64, active: bool) -> i64 {
+        let timeout = timeout.saturating_mul(wait::TICK);
         let poll = || Some(self.load()).filter(|&value| condition.holds(value, operand) || !self.is_alive());
         let spin = timeout.min(if active { SPIN_ACTIVE } else { SPIN_BLOCKED });
         wait::spin(spin, poll)

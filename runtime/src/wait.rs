@@ -9,8 +9,11 @@ use rustix::time::{ClockId, Timespec, clock_gettime};
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst, fence};
 use std::sync::{Arc, Mutex};
 
-pub const TICKS_PER_SECOND: u64 = 1_000_000_000;
-pub const MICROSECOND: u64 = TICKS_PER_SECOND / 1_000_000;
+// Times here are in nanoseconds.
+pub const MICROSECOND: u64 = 1000;
+pub const SECOND: u64 = 1_000_000 * MICROSECOND;
+/// The unit of the API's timestamps and timeouts, whose clock may run at no more than 400 MHz.
+pub const TICK: u64 = 10;
 /// A timeout that never ends.
 pub const FOREVER: u64 = u64::MAX;
 
@@ -19,11 +22,11 @@ pub const FOREVER: u64 = u64::MAX;
 const HOLD_CORE: u64 = 2 * MICROSECOND;
 const POLLS_PER_TURN: u32 = 16;
 
-/// The system's timestamp, in ticks.
+/// The monotonic clock.
 #[inline]
 pub fn now() -> u64 {
     let time = clock_gettime(ClockId::Monotonic);
-    time.tv_sec as u64 * TICKS_PER_SECOND + time.tv_nsec as u64
+    time.tv_sec as u64 * SECOND + time.tv_nsec as u64
 }
 
 /// The threads that sleep until something changes.
@@ -66,15 +69,15 @@ impl Sleepers {
     }
 }
 
-/// Polls for about `ticks`, without sleeping.
+/// Polls for about `duration`, without sleeping.
 #[inline]
-pub fn spin<T>(ticks: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+pub fn spin<T>(duration: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
     if let Some(result) = poll() {
         return Some(result);
     }
     let start = now();
     let mut elapsed = 0;
-    while elapsed < ticks {
+    while elapsed < duration {
         let polls = if elapsed < HOLD_CORE { POLLS_PER_TURN } else { 1 };
         for _ in 0..polls {
             if elapsed < HOLD_CORE {
@@ -91,7 +94,7 @@ pub fn spin<T>(ticks: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
     None
 }
 
-/// Polls each time that one of the `sources` wakes its sleepers. Gives up only when `timeout` ticks have passed.
+/// Polls each time that one of the `sources` wakes its sleepers. Gives up only when `timeout` has passed.
 pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
     let deadline = now().saturating_add(timeout);
     let word = Arc::new(AtomicU32::new(ASLEEP));
@@ -103,7 +106,7 @@ pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> O
         if result.is_some() || left == 0 {
             break result;
         }
-        let left = Timespec { tv_sec: (left / TICKS_PER_SECOND) as _, tv_nsec: (left % TICKS_PER_SECOND) as _ };
+        let left = Timespec { tv_sec: (left / SECOND) as _, tv_nsec: (left % SECOND) as _ };
         // A wake, a timeout and an interruption all lead to the same next step.
         let _ = futex::wait(&word, futex::Flags::PRIVATE, ASLEEP, (deadline != FOREVER).then_some(&left));
     };
@@ -111,7 +114,7 @@ pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> O
     result
 }
 
-/// Spins for `ticks`, and then sleeps for as long as it takes.
-pub fn until<T>(sources: &[&Sleepers], ticks: u64, mut poll: impl FnMut() -> Option<T>) -> T {
-    spin(ticks, &mut poll).or_else(|| sleep(sources, FOREVER, poll)).expect("an endless wait ends with a result")
+/// Spins for `duration`, and then sleeps for as long as it takes.
+pub fn until<T>(sources: &[&Sleepers], duration: u64, mut poll: impl FnMut() -> Option<T>) -> T {
+    spin(duration, &mut poll).or_else(|| sleep(sources, FOREVER, poll)).expect("an endless wait ends with a result")
 }

@@ -115,7 +115,7 @@ fn copy_module(start: *const c_void) -> Result<Vec<u8>, Reported> {
     read(Module::declared_size(&read(Module::PREFIX_SIZE)?)?)
 }
 
-/// Its errors are not reported, since they include the status with which a callback ends the iteration.
+/// A status that the callback returns is no failure, so this one cannot report all its errors.
 #[entry_point]
 fn hsa_ext_program_iterate_modules(
     runtime: &Runtime,
@@ -123,7 +123,8 @@ fn hsa_ext_program_iterate_modules(
     callback: Visitor<(hsa_ext_program_t, hsa_ext_module_t)>,
     data: *mut c_void,
 ) -> Result<()> {
-    let program = runtime.extension_table::<Program>().get(handle.handle)?;
+    let program =
+        runtime.extension_table::<Program>().get(handle.handle).map_err(|error| error.clone().because(error))?;
     let modules: Vec<_> = lock(&program.contents).sources.iter().map(|source| source.address).collect();
     callback.visit(modules.into_iter().map(|address| (handle, address as hsa_ext_module_t)), data)
 }

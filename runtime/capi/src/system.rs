@@ -35,8 +35,8 @@ fn hsa_system_get_info(_: &Runtime, attribute: hsa_system_info_t, value: Value) 
     match attribute {
         HSA_SYSTEM_INFO_VERSION_MAJOR => value.set::<u16>(VERSION_MAJOR),
         HSA_SYSTEM_INFO_VERSION_MINOR => value.set::<u16>(VERSION_MINOR),
-        HSA_SYSTEM_INFO_TIMESTAMP => value.set::<u64>(wait::now()),
-        HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY => value.set::<u64>(wait::TICKS_PER_SECOND),
+        HSA_SYSTEM_INFO_TIMESTAMP => value.set::<u64>(wait::now() / wait::TICK),
+        HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY => value.set::<u64>(wait::SECOND / wait::TICK),
         HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT => value.set::<u64>(wait::FOREVER),
         HSA_SYSTEM_INFO_ENDIANNESS => value.set::<u32>(HSA_ENDIANNESS_LITTLE),
         HSA_SYSTEM_INFO_MACHINE_MODEL => value.set::<u32>(HSA_MACHINE_MODEL_LARGE),
