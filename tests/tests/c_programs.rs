@@ -1,0 +1,185 @@
+//! Builds C programs as users do, against Debian's ROCr headers and with `-lhsa-runtime64`, and runs them.
+
+use gangway_code_object::abi::{self, Launch, Services};
+use std::mem::offset_of;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+const SONAME: &str = "libhsa-runtime64.so.1";
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// `target/debug` or `target/release`.
+fn library_folder() -> PathBuf {
+    std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
+}
+
+/// Runs a command that must succeed, and returns its standard output and error.
+fn run(command: &mut Command) -> (String, String) {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success(), "{command:?}: {}\n{out}{errors}", output.status);
+    (out, errors)
+}
+
+/// A compiled program, in a folder that also holds the modules beside its source.
+struct Program(TempDir);
+
+impl Program {
+    fn build(source: &str, flags: &[&str]) -> Program {
+        let (folder, source) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), project(source));
+        for entry in source.parent().unwrap().read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            if path.extension().is_some_and(|extension| extension == "hsail") {
+                let brig = folder.path().join(path.file_name().unwrap()).with_extension("brig");
+                run(Command::new("HSAILasm").arg(path).arg("-o").arg(brig));
+            }
+        }
+        let library = library_folder().join(SONAME);
+        assert!(library.exists(), "{} is missing, and the system's would take its place", library.display());
+        run(Command::new("gcc")
+            .args(["-Wall", "-Werror", "-O1", "-g", "-pthread", &format!("-DLIBRARY={library:?}")])
+            .args(flags)
+            .arg(source)
+            .arg("-L")
+            .arg(library_folder())
+            .args(["-lhsa-runtime64", "-lm", "-o"])
+            .arg(folder.path().join("program")));
+        Program(folder)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.0.path().join("program"));
+        command.current_dir(&self.0).env("LD_LIBRARY_PATH", library_folder()).env_remove("GANGWAY_LOG");
+        command.env("GANGWAY_CACHE_DIR", self.0.path().join("cache"));
+        command
+    }
+}
+
+/// Runs one of `tests/c`, and returns what the library printed.
+fn test(name: &str, settings: &[(&str, &str)]) -> Vec<String> {
+    let program = Program::build(&format!("tests/c/{name}.c"), &[]);
+    let (_, errors) = run(program.command().envs(settings.iter().copied()));
+    errors.lines().map(String::from).collect()
+}
+
+/// Checks that there is one line for each cause, and no other.
+fn assert_causes(lines: &[String], causes: &[&str]) {
+    let names = |(line, cause): (&String, &&str)| line.starts_with("gangway: ") && line.contains(cause);
+    assert!(lines.len() == causes.len() && lines.iter().zip(causes).all(names), "{lines:#?}");
+}
+
+#[test]
+fn life_cycle() {
+    assert_causes(&test("life_cycle", &[]), &["GANGWAY_THREADS"]);
+}
+
+#[test]
+fn queries() {
+    assert_causes(&test("queries", &[]), &[]);
+}
+
+#[test]
+fn signals() {
+    assert_causes(&test("signals", &[]), &[]);
+}
+
+#[test]
+fn queues() {
+    assert_causes(&test("queues", &[]), &[]);
+}
+
+#[test]
+fn the_log_explains_queue_errors() {
+    let lines = test("queues", &[("GANGWAY_LOG", "1")]);
+    assert!(lines.iter().any(|line| line.contains("a queue has stopped") && line.contains("type 127")), "{lines:#?}");
+}
+
+#[test]
+fn dispatch() {
+    assert_causes(&test("dispatch", &[]), &[]);
+}
+
+#[test]
+fn dispatch_on_the_scalar_path() {
+    assert_causes(&test("dispatch", &[("GANGWAY_VECTORIZE", "0")]), &[]);
+}
+
+#[test]
+fn executables() {
+    let causes = [
+        "MODULE_ALREADY_INCLUDED",
+        "null",
+        "INVALID_PROGRAM",
+        "not a whole ELF file",
+        "checksum",
+        "&outside has no definition",
+        "already defines &outside",
+        "profile",
+    ];
+    assert_causes(&test("executables", &[]), &causes);
+}
+
+#[test]
+fn the_example_runs_with_debians_headers_and_with_ours() {
+    for flags in [&[][..], &["-I", project("include").to_str().unwrap()]] {
+        let program = Program::build("examples/vector_add.c", flags);
+        let output = run(program.command().arg("vector_add.brig"));
+        assert_eq!(output, ("1000000 of 1000000 sums are right\n".into(), String::new()));
+    }
+}
+
+#[test]
+fn the_library_has_rocrs_name_and_symbol_version() {
+    let library = library_folder().join(SONAME);
+    let (dynamic, _) = run(Command::new("readelf").arg("--dynamic").arg(&library));
+    assert!(dynamic.contains(&format!("[{SONAME}]")) && dynamic.contains("NODELETE"), "{dynamic}");
+    let (exports, _) = run(Command::new("nm").args(["--dynamic", "--defined-only", "-j"]).arg(&library));
+    assert!(exports.lines().any(|name| name == "hsa_init@@ROCR_1"), "{exports}");
+    assert!(exports.lines().all(|name| name.starts_with("hsa_") && name.ends_with("@@ROCR_1")), "{exports}");
+}
+
+/// C assertions that a struct has the size, and its fields the offsets, that they have in Rust.
+macro_rules! same_layout {
+    ($name:ident { $($field:ident),* }) => {{
+        // This stops compiling when the struct gains a field that is not listed.
+        let _ = |$name { $($field: _),* }: $name| ();
+        let name = stringify!($name);
+        [
+            format!("sizeof({name}) == {}", size_of::<$name>()),
+            $(format!("__builtin_offsetof({name}, {}) == {}", stringify!($field), offset_of!($name, $field)),)*
+        ]
+        .to_vec()
+    }};
+}
+
+#[test]
+fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
+    let services = same_layout!(Services { reserve, run_items, barrier, pause, fmaf, fma });
+    let launch = same_layout!(Launch {
+        services,
+        variables,
+        kernarg,
+        cancel,
+        packet_id,
+        completion_signal,
+        grid_size,
+        group_size,
+        group_count,
+        dimensions,
+        group_segment_size,
+        private_segment_size
+    });
+    let statuses = vec![
+        format!("STATUS_DONE == {}", abi::status::DONE),
+        format!("STATUS_OUT_OF_MEMORY == {}", abi::status::OUT_OF_MEMORY),
+    ];
+    let claims = [services, launch, statuses].concat();
+    let assertions: String = claims.iter().map(|claim| format!("_Static_assert({claim}, \"{claim}\");\n")).collect();
+    let source = tempfile::NamedTempFile::with_suffix(".c").unwrap();
+    std::fs::write(&source, abi::C_HEADER.to_owned() + &assertions).unwrap();
+    run(Command::new("gcc").arg("-fsyntax-only").arg(source.path()));
+}
