@@ -44,7 +44,7 @@ static void queues_share_the_pool(void) {
 // Three groups that wait for one another end only if three threads run them.
 static void a_kernel_that_turns_slow_gets_help(void) {
     hsa_queue_t *queue = new_queue(8);
-    uint32_t counter;
+    uint32_t counter = 0;
     for (int round = 0; round < 6; round++) {
         for (int quick = 0; quick < 100; quick++)
             run(queue, dispatch(executable, "&meet", 3, 1, &(Meeting){&counter, 0}));

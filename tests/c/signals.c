@@ -2,7 +2,7 @@
 
 #include "common.h"
 #include <signal.h>
-#include <sys/time.h>
+#include <time.h>
 
 #define UPDATES(order)                                                                                                 \
     hsa_signal_store_relaxed(signal, 12);                                                                              \
@@ -67,14 +67,14 @@ static void interruptions_do_not_shorten_a_timeout(void) {
     hsa_signal_t signal = new_signal(7);
     CHECK(hsa_signal_wait_relaxed(signal, HSA_SIGNAL_CONDITION_EQ, 0, 0, HSA_WAIT_STATE_BLOCKED) == 7);
     uint64_t timeout = INFO(uint64_t, hsa_system_get_info, HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY) / 20, before, after;
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore}, NULL);
-    struct itimerval watchdog;
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, &watchdog);
+    timer_t timer;
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
+    CHECK(timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGUSR1}, &timer) == 0);
+    CHECK(timer_settime(timer, 0, &(struct itimerspec){{0, 1000000}, {0, 1000000}}, NULL) == 0);
     OK(hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &before));
     CHECK(hsa_signal_wait_relaxed(signal, HSA_SIGNAL_CONDITION_EQ, 0, timeout, HSA_WAIT_STATE_BLOCKED) == 7);
     OK(hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &after));
-    setitimer(ITIMER_REAL, &watchdog, NULL);
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    timer_delete(timer);
     CHECK(after - before >= timeout);
 }
 
