@@ -16,3 +16,16 @@ pub enum Error {
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Says where it happened.
+    pub(crate) fn within(mut self, place: &str) -> Error {
+        let (Error::InvalidModule(message)
+        | Error::IncompatibleModule(message)
+        | Error::SymbolMismatch(message)
+        | Error::DirectiveMismatch(message)
+        | Error::Failed(message)) = &mut self;
+        *message = format!("{place}: {message}");
+        self
+    }
+}

@@ -1,0 +1,142 @@
+//! The body of one kernel or function: its blocks, and which decoder takes each opcode.
+
+use super::Lowering;
+use crate::Result;
+use crate::brig::directives::Executable;
+use crate::brig::entries::{Instruction, Register};
+use crate::brig::format::kind;
+use crate::brig::module::Module;
+use crate::brig::{invalid, unsupported};
+use crate::ir::{Block, Builder, End, Function, Location, Rounding, Type, Var};
+use gangway_code_object::{Argument, DefaultRounding};
+use rustc_hash::FxHashMap;
+
+/// Where an argument of the kernel or function is.
+#[derive(Clone, Copy)]
+pub enum Formal {
+    Kernarg {
+        offset: u32,
+        size: u32,
+    },
+    /// The variable holds the private address of the caller's argument.
+    Reference(Var),
+}
+
+pub struct Body<'a, 'p> {
+    pub lowering: &'a mut Lowering<'p>,
+    pub module: &'p Module,
+    pub module_index: usize,
+    pub b: Builder<'a>,
+    /// A 128-bit register has two variables.
+    pub registers: FxHashMap<(Register, usize), Var>,
+    /// These two are by offset in the code section.
+    pub labels: FxHashMap<u32, Block>,
+    pub formals: FxHashMap<u32, Formal>,
+    /// The rounding of the module's instructions that name none.
+    pub default_rounding: Rounding,
+}
+
+pub fn lower(
+    lowering: &mut Lowering,
+    module_index: usize,
+    code: &Executable,
+    kernargs: &[Argument],
+) -> Result<Function> {
+    let module = &lowering.program.modules[module_index];
+    let mut f = Function::default();
+    let labels = module.entries(code.body.clone()).filter(|entry| entry.kind == kind::LABEL);
+    let labels = labels.map(|label| (label.offset, f.add_block())).collect();
+    let mut b = f.at(f.entry);
+    let mut formals = FxHashMap::default();
+    for (index, argument) in code.arguments.iter().enumerate() {
+        let formal = match kernargs.get(index) {
+            Some(&Argument { offset, size, .. }) => Formal::Kernarg { offset, size },
+            None => {
+                let (address, var) = (b.f.add_param(b.block, Type::I32), b.f.vars.push(Type::I32));
+                b.set(var, address);
+                Formal::Reference(var)
+            }
+        };
+        formals.insert(argument.offset, formal);
+    }
+    let default_rounding =
+        if module.rounding == DefaultRounding::Zero { Rounding::Zero } else { lowering.unit.rounding };
+    let registers = FxHashMap::default();
+    Body { lowering, module, module_index, b, registers, labels, formals, default_rounding }.lower(code)?;
+    Ok(f)
+}
+
+impl Body<'_, '_> {
+    fn lower(&mut self, code: &Executable) -> Result<()> {
+        for entry in self.module.entries(code.body.clone()) {
+            match entry.kind {
+                kind::LABEL => {
+                    let block = self.labels[&entry.offset];
+                    self.b.jump(block);
+                    self.b.block = block;
+                }
+                kind::LOC => self.b.location = Location { file: self.file(entry.u32(4))?, line: entry.u32(8) },
+                _ if entry.is_instruction() => {
+                    let inst = self.module.instruction(entry)?;
+                    self.instruction(&inst).map_err(|error| error.within(&self.describe(&inst)))?;
+                }
+                _ if entry.is_executable() => return invalid("its body holds another kernel or function"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, name: u32) -> Result<u32> {
+        let (name, files) = (self.module.string(name)?, &mut self.lowering.unit.files);
+        if name.is_empty() {
+            return Ok(self.b.location.file);
+        }
+        Ok(files.iter().position(|known| *known == name).unwrap_or_else(|| {
+            files.push(name);
+            files.len() - 1
+        }) as u32)
+    }
+
+    fn describe(&self, inst: &Instruction) -> String {
+        let name = if inst.ty.bits == 0 { inst.name.to_owned() } else { format!("{}_{}", inst.name, inst.ty) };
+        match self.b.location {
+            Location { line: 0, .. } => format!("{name} at code offset {}", inst.entry.offset),
+            Location { file, line } => format!("{name} at {}:{line}", self.lowering.unit.files[file as usize]),
+        }
+    }
+
+    /// Ends the current block. What follows is reached only through a label, unless `end` leads to the new block.
+    pub fn end_block(&mut self, end: impl FnOnce(Block) -> End) {
+        let next = self.b.f.add_block();
+        self.b.end(end(next));
+        self.b.block = next;
+    }
+
+    fn instruction(&mut self, inst: &Instruction) -> Result<()> {
+        match inst.name {
+            "ld" => self.load(inst),
+            "st" => self.store(inst),
+            "mov" => self.copy(inst),
+            _ if inst.ty.elements > 1 => unsupported("arithmetic on packed types"),
+            "nop" | "wavebarrier" => Ok(()),
+            "cmov" => self.choose(inst),
+            "combine" | "expand" => self.regroup(inst),
+            "cmp" => self.compare(inst),
+            "class" => self.classify(inst),
+            "cvt" => self.convert(inst),
+            "lda" => self.load_address(inst),
+            "atomic" | "atomicnoret" => self.atomic(inst),
+            "memfence" => self.fence(inst),
+            "segmentp" | "ftos" | "stof" => self.convert_address(inst),
+            "br" | "cbr" | "sbr" | "ret" | "barrier" | "call" => self.control(inst),
+            "popcount" | "firstbit" | "lastbit" => self.count_bits(inst),
+            "bitextract" | "bitinsert" | "bitmask" => self.bit_field(inst),
+            _ if inst.ty.is_float() => self.float_arithmetic(inst),
+            name => match super::integer::arity(name) {
+                Some(arity) => self.integer_arithmetic(inst, arity),
+                None => self.query(inst),
+            },
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Branches, barriers and calls.
+
+use super::body::Body;
+use super::integer::word_type;
+use crate::Result;
+use crate::brig::entries::{Instruction, Operand};
+use crate::brig::format::{DataType, Space, kind};
+use crate::brig::invalid;
+use crate::brig::module::Entry;
+use crate::ir::{Block, End, Kind, Op, Value};
+
+impl<'p> Body<'_, 'p> {
+    pub fn control(&mut self, inst: &Instruction) -> Result<()> {
+        match (inst.name, inst.operands.as_slice()) {
+            ("ret", []) => self.end_block(|_| End::Return),
+            ("barrier", []) => self.b.effect(Kind::Barrier, &[]),
+            ("br", [Operand::Code(label)]) => {
+                let target = self.label(label)?;
+                self.end_block(|_| End::Jump(target.into()));
+            }
+            ("cbr", [condition, Operand::Code(label)]) => {
+                let (condition, target) = (self.read(condition, DataType::B1)?, self.label(label)?);
+                self.end_block(|next| End::Branch(condition, [target.into(), next.into()]));
+            }
+            ("sbr", [index, Operand::CodeList(labels)]) => {
+                word_type(inst.ty)?;
+                let index = self.read(index, inst.ty)?;
+                let targets =
+                    self.code_list(*labels)?.iter().map(|label| self.label(label)).collect::<Result<Vec<_>>>()?;
+                if targets.is_empty() {
+                    return invalid("it has no labels");
+                }
+                self.switch(index, 0, &targets);
+            }
+            ("call", [Operand::CodeList(results), Operand::Code(callee), Operand::CodeList(arguments)]) => {
+                self.call(*results, *callee, *arguments)?;
+            }
+            _ => return invalid("it has the wrong operands"),
+        }
+        Ok(())
+    }
+
+    fn label(&self, label: &Entry) -> Result<Block> {
+        self.labels.get(&label.offset).copied().map_or_else(|| invalid("its target is no label of this body"), Ok)
+    }
+
+    fn code_list(&self, list: u32) -> Result<Vec<Entry<'p>>> {
+        self.module.list(list)?.map(|offset| self.module.code(offset)).collect()
+    }
+
+    /// A binary search for `index` among the targets from number `first` on. An index past them takes the last.
+    fn switch(&mut self, index: Value, first: usize, targets: &[Block]) {
+        if targets.iter().all(|&target| target == targets[0]) {
+            return self.end_block(|_| End::Jump(targets[0].into()));
+        }
+        let (low, high) = targets.split_at(targets.len() / 2);
+        let (is_low, high_block) = (self.b.imm(Op::ULt, index, (first + low.len()) as u64), self.b.f.add_block());
+        self.end_block(|next| End::Branch(is_low, [next.into(), high_block.into()]));
+        self.switch(index, first, low);
+        self.b.block = high_block;
+        self.switch(index, first + low.len(), high);
+    }
+
+    /// The callee gets the address of each of the caller's arg variables.
+    fn call(&mut self, results: u32, callee: Entry, arguments: u32) -> Result<()> {
+        let declared = self.module.executable(callee)?;
+        let (results, arguments) = (self.code_list(results)?, self.code_list(arguments)?);
+        if !matches!(declared.kind, kind::FUNCTION | kind::INDIRECT_FUNCTION) {
+            return invalid(format!("{} is no function", declared.name));
+        }
+        if results.len() != declared.results || results.len() + arguments.len() != declared.arguments.len() {
+            return invalid(format!("it passes the wrong number of arguments to {}", declared.name));
+        }
+        let mut addresses = Vec::new();
+        for (actual, formal) in results.into_iter().chain(arguments).zip(&declared.arguments) {
+            if self.module.variable(actual)?.size < formal.size {
+                return invalid(format!("its argument for {} of {} is too small", formal.name, declared.name));
+            }
+            addresses.push(self.variable_address(actual, Space::Arg)?);
+        }
+        let function = self.lowering.function(self.module_index, callee.offset, &declared)?;
+        self.b.effect(Kind::Call(function), &addresses);
+        Ok(())
+    }
+}

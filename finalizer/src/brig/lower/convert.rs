@@ -1,0 +1,55 @@
+//! `cvt`.
+
+use super::body::Body;
+use super::operands::{value_type, wrong_type};
+use crate::Result;
+use crate::brig::entries::Instruction;
+use crate::brig::format::{DataType, kind};
+use crate::brig::invalid;
+use crate::ir::{Op, Type, Value};
+
+impl Body<'_, '_> {
+    pub fn convert(&mut self, inst: &Instruction) -> Result<()> {
+        let [destination, source] = inst.operands()?;
+        let from = inst.source_type(kind::INST_CVT)?;
+        let (ftz, round) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
+        let x = self.read_flushed(source, from, ftz)?;
+        let to = value_type(inst.ty)?;
+        let result = match (self.b.ty(x), to) {
+            (Type::Bool, _) => self.spread(x, inst.ty, inst.ty.is_signed() && inst.ty.bits >= 32)?,
+            (ty, Type::Bool) => {
+                let is_zero = self.b.imm(if ty.is_float() { Op::FEq } else { Op::Eq }, x, 0);
+                self.b.not(is_zero)
+            }
+            (Type::I32 | Type::I64, Type::I32 | Type::I64) => self.b.resize(to, x, from.is_signed()),
+            (Type::I32 | Type::I64, _) => {
+                let op = if from.is_signed() || from.bits < 32 { Op::SToF } else { Op::UToF };
+                self.rounded(op, to, &[x], self.rounding(round)?)
+            }
+            (_, Type::I32 | Type::I64) => self.float_to_int(x, inst.ty, round)?,
+            (Type::F32, Type::F64) => self.b.convert(Op::FConvert, to, x),
+            (Type::F64, Type::F32) => {
+                let narrowed = self.rounded(Op::FConvert, to, &[x], self.rounding(round)?);
+                self.flushed(narrowed, ftz)
+            }
+            _ => return wrong_type(from),
+        };
+        self.write(destination, inst.ty, result)
+    }
+
+    /// BRIG's sixteen integer roundings start at 6: four directions, without and with saturation, quiet and signalling.
+    fn float_to_int(&mut self, x: Value, to: DataType, round: u8) -> Result<Value> {
+        let Some(mode @ 0..16) = round.checked_sub(6) else {
+            return invalid(format!("it cannot take the rounding mode {round}"));
+        };
+        let direction = [Some(Op::Rint), None, Some(Op::Ceil), Some(Op::Floor)][usize::from(mode % 4)];
+        let whole = direction.map_or(x, |op| self.b.op(op, [x]));
+        let ty = value_type(to)?;
+        // Without saturation a result out of range is undefined, and then the signed conversion alone serves.
+        Ok(if mode & 4 == 0 && (to.is_signed() || to.bits < 32) {
+            self.b.convert(Op::FToS, ty, whole)
+        } else {
+            self.b.saturate_to_int(whole, to.bits, to.is_signed())
+        })
+    }
+}

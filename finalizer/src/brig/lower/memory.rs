@@ -1,0 +1,224 @@
+//! Addresses, loads, stores, atomics and fences.
+
+use super::body::{Body, Formal};
+use super::integer::word_type;
+use super::operands::{Parts, part_count, wrong_type};
+use crate::Result;
+use crate::brig::entries::{Instruction, Operand};
+use crate::brig::format::{self, DataType, Space, kind};
+use crate::brig::invalid;
+use crate::brig::module::Entry;
+use crate::ir::{Access, AtomicOp, Extend, Kind, Leaf, Op, Order, Scope, Segment, Type, Value, Width};
+
+/// The null address of the group and private segments.
+pub const SEGMENT_NULL: u64 = u32::MAX as u64;
+
+/// How each part of a value of this type is in memory.
+fn width(ty: DataType) -> Result<Width> {
+    Ok(match (ty.total_bits(), ty.is_signed()) {
+        (8, false) => Width::U8,
+        (8, true) => Width::S8,
+        (16, false) => Width::U16,
+        (16, true) => Width::S16,
+        (32, _) => Width::Word,
+        (64 | 128, _) => Width::Double,
+        _ => return wrong_type(ty),
+    })
+}
+
+impl Body<'_, '_> {
+    /// The address of a variable in its segment.
+    pub fn variable_address(&mut self, symbol: Entry, space: Space) -> Result<Value> {
+        let variable = self.module.variable(symbol)?;
+        if variable.space != space {
+            return invalid(format!("{} is in the {:?} segment, not in {space:?}", variable.name, variable.space));
+        }
+        Ok(match self.formals.get(&symbol.offset) {
+            Some(&Formal::Kernarg { offset, .. }) => {
+                let base = self.b.leaf(Leaf::KernargBase, Type::I64);
+                self.b.imm(Op::Add, base, offset.into())
+            }
+            Some(&Formal::Reference(var)) if space == Space::Arg => self.b.get(var),
+            Some(_) => return invalid(format!("the argument {} is not in the arg segment", variable.name)),
+            None => {
+                let address = self.lowering.address(self.module_index, &variable)?;
+                self.b.leaf(address, word_type(space.address())?)
+            }
+        })
+    }
+
+    fn address(&mut self, operand: &Operand, space: Space) -> Result<Value> {
+        let Operand::Address { symbol, register, offset } = *operand else { return invalid("it needs an address") };
+        let mut address = self.b.constant(word_type(space.address())?, 0);
+        if let Some(register) = register {
+            address = self.read(&Operand::Register(register), space.address())?;
+        }
+        if let Some(symbol) = symbol {
+            let start = self.variable_address(symbol, space)?;
+            address = self.b.op(Op::Add, [address, start]);
+        }
+        Ok(self.b.imm(Op::Add, address, offset))
+    }
+
+    /// An access `offset` bytes past a segment address, with its base and index.
+    fn access(
+        &mut self,
+        space: Space,
+        width: Width,
+        alignment: u32,
+        address: Value,
+        offset: u32,
+    ) -> (Access, [Value; 2]) {
+        let address = self.b.imm(Op::Add, address, offset.into());
+        let (segment, base) = match space {
+            Space::Flat => (Segment::Flat, None),
+            Space::Global => (Segment::Global, None),
+            Space::Readonly | Space::Kernarg => (Segment::Constant, None),
+            Space::Group => (Segment::Group, Some(Leaf::GroupBase)),
+            Space::Private | Space::Spill | Space::Arg => (Segment::Private, Some(Leaf::PrivateBase)),
+        };
+        let operands = match base {
+            Some(base) => [self.b.leaf(base, Type::I64), address],
+            None => [address, self.b.constant(Type::I32, 0)],
+        };
+        let alignment = 1 << (alignment | offset).trailing_zeros();
+        (Access { segment, width, alignment, extend: Extend::Offset, scale: 1 }, operands)
+    }
+
+    /// Where an address is in the kernarg segment, if it names one argument and `size` bytes from there are inside it.
+    fn kernarg_offset(&self, operand: &Operand, size: u32) -> Option<u32> {
+        let Operand::Address { symbol: Some(symbol), register: None, offset } = *operand else { return None };
+        let Formal::Kernarg { offset: start, size: room } = *self.formals.get(&symbol.offset)? else { return None };
+        (offset.checked_add(size.into())? <= room.into()).then(|| start + offset as u32)
+    }
+
+    pub fn load(&mut self, inst: &Instruction) -> Result<()> {
+        let [destination, place] = inst.operands()?;
+        let entry = inst.format(kind::INST_MEM)?;
+        let (space, alignment, width) =
+            (Space::decode(entry.u8(12))?, format::alignment(entry.u8(13))?, width(inst.ty)?);
+        let destinations = destination.elements()?;
+        let address = self.address(place, space)?;
+        let kernarg = self.kernarg_offset(place, inst.ty.bytes() * destinations.len() as u32);
+        let mut offsets = (0..).step_by(width.bytes() as usize);
+        for destination in destinations {
+            let load = |offset| match kernarg {
+                Some(start) => self.b.leaf(Leaf::Kernarg(start + offset, width), width.ty()),
+                None => {
+                    let (access, operands) = self.access(space, width, alignment, address, offset);
+                    self.b.push(Kind::Load(access), width.ty(), &operands)
+                }
+            };
+            let parts: Parts = offsets.by_ref().take(part_count(inst.ty)).map(load).collect();
+            self.write_bits(destination, inst.ty, &parts)?;
+        }
+        Ok(())
+    }
+
+    pub fn store(&mut self, inst: &Instruction) -> Result<()> {
+        let [source, place] = inst.operands()?;
+        let entry = inst.format(kind::INST_MEM)?;
+        let (space, alignment, width) =
+            (Space::decode(entry.u8(12))?, format::alignment(entry.u8(13))?, width(inst.ty)?);
+        if matches!(space, Space::Readonly | Space::Kernarg) {
+            return invalid(format!("the {space:?} segment cannot be written"));
+        }
+        let address = self.address(place, space)?;
+        let mut offset = 0;
+        for source in source.elements()? {
+            for part in self.read_bits(source, inst.ty)? {
+                let (access, [base, index]) = self.access(space, width, alignment, address, offset);
+                self.b.effect(Kind::Store(access), &[base, index, part]);
+                offset += width.bytes();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn load_address(&mut self, inst: &Instruction) -> Result<()> {
+        let [destination, place] = inst.operands()?;
+        let address = self.address(place, Space::decode(inst.format(kind::INST_ADDR)?.u8(12))?)?;
+        self.write(destination, inst.ty, address)
+    }
+
+    pub fn atomic(&mut self, inst: &Instruction) -> Result<()> {
+        let entry = inst.format(kind::INST_ATOMIC)?;
+        let by_sign = |signed, unsigned| AtomicOp::Apply(if inst.ty.is_signed() { signed } else { unsigned });
+        let (op, count) = match entry.u8(15) {
+            0 => (AtomicOp::Apply(Op::Add), 1),
+            1 => (AtomicOp::Apply(Op::And), 1),
+            2 => (AtomicOp::CompareExchange, 2),
+            3 => (AtomicOp::Exchange, 1),
+            4 => (AtomicOp::Load, 0),
+            5 => (by_sign(Op::SMax, Op::UMax), 1),
+            6 => (by_sign(Op::SMin, Op::UMin), 1),
+            7 => (AtomicOp::Apply(Op::Or), 1),
+            8 => (AtomicOp::Store, 1),
+            9 => (AtomicOp::Apply(Op::Sub), 1),
+            10 => (AtomicOp::WrapDecrement, 1),
+            11 => (AtomicOp::WrapIncrement, 1),
+            12 => (AtomicOp::Apply(Op::Xor), 1),
+            other => return invalid(format!("there is no atomic operation {other}")),
+        };
+        let space = Space::decode(entry.u8(12))?;
+        if !matches!(space, Space::Flat | Space::Global | Space::Group) {
+            return invalid(format!("the {space:?} segment has no atomics"));
+        }
+        let results = usize::from(inst.name == "atomic");
+        inst.split(results + count)?;
+        let (destination, operands) = inst.operands.split_at(results);
+        let (ty, address) = (word_type(inst.ty)?, self.address(&operands[0], space)?);
+        let (access, place) = self.access(space, width(inst.ty)?, inst.ty.bytes(), address, 0);
+        let mut args = place.to_vec();
+        for operand in &operands[1..] {
+            args.push(self.read(operand, inst.ty)?);
+        }
+        let order = if entry.u8(13) == 1 { Order::Relaxed } else { Order::Sequential };
+        let old = self.b.push(Kind::Atomic(access, op, order), ty, &args);
+        destination.iter().try_for_each(|destination| self.write(destination, inst.ty, old))
+    }
+
+    pub fn fence(&mut self, inst: &Instruction) -> Result<()> {
+        const WORK_GROUP: u8 = 3;
+        let scope = if inst.format(kind::INST_MEM_FENCE)?.u8(13) > WORK_GROUP { Scope::System } else { Scope::Group };
+        self.b.effect(Kind::Fence(scope), &[]);
+        Ok(())
+    }
+
+    /// `segmentp`, `ftos` and `stof`
+    pub fn convert_address(&mut self, inst: &Instruction) -> Result<()> {
+        let [destination, source] = inst.operands()?;
+        let entry = inst.format(kind::INST_SEG_CVT)?;
+        let (space, may_be_null) = (Space::decode(entry.u8(14))?, entry.u8(15) & 1 == 0);
+        let x = self.read(source, if inst.name == "stof" { space.address() } else { DataType::U64 })?;
+        let b = &mut self.b;
+        let [group, private] = [Leaf::GroupBase, Leaf::PrivateBase].map(|base| b.leaf(base, Type::I64));
+        let mut inside = |base, size| {
+            let (offset, size) = (b.op(Op::Sub, [x, base]), b.leaf(size, Type::I32));
+            let size = b.resize(Type::I64, size, false);
+            b.op(Op::ULt, [offset, size])
+        };
+        let (in_group, in_private) = (inside(group, Leaf::GroupSegmentSize), inside(private, Leaf::PrivateSegmentSize));
+        let base = if space == Space::Group { group } else { private };
+        let (result, null, null_result) = match (inst.name, space) {
+            ("segmentp", Space::Group) => (in_group, 0, 1),
+            ("segmentp", Space::Private) => (in_private, 0, 1),
+            ("segmentp", Space::Global) => {
+                let elsewhere = b.op(Op::Or, [in_group, in_private]);
+                (b.not(elsewhere), 0, 1)
+            }
+            ("ftos", Space::Group | Space::Private) => {
+                let offset = b.op(Op::Sub, [x, base]);
+                (b.resize(Type::I32, offset, false), 0, SEGMENT_NULL)
+            }
+            ("stof", Space::Group | Space::Private) => {
+                let offset = b.resize(Type::I64, x, false);
+                (b.op(Op::Add, [base, offset]), SEGMENT_NULL, 0)
+            }
+            _ => return invalid(format!("it cannot take the {space:?} segment")),
+        };
+        let is_null = if may_be_null { b.imm(Op::Eq, x, null) } else { b.constant(Type::Bool, 0) };
+        let result = b.select_constant(is_null, null_result, result);
+        self.write(destination, inst.ty, result)
+    }
+}

@@ -1,0 +1,25 @@
+//! The front end for BRIG, the binary form of HSAIL.
+//!
+//! [`Module`] checks the container, `entries` decodes what is in it, `link` resolves names between modules, and
+//! `lower` turns kernels and functions into IR.
+
+mod directives;
+mod entries;
+mod format;
+mod link;
+mod lower;
+mod module;
+
+pub use link::Linked;
+pub use lower::lower;
+pub use module::Module;
+
+use crate::{Error, Result};
+
+fn invalid<T>(message: impl Into<String>) -> Result<T> {
+    Err(Error::InvalidModule(message.into()))
+}
+
+fn unsupported<T>(what: &str) -> Result<T> {
+    Err(Error::Failed(format!("{what} is not supported")))
+}

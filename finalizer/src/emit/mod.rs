@@ -1,0 +1,48 @@
+//! From a kernel's plan to C.
+//!
+//! `values` names values and their copies across a gang, `statements` and `memory` print instructions, and `kernel`
+//! wraps them in the loops over gangs and work-groups. The headers hold all that is the same for every kernel. No name
+//! or string from a module reaches the C.
+
+mod kernel;
+mod memory;
+mod statements;
+mod values;
+
+pub use kernel::kernel;
+
+use gangway_code_object::{SECTION, Target, abi};
+
+/// A whole translation unit: the headers, the kernels, and room for the metadata.
+pub fn source(target: Target, has_gangs: bool, kernels: &str, metadata_size: usize) -> String {
+    let mut parts = vec![abi::C_HEADER, include_str!("scalar.h"), include_str!("group.h")];
+    let lanes = format!("#define LANES {}\n", target.lanes());
+    if has_gangs {
+        let own = match target {
+            Target::Avx512 => include_str!("avx512.h"),
+            Target::Avx2 => include_str!("avx2.h"),
+            Target::Portable => include_str!("portable.h"),
+        };
+        parts.extend([
+            &lanes,
+            include_str!("vector_types.h"),
+            own,
+            include_str!("vector.h"),
+            include_str!("vector_memory.h"),
+        ]);
+    }
+    let section =
+        format!("__asm__(\".pushsection {SECTION}, \\\"\\\", %progbits\\n.zero {metadata_size}\\n.popsection\");\n");
+    parts.extend([kernels, &section]);
+    parts.join("\n")
+}
+
+/// Appends a formatted line to a string.
+macro_rules! emit {
+    ($out:expr, $($format:tt)*) => {{
+        let text = format!($($format)*);
+        $out.push_str(&text);
+        $out.push('\n');
+    }};
+}
+use emit;

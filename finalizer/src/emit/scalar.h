@@ -1,0 +1,130 @@
+// What kernels need on both paths: types, the scalar forms of the operations, and the rounding mode.
+
+typedef __INT8_TYPE__ s8;
+typedef __INT16_TYPE__ s16;
+typedef __INT32_TYPE__ s32;
+typedef long long s64;
+typedef float f32;
+typedef double f64;
+typedef int b1;
+
+#define INLINE static inline __attribute__((always_inline))
+#define BODY static __attribute__((noipa))
+#define EXPORT __attribute__((visibility("default")))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define BITCAST(To, From, value) ((union { From from; To to; }){value}).to
+// The value at an address, which need not be aligned.
+#define AT(Type, address) (((struct __attribute__((packed, may_alias)) { Type value; } *)(address))->value)
+
+// These give the old value, of which `new` is an expression.
+#define UPDATE(Type, address, new) ({ Type *place = (Type *)(address), old = *place; *place = new; old; })
+#define UPDATE_ATOMICALLY(Type, address, new, order) ({ \
+    Type *place = (Type *)(address), old = __atomic_load_n(place, __ATOMIC_RELAXED); \
+    while (!__atomic_compare_exchange_n(place, &old, new, 1, order, __ATOMIC_RELAXED)) {} \
+    old; \
+})
+
+// GCC calls these two for large copies, and there is no C library here.
+#define LIBRARY __attribute__((weak, visibility("hidden"), optimize("O1")))
+LIBRARY void *memset(void *to, int byte, __SIZE_TYPE__ size) {
+    while (size--) ((volatile u8 *)to)[size] = byte;
+    return to;
+}
+
+LIBRARY void *memcpy(void *to, const void *from, __SIZE_TYPE__ size) {
+    while (size--) ((volatile u8 *)to)[size] = ((const u8 *)from)[size];
+    return to;
+}
+
+// Integers
+
+#define NOT_1(x) ((x) ^ 1)
+#define NOT_32(x) (~(x))
+#define NOT_64(x) (~(x))
+
+// Reverses each run of 2 * `width` bits by halves. `low` has ones in the low halves.
+#define SWAP_BITS(x, width, low) (((x) >> (width) & (low)) | ((x) & (low)) << (width))
+
+#define INTEGER_OPERATIONS(U, S, BITS, UnsignedWide, SignedWide) \
+    INLINE U umulhigh_##U(U a, U b) { return (UnsignedWide)a * b >> BITS; } \
+    INLINE U smulhigh_##U(U a, U b) { return (SignedWide)(S)a * (S)b >> BITS; } \
+    INLINE U udiv_##U(U a, U b) { return a / (b ? b : 1); } \
+    INLINE U sdiv_##U(U a, U b) { return UNLIKELY(b + 1 <= 1) ? (b ? -a : a) : (U)((S)a / (S)b); } \
+    INLINE U umin_##U(U a, U b) { return a < b ? a : b; } \
+    INLINE U umax_##U(U a, U b) { return a > b ? a : b; } \
+    INLINE U smin_##U(U a, U b) { return (S)a < (S)b ? a : b; } \
+    INLINE U smax_##U(U a, U b) { return (S)a > (S)b ? a : b; } \
+    INLINE U count_ones_##U(U a) { return __builtin_popcountll(a); } \
+    INLINE U leading_zeros_##U(U a) { return a ? __builtin_clzll(a) - (64 - BITS) : BITS; } \
+    INLINE U reverse_bits_##U(U a) { \
+        a = SWAP_BITS(a, 1, (U)-1 / 3), a = SWAP_BITS(a, 2, (U)-1 / 5), a = SWAP_BITS(a, 4, (U)-1 / 17); \
+        return __builtin_bswap##BITS(a); \
+    }
+INTEGER_OPERATIONS(u32, s32, 32, u64, s64)
+INTEGER_OPERATIONS(u64, s64, 64, unsigned __int128, __int128)
+
+// Floating point
+
+// As x86 numbers them.
+enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP, ROUND_ZERO };
+
+#define PIN(variable) __asm__ volatile("" : "+m"(variable) : : "memory")
+
+#if defined __x86_64__
+INLINE void restore_rounding(u64 before) {
+    u32 control = before;
+    __asm__ volatile("ldmxcsr %0" : : "m"(control) : "memory");
+}
+
+INLINE u64 set_rounding(u32 mode) {
+    u32 before;
+    __asm__ volatile("stmxcsr %0" : "=m"(before) : : "memory");
+    restore_rounding((before & ~0x6000u) | mode << 13);
+    return before;
+}
+#elif defined __aarch64__
+INLINE void restore_rounding(u64 before) { __asm__ volatile("msr fpcr, %0" : : "r"(before) : "memory"); }
+
+INLINE u64 set_rounding(u32 mode) {
+    u64 before;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(before) : : "memory");
+    restore_rounding((before & ~0xc00000ull) | (mode >> 1 | (mode & 1) << 1) << 22);
+    return before;
+}
+#endif
+
+#ifdef __FP_FAST_FMA
+#define fma_f32 __builtin_fmaf
+#define fma_f64 __builtin_fma
+#else
+#define fma_f32 launch->services->fmaf
+#define fma_f64 launch->services->fma
+#endif
+
+// `DIGITS` is the number of bits after the point. Nothing here depends on the rounding mode.
+#define FLOAT_OPERATIONS(F, U, S, DIGITS, suffix) \
+    INLINE F sqrt_##F(F a) { return __builtin_sqrt##suffix(a); } \
+    INLINE F abs_##F(F a) { return __builtin_fabs##suffix(a); } \
+    INLINE b1 is_quiet_##F(F a) { return a != a && BITCAST(U, F, a) >> (DIGITS - 1) & 1; } \
+    /* What min and max give when an operand is NaN. */ \
+    INLINE F unordered_##F(F a, F b) { return is_quiet_##F(a) && b == b ? b : is_quiet_##F(b) && a == a ? a : a + b; } \
+    INLINE F min_##F(F a, F b) { \
+        if (UNLIKELY(__builtin_isunordered(a, b))) return unordered_##F(a, b); \
+        return BITCAST(F, U, BITCAST(U, F, a < b ? a : b) | BITCAST(U, F, b < a ? b : a)); \
+    } \
+    INLINE F max_##F(F a, F b) { \
+        if (UNLIKELY(__builtin_isunordered(a, b))) return unordered_##F(a, b); \
+        return BITCAST(F, U, BITCAST(U, F, a > b ? a : b) & BITCAST(U, F, b > a ? b : a)); \
+    } \
+    INLINE F round_##F(F a, u32 mode) { \
+        if (!(abs_##F(a) < (F)(1ull << DIGITS))) return a != a ? a + a : a; \
+        S whole = (S)a; \
+        F rest = abs_##F(a - (F)whole); \
+        b1 away = mode == ROUND_NEAREST ? rest > 0.5f || (rest == 0.5f && whole & 1) \
+                                        : rest > 0 && mode == (a < 0 ? ROUND_DOWN : ROUND_UP); \
+        return __builtin_copysign##suffix((F)(whole + (away ? a < 0 ? -1 : 1 : 0)), a); \
+    }
+FLOAT_OPERATIONS(f32, u32, s32, 23, f)
+FLOAT_OPERATIONS(f64, u64, s64, 52, )

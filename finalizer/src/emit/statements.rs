@@ -1,0 +1,220 @@
+//! The blocks and instructions of one function, on either path.
+
+use super::emit;
+use super::values::{At, Form, Values, c_type, c_type_as, copies, copy_name, form, lanes_types};
+use crate::ir::{Block, Edge, End, Kind, Op, Rounding, Scope, Slot, Type, Value, Vector};
+use crate::passes::{Shape, SlotData};
+use cranelift_entity::PrimaryMap;
+
+pub struct Statements<'a> {
+    pub values: Values<'a>,
+    pub slots: &'a PrimaryMap<Slot, SlotData>,
+    /// Makes the labels unique in their C function.
+    pub label: String,
+    pub out: &'a mut String,
+}
+
+/// Fills in a form from the operation table.
+pub fn expand(template: &str, args: &[String], operand: Type, result: Type, form: Form) -> String {
+    let mut pieces = template.split('$');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| {
+        let (key, rest) = piece.split_at(1);
+        let filled = match key {
+            "T" => c_type(operand, form),
+            "S" => c_type_as('s', operand, form),
+            "U" => c_type_as('u', operand, form),
+            "B" => operand.bits().to_string(),
+            "R" => c_type(result, form),
+            "Q" => c_type_as('s', result, form),
+            digit => args[usize::from(digit.as_bytes()[0] - b'0')].clone(),
+        };
+        text + &filled + rest
+    })
+}
+
+pub fn rounding_name(rounding: Rounding) -> &'static str {
+    match rounding {
+        Rounding::Nearest => "ROUND_NEAREST",
+        Rounding::Down => "ROUND_DOWN",
+        Rounding::Up => "ROUND_UP",
+        Rounding::Zero => "ROUND_ZERO",
+    }
+}
+
+impl Statements<'_> {
+    /// Prints the function. Control leaves the text at its end.
+    pub fn function(&mut self) {
+        let f = self.values.f;
+        let order = f.reachable();
+        for &param in order.iter().flat_map(|&block| &f.blocks[block].params) {
+            let names: Vec<String> =
+                self.values.copies(param).into_iter().map(|at| self.values.own(param, at)).collect();
+            emit!(self.out, "{} {};", self.type_of(param), names.join(", "));
+        }
+        for (index, &block) in order.iter().enumerate() {
+            if block != f.entry {
+                emit!(self.out, "{}{block}:;", self.label);
+            }
+            f.blocks[block].body.iter().for_each(|&value| self.instruction(value));
+            let next = order.get(index + 1).copied();
+            match &f.blocks[block].end {
+                End::Jump(edge) => emit!(self.out, "{}", self.edge(edge, next)),
+                End::Branch(condition, [yes, no]) => {
+                    let condition = self.values.own(*condition, At::default());
+                    emit!(
+                        self.out,
+                        "if ({condition}) {{ {} }} else {{ {} }}",
+                        self.edge(yes, next),
+                        self.edge(no, next)
+                    );
+                }
+                End::Return => emit!(self.out, "goto {}end;", self.label),
+            }
+        }
+        emit!(self.out, "{}end:;", self.label);
+    }
+
+    pub fn type_of(&self, value: Value) -> String {
+        c_type(self.values.f[value].ty, form(self.values.shape(value)))
+    }
+
+    fn edge(&self, edge: &Edge, next: Option<Block>) -> String {
+        let params = &self.values.f.blocks[edge.block].params;
+        let (mut reads, mut writes) = (String::new(), String::new());
+        for (&arg, &param) in edge.args.iter().zip(params).filter(|(arg, param)| arg != param) {
+            for at in self.values.copies(param) {
+                let (name, mut source) =
+                    (self.values.own(param, at), self.values.like(arg, self.values.shape(param), at));
+                if params.contains(&arg) {
+                    reads += &format!("{} next_{name} = {source}; ", self.type_of(param));
+                    source = format!("next_{name}");
+                }
+                writes += &format!("{name} = {source}; ");
+            }
+        }
+        let jump = if next == Some(edge.block) { String::new() } else { format!("goto {}{};", self.label, edge.block) };
+        if reads.is_empty() { writes + &jump } else { format!("{{ {reads}{writes}}} {jump}") }
+    }
+
+    /// Declares each copy of a value.
+    pub fn define(&mut self, value: Value, expression: impl Fn(&Self, At) -> String) {
+        for at in self.values.copies(value) {
+            emit!(self.out, "{} {} = {};", self.type_of(value), self.values.own(value, at), expression(self, at));
+        }
+    }
+
+    fn instruction(&mut self, value: Value) {
+        let inst = &self.values.f[value];
+        match inst.kind {
+            Kind::Op(op) => self.define(value, |this, at| this.operation(value, op, at)),
+            Kind::Rounded(op, rounding) => self.define(value, |this, at| this.rounded(value, op, rounding, at)),
+            Kind::Load(access) => self.define(value, |this, at| this.load(value, access, at)),
+            Kind::Store(access) => self.store(value, access),
+            Kind::Atomic(access, op, order) => self.define(value, |this, at| this.atomic(value, access, op, order, at)),
+            // One thread runs a whole work-group, in program order.
+            Kind::Fence(Scope::Group) => {}
+            Kind::Fence(Scope::System) => emit!(self.out, "__atomic_thread_fence(__ATOMIC_SEQ_CST);"),
+            Kind::Barrier => emit!(self.out, "launch->services->barrier(group->worker);"),
+            Kind::Pause => emit!(self.out, "launch->services->pause(group->worker);"),
+            Kind::Poll => emit!(self.out, "if (UNLIKELY(*cancel)) return;"),
+            Kind::Any => self.define(value, |this, _| this.values.any(inst.args[0], &this.values.copies(inst.args[0]))),
+            Kind::Restore(slot) => self.define(value, |this, at| this.slot(slot, "", at)),
+            Kind::Save(slot) => {
+                let shape = self.slots[slot].shape.unwrap_or(Shape::UNIFORM);
+                for at in copies(shape, self.values.layout) {
+                    emit!(
+                        self.out,
+                        "{} = {};",
+                        self.slot(slot, "next_", at),
+                        self.values.like(inst.args[0], shape, at)
+                    );
+                }
+            }
+            Kind::Resume(region) => emit!(self.out, "resume = {region};"),
+            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) | Kind::Call(_) => {
+                emit!(self.out, "#error \"{:?} has outlived the passes\"", inst.kind);
+            }
+        }
+    }
+
+    /// A shared slot is written under another name, since later gangs still need its old value.
+    fn slot(&self, slot: Slot, shared_prefix: &str, at: At) -> String {
+        match &self.slots[slot] {
+            SlotData { is_shared: true, .. } => format!("{shared_prefix}{slot}"),
+            SlotData { shape, .. } => {
+                copy_name(format!("state->{slot}"), shape.unwrap_or(Shape::UNIFORM), self.values.layout, at)
+            }
+        }
+    }
+
+    fn operation(&self, value: Value, op: Op, at: At) -> String {
+        let (values, args) = (&self.values, &self.values.f[value].args);
+        let stays_scalar = |index: usize| match op.vector() {
+            Vector::SameOrScalar => index == 1 && values.shape(args[1]).is_flat(),
+            _ => op == Op::Select && index == 0 && values.shape(args[0]).is_flat(),
+        };
+        if !values.shape(value).is_vector() {
+            let operands: Vec<_> = args.iter().map(|&arg| (values.own(arg, at), Form::Scalar)).collect();
+            return self.apply(value, op, &operands);
+        }
+        let operand = |(index, &arg)| match stays_scalar(index) {
+            true => (values.own(arg, at), Form::Scalar),
+            false => (values.vector(arg, at), Form::Vector),
+        };
+        self.apply(value, op, &args.iter().enumerate().map(operand).collect::<Vec<_>>())
+    }
+
+    /// An operation on operands that are already in C, each a scalar or a whole vector.
+    fn apply(&self, value: Value, op: Op, operands: &[(String, Form)]) -> String {
+        let f = self.values.f;
+        let (ty, result) = (f[value].args.last().map_or(Type::Void, |&arg| f[arg].ty), f[value].ty);
+        let fill = |template, suffix: &str, form| {
+            let part =
+                |(text, own): &(String, Form)| format!("{text}{}", if *own == Form::Vector { suffix } else { "" });
+            expand(template, &operands.iter().map(part).collect::<Vec<_>>(), ty, result, form)
+        };
+        let template = match op.vector() {
+            _ if operands[0].1 == Form::Scalar => return fill(op.scalar(), "", Form::Scalar),
+            Vector::Whole(template) => return fill(template, "", Form::Vector),
+            Vector::Lanes => {
+                let types = lanes_types(ty);
+                let arrays =
+                    operands.iter().enumerate().map(|(i, (text, _))| format!("LANES_OF({types}) in{i} = {{{text}}}; "));
+                let lanes: Vec<String> = (0..operands.len()).map(|i| format!("in{i}.lane[lane]")).collect();
+                let each = expand(op.scalar(), &lanes, ty, result, Form::Scalar);
+                return format!(
+                    "({{ {}FROM_LANES({}, ALL_LANES, {each}); }})",
+                    arrays.collect::<String>(),
+                    lanes_types(result)
+                );
+            }
+            Vector::Each(template) => template,
+            Vector::Same | Vector::SameOrScalar => op.scalar(),
+        };
+        match result.bits() {
+            64 => {
+                let [low, high] = [".low", ".high"].map(|half| fill(template, half, Form::Register));
+                format!("({}){{{low}, {high}}}", c_type(result, Form::Vector))
+            }
+            _ => fill(template, "", Form::Register),
+        }
+    }
+
+    /// GCC moves arithmetic across a change of the rounding mode, unless its operands and its result are pinned.
+    fn rounded(&self, value: Value, op: Op, rounding: Rounding, at: At) -> String {
+        let (f, shape) = (self.values.f, self.values.shape(value));
+        let (mut declarations, mut pins, mut operands) = (String::new(), String::new(), Vec::new());
+        for (index, &arg) in f[value].args.iter().enumerate() {
+            declarations +=
+                &format!("{} pinned{index} = {}; ", c_type(f[arg].ty, form(shape)), self.values.like(arg, shape, at));
+            pins += &format!("PIN(pinned{index}); ");
+            operands.push((format!("pinned{index}"), form(shape)));
+        }
+        let (mode, ty, result) = (rounding_name(rounding), self.type_of(value), self.apply(value, op, &operands));
+        format!(
+            "({{ {declarations}u64 before = set_rounding({mode}); {pins}{ty} result = {result}; PIN(result); \
+             restore_rounding(before); result; }})"
+        )
+    }
+}

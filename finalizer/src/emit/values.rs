@@ -1,0 +1,219 @@
+//! How values stand in C.
+//!
+//! A value is one scalar for each row if it is the same or linear in x, and otherwise one vector for each column and
+//! row. Rows that do not differ share their copy.
+
+use crate::ir::{Function, Leaf, Type, Value, Width};
+use crate::passes::{Layout, Shape, Shapes};
+use std::collections::BTreeMap;
+
+/// One vector's place in a gang.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct At {
+    pub column: u32,
+    pub row: u32,
+}
+
+/// How much of a value a C type holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Scalar,
+    /// All lanes.
+    Vector,
+    /// One register of them, which is half the lanes for 64 bits.
+    Register,
+}
+
+/// `letter` is `u`, `s` or `f`.
+pub fn c_type_as(letter: char, ty: Type, form: Form) -> String {
+    let prefix = match (form, ty) {
+        (Form::Scalar, Type::Bool) => return "b1".into(),
+        (_, Type::Bool) => return "mask".into(),
+        (Form::Scalar, _) => "",
+        (Form::Register, Type::I64 | Type::F64) => "h",
+        _ => "v",
+    };
+    format!("{prefix}{letter}{}", ty.bits())
+}
+
+pub fn c_type(ty: Type, form: Form) -> String {
+    c_type_as(if ty.is_float() { 'f' } else { 'u' }, ty, form)
+}
+
+/// The C type of a value in memory.
+pub fn memory_type(width: Width) -> String {
+    format!("{}{}", if width.is_signed() { 's' } else { 'u' }, 8 * width.bytes())
+}
+
+pub fn form(shape: Shape) -> Form {
+    if shape.is_vector() { Form::Vector } else { Form::Scalar }
+}
+
+/// The copies that a value of this shape has.
+pub fn copies(shape: Shape, layout: Layout) -> Vec<At> {
+    let (columns, rows) =
+        (if shape.is_vector() { layout.columns } else { 1 }, if shape.by_row { layout.rows } else { 1 });
+    (0..rows).flat_map(|row| (0..columns).map(move |column| At { column, row })).collect()
+}
+
+/// The name of the copy of `stem` that serves at a place.
+pub fn copy_name(stem: impl std::fmt::Display, shape: Shape, layout: Layout, at: At) -> String {
+    match u32::from(shape.by_row) * at.row * layout.columns + u32::from(shape.is_vector()) * at.column {
+        0 => stem.to_string(),
+        copy => format!("{stem}_{copy}"),
+    }
+}
+
+pub struct Values<'a> {
+    pub f: &'a Function,
+    /// `None` on the scalar path.
+    pub shapes: Option<&'a Shapes>,
+    pub layout: Layout,
+}
+
+impl<'a> Values<'a> {
+    pub fn scalar_path(f: &'a Function) -> Values<'a> {
+        Values { f, shapes: None, layout: Layout { lanes: 1, columns: 1, rows: 1 } }
+    }
+
+    pub fn shape(&self, value: Value) -> Shape {
+        self.shapes.map_or(Shape::UNIFORM, |shapes| shapes[value])
+    }
+
+    pub fn copies(&self, value: Value) -> Vec<At> {
+        copies(self.shape(value), self.layout)
+    }
+
+    /// A value's own copy: a vector, or a scalar that holds the first lane of the row.
+    pub fn own(&self, value: Value, at: At) -> String {
+        match self.f.as_leaf(value) {
+            Some(leaf) => self.leaf(leaf, self.f[value].ty, at.row),
+            None => copy_name(value, self.shape(value), self.layout, at),
+        }
+    }
+
+    /// A linear value in the first lane of a vector.
+    pub fn first_lane(&self, value: Value, at: At) -> String {
+        match self.shape(value).linear().unwrap_or(0).wrapping_mul((at.column * self.layout.lanes).into()) {
+            0 => self.own(value, at),
+            ahead => format!("({} + {})", self.own(value, at), literal(self.f[value].ty, ahead as u64)),
+        }
+    }
+
+    pub fn vector(&self, value: Value, at: At) -> String {
+        let ty = self.f[value].ty;
+        match (self.shape(value).linear(), c_type(ty, Form::Vector)) {
+            (None, _) => self.own(value, at),
+            (Some(0), name) => format!("splat_{name}({})", self.own(value, at)),
+            (Some(stride), name) => {
+                format!("ramp_{name}({}, {})", self.first_lane(value, at), literal(ty, stride as u64))
+            }
+        }
+    }
+
+    /// A value in the form of another that it flows into.
+    pub fn like(&self, value: Value, shape: Shape, at: At) -> String {
+        if shape.is_vector() { self.vector(value, at) } else { self.own(value, at) }
+    }
+
+    /// The element `lane` of a value. A vector is first copied to an array, whose declaration joins `arrays`.
+    pub fn lane(&self, value: Value, at: At, arrays: &mut String) -> String {
+        let ty = self.f[value].ty;
+        match self.shape(value).linear() {
+            Some(0) => self.own(value, at),
+            Some(stride) => format!("({} + lane * {})", self.first_lane(value, at), literal(ty, stride as u64)),
+            None => {
+                let (name, types) = (format!("lanes{}", arrays.len()), lanes_types(ty));
+                *arrays += &format!("LANES_OF({types}) {name} = {{{}}}; ", self.own(value, at));
+                format!("{name}.lane[lane]")
+            }
+        }
+    }
+
+    /// Whether a condition holds in any lane at any of the places.
+    pub fn any(&self, mask: Value, places: &[At]) -> String {
+        let union = self.union(mask, places);
+        if self.shape(mask).is_vector() { format!("any({union})") } else { union }
+    }
+
+    /// The union of a condition's own copies at the places.
+    pub fn union(&self, mask: Value, places: &[At]) -> String {
+        let mut names: Vec<String> = places.iter().map(|&at| self.own(mask, at)).collect();
+        names.sort();
+        names.dedup();
+        format!("({})", names.join(" | "))
+    }
+
+    fn leaf(&self, leaf: Leaf, ty: Type, row: u32) -> String {
+        let local = |dimension: usize| match ["x", "y", "z"][dimension] {
+            "y" if row > 0 => format!("(y + {row})"),
+            name => name.into(),
+        };
+        match leaf {
+            Leaf::Const(bits) => literal(ty, bits),
+            Leaf::Undef => literal(ty, 0),
+            Leaf::LocalId(dimension) => local(dimension),
+            Leaf::AbsoluteId(dimension) => format!("(origin{dimension} + {})", local(dimension)),
+            Leaf::Active => "active".into(),
+            Leaf::Lane => literal(ty, (row * self.layout.width()).into()),
+            Leaf::PrivateBase | Leaf::GangPrivate => "private_memory".into(),
+            _ => fixed(leaf, ty).map(|(name, _)| name).unwrap_or_default(),
+        }
+    }
+}
+
+/// The arguments of `LANES_OF` for a type.
+pub fn lanes_types(ty: Type) -> String {
+    format!("{}, {}", c_type(ty, Form::Vector), c_type(ty, Form::Scalar))
+}
+
+pub fn literal(ty: Type, bits: u64) -> String {
+    let bits = bits & ty.ones();
+    match ty {
+        Type::I32 => format!("{bits}u"),
+        Type::I64 => format!("{bits}ull"),
+        Type::F32 | Type::F64 => format!("BITCAST(f{0}, u{0}, {bits:#x}ull)", ty.bits()),
+        Type::Bool | Type::Void => bits.to_string(),
+    }
+}
+
+/// The name of a leaf that stays the same for a whole work-group, and where its value comes from.
+fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
+    let field = |owner, name: &str| (name.to_owned(), format!("{owner}->{name}"));
+    let element = |owner, name, index| (format!("{name}{index}"), format!("{owner}->{name}[{index}]"));
+    Some(match leaf {
+        Leaf::Kernarg(offset, width) => {
+            let stored = if ty.is_float() { c_type(ty, Form::Scalar) } else { memory_type(width) };
+            (format!("argument{offset}_{stored}"), format!("AT({stored}, launch->kernarg + {offset})"))
+        }
+        Leaf::KernargBase => field("(u64)launch", "kernarg"),
+        Leaf::Variable(index) => element("launch", "variables", index as usize),
+        Leaf::GroupBase => field("group", "group_memory"),
+        Leaf::GroupSegmentSize => field("launch", "group_segment_size"),
+        Leaf::Dimensions => field("launch", "dimensions"),
+        Leaf::PacketId => field("launch", "packet_id"),
+        Leaf::CompletionSignal => field("launch", "completion_signal"),
+        Leaf::GridSize(dimension) => element("launch", "grid_size", dimension),
+        Leaf::GroupCount(dimension) => element("launch", "group_count", dimension),
+        Leaf::GroupSize(dimension) => element("launch", "group_size", dimension),
+        Leaf::GroupExtent(dimension) => element("group", "extent", dimension),
+        Leaf::GroupId(dimension) => element("group", "id", dimension),
+        Leaf::GroupOrigin(dimension) | Leaf::AbsoluteId(dimension) => element("group", "origin", dimension),
+        _ => return None,
+    })
+}
+
+/// Declares the leaves that some functions use. GCC could not keep them in registers across a store if it read them
+/// through `launch` each time.
+pub fn declare_fixed<'f>(functions: impl IntoIterator<Item = &'f Function>, also: Option<Value>) -> String {
+    let mut declarations = BTreeMap::new();
+    for f in functions {
+        for value in f.reachable().into_iter().flat_map(|block| f.uses(block)).chain(also) {
+            if let Some((name, source)) = f.as_leaf(value).and_then(|leaf| fixed(leaf, f[value].ty)) {
+                let ty = c_type(f[value].ty, Form::Scalar);
+                declarations.entry(name).or_insert_with_key(|name| format!("const {ty} {name} = {source};\n"));
+            }
+        }
+    }
+    declarations.into_values().collect()
+}

@@ -1,0 +1,138 @@
+//! Operations that every front end needs and that are made of those in the table.
+
+use super::{Builder, Op, Type, Value};
+
+impl Builder<'_> {
+    /// The same bits as another type of that width.
+    pub fn bitcast(&mut self, ty: Type, value: Value) -> Value {
+        if self.ty(value) == ty { value } else { self.convert(Op::Bitcast, ty, value) }
+    }
+
+    pub fn bits(&mut self, value: Value) -> Value {
+        self.bitcast(self.ty(value).as_int(), value)
+    }
+
+    /// An integer in another width.
+    pub fn resize(&mut self, ty: Type, value: Value, signed: bool) -> Value {
+        match (self.ty(value), ty) {
+            (Type::I32, Type::I64) => self.convert(if signed { Op::SExt } else { Op::ZExt }, ty, value),
+            (Type::I64, Type::I32) => self.convert(Op::Trunc, ty, value),
+            _ => value,
+        }
+    }
+
+    /// The low `bits` bits of an integer, extended to its width.
+    pub fn extend_low(&mut self, value: Value, bits: u32, signed: bool) -> Value {
+        let ty = self.ty(value);
+        let unused = u64::from(ty.bits().saturating_sub(bits));
+        if signed {
+            let high = self.imm(Op::Shl, value, unused);
+            self.imm(Op::SShr, high, unused)
+        } else {
+            self.imm(Op::And, value, ty.ones() >> unused)
+        }
+    }
+
+    pub fn not(&mut self, value: Value) -> Value {
+        self.op(Op::Not, [value])
+    }
+
+    pub fn negate(&mut self, value: Value) -> Value {
+        let zero = self.constant(self.ty(value), 0);
+        self.op(Op::Sub, [zero, value])
+    }
+
+    pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        self.op(Op::Select, [condition, yes, no])
+    }
+
+    /// `bits` where the condition holds, and `otherwise` elsewhere.
+    pub fn select_constant(&mut self, condition: Value, bits: u64, otherwise: Value) -> Value {
+        let constant = self.constant(self.ty(otherwise), bits);
+        self.select(condition, constant, otherwise)
+    }
+
+    /// `a * b + c` on integers.
+    pub fn multiply_add(&mut self, a: Value, b: Value, c: Value) -> Value {
+        let product = self.op(Op::Mul, [a, b]);
+        self.op(Op::Add, [product, c])
+    }
+
+    pub fn remainder(&mut self, a: Value, b: Value, signed: bool) -> Value {
+        if let Some(divisor) = self.f.as_const(b).filter(|divisor| !signed && divisor.is_power_of_two()) {
+            return self.imm(Op::And, a, divisor - 1);
+        }
+        let quotient = self.op(if signed { Op::SDiv } else { Op::UDiv }, [a, b]);
+        let product = self.op(Op::Mul, [quotient, b]);
+        self.op(Op::Sub, [a, product])
+    }
+
+    /// The bits of `yes` where `mask` has ones, and of `no` elsewhere.
+    pub fn select_bits(&mut self, mask: Value, yes: Value, no: Value) -> Value {
+        let differing = self.op(Op::Xor, [yes, no]);
+        let flipped = self.op(Op::And, [differing, mask]);
+        self.op(Op::Xor, [no, flipped])
+    }
+
+    /// A floating-point constant that the type holds exactly.
+    pub fn float(&mut self, ty: Type, value: f64) -> Value {
+        self.constant(ty, if ty == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() })
+    }
+
+    pub fn copy_sign(&mut self, magnitude: Value, sign: Value) -> Value {
+        let ty = self.ty(magnitude);
+        let (mask, magnitude, sign) =
+            (self.constant(ty.as_int(), ty.sign_bit()), self.bits(magnitude), self.bits(sign));
+        let bits = self.select_bits(mask, sign, magnitude);
+        self.bitcast(ty, bits)
+    }
+
+    /// A subnormal number as a zero of its sign, and any other as it is.
+    pub fn flush_subnormal(&mut self, value: Value) -> Value {
+        let ty = self.ty(value);
+        let smallest = self.float(ty, if ty == Type::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
+        let magnitude = self.op(Op::FAbs, [value]);
+        let tiny = self.op(Op::FLt, [magnitude, smallest]);
+        let bits = self.bits(value);
+        let sign = self.imm(Op::And, bits, ty.sign_bit());
+        let zero = self.bitcast(ty, sign);
+        self.select(tiny, zero, value)
+    }
+
+    /// A float rounded towards zero and clamped to an integer of `bits` bits. NaN gives 0.
+    pub fn saturate_to_int(&mut self, value: Value, bits: u32, signed: bool) -> Value {
+        let (from, to) = (self.ty(value), if bits > 32 { Type::I64 } else { Type::I32 });
+        let magnitude = bits - u32::from(signed);
+        let largest = u64::MAX >> (64 - magnitude);
+        let limit = 2f64.powi(magnitude as i32);
+        let (low, high) = (self.float(from, if signed { -limit } else { 0.0 }), self.float(from, limit));
+        let mut result = if magnitude < to.bits() {
+            self.convert(Op::FToS, to, value)
+        } else {
+            self.truncate_to_unsigned(value, to)
+        };
+        let above = self.op(Op::FLe, [high, value]);
+        result = self.select_constant(above, largest, result);
+        if signed {
+            let below = self.op(Op::FLt, [value, low]);
+            result = self.select_constant(below, !largest, result);
+        }
+        let keep = if signed { self.op(Op::FEq, [value, value]) } else { self.op(Op::FLe, [low, value]) };
+        let zero = self.constant(to, 0);
+        self.select(keep, result, zero)
+    }
+
+    /// A float in the range of an unsigned integer as that integer, by the signed conversion that every CPU has.
+    fn truncate_to_unsigned(&mut self, value: Value, to: Type) -> Value {
+        if to == Type::I64 {
+            return self.convert(Op::FToU, to, value);
+        }
+        let half = self.float(self.ty(value), 2f64.powi(31));
+        let lowered = self.op(Op::FSub, [value, half]);
+        let small = self.op(Op::FLt, [value, half]);
+        let in_range = self.select(small, value, lowered);
+        let converted = self.convert(Op::FToS, to, in_range);
+        let raised = self.imm(Op::Xor, converted, to.sign_bit());
+        self.select(small, converted, raised)
+    }
+}

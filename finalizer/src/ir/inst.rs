@@ -1,0 +1,244 @@
+//! Instructions.
+
+use super::{FunctionId, Object, Op, Slot, Type, Value, Var};
+use smallvec::SmallVec;
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub kind: Kind,
+    pub ty: Type,
+    pub args: SmallVec<[Value; 3]>,
+    /// In linearized code, the lanes for which a memory access happens. At least one of them is active.
+    pub mask: Option<Value>,
+    pub location: Location,
+}
+
+impl Inst {
+    pub fn new(kind: Kind, ty: Type, args: &[Value]) -> Inst {
+        Inst { kind, ty, args: args.into(), mask: None, location: Location::default() }
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = Value> {
+        self.args.iter().copied().chain(self.mask)
+    }
+
+    pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
+        for operand in self.args.iter_mut().chain(&mut self.mask) {
+            *operand = map(*operand);
+        }
+    }
+}
+
+/// A line of the source. Line 0 is unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// An index into [`Unit::files`](super::Unit::files).
+    pub file: u32,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Leaf(Leaf),
+    /// A parameter of a block.
+    Param,
+    /// A pure operation, which never traps.
+    Op(Op),
+    /// An operation that rounds otherwise than the kernel's default.
+    Rounded(Op, Rounding),
+    Get(Var),
+    Set(Var),
+    /// Takes `[base, index]`.
+    Load(Access),
+    /// Takes `[base, index, value]`.
+    Store(Access),
+    /// Takes `[base, index]` and the operation's operands, and gives the old value.
+    Atomic(Access, AtomicOp, Order),
+    Fence(Scope),
+    Barrier,
+    Call(FunctionId),
+    /// Ends the kernel if its dispatch was cancelled.
+    Poll,
+    /// Lets the group's other work-items run.
+    Pause,
+    /// Whether a condition holds for any lane of the gang.
+    Any,
+    Save(Slot),
+    Restore(Slot),
+    /// Names the region with which the group goes on, once every gang has ended this one.
+    Resume(usize),
+}
+
+impl Kind {
+    /// Whether the instruction has to stay even if nothing uses its value.
+    pub fn has_effect(&self) -> bool {
+        use Kind::*;
+        !matches!(self, Leaf(_) | Param | Op(_) | Rounded(..) | Get(_) | Load(_) | Any | Restore(_))
+    }
+
+    pub fn access(&self) -> Option<Access> {
+        match self {
+            Kind::Load(access) | Kind::Store(access) | Kind::Atomic(access, ..) => Some(*access),
+            _ => None,
+        }
+    }
+
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        match self {
+            Kind::Load(access) | Kind::Store(access) | Kind::Atomic(access, ..) => Some(access),
+            _ => None,
+        }
+    }
+}
+
+/// A value that stays the same for as long as a work-item runs. Those with a number have one for each dimension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Leaf {
+    Const(u64),
+    /// Any value will do.
+    Undef,
+    /// The kernel argument at this offset.
+    Kernarg(u32, Width),
+    KernargBase,
+    /// The address of a group or private object in its segment.
+    Offset(Object),
+    /// The address of the code object's variable with this index.
+    Variable(u32),
+    GroupBase,
+    GroupSegmentSize,
+    /// The flat address of the work-item's private segment.
+    PrivateBase,
+    PrivateSegmentSize,
+    Dimensions,
+    PacketId,
+    CompletionSignal,
+    GridSize(usize),
+    GroupCount(usize),
+    /// The size that the dispatch asked for.
+    GroupSize(usize),
+    /// The size of this work-group, which is smaller at the grid's edge.
+    GroupExtent(usize),
+    GroupId(usize),
+    /// The absolute ID of this work-group's first work-item.
+    GroupOrigin(usize),
+    LocalId(usize),
+    AbsoluteId(usize),
+    /// Whether this lane of the gang holds a work-item.
+    Active,
+    /// The lane's number within its gang.
+    Lane,
+    /// The flat address of the private memory of the whole gang.
+    GangPrivate,
+}
+
+impl Leaf {
+    /// Whether every work-item of a dispatch sees the same value.
+    pub fn is_dispatch_constant(self) -> bool {
+        use Leaf::*;
+        matches!(self, Const(_) | Kernarg(..) | Dimensions | GridSize(_) | GroupCount(_) | GroupSize(_))
+    }
+
+    /// Whether the value depends on how the grid is cut into work-groups.
+    pub fn reveals_group(self) -> bool {
+        use Leaf::*;
+        matches!(
+            self,
+            GroupBase | GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) | LocalId(_)
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Segment {
+    /// Any of the others.
+    Flat,
+    Global,
+    /// Memory that does not change while the kernel runs.
+    Constant,
+    Group,
+    Private,
+}
+
+/// How much of a value is in memory. A narrow one is an `I32` outside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Width {
+    U8,
+    S8,
+    U16,
+    S16,
+    Word,
+    Double,
+}
+
+impl Width {
+    pub fn bytes(self) -> u32 {
+        match self {
+            Width::U8 | Width::S8 => 1,
+            Width::U16 | Width::S16 => 2,
+            Width::Word => 4,
+            Width::Double => 8,
+        }
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Width::S8 | Width::S16)
+    }
+
+    /// The integer type that holds it.
+    pub fn ty(self) -> Type {
+        if self == Width::Double { Type::I64 } else { Type::I32 }
+    }
+}
+
+/// A memory access at `base + extend(index) * scale`, with a 64-bit base and a 32-bit index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub segment: Segment,
+    pub width: Width,
+    /// What the address is a multiple of.
+    pub alignment: u32,
+    pub extend: Extend,
+    pub scale: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extend {
+    Sign,
+    Zero,
+    /// By sign, and a valid index is too small for its neighbours to wrap around: an offset in a small segment.
+    Offset,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    Load,
+    Store,
+    Exchange,
+    /// Takes the expected value and then the new one.
+    CompareExchange,
+    /// Stores the result of an operation on the old value and the operand.
+    Apply(Op),
+    WrapIncrement,
+    WrapDecrement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Relaxed,
+    Sequential,
+}
+
+/// Who has to see the order that a fence makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scope {
+    Group,
+    System,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    Nearest,
+    Down,
+    Up,
+    Zero,
+}

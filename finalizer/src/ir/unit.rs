@@ -1,0 +1,46 @@
+//! What a front end makes of a program.
+
+use super::{Function, Rounding, Segment};
+use cranelift_entity::{PrimaryMap, entity_impl};
+use gangway_code_object::{Argument, ControlDirectives, SymbolName, Variable};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId, "function");
+
+/// A variable in the group or the private segment. It gets its offset for each kernel that uses it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Object(u32);
+entity_impl!(Object, "object");
+
+#[derive(Clone, Debug)]
+pub struct ObjectData {
+    pub segment: Segment,
+    pub size: u64,
+    pub alignment: u32,
+}
+
+pub struct Routine {
+    pub name: String,
+    pub function: Function,
+}
+
+pub struct KernelSource {
+    pub symbol: SymbolName,
+    pub function: FunctionId,
+    pub arguments: Vec<Argument>,
+    pub kernarg_size: u32,
+    pub kernarg_alignment: u32,
+    pub directives: ControlDirectives,
+}
+
+pub struct Unit {
+    /// How floating-point operations round unless they are [`Kind::Rounded`](super::Kind::Rounded).
+    pub rounding: Rounding,
+    pub kernels: Vec<KernelSource>,
+    pub routines: PrimaryMap<FunctionId, Routine>,
+    pub objects: PrimaryMap<Object, ObjectData>,
+    pub variables: Vec<Variable>,
+    /// The names of the source files.
+    pub files: Vec<String>,
+}

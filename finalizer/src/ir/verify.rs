@@ -1,0 +1,77 @@
+//! The rules that every pass keeps.
+
+use super::{AtomicOp, Cfg, Function, Inst, Kind, Type, Value, Width};
+use crate::{Error, Result};
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+/// Checks types, edges and that definitions dominate uses. `stage` names what made the function.
+pub fn verify(f: &Function, stage: &str) -> Result<()> {
+    check(f).map_err(|fault| {
+        log::debug!("invalid IR after {stage}:\n{f}");
+        Error::Failed(format!("internal error after {stage}: {fault}"))
+    })
+}
+
+fn check(f: &Function) -> Result<(), String> {
+    let cfg = Cfg::new(f);
+    if !cfg.predecessors[f.entry].is_empty() {
+        return Err("an edge leads to the entry".into());
+    }
+    let mut homes = SecondaryMap::<Value, Option<_>>::with_capacity(f.insts.len());
+    for &block in &cfg.order {
+        let data = &f.blocks[block];
+        let available = |homes: &SecondaryMap<_, Option<_>>, operand: Value| {
+            let defined = f.as_leaf(operand).is_some() || homes[operand].is_some_and(|home| cfg.dominates(home, block));
+            if defined { Ok(()) } else { Err(format!("{operand} is used in {block} where it is not defined")) }
+        };
+        for (index, &value) in data.params.iter().chain(&data.body).enumerate() {
+            let inst = &f[value];
+            inst.operands().try_for_each(|operand| available(&homes, operand))?;
+            if (inst.kind == Kind::Param) != (index < data.params.len()) || homes[value].replace(block).is_some() {
+                return Err(format!("{value} is out of place in {block}"));
+            }
+            if !well_typed(f, inst) {
+                return Err(format!("{value} has the wrong types for {:?}", inst.kind));
+            }
+        }
+        data.end.operands().try_for_each(|operand| available(&homes, operand))?;
+        if data.end.condition().is_some_and(|condition| f[condition].ty != Type::Bool) {
+            return Err(format!("{block} branches on something other than a condition"));
+        }
+        for edge in data.end.edges() {
+            if !edge.args.iter().map(|&arg| f[arg].ty).eq(f.blocks[edge.block].params.iter().map(|&param| f[param].ty))
+            {
+                return Err(format!("the arguments of {block} do not fit {}", edge.block));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn well_typed(f: &Function, inst: &Inst) -> bool {
+    let args: SmallVec<[Type; 4]> = inst.args.iter().map(|&arg| f[arg].ty).collect();
+    let fits = |width: Width, ty: Type| if width.bytes() < 4 { ty == Type::I32 } else { ty.as_int() == width.ty() };
+    let masked = inst.mask.is_none_or(|mask| f[mask].ty == Type::Bool && inst.kind.access().is_some());
+    masked
+        && match (inst.kind, args.as_slice()) {
+            (Kind::Op(op) | Kind::Rounded(op, _), args) => op.accepts(args, inst.ty),
+            (Kind::Param | Kind::Restore(_), []) => inst.ty != Type::Void,
+            (Kind::Get(var), []) => f.vars[var] == inst.ty,
+            (Kind::Set(var), &[ty]) => f.vars[var] == ty,
+            (Kind::Load(access), [Type::I64, Type::I32]) => fits(access.width, inst.ty),
+            (Kind::Store(access), &[Type::I64, Type::I32, ty]) => fits(access.width, ty),
+            (Kind::Atomic(access, op, _), [Type::I64, Type::I32, operands @ ..]) => {
+                let count = match op {
+                    AtomicOp::Load => 0,
+                    AtomicOp::CompareExchange => 2,
+                    _ => 1,
+                };
+                operands.len() == count && operands.iter().chain([&inst.ty]).all(|&ty| ty == access.width.ty())
+            }
+            (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
+            (Kind::Call(_), _) | (Kind::Save(_), [_]) => inst.ty == Type::Void,
+            (Kind::Fence(_) | Kind::Barrier | Kind::Poll | Kind::Pause | Kind::Resume(_), []) => inst.ty == Type::Void,
+            _ => false,
+        }
+}

@@ -1,0 +1,110 @@
+//! How many vectors a gang has, and along which dimension.
+
+use super::{Body, Shapes, canonicalize};
+use crate::ir::{Block, Cfg, Function, Kind, Leaf, Type, Value};
+use gangway_code_object::Target;
+use std::collections::BTreeSet;
+
+/// The most instructions that interleaving may make of a kernel, since GCC's time is the user's.
+const MAX_INSTRUCTIONS: usize = 1600;
+
+/// A gang is `columns` vectors side by side in x, on each of `rows` rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub lanes: u32,
+    pub columns: u32,
+    pub rows: u32,
+}
+
+impl Layout {
+    pub const MAX_SIZE: u32 = 128;
+
+    /// Work-items in x.
+    pub fn width(self) -> u32 {
+        self.lanes * self.columns
+    }
+
+    pub fn size(self) -> u32 {
+        self.width() * self.rows
+    }
+}
+
+/// See [`Kernel::cost`](gangway_code_object::Kernel::cost).
+pub fn cost(f: &mut Function) -> Option<u32> {
+    let (cfg, loops) = canonicalize(f);
+    let cost = |value: Value| match f[value].kind {
+        Kind::Op(op) => op.cost(),
+        Kind::Rounded(..) | Kind::Atomic(..) | Kind::Barrier => 32,
+        _ => 2,
+    };
+    loops.all.is_empty().then(|| f.instructions(&cfg.order).map(cost).sum())
+}
+
+/// What an innermost loop of the general body is like.
+struct Profile {
+    /// The vector registers that each vector of the gang keeps for the whole loop.
+    registers: u32,
+    diverges: bool,
+    /// Whether it loads something that differs by row alone, or by lane alone.
+    shares_loads: bool,
+}
+
+/// One vector suits straight code, which is bound by memory. A loop is bound by the latency of what it carries from
+/// turn to turn, and gets as many independent vectors as the registers hold.
+pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups: bool) -> Layout {
+    let profiles: Vec<Profile> = general.regions.iter().flat_map(|(f, shapes)| profiles(f, shapes)).collect();
+    let uses =
+        |dimension| kernel.uses_leaf(|leaf| leaf == Leaf::AbsoluteId(dimension) || leaf == Leaf::LocalId(dimension));
+    // A flattened ID uses all three dimensions, whichever the dispatch has.
+    let by_rows = uses(1) && !uses(2) || uses(1) && profiles.iter().any(|profile| profile.shares_loads);
+    let spare = if target == Target::Avx512 { 26 } else { 12 };
+    let fitting =
+        profiles.iter().map(|profile| (spare / profile.registers.max(1)).min(if profile.diverges { 4 } else { 8 }));
+    let size: usize = general.regions.iter().map(|(f, _)| f.instructions(&f.reachable()).count()).sum();
+    // Work-groups are seldom wider than 64 or, in two dimensions, sure to be higher than 4.
+    let most = if ignores_groups && by_rows { 8 } else { 4 };
+    let vectors = fitting.min().unwrap_or(1).min(most).min((MAX_INSTRUCTIONS / size.max(1)) as u32).max(1);
+    let vectors = 1 << vectors.ilog2();
+    let (columns, rows) = if by_rows { (1, vectors) } else { (vectors, 1) };
+    Layout { lanes: target.lanes(), columns, rows }
+}
+
+fn profiles(f: &Function, shapes: &Shapes) -> Vec<Profile> {
+    let cfg = Cfg::new(f);
+    let is_back = |from: Block, to: Block| cfg.dominates(to, from);
+    let headers = cfg.order.iter().filter(|&&to| cfg.predecessors[to].iter().any(|&from| is_back(from, to)));
+    let mut all = Vec::new();
+    for &header in headers {
+        let mut blocks = BTreeSet::from([header]);
+        let mut waiting: Vec<Block> =
+            cfg.predecessors[header].iter().copied().filter(|&from| is_back(from, header)).collect();
+        while let Some(block) = waiting.pop() {
+            if blocks.insert(block) {
+                waiting.extend(&cfg.predecessors[block]);
+            }
+        }
+        if blocks
+            .iter()
+            .all(|&from| f.successors(from).all(|to| to == header || !is_back(from, to) || !blocks.contains(&to)))
+        {
+            all.extend(profile(f, shapes, header, &blocks.into_iter().collect::<Vec<_>>()));
+        }
+    }
+    all
+}
+
+/// `None` for a loop that does nothing on vectors.
+fn profile(f: &Function, shapes: &Shapes, header: Block, blocks: &[Block]) -> Option<Profile> {
+    let is_vector = |&value: &Value| shapes[value].is_vector();
+    let homes = f.homes(blocks);
+    let outer = blocks.iter().flat_map(|&block| f.uses(block)).filter(|&value| homes[value].is_none());
+    let kept: BTreeSet<Value> = outer.chain(f.blocks[header].params.iter().copied()).filter(is_vector).collect();
+    let loads =
+        || f.instructions(blocks).filter(|&value| matches!(f[value].kind, Kind::Load(_))).map(|load| shapes[load]);
+    let is_busy = f.instructions(blocks).any(|value| is_vector(&value) || f[value].kind.access().is_some());
+    is_busy.then(|| Profile {
+        registers: kept.iter().map(|&value| f[value].ty.bits() / 32).sum::<u32>() + 1,
+        diverges: f.blocks[header].params.iter().any(|param| f[*param].ty == Type::Bool && is_vector(param)),
+        shares_loads: loads().any(|load| load.is_flat() == load.by_row),
+    })
+}

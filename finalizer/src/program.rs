@@ -1,0 +1,94 @@
+//! A program's way from modules to a code object.
+
+use crate::ir::{KernelSource, Rounding};
+use crate::passes::{Code, Plan};
+use crate::{Error, Module, Options, Result, brig, emit, passes, toolchain};
+use gangway_code_object::{ByteBuf, CodeObject, DefaultRounding, Kernel, Metadata, Path, Profile, Section};
+
+/// Modules that are finalized together. Cloning is cheap.
+#[derive(Clone)]
+pub struct Program {
+    linked: brig::Linked,
+}
+
+/// A program as far as it gets without a compiler.
+pub struct Translation {
+    /// The IR that was emitted.
+    pub ir: String,
+    pub c: String,
+    pub metadata: Metadata,
+    section: Section,
+    rounding: Rounding,
+}
+
+impl Program {
+    /// A program of the large machine model.
+    pub fn new(profile: Profile, rounding: DefaultRounding) -> Program {
+        Program { linked: brig::Linked::new(profile, rounding) }
+    }
+
+    /// Adds a module, or leaves the program as it was.
+    pub fn add_module(&mut self, module: Module) -> Result<()> {
+        self.linked.add(module)
+    }
+
+    pub fn finalize(&self, options: &Options) -> Result<CodeObject> {
+        let Translation { c, section, rounding, .. } = self.run_passes(options, false)?;
+        toolchain::build(&c, &section, rounding, options)
+    }
+
+    pub fn translate(&self, options: &Options) -> Result<Translation> {
+        self.run_passes(options, true)
+    }
+
+    fn run_passes(&self, options: &Options, prints_ir: bool) -> Result<Translation> {
+        let unit = brig::lower(&self.linked, &options.directives)?;
+        let (mut ir, mut c, mut kernels) = (String::new(), String::new(), Vec::new());
+        for (number, source) in unit.kernels.iter().enumerate() {
+            let plan = passes::plan(&unit, source.function, options);
+            let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
+            let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
+            log::info!("kernel {}: {}", source.symbol, plan.code.summary(options.target));
+            if prints_ir {
+                ir += &format!("kernel {}\n{}", source.symbol, plan.code);
+            }
+            c += &emit::kernel(&kernel.entry, &plan, unit.rounding);
+            kernels.push(kernel);
+        }
+        let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
+        let metadata = Metadata {
+            architecture: std::env::consts::ARCH.into(),
+            target: options.target,
+            profile: self.linked.profile,
+            rounding: self.linked.rounding,
+            kernels,
+            variables: unit.variables,
+            modules: self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes())).collect(),
+            directives: options.directives.clone(),
+        };
+        let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
+        let c = emit::source(options.target, has_gangs, &c, section.bytes().len());
+        Ok(Translation { ir, c, metadata, section, rounding: unit.rounding })
+    }
+}
+
+fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
+    let (path, tile) = match &plan.code {
+        Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
+        Code::Gangs { fast, .. } => (Path::Gangs, [fast.layout.width(), fast.layout.rows]),
+    };
+    Kernel {
+        symbol: source.symbol.clone(),
+        entry,
+        arguments: source.arguments.clone(),
+        kernarg_segment_size: source.kernarg_size,
+        kernarg_segment_alignment: source.kernarg_alignment,
+        group_segment_size: plan.frame.group_size,
+        private_segment_size: plan.frame.private_size,
+        dynamic_callstack: false,
+        directives: source.directives.clone(),
+        path,
+        tile: plan.ignores_groups.then_some(tile),
+        cost: plan.cost,
+    }
+}

@@ -1,0 +1,69 @@
+//! Running GCC, with no shell in between.
+
+use crate::ir::Rounding;
+use crate::{Error, Result};
+use gangway_code_object::Target;
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+#[rustfmt::skip]
+const FLAGS: &[&str] = &[
+    "-std=gnu11", "-O2", "-pipe", "-w",
+    // What C leaves open and HSAIL does not.
+    "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-ffp-contract=off", "-fno-math-errno",
+    // The vectors are already there, and nothing may turn a loop into a call.
+    "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
+    // A shared object that needs nothing else, whatever the distribution's defaults.
+    "-shared", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector", "-nostdlib", "-Wl,-z,defs", "-Wl,-z,noexecstack",
+];
+
+pub struct Compiler {
+    path: PathBuf,
+    flags: Vec<String>,
+}
+
+impl Compiler {
+    pub fn find(name: &Path, target: Target, rounding: Rounding) -> Result<Compiler> {
+        let path = which::which(name).map_err(|_| {
+            Error::Failed(format!("the C compiler {name:?} was not found; install gcc, or name another in GANGWAY_CC"))
+        })?;
+        let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.into()).collect();
+        flags.extend(target.features().iter().map(|feature| format!("-m{feature}")));
+        flags.extend((rounding != Rounding::Nearest).then(|| "-frounding-math".into()));
+        Ok(Compiler { path, flags })
+    }
+
+    /// Changes when the flags do or the compiler is replaced. Finding it starts no process.
+    pub fn identity(&self) -> String {
+        let file = self.path.metadata().map(|file| (file.size(), file.mtime(), file.mtime_nsec())).ok();
+        format!("{:?} {file:?} {:?}", self.path, self.flags)
+    }
+
+    /// The shared object for a source.
+    pub fn compile(&self, source: &str) -> Result<Vec<u8>> {
+        self.run(source).map_err(|error| Error::Failed(format!("the C compiler {:?} failed: {error}", self.path)))
+    }
+
+    fn run(&self, source: &str) -> io::Result<Vec<u8>> {
+        let folder = tempfile::Builder::new().prefix("gangway").tempdir()?;
+        let (input, output) = (folder.path().join("kernels.c"), folder.path().join("kernels.so"));
+        std::fs::write(&input, source)?;
+        let mut command = Command::new(&self.path);
+        command.args(&self.flags).arg(&input).arg("-lgcc").arg("-o").arg(&output).env("LC_ALL", "C");
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+        let mut messages = Vec::new();
+        child.stderr.take().map(|mut pipe| pipe.read_to_end(&mut messages)).transpose()?;
+        // The host program may have reaped the child, or ignore SIGCHLD. Then only the output can tell.
+        let failure = child.wait().ok().filter(|status| !status.success());
+        if let (None, Ok(object)) = (failure, std::fs::read(&output)) {
+            return Ok(object);
+        }
+        let messages = String::from_utf8_lossy(&messages);
+        log::debug!("the compiler said:\n{messages}");
+        let cause = messages.lines().find(|line| line.contains("error")).or_else(|| messages.lines().next());
+        let status = failure.map_or("it wrote no file".into(), |status| status.to_string());
+        Err(io::Error::other(cause.map_or(status, str::to_owned)))
+    }
+}
