@@ -2,11 +2,13 @@
 //!
 //! Each queue has a thread, its packet processor, which checks a packet (`dispatch`), decides how to cut it and
 //! whether it is worth sharing (`policy`), and runs its work-groups (`job`) with or without the help of the `pool`.
-//! Every thread that runs kernels has a `worker`, which provides their services.
+//! Every thread that runs kernels has a `worker`, which provides their services; the first of them walks
+//! through a chunk of `groups`.
 
 mod coroutines;
 mod cpu;
 mod dispatch;
+mod groups;
 mod job;
 mod loader;
 mod machine;

@@ -1,7 +1,8 @@
 //! What a thread needs to run kernels, and the services through which they use it.
 
 use crate::coroutines::{Scheduler, Wait};
-use gangway_code_object::abi::{Services, WorkItem, status};
+use crate::groups::Groups;
+use gangway_code_object::abi::{Launch, Plan, Services, WorkItem, status};
 use memmap2::MmapMut;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -15,7 +16,7 @@ unsafe extern "C" {
     fn fma(a: f64, b: f64, c: f64) -> f64;
 }
 
-pub static SERVICES: Services = Services { reserve, run_items, barrier, pause, fmaf, fma };
+pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma };
 
 /// Services run inside one another, so they share the worker and it keeps its state in cells.
 #[derive(Default)]
@@ -49,9 +50,22 @@ impl Worker {
     }
 }
 
-unsafe extern "C" fn reserve(worker: *mut c_void, size: u64) -> *mut u8 {
-    // SAFETY: a kernel passes the worker that it was given.
-    unsafe { Worker::from_pointer(worker) }.reserve(size as usize).unwrap_or(std::ptr::null_mut())
+unsafe extern "C" fn run_groups(
+    launch: *const Launch,
+    worker: *mut c_void,
+    plan: *const Plan,
+    first: u64,
+    count: u64,
+) -> u32 {
+    // SAFETY: a kernel passes the launch and the worker that it was given, and its own plan.
+    let (Some(groups), own) = (unsafe { (Groups::new(&*launch, &*plan), Worker::from_pointer(worker)) }) else {
+        return status::DONE;
+    };
+    let [private, state, size] = groups.memory_layout();
+    match own.reserve(size as usize) {
+        Some(start) => groups.run(worker, [0, private, state].map(|offset| start as u64 + offset), first, count),
+        None => status::OUT_OF_MEMORY,
+    }
 }
 
 unsafe extern "C" fn run_items(worker: *mut c_void, item: WorkItem, group: *mut c_void, count: u32) -> u32 {

@@ -75,7 +75,7 @@ impl Program {
 fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
     let (path, tile) = match &plan.code {
         Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
-        Code::Gangs { fast, .. } => (Path::Gangs, [fast.layout.width(), fast.layout.rows]),
+        Code::Gangs { bodies } => (Path::Gangs, [bodies[0].layout.width(), bodies[0].layout.rows]),
     };
     Kernel {
         symbol: source.symbol.clone(),

@@ -1,6 +1,6 @@
 //! Builds C programs as users do, against Debian's ROCr headers and with `-lhsa-runtime64`, and runs them.
 
-use gangway_code_object::abi::{self, Launch, Services};
+use gangway_code_object::abi::{self, Body, Group, Launch, Plan, Services};
 use std::mem::offset_of;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -158,7 +158,10 @@ macro_rules! same_layout {
 
 #[test]
 fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
-    let services = same_layout!(Services { reserve, run_items, barrier, pause, fmaf, fma });
+    let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma });
+    let plan = same_layout!(Plan { bodies, body_count, private_size, waits });
+    let body = same_layout!(Body { run, guard, width, rows, state_size });
+    let group = same_layout!(Group { launch, worker, group_memory, private_memory, state, id, origin, extent });
     let launch = same_layout!(Launch {
         services,
         variables,
@@ -177,7 +180,7 @@ fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
         format!("STATUS_DONE == {}", abi::status::DONE),
         format!("STATUS_OUT_OF_MEMORY == {}", abi::status::OUT_OF_MEMORY),
     ];
-    let claims = [services, launch, statuses].concat();
+    let claims = [services, launch, plan, body, group, statuses].concat();
     let assertions: String = claims.iter().map(|claim| format!("_Static_assert({claim}, \"{claim}\");\n")).collect();
     let source = tempfile::NamedTempFile::with_suffix(".c").unwrap();
     std::fs::write(&source, abi::C_HEADER.to_owned() + &assertions).unwrap();

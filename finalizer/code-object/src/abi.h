@@ -7,8 +7,11 @@ typedef unsigned long long u64;
 
 enum { STATUS_DONE = 0, STATUS_OUT_OF_MEMORY = 1 };
 
+typedef struct Launch Launch;
+typedef struct Plan Plan;
+
 typedef struct {
-    u8 *(*reserve)(void *worker, u64 size);
+    u32 (*run_groups)(const Launch *launch, void *worker, const Plan *plan, u64 first, u64 count);
     u32 (*run_items)(void *worker, void (*item)(void *group, u32 index), void *group, u32 count);
     void (*barrier)(void *worker);
     void (*pause)(void *worker);
@@ -16,7 +19,7 @@ typedef struct {
     double (*fma)(double, double, double);
 } Services;
 
-typedef struct {
+struct Launch {
     const Services *services;
     const u64 *variables;
     const u8 *kernarg;
@@ -29,4 +32,30 @@ typedef struct {
     u32 dimensions;
     u32 group_segment_size;
     u32 private_segment_size;
-} Launch;
+};
+
+typedef struct {
+    const Launch *launch;
+    void *worker;
+    u64 group_memory;
+    u64 private_memory;
+    u64 state;
+    u32 id[3];
+    u32 origin[3];
+    u32 extent[3];
+} Group;
+
+typedef struct {
+    u32 (*run)(const Launch *launch, const Group *group, u32 left, u32 right, u32 top, u32 bottom);
+    u32 (*guard)(const Launch *launch, const Group *group);
+    u32 width;
+    u32 rows;
+    u32 state_size;
+} Body;
+
+struct Plan {
+    const Body *bodies;
+    u32 body_count;
+    u32 private_size;
+    u32 waits;
+};

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU32;
 /// The C form of this module, which starts every generated source.
 pub const C_HEADER: &str = include_str!("abi.h");
 
-/// The alignment of what [`Services::reserve`] returns.
+/// The alignment of each part of a [`Group`]'s memory.
 pub const MEMORY_ALIGNMENT: usize = 256;
 
 /// Runs the `count` work-groups from flattened ID `first` on, in order, on the calling thread, and returns a
@@ -54,9 +54,14 @@ pub struct Launch {
 /// What generated code asks of its agent.
 #[repr(C)]
 pub struct Services {
-    /// At least `size` bytes with any contents, which belong to the kernel until it returns or reserves again.
-    /// Null if there is no memory.
-    pub reserve: unsafe extern "C" fn(worker: *mut c_void, size: u64) -> *mut u8,
+    /// Does what an [`Entry`] has to, with the kernel's bodies.
+    pub run_groups: unsafe extern "C" fn(
+        launch: *const Launch,
+        worker: *mut c_void,
+        plan: *const Plan,
+        first: u64,
+        count: u64,
+    ) -> u32,
     /// Runs work-items `0..count` of one group as coroutines, in order, until all have returned. Returns a [`status`].
     pub run_items: unsafe extern "C" fn(worker: *mut c_void, item: WorkItem, group: *mut c_void, count: u32) -> u32,
     /// Inside `run_items`: waits until every work-item that has not returned waits here too.
@@ -66,4 +71,49 @@ pub struct Services {
     /// The C library's, for CPUs with no fused multiply-add.
     pub fmaf: unsafe extern "C" fn(f32, f32, f32) -> f32,
     pub fma: unsafe extern "C" fn(f64, f64, f64) -> f64,
+}
+
+/// How a kernel runs a work-group.
+#[repr(C)]
+pub struct Plan {
+    /// The best first. The last one takes any rectangle of a work-group, and the others only whole gangs.
+    pub bodies: *const Body,
+    pub body_count: u32,
+    /// Bytes for each work-item.
+    pub private_size: u32,
+    /// Not zero if work-items wait for each other. One body then runs the whole work-group, and each gang needs
+    /// private memory and state of its own. Otherwise the gangs share those of one.
+    pub waits: u32,
+}
+
+/// A kernel's code for one shape of gang. This stands in arrays, so it cannot grow.
+#[repr(C)]
+pub struct Body {
+    /// Runs the work-items with local IDs `left..right` in x and `top..bottom` in y, and any in z. Neither range is
+    /// empty. Returns a [`status`].
+    pub run: unsafe extern "C" fn(*const Launch, *const Group, left: u32, right: u32, top: u32, bottom: u32) -> u32,
+    /// Returns zero if the body must not run the group. It reads only the launch, the origin and the extent, and if
+    /// it admits a box of work-items, it admits every group inside it.
+    pub guard: Option<unsafe extern "C" fn(*const Launch, *const Group) -> u32>,
+    /// A gang's size in x and in y, each a power of two.
+    pub width: u32,
+    pub rows: u32,
+    /// Bytes that each gang keeps across barriers.
+    pub state_size: u32,
+}
+
+/// The work-group that a body runs.
+#[repr(C)]
+pub struct Group {
+    pub launch: *const Launch,
+    pub worker: *mut c_void,
+    /// Addresses of memory with any contents.
+    pub group_memory: u64,
+    pub private_memory: u64,
+    pub state: u64,
+    pub id: [u32; 3],
+    /// The absolute ID of the first work-item.
+    pub origin: [u32; 3],
+    /// The size, which is smaller at the grid's edge.
+    pub extent: [u32; 3],
 }

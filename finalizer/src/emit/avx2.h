@@ -74,7 +74,8 @@ INLINE void store_masked_u64(u64 first, vu64 a, mask m) {
 
 // The low `size` bytes of each lane, packed at the start of the register.
 INLINE long2 pack(vu32 a, int size) {
-    vchar bytes = size == 1 ? (vchar){0, 4, 8, 12, [16] = 0, 4, 8, 12} : (vchar){0, 1, 4, 5, 8, 9, 12, 13, [16] = 0, 1, 4, 5, 8, 9, 12, 13};
+    u64 picks = size == 1 ? 0x0c080400 : 0x0d0c090805040100;
+    vchar bytes = (vchar)(hu64){picks, 0, picks, 0};
     vs32 words = size == 1 ? (vs32){0, 4} : (vs32){0, 1, 4, 5};
     return (long2)half((vu32)__builtin_ia32_permvarsi256((vs32)__builtin_ia32_pshufb256((vchar)a, bytes), words), 0);
 }

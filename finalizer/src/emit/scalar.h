@@ -9,7 +9,6 @@ typedef double f64;
 typedef int b1;
 
 #define INLINE static inline __attribute__((always_inline))
-#define BODY static __attribute__((noipa))
 #define EXPORT __attribute__((visibility("default")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -25,18 +24,6 @@ typedef int b1;
     while (!__atomic_compare_exchange_n(place, &old, new, 1, order, __ATOMIC_RELAXED)) {} \
     old; \
 })
-
-// GCC calls these two for large copies, and there is no C library here.
-#define LIBRARY __attribute__((weak, visibility("hidden"), optimize("O1")))
-LIBRARY void *memset(void *to, int byte, __SIZE_TYPE__ size) {
-    while (size--) ((volatile u8 *)to)[size] = byte;
-    return to;
-}
-
-LIBRARY void *memcpy(void *to, const void *from, __SIZE_TYPE__ size) {
-    while (size--) ((volatile u8 *)to)[size] = ((const u8 *)from)[size];
-    return to;
-}
 
 // Integers
 

@@ -115,9 +115,12 @@ impl Statements<'_> {
             // One thread runs a whole work-group, in program order.
             Kind::Fence(Scope::Group) => {}
             Kind::Fence(Scope::System) => emit!(self.out, "__atomic_thread_fence(__ATOMIC_SEQ_CST);"),
-            Kind::Barrier => emit!(self.out, "launch->services->barrier(group->worker);"),
+            Kind::Barrier => {
+                emit!(self.out, "launch->services->barrier(group->worker);\nif (UNLIKELY(*cancel)) return STATUS_DONE;")
+            }
             Kind::Pause => emit!(self.out, "launch->services->pause(group->worker);"),
-            Kind::Poll => emit!(self.out, "if (UNLIKELY(*cancel)) return;"),
+            Kind::Poll => emit!(self.out, "if (UNLIKELY(*cancel)) return STATUS_DONE;"),
+            Kind::ContinueRow => emit!(self.out, "if (!{}) break;", self.values.own(inst.args[0], At::default())),
             Kind::Any => self.define(value, |this, _| this.values.any(inst.args[0], &this.values.copies(inst.args[0]))),
             Kind::Restore(slot) => self.define(value, |this, at| this.slot(slot, "", at)),
             Kind::Save(slot) => {

@@ -63,6 +63,8 @@ pub enum Kind {
     Pause,
     /// Whether a condition holds for any lane of the gang.
     Any,
+    /// Leaves out the rest of the row's gangs, unless its condition holds.
+    ContinueRow,
     Save(Slot),
     Restore(Slot),
     /// Names the region with which the group goes on, once every gang has ended this one.

@@ -70,7 +70,7 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
                 operands.len() == count && operands.iter().chain([&inst.ty]).all(|&ty| ty == access.width.ty())
             }
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
-            (Kind::Call(_), _) | (Kind::Save(_), [_]) => inst.ty == Type::Void,
+            (Kind::Call(_), _) | (Kind::ContinueRow, [Type::Bool]) | (Kind::Save(_), [_]) => inst.ty == Type::Void,
             (Kind::Fence(_) | Kind::Barrier | Kind::Poll | Kind::Pause | Kind::Resume(_), []) => inst.ty == Type::Void,
             _ => false,
         }

@@ -2,7 +2,7 @@
 
 use super::promote::{demote, pass_through_variables, promote};
 use super::simplify::simplify;
-use crate::ir::{Block, Cfg, Edge, End, Function, Loops, Op, Type};
+use crate::ir::{Block, Cfg, Edge, End, Function, Leaf, Loops, Op, Type};
 use cranelift_entity::SecondaryMap;
 
 /// Gives each cycle that has several entries a single one, which then branches to the entry that was meant.
@@ -20,7 +20,7 @@ pub fn make_reducible(f: &mut Function) {
             spread(entry, |block| cfg.predecessors[block].iter().copied().filter(|&from| inside(from)).collect());
         let in_cycle = |block: Block| ahead[block] && behind[block];
         let is_entry = |&block: &Block| in_cycle(block) && !cfg.predecessors[block].iter().all(|&from| in_cycle(from));
-        merge_entries(f, &cfg.order.iter().copied().filter(is_entry).collect::<Vec<_>>());
+        merge_entries(f, &cfg, &cfg.order.iter().copied().filter(is_entry).collect::<Vec<_>>());
     }
     promote(f);
     simplify(f);
@@ -43,28 +43,28 @@ fn spread(start: Block, next: impl Fn(Block) -> Vec<Block>) -> SecondaryMap<Bloc
     reached
 }
 
-fn merge_entries(f: &mut Function, entries: &[Block]) {
-    let (order, meant, header) = (f.reachable(), f.vars.push(Type::I32), f.add_block());
+fn merge_entries(f: &mut Function, cfg: &Cfg, entries: &[Block]) {
+    let (meant, header) = (f.vars.push(Type::I32), f.add_block());
     let mut test = header;
-    let mut detours = SecondaryMap::<Block, Option<Block>>::new();
     for (number, &entry) in entries.iter().enumerate() {
-        let (detour, next) = (f.add_block(), f.add_block());
-        let b = &mut f.at(detour);
-        let constant = b.constant(Type::I32, number as u64);
-        b.set(meant, constant);
-        b.jump(header);
-        detours[entry] = Some(detour);
-        b.block = std::mem::replace(&mut test, next);
+        let constant = f.leaf(Leaf::Const(number as u64), Type::I32);
+        // A detour that edges from inside and outside the cycle shared would be one more entry.
+        for &from in &cfg.predecessors[entry] {
+            let detour = f.add_block();
+            f.at(detour).set(meant, constant);
+            f.at(detour).jump(header);
+            f.blocks[from]
+                .end
+                .edges_mut()
+                .iter_mut()
+                .filter(|edge| edge.block == entry)
+                .for_each(|edge| edge.block = detour);
+        }
+        let next = f.add_block();
+        let b = &mut f.at(std::mem::replace(&mut test, next));
         let chosen = b.get(meant);
         let is_meant = b.op(Op::Eq, [chosen, constant]);
         if number + 1 < entries.len() { b.branch(is_meant, entry, next) } else { b.jump(entry) }
-    }
-    for block in order {
-        f.blocks[block]
-            .end
-            .edges_mut()
-            .iter_mut()
-            .for_each(|edge| edge.block = detours[edge.block].unwrap_or(edge.block));
     }
 }
 

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 pub struct Divergence {
     branches: SecondaryMap<Block, Option<Shape>>,
     joins: SecondaryMap<Block, Option<Shape>>,
+    parted: SecondaryMap<Block, bool>,
     exits: SecondaryMap<Block, bool>,
     loops: SecondaryMap<Loop, bool>,
 }
@@ -22,6 +23,11 @@ impl Divergence {
 
     pub fn is_left_at_different_times(&self, exit: Block) -> bool {
         self.exits[exit]
+    }
+
+    /// Whether some work-items may run a block while others are elsewhere.
+    pub fn is_parted(&self, loops: &Loops, block: Block) -> bool {
+        self.parted[block] || loops.around(block).any(|each| self.loops[each])
     }
 
     pub fn in_loop(&self, of: Loop) -> bool {
@@ -43,6 +49,7 @@ impl Divergence {
             && let Some((position, way)) = ahead.pop_first()
         {
             let block = loops.order[position];
+            self.parted[block] = true;
             match loops.latched_by(block) {
                 // Some go round again while others have left.
                 Some(left) if loops.contains(left, from) => {
@@ -54,6 +61,8 @@ impl Divergence {
                     }
                 }
                 Some(_) => {}
+                // Those that return stay apart from the others to the end.
+                None if f.successors(block).next().is_none() => drop(ahead.insert(usize::MAX, block)),
                 None => f.successors(block).for_each(|to| self.reach(&mut ahead, loops, to, way, by)),
             }
         }

@@ -65,12 +65,15 @@ impl<'a> Counting<'a> {
         Counting { f, cfg, loops, homes: f.homes(&cfg.order) }
     }
 
+    /// The blocks through which each whole turn of a loop goes.
+    pub fn every_turn(&self, of: Loop) -> impl Iterator<Item = Block> {
+        let data = &self.loops.all[of];
+        std::iter::successors(Some(data.latch), |&block| (block != data.header).then(|| self.cfg.dominator[block]))
+    }
+
     pub fn count(&self, of: Loop) -> Option<Count> {
         let counters = Induction::all(self.f, self.loops, of);
-        let data = &self.loops.all[of];
-        let every_turn =
-            std::iter::successors(Some(data.latch), |&b| (b != data.header).then(|| self.cfg.dominator[b]));
-        every_turn.filter(|&block| self.loops.innermost[block] == Some(of)).find_map(|block| {
+        self.every_turn(of).filter(|&block| self.loops.innermost[block] == Some(of)).find_map(|block| {
             let End::Branch(condition, edges) = &self.f.blocks[block].end else { return None };
             let stays = edges.each_ref().map(|edge| self.loops.contains(of, edge.block));
             (stays[0] != stays[1]).then(|| self.test(of, &counters, *condition, stays[0], 4))?

@@ -4,6 +4,7 @@ mod address;
 mod canonical;
 mod divergence;
 mod frame;
+mod idle;
 mod induction;
 mod inline;
 mod layout;
@@ -45,12 +46,9 @@ pub enum Code {
         function: Box<Function>,
         reason: String,
     },
+    /// The best body first. The last takes any work-group, a masked vector at a time; the others take whole gangs.
     Gangs {
-        /// Takes any work-group, a masked vector at a time.
-        general: Body,
-        /// Takes only whole gangs, and only where `guard` holds.
-        fast: Body,
-        guard: Box<Guard>,
+        bodies: Vec<Body>,
     },
 }
 
@@ -63,6 +61,8 @@ pub struct Guard {
 /// A kernel as gangs of one layout.
 pub struct Body {
     pub layout: Layout,
+    /// What must hold for this body to be right.
+    pub guard: Option<Guard>,
     /// The stretches between barriers, the first one first. All their branches are the same for a whole gang.
     pub regions: Vec<(Function, Shapes)>,
     pub slots: PrimaryMap<Slot, SlotData>,
@@ -73,7 +73,8 @@ impl Code {
     pub fn summary(&self, target: Target) -> String {
         match self {
             Code::Scalar { reason, .. } => format!("scalar, because {reason}"),
-            Code::Gangs { fast: Body { layout, .. }, .. } => {
+            Code::Gangs { bodies } => {
+                let layout = bodies[0].layout;
                 format!("gangs of {}x{} work-items for {}", layout.width(), layout.rows, target.name())
             }
         }
@@ -84,12 +85,10 @@ impl std::fmt::Display for Code {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Code::Scalar { function, .. } => write!(out, "scalar:\n{function}"),
-            Code::Gangs { general, fast, .. } => {
-                [("general", general), ("fast", fast)].iter().try_for_each(|(name, body)| {
-                    let mut regions = body.regions.iter().enumerate();
-                    regions.try_for_each(|(number, (f, _))| write!(out, "{name} region {number}:\n{f}"))
-                })
-            }
+            Code::Gangs { bodies } => bodies.iter().enumerate().try_for_each(|(number, body)| {
+                let mut regions = body.regions.iter().enumerate();
+                regions.try_for_each(|(region, (f, _))| write!(out, "body {number}, region {region}:\n{f}"))
+            }),
         }
     }
 }
@@ -145,7 +144,7 @@ fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bo
     run(f, "laying out private memory", |f| frame::share_private(f, frame, layout))?;
     let (guard, bounded) = run(f, "widening indexes", widen::widen)?;
     run(f, "adding polls", |f| progress::poll_loops(f, &bounded))?;
-    Ok(body(f, layout, Leaf::Const(1))?.map(|fast| Code::Gangs { general, fast, guard: Box::new(guard) }))
+    Ok(body(f, layout, Leaf::Const(1))?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general] }))
 }
 
 /// `active` says which of a gang's lanes hold a work-item.
@@ -170,7 +169,13 @@ fn body(f: &mut Function, layout: Layout, active: Leaf) -> Result<Option<Body>> 
         run(region, "linearizing", |f| loops.take().map(|loops| linearize::linearize(f, &loops, shapes, active)))?;
         run(region, "simplifying", simplify)?;
     }
-    let shapes = shape::analyze_regions(&regions, &loops, &mut slots);
-    let body = Body { layout, regions: regions.into_iter().zip(shapes).collect(), slots };
+    let mut shapes = shape::analyze_regions(&regions, &loops, &mut slots);
+    for (region, shapes) in regions.iter_mut().zip(&mut shapes) {
+        if run(region, "ending idle rows", |f| idle::end_idle_rows(f, shapes, &slots))? {
+            run(region, "simplifying", simplify)?;
+            *shapes = shape::analyze(region, None, &mut slots);
+        }
+    }
+    let body = Body { layout, guard: None, regions: regions.into_iter().zip(shapes).collect(), slots };
     linearize::check(&body).map(|()| Some(body))
 }

@@ -87,19 +87,20 @@ fn is_fresh(f: &Function, value: Value, watched: &SecondaryMap<Value, bool>) -> 
 }
 
 /// Polls for a cancellation on each turn of a loop, or only before an innermost one that is sure to end within 2^32
-/// turns. The headers of some such loops are already known.
+/// turns. The headers of some such loops are already known. A barrier polls by itself.
 pub fn poll_loops(f: &mut Function, bounded: &[Block]) {
     let (cfg, loops) = canonicalize(f);
     let counting = Counting::new(f, &cfg, &loops);
-    let is_short = |each| {
-        let data = &loops.all[each];
-        let has_barrier = || f.instructions(loops.blocks(each)).any(|value| f[value].kind == Kind::Barrier);
+    let has_barrier = |block| f.instructions(&[block]).any(|value| f[value].kind == Kind::Barrier);
+    let place = |(each, data): (Loop, &LoopData)| {
         let ends = bounded.contains(&data.header) || counting.count(each).is_some_and(|count| always_ends(f, count));
-        data.is_innermost && ends && !has_barrier()
-    };
-    let place = |(each, data): (Loop, &LoopData)| match is_short(each) {
-        true => data.parent.is_none().then_some(data.preheader),
-        false => Some(data.latch),
+        if counting.every_turn(each).any(has_barrier) {
+            None
+        } else if data.is_innermost && ends {
+            data.parent.is_none().then_some(data.preheader)
+        } else {
+            Some(data.latch)
+        }
     };
     let polled: Vec<Block> = loops.all.iter().filter_map(place).collect();
     polled.into_iter().for_each(|block| f.at(block).effect(Kind::Poll, &[]));

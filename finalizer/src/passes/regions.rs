@@ -2,9 +2,10 @@
 //!
 //! A work-group runs a region for all its gangs, and then the region that they named. Values cross in slots.
 
-use super::Shape;
+use super::canonical::close_loops;
 use super::inline::Copier;
 use super::promote::{demote, promote, usage};
+use super::shape::{Shape, analyze};
 use crate::ir::{Block, Cfg, End, Function, Kind, Leaf, Slot, Type, Value, Var};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
@@ -33,18 +34,21 @@ struct Splitter<'f> {
     /// The number of the region that starts at a block.
     region_at: SecondaryMap<Block, Option<usize>>,
     crossing: SecondaryMap<Block, Vec<(Var, Crossing)>>,
-    /// Holds whether a work-item has not returned yet. One that has takes no part in later barriers.
-    alive: Slot,
+    /// Holds whether a work-item has not returned yet, if some might while others reach a barrier. One that has
+    /// takes no part in later barriers.
+    alive: Option<Slot>,
 }
 
 /// Each region has one block that returns. `None` if the regions would overlap so much that the kernel grew manyfold.
 pub fn split(f: &mut Function) -> Option<(Vec<Function>, PrimaryMap<Slot, SlotData>)> {
+    let is_ragged = may_part_at_barriers(f);
     let starts = cut_at_barriers(f);
     let original = f.clone();
     let holds = demote(f);
     let mut slots = PrimaryMap::new();
     let mut add_slot = |ty| slots.push(SlotData { ty, shape: None, is_shared: false });
-    let (region_at, crossing, alive) = (SecondaryMap::new(), SecondaryMap::new(), add_slot(Type::Bool));
+    let (region_at, crossing, alive) =
+        (SecondaryMap::new(), SecondaryMap::new(), is_ragged.then(|| add_slot(Type::Bool)));
     let mut splitter = Splitter { f, original: &original, region_at, crossing, alive };
     for (number, &start) in starts.iter().enumerate().skip(1) {
         splitter.region_at[start] = Some(number);
@@ -62,6 +66,18 @@ pub fn split(f: &mut Function) -> Option<(Vec<Function>, PrimaryMap<Slot, SlotDa
         regions.push(region);
     }
     Some((regions, slots))
+}
+
+/// Whether there is a barrier that cannot be shown to be reached by all work-items or by none.
+fn may_part_at_barriers(f: &Function) -> bool {
+    f.contains(|kind| *kind == Kind::Barrier) && {
+        let f = &mut f.clone();
+        let loops = close_loops(f);
+        let divergence = analyze(f, Some(&loops), &mut PrimaryMap::new()).divergence;
+        let parted: Vec<Block> =
+            loops.order.iter().copied().filter(|&block| divergence.is_parted(&loops, block)).collect();
+        f.instructions(&parted).any(|value| f[value].kind == Kind::Barrier)
+    }
 }
 
 /// Replaces each barrier with a jump to a new block. Returns the entry and those blocks.
@@ -159,12 +175,13 @@ impl Splitter<'_> {
             };
             b.set(var, value);
         }
-        let alive = if start == self.f.entry { yes } else { b.push(Kind::Restore(self.alive), Type::Bool, &[]) };
+        let kept = self.alive.filter(|_| start != self.f.entry);
+        let alive = kept.map_or(yes, |slot| b.push(Kind::Restore(slot), Type::Bool, &[]));
         b.branch(alive, copier.blocks[start], exit);
-        if resumes {
+        if let Some(slot) = self.alive.filter(|_| resumes) {
             b.block = exit;
             let arrived = b.get(arrived);
-            b.effect(Kind::Save(self.alive), &[arrived]);
+            b.effect(Kind::Save(slot), &[arrived]);
         }
         promote(&mut region);
         region

@@ -13,7 +13,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 /// Returns the guard, and the headers of the loops that it shows to end.
-pub fn widen(f: &mut Function) -> (Guard, Vec<Block>) {
+pub fn widen(f: &mut Function) -> (Option<Guard>, Vec<Block>) {
     simplify(f);
     let (cfg, loops) = canonicalize(f);
     let shapes = analyze(f, Some(&loops), &mut PrimaryMap::new());
@@ -23,7 +23,7 @@ pub fn widen(f: &mut Function) -> (Guard, Vec<Block>) {
     let mut users = FxHashMap::<Value, Value>::default();
     for (user, index, signed) in indexes(f, &cfg.order, &shapes) {
         let Some(range) = ranges.of(index) else { continue };
-        let fits = ranges.at_least(range.low, if signed { i64::MIN } else { 0 });
+        let fits = if signed { range.holds } else { ranges.at_least(range.low, 0) };
         holds = [range.holds, fits].into_iter().fold(holds, |all, condition| ranges.b().op(Op::And, [all, condition]));
         users.insert(user, index);
     }
@@ -84,7 +84,7 @@ fn indexes(f: &Function, order: &[Block], shapes: &Shapes) -> Vec<(Value, Value,
             _ => waiting.extend(&passed[value]),
         }
     }
-    // Where work-items do not differ and no loop runs, one extension costs nothing.
+    // GCC extends a constant of the dispatch only once.
     found.retain(|&(_, index, _)| {
         !shapes[index].is_vector() && !f.is_formula(index, &mut 16, &Leaf::is_dispatch_constant)
     });
@@ -115,11 +115,11 @@ fn exact(
         .unwrap_or_else(|| b.resize(Type::I64, value, matches!(plan[value], Some(Exact::Extended { signed: true }))))
 }
 
-/// Drops from the guard all that `holds` does not need.
-fn finish(mut function: Function, holds: Value) -> Guard {
+/// Drops from the guard all that `holds` does not need. `None` if it always holds.
+fn finish(mut function: Function, holds: Value) -> Option<Guard> {
     let entry = function.entry;
     function.at(entry).effect(Kind::Save(Slot::new(0)), &[holds]);
     simplify(&mut function);
     let holds = function.blocks[entry].body.pop().map_or(holds, |save| function[save].args[0]);
-    Guard { function, holds }
+    (function.as_const(holds) != Some(1)).then_some(Guard { function, holds })
 }

@@ -193,8 +193,9 @@ impl Body<'_, '_> {
         let x = self.read(source, if inst.name == "stof" { space.address() } else { DataType::U64 })?;
         let b = &mut self.b;
         let [group, private] = [Leaf::GroupBase, Leaf::PrivateBase].map(|base| b.leaf(base, Type::I64));
+        let wide = b.resize(Type::I64, x, false);
         let mut inside = |base, size| {
-            let (offset, size) = (b.op(Op::Sub, [x, base]), b.leaf(size, Type::I32));
+            let (offset, size) = (b.op(Op::Sub, [wide, base]), b.leaf(size, Type::I32));
             let size = b.resize(Type::I64, size, false);
             b.op(Op::ULt, [offset, size])
         };
@@ -211,10 +212,7 @@ impl Body<'_, '_> {
                 let offset = b.op(Op::Sub, [x, base]);
                 (b.resize(Type::I32, offset, false), 0, SEGMENT_NULL)
             }
-            ("stof", Space::Group | Space::Private) => {
-                let offset = b.resize(Type::I64, x, false);
-                (b.op(Op::Add, [base, offset]), SEGMENT_NULL, 0)
-            }
+            ("stof", Space::Group | Space::Private) => (b.op(Op::Add, [base, wide]), SEGMENT_NULL, 0),
             _ => return invalid(format!("it cannot take the {space:?} segment")),
         };
         let is_null = if may_be_null { b.imm(Op::Eq, x, null) } else { b.constant(Type::Bool, 0) };

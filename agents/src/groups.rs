@@ -1,0 +1,117 @@
+//! Runs a chunk of work-groups: places each in the grid, gives it memory, and picks the kernel's body for it.
+
+use crate::dispatch::volume;
+use gangway_code_object::abi::{Body, Group, Launch, MEMORY_ALIGNMENT, Plan, status};
+use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A kernel's plan for one launch. Its methods call the kernel's code.
+pub struct Groups<'a> {
+    launch: &'a Launch,
+    plan: &'a Plan,
+    general: &'a Body,
+    fast: &'a [Body],
+}
+
+impl<'a> Groups<'a> {
+    /// # Safety
+    ///
+    /// The plan is the one that a kernel's entry made for this launch, and the entry has not returned.
+    pub unsafe fn new(launch: &'a Launch, plan: &'a Plan) -> Option<Groups<'a>> {
+        // SAFETY: the caller's promise.
+        let (general, fast) =
+            unsafe { std::slice::from_raw_parts(plan.bodies, plan.body_count as usize) }.split_last()?;
+        Some(Groups { launch, plan, general, fast })
+    }
+
+    /// Where the private segments and the gangs' state start in a work-group's memory, and where that ends.
+    pub fn memory_layout(&self) -> [u64; 3] {
+        let [x, y, z] = self.launch.group_size;
+        let (mut private, mut state) = (0, 0);
+        for body in self.fast.iter().chain([self.general]) {
+            let gangs =
+                if self.plan.waits != 0 { volume([x.div_ceil(body.width), y.div_ceil(body.rows), z]) } else { 1 };
+            private = private.max(gangs * volume([body.width, body.rows, self.plan.private_size]));
+            state = state.max(gangs * u64::from(body.state_size));
+        }
+        let after = |size: u64| size.next_multiple_of(MEMORY_ALIGNMENT as u64);
+        let private_start = after(self.launch.group_segment_size.into());
+        let state_start = after(private_start + private);
+        [private_start, state_start, state_start + state]
+    }
+
+    /// `memory` holds the addresses of the group segment, the private segments and the state.
+    pub fn run(&self, worker: *mut c_void, memory: [u64; 3], first: u64, count: u64) -> u32 {
+        let launch = self.launch;
+        let [group_memory, private_memory, state] = memory;
+        let (id, origin, extent) = ([0; 3], [0; 3], launch.grid_size);
+        let mut group = Group { launch, worker, group_memory, private_memory, state, id, origin, extent };
+        // A guard that holds for the whole grid need not be asked again.
+        let guarded = self.fast.iter().take_while(|body| self.admits(body, &group)).count();
+        let mut rest = first;
+        for (axis, groups) in launch.group_count.into_iter().enumerate() {
+            let id = if rest == 0 { 0 } else { rest % u64::from(groups) };
+            self.place(&mut group, axis, id as u32);
+            rest = if rest == 0 { 0 } else { rest / u64::from(groups) };
+        }
+        for _ in 0..count {
+            // SAFETY: the launch is live, as `new` requires.
+            if unsafe { &*launch.cancel }.load(Relaxed) != 0 {
+                break;
+            }
+            if let Err(status) = self.run_group(&group, guarded) {
+                return status;
+            }
+            for axis in 0..3 {
+                let next = Some(group.id[axis] + 1).filter(|&next| next < launch.group_count[axis]);
+                self.place(&mut group, axis, next.unwrap_or(0));
+                if next.is_some() {
+                    break;
+                }
+            }
+        }
+        status::DONE
+    }
+
+    fn place(&self, group: &mut Group, axis: usize, id: u32) {
+        let size = self.launch.group_size[axis];
+        group.id[axis] = id;
+        group.origin[axis] = id * size;
+        group.extent[axis] = size.min(self.launch.grid_size[axis] - id * size);
+    }
+
+    fn admits(&self, body: &Body, group: &Group) -> bool {
+        // SAFETY: the guard is the kernel's own, and reads only the launch and the group's place.
+        body.guard.is_none_or(|guard| unsafe { guard(self.launch, group) } != 0)
+    }
+
+    /// A fast body takes the whole gangs, and the general one the edges. Work-items that wait for each other need
+    /// one body for all of them.
+    fn run_group(&self, group: &Group, guarded: usize) -> Result<(), u32> {
+        let [right, bottom, _] = group.extent;
+        for (number, body) in self.fast.iter().enumerate() {
+            let (inner_right, inner_bottom) = (right & !(body.width - 1), bottom & !(body.rows - 1));
+            let fits = match self.plan.waits {
+                0 => inner_right != 0 && inner_bottom != 0,
+                _ => (inner_right, inner_bottom) == (right, bottom),
+            };
+            if fits && (number < guarded || self.admits(body, group)) {
+                self.run_part(body, group, [0, inner_right, 0, inner_bottom])?;
+                self.run_part(self.general, group, [inner_right, right, 0, inner_bottom])?;
+                return self.run_part(self.general, group, [0, right, inner_bottom, bottom]);
+            }
+        }
+        self.run_part(self.general, group, [0, right, 0, bottom])
+    }
+
+    fn run_part(&self, body: &Body, group: &Group, [left, right, top, bottom]: [u32; 4]) -> Result<(), u32> {
+        if left == right || top == bottom {
+            return Ok(());
+        }
+        // SAFETY: the body is the kernel's own, the part suits it, and the memory is as large as its plan asks.
+        match unsafe { (body.run)(self.launch, group, left, right, top, bottom) } {
+            status::DONE => Ok(()),
+            failure => Err(failure),
+        }
+    }
+}
