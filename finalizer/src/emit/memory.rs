@@ -264,7 +264,7 @@ fn one_atomic(ty: Type, segment: Segment, op: AtomicOp, order: Order, address: &
         AtomicOp::Exchange => format!("__atomic_exchange_n({pointer}, {x}, {order})"),
         AtomicOp::CompareExchange => format!("__sync_val_compare_and_swap({pointer}, {x}, {})", operands[1]),
         AtomicOp::Apply(op @ (Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor)) => {
-            format!("__atomic_fetch_{}({pointer}, {x}, {order})", format!("{op:?}").to_lowercase())
+            format!("OPAQUE(__atomic_fetch_{}({pointer}, {x}, {order}))", format!("{op:?}").to_lowercase())
         }
         _ => format!("UPDATE_ATOMICALLY({name}, {address}, {new}, {order})"),
     }

@@ -17,6 +17,10 @@ typedef int b1;
 // The value at an address, which need not be aligned.
 #define AT(Type, address) (((struct __attribute__((packed, may_alias)) { Type value; } *)(address))->value)
 
+// Hides from GCC where a value came from. Version 12 turns `x + fetch_add(place, x)` into an add-and-fetch, and may
+// then overwrite x with the old value before it adds.
+#define OPAQUE(value) ({ __auto_type hidden = (value); __asm__("" : "+r"(hidden)); hidden; })
+
 // These give the old value, of which `new` is an expression.
 #define UPDATE(Type, address, new) ({ Type *place = (Type *)(address), old = *place; *place = new; old; })
 #define UPDATE_ATOMICALLY(Type, address, new, order) ({ \

@@ -59,8 +59,8 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
 #define FROM_LANES(Vector, Element, bits, expression) ({ \
     LANES_OF(Vector, Element) out = {0}; \
     u32 taking_part = (bits); \
-    if (__builtin_constant_p(taking_part) && taking_part == ALL_LANES) { \
-        _Pragma("GCC unroll 4") for (u32 lane = 0; lane < LANES; lane++) out.lane[lane] = (expression); \
+    if (LIKELY(taking_part == ALL_LANES)) { \
+        _Pragma("GCC unroll 8") for (u32 lane = 0; lane < LANES; lane++) out.lane[lane] = (expression); \
     } else { \
         FOR_LANES(taking_part) out.lane[lane] = (expression); \
     } \

@@ -12,7 +12,7 @@ use std::process::{Command, Stdio};
 const FLAGS: &[&str] = &[
     "-std=gnu11", "-O2", "-pipe", "-w",
     // What C leaves open and HSAIL does not.
-    "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-ffp-contract=off", "-fno-math-errno",
+    "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-ffp-contract=off", "-fno-math-errno", "-fsignaling-nans",
     // The vectors are already there, and nothing may turn a loop into a call.
     "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
     // A shared object that needs nothing else, whatever the distribution's defaults.

@@ -127,3 +127,19 @@ fn a_work_queue_stays_in_gangs() {
         }
     }
 }
+
+/// GCC 12 miscompiles this sum if it can see where the old value comes from.
+#[test]
+fn the_operand_of_an_atomic_outlives_it() {
+    let case = Case {
+        name: "added_to_the_old_value",
+        body: "mov_b32 $s2, $s3; mov_b32 $s5, 0;
+            @again: atomic_add_global_rlx_agent_u32 $s6, [$d4], $s2; add_u32 $s2, $s2, $s6;
+            add_u32 $s5, $s5, 1; and_b32 $s7, $s3, 3; cmp_le_b1_u32 $c0, $s5, $s7; cbr_b1 $c0, @again;",
+        expected: |scene| {
+            let turn = |(sum, cell): (u32, u32), _| (sum.wrapping_add(cell), sum.wrapping_add(cell));
+            (0..=scene.word() & 3).fold((scene.word(), gangway_tests::UNWRITTEN), turn).0
+        },
+    };
+    check_cases("", &[case]);
+}

@@ -1,0 +1,78 @@
+//! What the passes make of small kernels, and that the C of the benchmark's kernels is free of warnings.
+
+use gangway_code_object::{DefaultRounding, Path as KernelPath, Profile, Target};
+use gangway_finalizer::{Module, Options, Program, Translation};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn run(command: &mut Command) {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+fn translate(hsail: &Path, options: &str) -> Translation {
+    let brig = tempfile::NamedTempFile::new().unwrap();
+    run(Command::new("HSAILasm").arg(hsail).arg("-o").arg(brig.path()));
+    let mut program = Program::new(Profile::Full, DefaultRounding::Default);
+    program.add_module(Module::parse(std::fs::read(brig.path()).unwrap()).unwrap()).unwrap();
+    program.translate(&Options::new(options).unwrap()).unwrap()
+}
+
+fn benchmark(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../tools/yardstick/kernels/{name}.hsail"))
+}
+
+/// The IR of the body that runs whole gangs.
+fn best_body(name: &str) -> String {
+    let ir = translate(&benchmark(name), "-fvectorize -mcpu=avx512").ir;
+    ir.split("body 1").next().unwrap().to_owned()
+}
+
+#[test]
+fn a_guard_becomes_a_mask_on_contiguous_accesses() {
+    insta::assert_snapshot!(best_body("saxpy"));
+}
+
+#[test]
+fn a_uniform_loop_stays_a_loop_with_64_bit_counters() {
+    insta::assert_snapshot!(best_body("sgemm"));
+}
+
+#[test]
+fn a_divergent_loop_masks_only_what_leaves_it() {
+    insta::assert_snapshot!(best_body("mandelbrot"));
+}
+
+#[test]
+fn barriers_cut_regions_and_a_bound_on_the_id_ends_the_row() {
+    insta::assert_snapshot!(best_body("reduce"));
+}
+
+#[test]
+fn the_benchmark_runs_in_gangs_and_its_c_has_no_warnings() {
+    let mut sources = Vec::new();
+    for file in std::fs::read_dir(benchmark("empty").parent().unwrap()).unwrap() {
+        sources.extend(Some(file.unwrap().path()).filter(|path| path.extension().unwrap() == "hsail"));
+    }
+    assert!(sources.len() > 8);
+    let targets = Target::ALL.into_iter().filter(|&target| cfg!(target_arch = "x86_64") || target == Target::Portable);
+    for (target, source) in targets.flat_map(|target| sources.iter().map(move |source| (target, source))) {
+        let translation = translate(source, &format!("-fvectorize -mcpu={}", target.name()));
+        assert_eq!(translation.metadata.kernels[0].path, KernelPath::Gangs, "{}", source.display());
+        let c = tempfile::NamedTempFile::with_suffix(".c").unwrap();
+        std::fs::write(&c, translation.c).unwrap();
+        // The emitter declares what a body might need, and labels every block.
+        let flags = [
+            "-fsyntax-only",
+            "-Wall",
+            "-Werror",
+            "-Wno-unused-variable",
+            "-Wno-unused-but-set-variable",
+            "-Wno-unused-label",
+        ];
+        run(Command::new("gcc")
+            .args(flags)
+            .args(target.features().iter().map(|name| format!("-m{name}")))
+            .arg(c.path()));
+    }
+}
