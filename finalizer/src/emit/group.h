@@ -1,13 +1,22 @@
 // The loops over the gangs or the work-items of a work-group.
 
-// Declares x, y and z, the local ID of each gang's first work-item. No range is empty.
-#define FOR_GANGS(left, right, width, top, bottom, rows) \
-    for (u32 z = 0, depth = group->extent[2], row = 0, more_z = 1; more_z; more_z = ++z < depth) \
-        for (u32 y = top, more_y = 1; more_y; row++, more_y = (y += rows) < bottom) \
-            for (u32 x = left, column = 0, more_x = 1; more_x; column++, more_x = (x += width) < right)
+// Both loops declare x, y and z, the local ID of each gang's first work-item. No range is empty.
+#define FOR_GANGS(width, rows) \
+    for (u64 z = 0, y = top, depth = group->extent[2], gang = 0, more = 1; more; \
+         more = (y += rows) < bottom || (y = top, ++z < depth)) \
+        for (u64 x = left, more_x = 1; more_x; more_x = (x += width) < right)
 
-// Inside FOR_GANGS over a whole work-group.
-#define GANG_NUMBER(width) ((u64)row * ((right + width - 1) / width) + column)
+// This one also counts the gangs. Between barriers a row is seldom more than a few gangs, too few to pay for what GCC
+// would set up before an inner loop, so it sees only one loop.
+#define FOR_WAITING_GANGS(width, rows) \
+    for (u64 z = 0, y = 0, x = 0, depth = group->extent[2], gang = 0, more = 1; more; \
+         more = (x += width) < right || (x = 0, (y += rows) < bottom) || (y = 0, ++z < depth), x = OPAQUE(x), gang++)
+
+// Leaves out the gangs after this one in its row.
+#define END_ROW(width) ({ \
+    u64 rest = (right - 1 - x) / width; \
+    x += rest * width, gang += rest; \
+})
 
 // On the scalar path, work-items that wait for each other are coroutines.
 INLINE u32 run_items(const Group *group, void (*start)(void *group, u32 index)) {

@@ -39,7 +39,7 @@ pub fn kernel(name: &str, plan: &Plan, rounding: Rounding) -> String {
 
 /// Prints a body on the scalar path, and returns its description.
 fn scalar(out: &mut String, name: &str, f: &Function, waits: bool, private_size: u32) -> String {
-    let parameters = "const Launch *launch, const Group *group, u32 x, u32 y, u32 z, u64 private_memory";
+    let parameters = "const Launch *launch, const Group *group, u64 x, u64 y, u64 z, u64 private_memory";
     emit!(out, "static u32 {name}_item({parameters}) {{\n{POLLED}{}", declare_fixed([f], None));
     Statements { values: Values::scalar_path(f), slots: &PrimaryMap::new(), label: String::new(), out }.function();
     emit!(out, "return STATUS_DONE;\n}}");
@@ -49,7 +49,7 @@ fn scalar(out: &mut String, name: &str, f: &Function, waits: bool, private_size:
         format!("return run_items(group, {name}_start);")
     } else {
         let item = format!("{name}_item(launch, group, x, y, z, group->private_memory)");
-        format!("FOR_GANGS(left, right, 1, top, bottom, 1) {item};\nreturn STATUS_DONE;")
+        format!("FOR_GANGS(1, 1) {item};\nreturn STATUS_DONE;")
     };
     emit!(out, "static u32 {name}_body({BODY_PARAMETERS}) {{\n{run}\n}}");
     format!("{{{name}_body, 0, 1, 1, 0}}")
@@ -71,13 +71,14 @@ fn gangs(out: &mut String, name: &str, body: &Body, private_size: u32) -> String
     }
     emit!(out, "typedef struct {{ {kept}}} {name}_state;\nstatic u32 {name}({BODY_PARAMETERS}) {{");
     emit!(out, "{POLLED}{}{shared}", declare_fixed(body.regions.iter().map(|(f, _)| f), None));
+    emit!(out, "const u64 all_private = group->private_memory;\n{name}_state *const states = (void *)group->state;");
     let (width, rows) = (body.layout.width(), body.layout.rows);
     for (number, (f, shapes)) in body.regions.iter().enumerate() {
-        emit!(out, "region{number}: {{\nu32 resume = 0;\nFOR_GANGS(left, right, {width}, top, bottom, {rows}) {{");
-        let gang = if body.regions.len() > 1 { format!("GANG_NUMBER({width})") } else { "0".into() };
-        emit!(out, "const u64 gang = {gang};\nconst mask active = first_lanes(right - x);");
-        emit!(out, "const u64 private_memory = group->private_memory + gang * {};", body.layout.size() * private_size);
-        emit!(out, "{name}_state *const state = ({name}_state *)group->state + gang;");
+        let each = if body.regions.len() > 1 { "FOR_WAITING_GANGS" } else { "FOR_GANGS" };
+        emit!(out, "region{number}: {{\nu32 resume = 0;\n{each}({width}, {rows}) {{");
+        emit!(out, "const mask active = first_lanes(right - x);");
+        emit!(out, "const u64 private_memory = all_private + gang * {};", body.layout.size() * private_size);
+        emit!(out, "{name}_state *const state = states + gang;");
         let values = Values { f, shapes: Some(shapes), layout: body.layout };
         Statements { values, slots: &body.slots, label: format!("r{number}"), out }.function();
         emit!(out, "}}\n{handover}");

@@ -120,7 +120,10 @@ impl Statements<'_> {
             }
             Kind::Pause => emit!(self.out, "launch->services->pause(group->worker);"),
             Kind::Poll => emit!(self.out, "if (UNLIKELY(*cancel)) return STATUS_DONE;"),
-            Kind::ContinueRow => emit!(self.out, "if (!{}) break;", self.values.own(inst.args[0], At::default())),
+            Kind::ContinueRow => {
+                let goes_on = self.values.own(inst.args[0], At::default());
+                emit!(self.out, "if (!{goes_on}) END_ROW({});", self.values.layout.width());
+            }
             Kind::Any => self.define(value, |this, _| this.values.any(inst.args[0], &this.values.copies(inst.args[0]))),
             Kind::Restore(slot) => self.define(value, |this, at| this.slot(slot, "", at)),
             Kind::Save(slot) => {
@@ -157,6 +160,9 @@ impl Statements<'_> {
             Vector::SameOrScalar => index == 1 && values.shape(args[1]).is_flat(),
             _ => op == Op::Select && index == 0 && values.shape(args[0]).is_flat(),
         };
+        if let Some(id) = values.wide_id(args[0], at.row).filter(|_| op == Op::ZExt) {
+            return id;
+        }
         if !values.shape(value).is_vector() {
             let operands: Vec<_> = args.iter().map(|&arg| (values.own(arg, at), Form::Scalar)).collect();
             return self.apply(value, op, &operands);

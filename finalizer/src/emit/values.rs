@@ -86,9 +86,10 @@ impl<'a> Values<'a> {
 
     /// A value's own copy: a vector, or a scalar that holds the first lane of the row.
     pub fn own(&self, value: Value, at: At) -> String {
-        match self.f.as_leaf(value) {
-            Some(leaf) => self.leaf(leaf, self.f[value].ty, at.row),
-            None => copy_name(value, self.shape(value), self.layout, at),
+        match (self.wide_id(value, at.row), self.f.as_leaf(value)) {
+            (Some(id), _) => format!("(u32){id}"),
+            (_, Some(leaf)) => self.leaf(leaf, self.f[value].ty, at.row),
+            _ => copy_name(value, self.shape(value), self.layout, at),
         }
     }
 
@@ -144,16 +145,21 @@ impl<'a> Values<'a> {
         format!("({})", names.join(" | "))
     }
 
-    fn leaf(&self, leaf: Leaf, ty: Type, row: u32) -> String {
-        let local = |dimension: usize| match ["x", "y", "z"][dimension] {
-            "y" if row > 0 => format!("(y + {row})"),
-            name => name.into(),
+    /// A work-item ID in 64 bits. GCC can take the sum apart, as it cannot one that might wrap around.
+    pub fn wide_id(&self, value: Value, row: u32) -> Option<String> {
+        let (dimension, origin) = match self.f.as_leaf(value)? {
+            Leaf::LocalId(dimension) => (dimension, String::new()),
+            Leaf::AbsoluteId(dimension) => (dimension, format!("origin{dimension} + ")),
+            _ => return None,
         };
+        let below = if dimension == 1 && row > 0 { format!(" + {row}") } else { String::new() };
+        Some(format!("({origin}{}{below})", ["x", "y", "z"][dimension]))
+    }
+
+    fn leaf(&self, leaf: Leaf, ty: Type, row: u32) -> String {
         match leaf {
             Leaf::Const(bits) => literal(ty, bits),
             Leaf::Undef => literal(ty, 0),
-            Leaf::LocalId(dimension) => local(dimension),
-            Leaf::AbsoluteId(dimension) => format!("(origin{dimension} + {})", local(dimension)),
             Leaf::Active => "active".into(),
             Leaf::Lane => literal(ty, (row * self.layout.width()).into()),
             Leaf::PrivateBase | Leaf::GangPrivate => "private_memory".into(),

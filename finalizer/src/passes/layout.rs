@@ -56,13 +56,14 @@ pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups:
     let uses =
         |dimension| kernel.uses_leaf(|leaf| leaf == Leaf::AbsoluteId(dimension) || leaf == Leaf::LocalId(dimension));
     // A flattened ID uses all three dimensions, whichever the dispatch has.
-    let by_rows = uses(1) && !uses(2) || uses(1) && profiles.iter().any(|profile| profile.shares_loads);
+    let shares_loads = profiles.iter().any(|profile| profile.shares_loads);
+    let by_rows = uses(1) && (!uses(2) || shares_loads);
     let spare = if target == Target::Avx512 { 26 } else { 12 };
     let fitting =
         profiles.iter().map(|profile| (spare / profile.registers.max(1)).min(if profile.diverges { 4 } else { 8 }));
     let size: usize = general.regions.iter().map(|(f, _)| f.instructions(&f.reachable()).count()).sum();
-    // Work-groups are seldom wider than 64 or, in two dimensions, sure to be higher than 4.
-    let most = if ignores_groups && by_rows { 8 } else { 4 };
+    // A work-group is seldom narrower than 64, or in two dimensions lower than 4, and tiles that share loads are higher.
+    let most = if by_rows && (ignores_groups || shares_loads) { 8 } else { 4 };
     let vectors = fitting.min().unwrap_or(1).min(most).min((MAX_INSTRUCTIONS / size.max(1)) as u32).max(1);
     let vectors = 1 << vectors.ilog2();
     let (columns, rows) = if by_rows { (1, vectors) } else { (vectors, 1) };
