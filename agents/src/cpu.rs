@@ -18,12 +18,13 @@ pub struct CpuAgent {
 }
 
 impl CpuAgent {
-    /// Starts no thread yet.
-    pub fn new() -> Result<CpuAgent> {
+    /// Starts no thread yet. The type is only what programs are told.
+    pub fn new(device_type: hsa_sys::hsa_device_type_t) -> Result<CpuAgent> {
         let threads = machine::thread_count()?;
         log::debug!("the CPU agent runs a dispatch on up to {threads} threads");
         let properties = Properties {
-            device_type: hsa_sys::HSA_DEVICE_TYPE_CPU,
+            device_type,
+            takes_kernels: true,
             isa_name: format!("Gangway:{}", std::env::consts::ARCH),
             architecture: std::env::consts::ARCH,
             compute_units: threads,

@@ -7,8 +7,10 @@
 
 mod coroutines;
 mod cpu;
+mod discover;
 mod dispatch;
 mod groups;
+mod host;
 mod job;
 mod loader;
 mod machine;
@@ -19,4 +21,4 @@ mod stacks;
 mod thread;
 mod worker;
 
-pub use cpu::CpuAgent;
+pub use discover::discover;

@@ -37,8 +37,11 @@ impl AgentId {
     }
 }
 
+#[derive(Default)]
 pub struct Properties {
     pub device_type: hsa_device_type_t,
+    /// An agent that takes none has no instruction set, queues or group region, and its limits are 0.
+    pub takes_kernels: bool,
     pub isa_name: String,
     /// What the code objects that it runs call their architecture.
     pub architecture: &'static str,

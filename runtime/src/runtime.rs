@@ -45,6 +45,17 @@ impl Runtime {
         (0..self.agents.len()).map(AgentId)
     }
 
+    /// The agents that have an instruction set, queues and a group region.
+    pub fn kernel_agents(&self) -> impl Iterator<Item = AgentId> {
+        self.agents().filter(|&id| self.agent(id).properties().takes_kernels)
+    }
+
+    /// The regions that an agent can use.
+    pub fn regions(&self, agent: AgentId) -> impl Iterator<Item = Region> + use<> {
+        let group = self.agent(agent).properties().takes_kernels.then_some(Region::Group(agent));
+        [Region::Global].into_iter().chain(group)
+    }
+
     pub fn agent(&self, id: AgentId) -> &dyn Agent {
         &*self.agents[id.0]
     }
@@ -81,6 +92,9 @@ impl Runtime {
         on_error: Option<ErrorCallback>,
     ) -> Result<*mut hsa_queue_t> {
         let (agent, limits) = (self.agent(agent), self.agent(agent).properties());
+        if !limits.takes_kernels {
+            return Err(Error::INVALID_QUEUE_CREATION);
+        }
         if !size.is_power_of_two() || size > limits.queue_max_size {
             return Err(Error::INVALID_ARGUMENT);
         }

@@ -23,6 +23,7 @@ fn hsa_agent_get_info(runtime: &Runtime, id: AgentId, attribute: hsa_agent_info_
     match attribute {
         HSA_AGENT_INFO_NAME => value.set_name(&agent.hardware().name),
         HSA_AGENT_INFO_VENDOR_NAME => value.set_name(&agent.hardware().vendor),
+        HSA_AGENT_INFO_FEATURE if !properties.takes_kernels => value.set::<u32>(0),
         HSA_AGENT_INFO_FEATURE => value.set::<u32>(HSA_AGENT_FEATURE_KERNEL_DISPATCH),
         HSA_AGENT_INFO_MACHINE_MODEL => value.set::<u32>(HSA_MACHINE_MODEL_LARGE),
         HSA_AGENT_INFO_PROFILE => value.set::<u32>(HSA_PROFILE_FULL),
@@ -44,6 +45,7 @@ fn hsa_agent_get_info(runtime: &Runtime, id: AgentId, attribute: hsa_agent_info_
         HSA_AGENT_INFO_NODE => value.set::<u32>(0),
         HSA_AGENT_INFO_DEVICE => value.set::<u32>(properties.device_type),
         HSA_AGENT_INFO_CACHE_SIZE => value.set::<[u32; 4]>(agent.hardware().cache_sizes),
+        HSA_AGENT_INFO_ISA if !properties.takes_kernels => value.set::<hsa_isa_t>(hsa_isa_t::default()),
         HSA_AGENT_INFO_ISA => value.set::<hsa_isa_t>(handles::isa(id)),
         HSA_AGENT_INFO_EXTENSIONS => value.set::<[u8; 128]>(extension::mask()),
         HSA_AGENT_INFO_VERSION_MAJOR => value.set::<u16>(system::VERSION_MAJOR),

@@ -37,10 +37,11 @@ pub fn find_agent(handle: hsa_agent_t) -> Result<AgentId> {
 
 checked!(AgentId, |handle: hsa_agent_t| find_agent(handle));
 checked!(Isa, |handle: hsa_isa_t| {
-    Runtime::current()?.agents().find(|&id| isa(id) == handle).map(Isa).ok_or(Error::INVALID_ISA)
+    Runtime::current()?.kernel_agents().find(|&id| isa(id) == handle).map(Isa).ok_or(Error::INVALID_ISA)
 });
 checked!(Region, |handle: hsa_region_t| {
-    let mut all = Runtime::current()?.agents().map(Region::Group).chain([Region::Global]);
+    let runtime = Runtime::current()?;
+    let mut all = runtime.kernel_agents().map(Region::Group).chain([Region::Global]);
     all.find(|&candidate| region(candidate) == handle).ok_or(Error::INVALID_REGION)
 });
 checked!(Arc<CodeObject>, |code: hsa_code_object_t| Runtime::current()?.code_objects.get(code.handle));

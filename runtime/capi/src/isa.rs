@@ -11,13 +11,18 @@ use std::ffi::c_void;
 
 #[entry_point]
 fn hsa_isa_from_name(runtime: &Runtime, name: String, isa: Out<hsa_isa_t>) -> Result<()> {
-    let agent = runtime.agents().find(|&agent| runtime.agent(agent).properties().isa_name == name);
+    let agent = runtime.kernel_agents().find(|&agent| runtime.agent(agent).properties().isa_name == name);
     isa.set(handles::isa(agent.ok_or(Error::INVALID_ISA_NAME)?))
 }
 
 #[entry_point]
-fn hsa_agent_iterate_isas(agent: AgentId, callback: Visitor<(hsa_isa_t,)>, data: *mut c_void) -> Result<()> {
-    callback.visit([(handles::isa(agent),)], data)
+fn hsa_agent_iterate_isas(
+    runtime: &Runtime,
+    agent: AgentId,
+    callback: Visitor<(hsa_isa_t,)>,
+    data: *mut c_void,
+) -> Result<()> {
+    callback.visit(runtime.agent(agent).properties().takes_kernels.then_some((handles::isa(agent),)), data)
 }
 
 #[entry_point]

@@ -8,8 +8,13 @@ use hsa_sys::*;
 use std::ffi::c_void;
 
 #[entry_point]
-fn hsa_agent_iterate_regions(agent: AgentId, callback: Visitor<(hsa_region_t,)>, data: *mut c_void) -> Result<()> {
-    callback.visit([Region::Global, Region::Group(agent)].map(|region| (handles::region(region),)), data)
+fn hsa_agent_iterate_regions(
+    runtime: &Runtime,
+    agent: AgentId,
+    callback: Visitor<(hsa_region_t,)>,
+    data: *mut c_void,
+) -> Result<()> {
+    callback.visit(runtime.regions(agent).map(|region| (handles::region(region),)), data)
 }
 
 #[entry_point]

@@ -2,7 +2,6 @@
 
 use crate::argument::{Out, Value};
 use crate::{entry_point, extension, logger};
-use gangway_agents::CpuAgent;
 use gangway_runtime::{Error, Result, Runtime, wait};
 use hsa_sys::*;
 use std::ffi::c_char;
@@ -15,7 +14,7 @@ pub const VERSION_MINOR: u16 = 1;
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
         logger::start();
-        Ok(vec![Box::new(CpuAgent::new()?)])
+        gangway_agents::discover()
     })
 }
 

@@ -1,0 +1,20 @@
+//! Decides which agents the system has.
+
+use crate::cpu::CpuAgent;
+use crate::host::HostAgent;
+use gangway_runtime::{Agent, Error, Result};
+use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU};
+
+/// The agents that `GANGWAY_DEVICE_TYPE` asks for. The one that runs kernels comes first.
+pub fn discover() -> Result<Vec<Box<dyn Agent>>> {
+    let setting = std::env::var_os("GANGWAY_DEVICE_TYPE").unwrap_or_default();
+    match setting.to_ascii_lowercase().to_str() {
+        Some("" | "cpu") => Ok(vec![Box::new(CpuAgent::new(HSA_DEVICE_TYPE_CPU)?)]),
+        Some("gpu") => {
+            let device = CpuAgent::new(HSA_DEVICE_TYPE_GPU)?;
+            let host = HostAgent::new(device.properties().compute_units);
+            Ok(vec![Box::new(device), Box::new(host)])
+        }
+        _ => Err(Error::GENERIC.because(format_args!("GANGWAY_DEVICE_TYPE is {setting:?}, not cpu or gpu"))),
+    }
+}
