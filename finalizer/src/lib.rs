@@ -16,4 +16,4 @@ mod toolchain;
 pub use brig::Module;
 pub use error::{Error, Result};
 pub use options::Options;
-pub use program::{Program, Translation};
+pub use program::{Program, Translation, finalize_again};

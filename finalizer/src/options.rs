@@ -1,7 +1,7 @@
 //! What the caller and the environment may choose.
 
 use crate::{Error, Result};
-use gangway_code_object::{ControlDirectives, Target};
+use gangway_code_object::{ControlDirectives, Part, Target};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -10,6 +10,7 @@ pub struct Options {
     /// False sends every kernel down the scalar path.
     pub vectorize: bool,
     pub directives: ControlDirectives,
+    pub part: Part,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
     /// The cache's folder. `None` compiles every time.
@@ -26,6 +27,7 @@ impl Options {
             target: setting("GANGWAY_CPU").map_or(Ok(Target::host()), |name| target(&name.to_string_lossy()))?,
             vectorize: setting("GANGWAY_VECTORIZE").is_none_or(|value| value != "0"),
             directives: ControlDirectives::default(),
+            part: Part::Whole,
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
         };

@@ -3,7 +3,9 @@
 use crate::ir::{KernelSource, Rounding};
 use crate::passes::{Code, Plan};
 use crate::{Error, Module, Options, Result, brig, emit, passes, toolchain};
-use gangway_code_object::{ByteBuf, CodeObject, DefaultRounding, Kernel, Metadata, Path, Profile, Section};
+use gangway_code_object::{
+    Allocation, ByteBuf, CodeObject, DefaultRounding, Kernel, Metadata, Part, Path, Profile, Section, Variable,
+};
 
 /// Modules that are finalized together. Cloning is cheap.
 #[derive(Clone)]
@@ -44,7 +46,7 @@ impl Program {
     fn run_passes(&self, options: &Options, prints_ir: bool) -> Result<Translation> {
         let unit = brig::lower(&self.linked, &options.directives)?;
         let (mut ir, mut c, mut kernels) = (String::new(), String::new(), Vec::new());
-        for (number, source) in unit.kernels.iter().enumerate() {
+        for (number, source) in unit.kernels.iter().enumerate().filter(|_| options.part != Part::Program) {
             let plan = passes::plan(&unit, source.function, options);
             let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
             let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
@@ -62,14 +64,35 @@ impl Program {
             profile: self.linked.profile,
             rounding: self.linked.rounding,
             kernels,
-            variables: unit.variables,
+            variables: select(unit.variables, options.part),
             modules: self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes())).collect(),
             directives: options.directives.clone(),
+            part: options.part,
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
         let c = emit::source(options.target, has_gangs, &c, section.bytes().len());
         Ok(Translation { ir, c, metadata, section, rounding: unit.rounding })
     }
+}
+
+/// Finalizes the modules that a code object carries, as it was made but for the default rounding.
+pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<CodeObject> {
+    let mut program = Program::new(code.profile, rounding);
+    code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
+    let (target, directives, part) = (code.target, code.directives.clone(), code.part);
+    program.finalize(&Options { target, directives, part, ..Options::new("")? })
+}
+
+/// The variables of one part. Code reaches them by index, so the agent's part keeps them all in order. One inside a
+/// kernel or function is no symbol that could be linked, and stays with its code.
+fn select(mut variables: Vec<Variable>, part: Part) -> Vec<Variable> {
+    let is_shared = |variable: &Variable| variable.visible && variable.allocation == Allocation::Program;
+    match part {
+        Part::Whole => {}
+        Part::Program => variables.retain(|variable| is_shared(variable) && variable.definition.is_some()),
+        Part::Agent => variables.iter_mut().filter(|it| is_shared(it)).for_each(|variable| variable.definition = None),
+    }
+    variables
 }
 
 fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {

@@ -1,4 +1,4 @@
-// The HSA finalizer extension, version 1.0: turns BRIG modules into code objects.
+// The HSA finalizer extension, version 1.1: turns BRIG modules into code objects.
 
 #ifndef GANGWAY_HSA_EXT_FINALIZE_H
 #define GANGWAY_HSA_EXT_FINALIZE_H
@@ -18,6 +18,7 @@ enum {
     HSA_EXT_STATUS_ERROR_SYMBOL_MISMATCH = 0x2004,
     HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED = 0x2005,
     HSA_EXT_STATUS_ERROR_DIRECTIVE_MISMATCH = 0x2006,
+    HSA_EXT_STATUS_ERROR_INVALID_CODE_OBJECT_WRITER = 0x2007,
 };
 
 struct BrigModuleHeader;
@@ -68,14 +69,41 @@ hsa_status_t hsa_ext_program_iterate_modules(
     void *data);
 hsa_status_t hsa_ext_program_get_info(hsa_ext_program_t program, hsa_ext_program_info_t attribute, void *value);
 
-/// Compiles every kernel of the program.
+/// Makes one code object of the whole program, as version 1.0 does.
 hsa_status_t hsa_ext_program_finalize(
     hsa_ext_program_t program, hsa_isa_t isa, int32_t call_convention, hsa_ext_control_directives_t directives,
     const char *options, hsa_code_object_type_t type, hsa_code_object_t *code_object);
 
+/// A file or memory that takes the finalizer's output.
+typedef struct hsa_ext_code_object_writer_s {
+    uint64_t handle;
+} hsa_ext_code_object_writer_t;
+
+/// Empties the file, which has to stay open for as long as the writer exists.
+hsa_status_t hsa_ext_code_object_writer_create_from_file(hsa_file_t file, hsa_ext_code_object_writer_t *writer);
+
+/// The callback provides the memory for each code object, which stays the program's own.
+hsa_status_t hsa_ext_code_object_writer_create_from_memory(
+    hsa_status_t (*allocate)(size_t size, size_t alignment, void **address, void *data), void *data,
+    hsa_ext_code_object_writer_t *writer);
+hsa_status_t hsa_ext_code_object_writer_destroy(hsa_ext_code_object_writer_t writer);
+
+/// Writes the variables of program allocation, for hsa_executable_load_program_code_object.
+hsa_status_t hsa_ext_program_code_object_finalize(
+    hsa_ext_program_t program, const char *options, hsa_ext_code_object_writer_t writer);
+
+/// Writes the kernels and the variables of agent allocation, for hsa_executable_load_agent_code_object.
+hsa_status_t hsa_ext_agent_code_object_finalize(
+    hsa_ext_program_t program, hsa_isa_t isa, const char *options, hsa_ext_code_object_writer_t writer);
+
+/// The instruction sets that the finalizer compiles for.
+hsa_status_t hsa_ext_finalizer_iterate_isa(hsa_status_t (*callback)(hsa_isa_t isa, void *data), void *data);
+hsa_status_t hsa_ext_isa_from_name(const char *name, hsa_isa_t *isa);
+hsa_status_t hsa_ext_isa_get_info(hsa_isa_t isa, hsa_isa_info_t attribute, void *value);
+
 #define hsa_ext_finalizer_1_00
 
-/// What hsa_system_get_extension_table writes for HSA_EXTENSION_FINALIZER.
+/// What hsa_system_get_extension_table writes for version 1.0 of HSA_EXTENSION_FINALIZER.
 typedef struct hsa_ext_finalizer_1_00_pfn_s {
     hsa_status_t (*hsa_ext_program_create)(
         hsa_machine_model_t machine_model, hsa_profile_t profile, hsa_default_float_rounding_mode_t rounding,
@@ -90,6 +118,33 @@ typedef struct hsa_ext_finalizer_1_00_pfn_s {
         hsa_ext_program_t program, hsa_isa_t isa, int32_t call_convention, hsa_ext_control_directives_t directives,
         const char *options, hsa_code_object_type_t type, hsa_code_object_t *code_object);
 } hsa_ext_finalizer_1_00_pfn_t;
+
+#define hsa_ext_finalizer_1
+
+/// The table of version 1.1.
+typedef struct hsa_ext_finalizer_1_pfn_s {
+    hsa_status_t (*hsa_ext_program_create)(
+        hsa_machine_model_t machine_model, hsa_profile_t profile, hsa_default_float_rounding_mode_t rounding,
+        const char *options, hsa_ext_program_t *program);
+    hsa_status_t (*hsa_ext_program_destroy)(hsa_ext_program_t program);
+    hsa_status_t (*hsa_ext_program_add_module)(hsa_ext_program_t program, hsa_ext_module_t module);
+    hsa_status_t (*hsa_ext_program_iterate_modules)(
+        hsa_ext_program_t program,
+        hsa_status_t (*callback)(hsa_ext_program_t program, hsa_ext_module_t module, void *data), void *data);
+    hsa_status_t (*hsa_ext_program_get_info)(hsa_ext_program_t program, hsa_ext_program_info_t attribute, void *value);
+    hsa_status_t (*hsa_ext_program_finalize)(
+        hsa_ext_program_t program, hsa_isa_t isa, int32_t call_convention, hsa_ext_control_directives_t directives,
+        const char *options, hsa_code_object_type_t type, hsa_code_object_t *code_object);
+    hsa_status_t (*hsa_ext_code_object_writer_create_from_file)(hsa_file_t file, hsa_ext_code_object_writer_t *writer);
+    hsa_status_t (*hsa_ext_code_object_writer_create_from_memory)(
+        hsa_status_t (*allocate)(size_t size, size_t alignment, void **address, void *data), void *data,
+        hsa_ext_code_object_writer_t *writer);
+    hsa_status_t (*hsa_ext_code_object_writer_destroy)(hsa_ext_code_object_writer_t writer);
+    hsa_status_t (*hsa_ext_program_code_object_finalize)(
+        hsa_ext_program_t program, const char *options, hsa_ext_code_object_writer_t writer);
+    hsa_status_t (*hsa_ext_agent_code_object_finalize)(
+        hsa_ext_program_t program, hsa_isa_t isa, const char *options, hsa_ext_code_object_writer_t writer);
+} hsa_ext_finalizer_1_pfn_t;
 
 #ifdef __cplusplus
 }

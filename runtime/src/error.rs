@@ -100,7 +100,7 @@ errors! {
     INVALID_ISA_NAME = HSA_STATUS_ERROR_INVALID_ISA_NAME, "no instruction set has this name";
     INVALID_CODE_SYMBOL = HSA_STATUS_ERROR_INVALID_CODE_SYMBOL, "no such symbol of a code object";
     INVALID_EXECUTABLE_SYMBOL = HSA_STATUS_ERROR_INVALID_EXECUTABLE_SYMBOL, "no such symbol of an executable";
-    INVALID_FILE = HSA_STATUS_ERROR_INVALID_FILE, "the file cannot be read";
+    INVALID_FILE = HSA_STATUS_ERROR_INVALID_FILE, "the file cannot be used";
     INVALID_CODE_OBJECT_READER = HSA_STATUS_ERROR_INVALID_CODE_OBJECT_READER, "no such code object reader";
     INVALID_CACHE = HSA_STATUS_ERROR_INVALID_CACHE, "no such cache";
     INVALID_WAVEFRONT = HSA_STATUS_ERROR_INVALID_WAVEFRONT, "no such wavefront";
@@ -114,4 +114,5 @@ errors! {
     SYMBOL_MISMATCH = HSA_EXT_STATUS_ERROR_SYMBOL_MISMATCH, "a symbol's declarations disagree";
     FINALIZATION_FAILED = HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED, "the program could not be compiled";
     DIRECTIVE_MISMATCH = HSA_EXT_STATUS_ERROR_DIRECTIVE_MISMATCH, "control directives disagree";
+    INVALID_CODE_OBJECT_WRITER = HSA_EXT_STATUS_ERROR_INVALID_CODE_OBJECT_WRITER, "no such code object writer";
 }

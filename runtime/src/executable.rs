@@ -1,20 +1,16 @@
 //! Executables: loaded code objects, the memory of their variables, and the links between them.
 
-use crate::handle::Registered;
+use crate::handle::{self, Registered};
 use crate::memory::Allocation;
 use crate::symbol::{self, Index};
 use crate::sync::lock;
 use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol};
 use gangway_code_object::abi::Entry;
-use gangway_code_object::{self as format, CodeObject, DefaultRounding, Profile, VariableSegment};
+use gangway_code_object::{self as format, CodeObject, DefaultRounding, Part, Profile, VariableSegment};
 use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
-
-impl Object for CodeObject {
-    const INVALID: Error = Error::INVALID_CODE_OBJECT;
-}
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub struct Executable {
     pub profile: Profile,
@@ -24,6 +20,7 @@ pub struct Executable {
 
 impl Object for Executable {
     const INVALID: Error = Error::INVALID_EXECUTABLE;
+    const KIND: &str = "executables";
 }
 
 #[derive(Default)]
@@ -48,8 +45,9 @@ struct Definition {
 /// A code object in an executable.
 struct Unit {
     code: Arc<CodeObject>,
-    agent: AgentId,
-    loaded: Arc<dyn LoadedCode>,
+    /// A program code object has neither of these.
+    agent: Option<AgentId>,
+    loaded: Option<Arc<dyn LoadedCode>>,
     /// The memory of each variable that it defines.
     storage: Arc<[Option<Allocation>]>,
     symbols: Vec<Registered<Symbol>>,
@@ -121,24 +119,34 @@ impl Executable {
         Ok(())
     }
 
-    /// Loads a code object and allocates its variables, or leaves the executable as it was.
-    pub fn load(&self, runtime: &Runtime, agent: AgentId, code: Arc<CodeObject>) -> Result<()> {
+    /// Loads a code object and allocates its variables, or leaves the executable as it was. A program code object
+    /// takes no agent. Returns a handle for the loaded code object.
+    pub fn load(&self, runtime: &Runtime, agent: Option<AgentId>, code: Arc<CodeObject>) -> Result<u64> {
         let mut state = self.unfrozen()?;
-        self.check_modes(code.metadata())?;
+        self.check_modes(code.metadata(), agent)?;
         state.check_names(code.metadata(), agent)?;
         let unit = Unit::new(runtime, agent, code)?;
         for (variable, memory) in unit.code.metadata().variables.iter().zip(unit.storage.iter()) {
-            if let Some(memory) = memory.as_ref().filter(|_| is_shared(variable)) {
+            if let Some(memory) = memory.as_ref().filter(|_| variable.visible) {
                 let (address, segment, size) = (memory.start() as u64, variable.segment, Some(variable.size));
-                state.definitions.insert(key(variable, agent), Definition { address, segment, size });
+                state.definitions.entry(key(variable, agent)).or_insert(Definition { address, segment, size });
             }
         }
         state.units.push(unit);
-        Ok(())
+        Ok(handle::fresh())
     }
 
-    fn check_modes(&self, code: &format::Metadata) -> Result<()> {
+    fn check_modes(&self, code: &format::Metadata, agent: Option<AgentId>) -> Result<()> {
         let mismatch = |what| Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("the code object's {what}"));
+        match agent {
+            None if code.part != Part::Program || !code.kernels.is_empty() => {
+                return Err(mismatch("contents are an agent's, not the program's"));
+            }
+            Some(_) if code.part == Part::Program => {
+                return Err(mismatch("contents are the program's, not an agent's"));
+            }
+            _ => {}
+        }
         if code.profile != self.profile {
             return Err(mismatch("profile is not the executable's"));
         }
@@ -148,9 +156,13 @@ impl Executable {
         Ok(())
     }
 
-    /// Checks that every declared variable has a definition that fits.
+    /// Checks that every declared variable has a definition that fits, and that the code objects round alike.
     pub fn validate(&self) -> Result<()> {
         let state = lock(&self.state);
+        let has = |rounding| state.units.iter().any(|unit| unit.code.metadata().rounding == rounding);
+        if has(DefaultRounding::Zero) && has(DefaultRounding::Near) {
+            return Err(Error::INCOMPATIBLE_ARGUMENTS.because("the code objects differ in their default rounding"));
+        }
         state.units.iter().try_for_each(|unit| state.link(unit).map(drop))
     }
 
@@ -164,14 +176,15 @@ impl Executable {
                 symbol.value.get_or_init(|| match symbol.index {
                     Index::Variable(index) => variables[index],
                     Index::Kernel(index) => {
+                        let loaded = unit.loaded.clone().expect("kernels are loaded for an agent");
                         let kernel = Kernel {
                             code: unit.code.clone(),
                             index,
-                            entry: unit.loaded.entry(index),
+                            entry: loaded.entry(index),
                             variables: variables.clone(),
                             destroyed: AtomicBool::new(false),
                             pace: AtomicU32::new(0),
-                            _loaded: unit.loaded.clone(),
+                            _loaded: loaded,
                             _storage: storage.clone(),
                         };
                         state.kernels.push_mut(Registered::new(&runtime.kernels, kernel)).handle
@@ -214,14 +227,16 @@ impl State {
     }
 
     /// Checks that a code object defines nothing that the executable has.
-    fn check_names(&self, code: &format::Metadata, agent: AgentId) -> Result<()> {
+    fn check_names(&self, code: &format::Metadata, agent: Option<AgentId>) -> Result<()> {
         let twice = |error: Error, name| Err(error.because(format_args!("the executable already defines {name}")));
         for kernel in &code.kernels {
-            if self.all_symbols().any(|symbol| symbol.agent == Some(agent) && *symbol.name() == kernel.symbol) {
+            if self.all_symbols().any(|symbol| symbol.agent == agent && *symbol.name() == kernel.symbol) {
                 return twice(Error::INCOMPATIBLE_ARGUMENTS, &kernel.symbol);
             }
         }
-        for variable in code.variables.iter().filter(|variable| variable.definition.is_some() && is_shared(variable)) {
+        // Two programs may each have a module of one name. That only matters if a variable is linked by that name.
+        let is_linked = |variable: &format::Variable| variable.symbol.module.is_none() || code.part == Part::Program;
+        for variable in code.variables.iter().filter(|it| it.definition.is_some() && it.visible && is_linked(it)) {
             if self.definitions.contains_key(&key(variable, agent)) {
                 return twice(Error::VARIABLE_ALREADY_DEFINED, &variable.symbol);
             }
@@ -254,34 +269,18 @@ impl Drop for State {
 }
 
 impl Unit {
-    fn new(runtime: &Runtime, agent: AgentId, code: Arc<CodeObject>) -> Result<Unit> {
-        let loaded = runtime.agent(agent).load(&code)?.into();
-        let format::Metadata { kernels, variables, .. } = code.metadata();
+    fn new(runtime: &Runtime, agent: Option<AgentId>, code: Arc<CodeObject>) -> Result<Unit> {
+        let loaded = agent.map(|agent| runtime.agent(agent).load(&code)).transpose()?.map(Arc::from);
         let allocate = |variable: &format::Variable| {
             let (size, alignment) = (variable.size as usize, variable.alignment as usize);
             variable.definition.as_ref().map(|bytes| Allocation::initialized(size, alignment, bytes)).transpose()
         };
-        let storage = variables.iter().map(allocate).collect::<Result<_>>()?;
-        let visible = variables.iter().enumerate().filter(|(_, variable)| variable.visible);
-        let symbols = (0..kernels.len())
-            .map(|index| (Index::Kernel(index), Some(agent)))
-            .chain(visible.map(|(index, variable)| (Index::Variable(index), owner(variable, agent))))
-            .map(|(index, agent)| Symbol { code: code.clone(), index, agent, value: OnceLock::new() })
-            .map(|symbol| Registered::new(&runtime.symbols, symbol))
-            .collect();
+        let storage = code.metadata().variables.iter().map(allocate).collect::<Result<_>>()?;
+        let symbols = Symbol::all(&code, agent).map(|symbol| Registered::new(&runtime.symbols, symbol)).collect();
         Ok(Unit { code, agent, loaded, storage, symbols })
     }
 }
 
-/// Whether other code objects can refer to a variable.
-fn is_shared(variable: &format::Variable) -> bool {
-    variable.visible && variable.symbol.module.is_none()
-}
-
-fn owner(variable: &format::Variable, agent: AgentId) -> Option<AgentId> {
-    (variable.allocation == format::Allocation::Agent).then_some(agent)
-}
-
-fn key(variable: &format::Variable, agent: AgentId) -> Key {
-    (variable.symbol.to_string(), owner(variable, agent))
+fn key(variable: &format::Variable, agent: Option<AgentId>) -> Key {
+    (variable.symbol.to_string(), symbol::owner(variable, agent))
 }

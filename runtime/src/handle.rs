@@ -2,6 +2,7 @@
 
 use crate::sync::{read, write};
 use crate::{Error, Result};
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -11,6 +12,14 @@ use std::sync::{Arc, RwLock};
 pub trait Object: Send + Sync + 'static {
     /// What a stale, foreign or made-up handle gets.
     const INVALID: Error;
+    /// What the last shut-down calls those that the program left.
+    const KIND: &str = "other objects";
+}
+
+/// A handle that this process never gives again, for any type.
+pub(crate) fn fresh() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0x4757_0000_0000_0000);
+    NEXT.fetch_add(1, Relaxed)
 }
 
 /// The live objects of one type.
@@ -23,10 +32,9 @@ impl<T> Default for Table<T> {
 }
 
 impl<T: Object> Table<T> {
-    /// Gives the object a handle that this process never gives again, for any type.
+    /// Returns the object's new handle.
     pub fn insert(&self, object: impl Into<Arc<T>>) -> u64 {
-        static NEXT: AtomicU64 = AtomicU64::new(0x4757_0000_0000_0000);
-        let handle = NEXT.fetch_add(1, Relaxed);
+        let handle = fresh();
         self.insert_as(handle, object);
         handle
     }
@@ -49,8 +57,24 @@ impl<T: Object> Table<T> {
         std::mem::take(&mut *write(&self.0)).into_values().collect()
     }
 
+    pub(crate) fn sum(&self, measure: impl Fn(&T) -> usize) -> usize {
+        read(&self.0).values().map(|object| measure(object)).sum()
+    }
+
     pub(crate) fn count(&self) -> usize {
         read(&self.0).len()
+    }
+}
+
+/// A table of any type.
+pub(crate) trait AnyTable: Any + Send + Sync {
+    /// The kind and the number of its objects.
+    fn census(&self) -> (&'static str, usize);
+}
+
+impl<T: Object> AnyTable for Table<T> {
+    fn census(&self) -> (&'static str, usize) {
+        (T::KIND, self.count())
     }
 }
 

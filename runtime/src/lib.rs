@@ -1,8 +1,10 @@
 //! The objects of the HSA runtime, behind checked handles. Devices plug in through [`Agent`].
 
 mod agent;
+mod code;
 mod error;
 mod executable;
+mod group;
 mod handle;
 mod life;
 mod memory;
@@ -17,8 +19,10 @@ pub mod sync;
 pub mod wait;
 
 pub use agent::{Agent, AgentId, Hardware, LoadedCode, Properties};
+pub use code::{CodeSymbol, HeldCode, Reader, parse_code_object};
 pub use error::{Error, Result};
 pub use executable::{Executable, Kernel};
+pub use group::SignalGroup;
 pub use handle::{Object, Table};
 pub use memory::{ALLOCATION_ALIGNMENT, Region};
 pub use packet::{Barrier, Packet};

@@ -48,3 +48,17 @@ impl Runtime {
         read(&RUNNING).as_ref().map(|running| running.runtime.clone()).ok_or(Error::NOT_INITIALIZED)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_count_stops_at_its_limit() {
+        let init = || Runtime::init(|| Ok(Vec::new()));
+        init().unwrap();
+        write(&RUNNING).as_mut().unwrap().references = i32::MAX - 1;
+        assert_eq!([init(), init()], [Ok(()), Err(Error::REFCOUNT_OVERFLOW)]);
+        assert_eq!([Runtime::shut_down(), init(), init()], [Ok(()), Ok(()), Err(Error::REFCOUNT_OVERFLOW)]);
+    }
+}

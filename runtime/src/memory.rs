@@ -36,6 +36,7 @@ unsafe impl Sync for Allocation {}
 
 impl Object for Allocation {
     const INVALID: Error = Error::INVALID_ARGUMENT;
+    const KIND: &str = "allocations";
 }
 
 impl Allocation {

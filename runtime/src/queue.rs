@@ -146,14 +146,24 @@ impl Consumer<'_> {
     }
 }
 
+/// A queue that the program consumes itself, and whose doorbell is the program's too.
+pub(crate) struct SoftQueue(pub Ring);
+
+impl Object for SoftQueue {
+    const INVALID: Error = Error::INVALID_QUEUE;
+    const KIND: &str = "soft queues";
+}
+
 /// A queue together with the thread that consumes it, which ends when this is dropped.
 pub(crate) struct ServedQueue {
+    pub size: u32,
     pub queue: Arc<Queue>,
     pub thread: Option<JoinHandle<()>>,
 }
 
 impl Object for ServedQueue {
     const INVALID: Error = Error::INVALID_QUEUE;
+    const KIND: &str = "queues";
 }
 
 impl Drop for ServedQueue {

@@ -1,25 +1,34 @@
 //! The runtime: its agents, and all that the program has made.
 
+use crate::handle::AnyTable;
 use crate::memory::{self, Allocation};
-use crate::queue::ServedQueue;
+use crate::packet::RawPacket;
+use crate::queue::{ServedQueue, SoftQueue};
+use crate::ring::Ring;
 use crate::signal::OwnedSignal;
 use crate::sync::lock;
 use crate::{Agent, AgentId, Error, ErrorCallback, Executable, Kernel, Object, Queue, Region, Result, Symbol, Table};
-use gangway_code_object::CodeObject;
+use crate::{CodeSymbol, HeldCode, Signal};
 use hsa_sys::{hsa_queue_t, hsa_queue_type32_t};
 use std::any::Any;
 use std::sync::{Arc, Mutex};
 
+/// The slots of all agents' queues together, which take 1 GiB. A new ring is written from end to end, so without this
+/// a program that asks for as many of the largest queues as it can get would exhaust a small machine.
+const MAX_PACKETS: usize = 1 << 24;
+
 #[derive(Default)]
 pub struct Runtime {
     queues: Table<ServedQueue>,
+    soft_queues: Table<SoftQueue>,
     signals: Table<OwnedSignal>,
     allocations: Table<Allocation>,
-    pub code_objects: Table<CodeObject>,
+    pub code_objects: Table<HeldCode>,
+    pub code_symbols: Arc<Table<CodeSymbol>>,
     pub executables: Table<Executable>,
     pub symbols: Arc<Table<Symbol>>,
     pub(crate) kernels: Arc<Table<Kernel>>,
-    extension_tables: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    extension_tables: Mutex<Vec<Arc<dyn AnyTable>>>,
     agents: Vec<Box<dyn Agent>>,
 }
 
@@ -30,15 +39,20 @@ impl Runtime {
 
     /// Stops every queue. The rest goes when the last call that uses the runtime returns.
     pub(crate) fn close(&self) {
-        let queues = self.queues.remove_all();
-        log::debug!(
-            "shutting down with {} queues, {} signals, {} allocations, {} code objects and {} executables left",
-            queues.len(),
-            self.signals.count(),
-            self.allocations.count(),
-            self.code_objects.count(),
-            self.executables.count(),
-        );
+        self.report_leftovers();
+        drop(self.queues.remove_all());
+    }
+
+    fn report_leftovers(&self) {
+        let own: [&dyn AnyTable; _] =
+            [&self.queues, &self.soft_queues, &self.signals, &self.allocations, &self.code_objects, &self.executables];
+        let others = lock(&self.extension_tables);
+        let counts = own.into_iter().chain(others.iter().map(|table| &**table)).map(AnyTable::census);
+        let left: Vec<_> =
+            counts.filter(|&(_, count)| count != 0).map(|(kind, count)| format!("{kind}: {count}")).collect();
+        if !left.is_empty() {
+            log::info!("the last hsa_shut_down frees what the program left ({})", left.join(", "));
+        }
     }
 
     pub fn agents(&self) -> impl Iterator<Item = AgentId> + use<> {
@@ -60,14 +74,16 @@ impl Runtime {
         &*self.agents[id.0]
     }
 
-    /// The table for a type of object that an extension defines, such as the finalizer's programs.
+    /// The table for a type of object that the runtime itself never looks up, such as the finalizer's programs.
     pub fn extension_table<T: Object>(&self) -> Arc<Table<T>> {
         let mut tables = lock(&self.extension_tables);
-        tables.iter().find_map(|table| table.clone().downcast().ok()).unwrap_or_else(|| {
-            let table = Arc::new(Table::default());
-            tables.push(table.clone());
-            table
-        })
+        tables.iter().find_map(|table| (table.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()).unwrap_or_else(
+            || {
+                let table = Arc::new(Table::<T>::default());
+                tables.push(table.clone());
+                table
+            },
+        )
     }
 
     /// Returns the signal's handle.
@@ -98,21 +114,51 @@ impl Runtime {
         if !size.is_power_of_two() || size > limits.queue_max_size {
             return Err(Error::INVALID_ARGUMENT);
         }
-        if self.queues.count() >= limits.queue_max_count as usize {
+        let size = size.max(limits.queue_min_size);
+        let packets = self.queues.sum(|served| served.size as usize) + size as usize;
+        if self.queues.count() >= limits.queue_max_count as usize || packets > MAX_PACKETS {
             return Err(Error::OUT_OF_RESOURCES);
         }
-        let queue = Arc::new(Queue::new(size.max(limits.queue_min_size), kind, on_error)?);
+        let queue = Arc::new(Queue::new(size, kind, on_error)?);
         let thread = Some(agent.serve(queue.clone(), self.kernels.clone())?);
         let pointer = queue.header().pointer();
-        self.queues.insert_as(pointer as u64, ServedQueue { queue, thread });
+        self.queues.insert_as(pointer as u64, ServedQueue { size, queue, thread });
         Ok(pointer)
     }
 
+    /// Makes a queue of exactly `size` packets, which no agent looks at.
+    pub fn create_soft_queue(
+        &self,
+        region: Region,
+        size: u32,
+        kind: hsa_queue_type32_t,
+        features: u32,
+        doorbell: Signal,
+    ) -> Result<*mut hsa_queue_t> {
+        if !size.is_power_of_two() {
+            return Err(Error::INVALID_ARGUMENT);
+        }
+        if size as usize * size_of::<RawPacket>() > self.allocation_max_size(region) {
+            return Err(Error::OUT_OF_RESOURCES);
+        }
+        let queue = SoftQueue(Ring::new(size, kind, features, doorbell)?);
+        let pointer = queue.0.header.pointer();
+        self.soft_queues.insert_as(pointer as u64, queue);
+        Ok(pointer)
+    }
+
+    /// A soft queue has no agent to stop.
     pub fn inactivate_queue(&self, queue: *const hsa_queue_t) -> Result<()> {
+        if self.soft_queues.get(queue as u64).is_ok() {
+            return Ok(());
+        }
         self.queues.get(queue as u64).map(|served| served.queue.inactivate())
     }
 
     pub fn destroy_queue(&self, queue: *const hsa_queue_t) -> Result<()> {
+        if self.soft_queues.remove(queue as u64).is_ok() {
+            return Ok(());
+        }
         // Another call may hold the queue for a moment longer, but its kernel must not outlast this one.
         self.queues.remove(queue as u64).map(|served| served.queue.inactivate())
     }

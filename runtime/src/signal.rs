@@ -146,6 +146,7 @@ pub(crate) struct OwnedSignal(pub Signal);
 
 impl Object for OwnedSignal {
     const INVALID: Error = Error::INVALID_SIGNAL;
+    const KIND: &str = "signals";
 }
 
 impl OwnedSignal {

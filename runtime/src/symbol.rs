@@ -31,6 +31,16 @@ impl Object for Symbol {
 }
 
 impl Symbol {
+    /// A code object's symbols, as they are when it is loaded for this agent or for none.
+    pub(crate) fn all(code: &Arc<CodeObject>, agent: Option<AgentId>) -> impl Iterator<Item = Symbol> {
+        let format::Metadata { kernels, variables, .. } = code.metadata();
+        let visible = variables.iter().enumerate().filter(|(_, variable)| variable.visible);
+        (0..kernels.len())
+            .map(move |index| (Index::Kernel(index), agent))
+            .chain(visible.map(move |(index, variable)| (Index::Variable(index), owner(variable, agent))))
+            .map(|(index, agent)| Symbol { code: code.clone(), index, agent, value: OnceLock::new() })
+    }
+
     pub fn item(&self) -> Item<'_> {
         match self.index {
             Index::Kernel(index) => Item::Kernel(&self.code.metadata().kernels[index]),
@@ -53,6 +63,11 @@ impl Symbol {
     pub fn value(&self) -> u64 {
         self.value.get().copied().unwrap_or(0)
     }
+}
+
+/// The agent that a variable belongs to: none, if it has program allocation.
+pub(crate) fn owner(variable: &format::Variable, agent: Option<AgentId>) -> Option<AgentId> {
+    agent.filter(|_| variable.allocation == format::Allocation::Agent)
 }
 
 /// Picks the candidate that a program means by `name`, which may have the form `&module::&name`.

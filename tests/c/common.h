@@ -58,6 +58,18 @@ static inline void start(void) {
     EXPECT(HSA_STATUS_INFO_BREAK, hsa_iterate_agents(take_agent, &agent));
 }
 
+static inline hsa_status_t note_region(hsa_region_t region, void *by_segment) {
+    hsa_region_segment_t segment = INFO(hsa_region_segment_t, hsa_region_get_info, region, HSA_REGION_INFO_SEGMENT);
+    ((hsa_region_t *)by_segment)[segment] = region;
+    return HSA_STATUS_SUCCESS;
+}
+
+static inline hsa_region_t find_region(hsa_region_segment_t segment) {
+    hsa_region_t regions[5] = {0};
+    OK(hsa_agent_iterate_regions(agent, note_region, regions));
+    return regions[segment];
+}
+
 static inline hsa_signal_t new_signal(hsa_signal_value_t value) {
     hsa_signal_t signal;
     OK(hsa_signal_create(value, 0, NULL, &signal));

@@ -15,6 +15,18 @@ static void programs(void) {
     EXPECT(HSA_EXT_STATUS_ERROR_INVALID_MODULE, hsa_ext_program_add_module(program, NULL));
     EXPECT(HSA_STATUS_INFO_BREAK, hsa_ext_program_iterate_modules(program, take_module, &found));
     CHECK(found == module);
+
+    // The bits are those of maxflatworkgroupsize (5), requireddim (6) and requiredgridsize (7) or work-group size (8).
+    hsa_ext_control_directives_t impossible[] = {
+        {.control_directives_mask = 1 << 6, .required_dim = 4},
+        {.control_directives_mask = 1 << 6 | 1 << 7, .required_dim = 1, .required_grid_size = {8, 2, 1}},
+        {.control_directives_mask = 1 << 5 | 1 << 8, .max_flat_workgroup_size = 7, .required_workgroup_size = {2, 2, 2}},
+    };
+    hsa_isa_t isa = INFO(hsa_isa_t, hsa_agent_get_info, agent, HSA_AGENT_INFO_ISA);
+    hsa_code_object_t code;
+    for (int i = 0; i < 3; i++)
+        EXPECT(HSA_EXT_STATUS_ERROR_DIRECTIVE_MISMATCH,
+               hsa_ext_program_finalize(program, isa, 0, impossible[i], NULL, HSA_CODE_OBJECT_TYPE_PROGRAM, &code));
     OK(hsa_ext_program_destroy(program));
     EXPECT(HSA_EXT_STATUS_ERROR_INVALID_PROGRAM, hsa_ext_program_add_module(program, module));
     free(module);
@@ -68,6 +80,41 @@ static void symbols(hsa_executable_t executable) {
     CHECK(SYMBOL(hsa_variable_allocation_t, total, VARIABLE_ALLOCATION) == HSA_VARIABLE_ALLOCATION_PROGRAM);
     CHECK(SYMBOL(uint64_t, total, VARIABLE_ADDRESS) % 256 == 0);
     FAILS(INVALID_SYMBOL_NAME, hsa_executable_get_symbol_by_name(executable, "&missing", &agent, &total));
+}
+
+#define CODE_SYMBOL(type, symbol, name) INFO(type, hsa_code_symbol_get_info, symbol, HSA_CODE_SYMBOL_INFO_##name)
+
+static hsa_status_t find_in_code(hsa_code_object_t code, hsa_code_symbol_t symbol, void *definitions) {
+    char name[64] = "", module[64] = "";
+    hsa_code_symbol_t found;
+    OK(hsa_code_symbol_get_info(symbol, HSA_CODE_SYMBOL_INFO_NAME, name));
+    OK(hsa_code_symbol_get_info(symbol, HSA_CODE_SYMBOL_INFO_MODULE_NAME, module));
+    OK(hsa_code_object_get_symbol_from_name(code, *module ? module : NULL, name, &found));
+    CHECK(found.handle == symbol.handle);
+    *(int *)definitions += CODE_SYMBOL(bool, symbol, IS_DEFINITION);
+    return HSA_STATUS_SUCCESS;
+}
+
+static void code_symbols(void) {
+    hsa_code_object_t code = finalize("variables.brig");
+    hsa_code_symbol_t kernel, total, outside;
+    int definitions = 0;
+    OK(hsa_code_object_iterate_symbols(code, find_in_code, &definitions));
+    OK(hsa_code_object_get_symbol(code, "&variables::&accumulate", &kernel));
+    OK(hsa_code_object_get_symbol(code, "&total", &total));
+    OK(hsa_code_object_get_symbol(code, "&outside", &outside));
+    CHECK(definitions == 3 && !CODE_SYMBOL(bool, outside, IS_DEFINITION));
+    CHECK(CODE_SYMBOL(hsa_symbol_kind_t, kernel, TYPE) == HSA_SYMBOL_KIND_KERNEL);
+    CHECK(CODE_SYMBOL(uint32_t, kernel, KERNEL_KERNARG_SEGMENT_SIZE) == 16);
+    CHECK(CODE_SYMBOL(uint32_t, total, VARIABLE_ALIGNMENT) == 256 && CODE_SYMBOL(uint32_t, total, VARIABLE_SIZE) == 4);
+
+    uint64_t value;
+    FAILS(INVALID_ARGUMENT, hsa_code_symbol_get_info(kernel, (int)HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &value));
+    FAILS(INVALID_SYMBOL_NAME, hsa_code_object_get_symbol_from_name(code, "&other", "&accumulate", &outside));
+    FAILS(INVALID_ARGUMENT, hsa_code_object_get_symbol(code, NULL, &outside));
+    OK(hsa_code_object_destroy(code));
+    FAILS(INVALID_CODE_OBJECT, hsa_code_object_get_symbol(code, "&total", &total));
+    FAILS(INVALID_CODE_SYMBOL, hsa_code_symbol_get_info(total, HSA_CODE_SYMBOL_INFO_TYPE, &value));
 }
 
 static uint32_t accumulate(hsa_executable_t executable, uint32_t extra) {
@@ -125,6 +172,7 @@ int main(void) {
     int descriptors = count_entries("/proc/self/fd");
     start();
     programs();
+    code_symbols();
     each_executable_has_its_own_variables();
     different_code_objects_stay_apart();
     OK(hsa_shut_down());

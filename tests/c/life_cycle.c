@@ -14,6 +14,9 @@ static void references_are_counted(void) {
     OK(hsa_shut_down());
     FAILS(NOT_INITIALIZED, hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MAJOR, &version));
     FAILS(NOT_INITIALIZED, hsa_agent_get_info(agent, HSA_AGENT_INFO_VERSION_MAJOR, &version));
+    const char *text = "";
+    FAILS(NOT_INITIALIZED, hsa_status_string(HSA_STATUS_ERROR_OUT_OF_RESOURCES, &text));
+    CHECK(strstr(text, "OUT_OF_RESOURCES"));
 }
 
 static void the_last_shut_down_frees_what_is_left(void) {

@@ -60,15 +60,53 @@ static void its_instruction_set(void) {
     FAILS(INVALID_ISA, hsa_isa_get_info_alt((hsa_isa_t){agent.handle}, HSA_ISA_INFO_NAME, name));
 }
 
-static hsa_status_t sort_region(hsa_region_t region, void *by_segment) {
-    ((hsa_region_t *)by_segment)[REGION(hsa_region_segment_t, region, SEGMENT)] = region;
+static hsa_status_t check_wavefront(hsa_wavefront_t wavefront, void *count) {
+    CHECK(INFO(uint32_t, hsa_wavefront_get_info, wavefront, HSA_WAVEFRONT_INFO_SIZE) == 1);
+    FAILS(INVALID_ARGUMENT, hsa_wavefront_get_info(wavefront, 9, count));
+    ++*(int *)count;
     return HSA_STATUS_SUCCESS;
 }
 
+static void wavefronts_and_rounding(void) {
+    hsa_isa_t isa = AGENT(hsa_isa_t, ISA);
+    hsa_round_method_t method;
+    OK(hsa_isa_get_round_method(isa, HSA_FP_TYPE_32, HSA_FLUSH_MODE_FTZ, &method));
+    CHECK(method == HSA_ROUND_METHOD_SINGLE);
+    FAILS(INVALID_ARGUMENT, hsa_isa_get_round_method(isa, 3, HSA_FLUSH_MODE_FTZ, &method));
+    FAILS(INVALID_ARGUMENT, hsa_isa_get_round_method(isa, HSA_FP_TYPE_64, 0, &method));
+
+    int count = 0;
+    OK(hsa_isa_iterate_wavefronts(isa, check_wavefront, &count));
+    CHECK(count == 1);
+    FAILS(INVALID_ISA, hsa_isa_iterate_wavefronts((hsa_isa_t){0}, check_wavefront, &count));
+    FAILS(INVALID_WAVEFRONT, hsa_wavefront_get_info((hsa_wavefront_t){isa.handle}, HSA_WAVEFRONT_INFO_SIZE, &count));
+}
+
+typedef struct { uint32_t of_level[4]; } CacheSizes;
+
+static hsa_status_t note_cache(hsa_cache_t cache, void *data) {
+    CacheSizes *sizes = data;
+    char name[64];
+    uint8_t level = INFO(uint8_t, hsa_cache_get_info, cache, HSA_CACHE_INFO_LEVEL);
+    CHECK(level >= 1 && level <= 4);
+    for (int later = level - 1; later < 4; later++) CHECK(sizes->of_level[later] == 0);
+    sizes->of_level[level - 1] = INFO(uint32_t, hsa_cache_get_info, cache, HSA_CACHE_INFO_SIZE);
+    OK(hsa_cache_get_info(cache, HSA_CACHE_INFO_NAME, name));
+    CHECK(strlen(name) == INFO(uint32_t, hsa_cache_get_info, cache, HSA_CACHE_INFO_NAME_LENGTH));
+    FAILS(INVALID_ARGUMENT, hsa_cache_get_info(cache, 9, name));
+    return HSA_STATUS_SUCCESS;
+}
+
+static void caches(void) {
+    CacheSizes sizes = {0}, of_agent = AGENT(CacheSizes, CACHE_SIZE);
+    OK(hsa_agent_iterate_caches(agent, note_cache, &sizes));
+    CHECK(memcmp(&sizes, &of_agent, sizeof sizes) == 0 && sizes.of_level[0] == sysconf(_SC_LEVEL1_DCACHE_SIZE));
+    FAILS(INVALID_ARGUMENT, hsa_agent_iterate_caches(agent, NULL, NULL));
+    FAILS(INVALID_CACHE, hsa_cache_get_info((hsa_cache_t){agent.handle}, HSA_CACHE_INFO_SIZE, &sizes));
+}
+
 static void regions_and_memory(void) {
-    hsa_region_t regions[5] = {0};
-    OK(hsa_agent_iterate_regions(agent, sort_region, regions));
-    hsa_region_t global = regions[HSA_REGION_SEGMENT_GLOBAL], group = regions[HSA_REGION_SEGMENT_GROUP];
+    hsa_region_t global = find_region(HSA_REGION_SEGMENT_GLOBAL), group = find_region(HSA_REGION_SEGMENT_GROUP);
     CHECK(REGION(uint32_t, global, GLOBAL_FLAGS) ==
           (HSA_REGION_GLOBAL_FLAG_KERNARG | HSA_REGION_GLOBAL_FLAG_FINE_GRAINED));
     CHECK(REGION(bool, global, RUNTIME_ALLOC_ALLOWED) && REGION(size_t, global, RUNTIME_ALLOC_ALIGNMENT) == 128);
@@ -121,6 +159,8 @@ int main(void) {
     system_and_statuses();
     the_agent();
     its_instruction_set();
+    wavefronts_and_rounding();
+    caches();
     regions_and_memory();
     extensions();
     OK(hsa_shut_down());

@@ -113,6 +113,9 @@ fn executables() {
     let causes = [
         "MODULE_ALREADY_INCLUDED",
         "null",
+        "requireddim is not",
+        "no grid fits",
+        "no work-group fits",
         "INVALID_PROGRAM",
         "not a whole ELF file",
         "checksum",
@@ -121,6 +124,74 @@ fn executables() {
         "profile",
     ];
     assert_causes(&test("executables", &[]), &causes);
+}
+
+#[test]
+fn signal_groups() {
+    assert_causes(&test("signal_groups", &[]), &[]);
+}
+
+#[test]
+fn soft_queues() {
+    assert_causes(&test("soft_queues", &[]), &[]);
+}
+
+#[test]
+fn ordering() {
+    assert_causes(&test("ordering", &[]), &[]);
+}
+
+#[test]
+fn program_and_agent_code_objects() {
+    let program = Program::build("tests/c/parts.c", &["-I", project("include").to_str().unwrap()]);
+    let lines: Vec<_> = run(&mut program.command()).1.lines().map(String::from).collect();
+    let causes = [
+        "not the program's",
+        "not an agent's",
+        "has no definition",
+        "already defines",
+        "regular file",
+        "not open for reading",
+        "not a whole ELF file",
+        "not open for writing",
+        "INVALID_ARGUMENT",
+        "INVALID_ALLOCATION",
+        "INVALID_ISA",
+        "INVALID_PROGRAM",
+        "INVALID_CODE_OBJECT_WRITER",
+    ];
+    assert_causes(&lines, &causes);
+}
+
+#[test]
+fn the_last_shut_down_frees_and_reports_what_is_left() {
+    // The allocator would count the blocks in its threads' caches as used.
+    let lines = test("leftovers", &[("GANGWAY_LOG", "1"), ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")]);
+    let left = "(queues: 1, soft queues: 1, signals: 1, allocations: 1, code objects: 1, executables: 1, \
+                signal groups: 1, code object readers: 1, programs: 1)";
+    assert!(lines.last().is_some_and(|line| line.ends_with(left)), "{:?}", lines.last());
+}
+
+#[test]
+fn the_conformance_runner_compares_with_the_known_failures() {
+    let suite = Program::build("tests/c/mock_suite.c", &[]);
+    let list = ["passes", "fails", "crashes", "hangs", "missing"].map(|name| format!("{name}:program\n"));
+    std::fs::write(suite.0.path().join("test.lst"), list.concat()).unwrap();
+    let compare = |failures: &[&str], arguments: &[&str]| {
+        let known = suite.0.path().join("known.toml");
+        std::fs::write(&known, format!("[[failure]]\nreason = 'why'\ncases = {failures:?}")).unwrap();
+        let mut command = Command::new(project("conformance/runtime"));
+        command.arg(suite.0.path()).arg("--known").arg(known).arg("--library").arg(library_folder());
+        let output = command.args(arguments).output().unwrap();
+        (output.status.success(), String::from_utf8_lossy(&output.stdout).into_owned())
+    };
+    let (succeeded, report) = compare(&["fails"], &["--skip", "crashes", "--skip", "hangs"]);
+    let counts = "listed: 1 passed, 1 failed, 1 matched no case\nunlisted: 1 passed\n";
+    assert!(succeeded && report.ends_with(counts), "{report}");
+    let (succeeded, report) = compare(&["passes", "crashes"], &["--skip", "hangs"]);
+    assert!(!succeeded && report.ends_with("unexpected: crashes fails passes\n"), "{report}");
+    let (succeeded, report) = compare(&["hangs"], &["hangs", "--limit", "0.2"]);
+    assert!(!succeeded && report.contains("hangs: timed out"), "{report}");
 }
 
 #[test]

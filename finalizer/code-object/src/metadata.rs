@@ -21,6 +21,19 @@ pub struct Metadata {
     pub modules: Vec<ByteBuf>,
     /// The control directives that the caller gave the finalizer.
     pub directives: ControlDirectives,
+    #[serde(default)]
+    pub part: Part,
+}
+
+/// How much of a program a code object holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    #[default]
+    Whole,
+    /// The symbols that all agents share: variables of program allocation.
+    Program,
+    /// The rest, in which those variables are only declared.
+    Agent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,4 +143,26 @@ pub struct ControlDirectives {
     pub required_grid_size: Option<[u64; 3]>,
     pub required_workgroup_size: Option<[u32; 3]>,
     pub require_no_partial_workgroups: bool,
+}
+
+impl ControlDirectives {
+    /// Why no dispatch could keep these promises, if that is so.
+    pub fn contradiction(&self) -> Option<&'static str> {
+        let dimensions = usize::from(self.required_dim.unwrap_or(3));
+        let fits = |sizes: Option<[u64; 3]>, most: Option<u64>| {
+            let sizes = sizes.unwrap_or([1; 3]);
+            let volume = sizes.into_iter().fold(1, u64::saturating_mul);
+            (1..=most.unwrap_or(u64::MAX)).contains(&volume) && sizes[dimensions..].iter().all(|&size| size == 1)
+        };
+        let group = self.required_workgroup_size.map(|sizes| sizes.map(u64::from));
+        if !(1..=3).contains(&dimensions) {
+            Some("requireddim is not 1, 2 or 3")
+        } else if !fits(self.required_grid_size, self.max_flat_grid_size) {
+            Some("no grid fits requireddim, requiredgridsize and maxflatgridsize")
+        } else if !fits(group, self.max_flat_workgroup_size.map(u64::from)) {
+            Some("no work-group fits requireddim, requiredworkgroupsize and maxflatworkgroupsize")
+        } else {
+            None
+        }
+    }
 }

@@ -9,6 +9,7 @@ pub const HSA_EXT_STATUS_ERROR_MODULE_ALREADY_INCLUDED: hsa_status_t = 0x2003;
 pub const HSA_EXT_STATUS_ERROR_SYMBOL_MISMATCH: hsa_status_t = 0x2004;
 pub const HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED: hsa_status_t = 0x2005;
 pub const HSA_EXT_STATUS_ERROR_DIRECTIVE_MISMATCH: hsa_status_t = 0x2006;
+pub const HSA_EXT_STATUS_ERROR_INVALID_CODE_OBJECT_WRITER: hsa_status_t = 0x2007;
 
 #[repr(C)]
 pub struct BrigModuleHeader {
@@ -55,7 +56,14 @@ pub struct hsa_ext_control_directives_t {
     pub reserved2: [u8; 75],
 }
 
-/// What hsa_system_get_extension_table writes for HSA_EXTENSION_FINALIZER.
+/// A file or memory that takes the finalizer's output.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct hsa_ext_code_object_writer_t {
+    pub handle: u64,
+}
+
+/// What hsa_system_get_extension_table writes for version 1.0 of HSA_EXTENSION_FINALIZER.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct hsa_ext_finalizer_1_00_pfn_t {
@@ -104,6 +112,88 @@ pub struct hsa_ext_finalizer_1_00_pfn_t {
     >,
 }
 
+/// The table of version 1.1.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ext_finalizer_1_pfn_t {
+    pub hsa_ext_program_create: Option<
+        unsafe extern "C" fn(
+            machine_model: hsa_machine_model_t,
+            profile: hsa_profile_t,
+            rounding: hsa_default_float_rounding_mode_t,
+            options: *const c_char,
+            program: *mut hsa_ext_program_t,
+        ) -> hsa_status_t,
+    >,
+    pub hsa_ext_program_destroy: Option<unsafe extern "C" fn(program: hsa_ext_program_t) -> hsa_status_t>,
+    pub hsa_ext_program_add_module:
+        Option<unsafe extern "C" fn(program: hsa_ext_program_t, module: hsa_ext_module_t) -> hsa_status_t>,
+    pub hsa_ext_program_iterate_modules: Option<
+        unsafe extern "C" fn(
+            program: hsa_ext_program_t,
+            callback: Option<
+                unsafe extern "C" fn(
+                    program: hsa_ext_program_t,
+                    module: hsa_ext_module_t,
+                    data: *mut c_void,
+                ) -> hsa_status_t,
+            >,
+            data: *mut c_void,
+        ) -> hsa_status_t,
+    >,
+    pub hsa_ext_program_get_info: Option<
+        unsafe extern "C" fn(
+            program: hsa_ext_program_t,
+            attribute: hsa_ext_program_info_t,
+            value: *mut c_void,
+        ) -> hsa_status_t,
+    >,
+    pub hsa_ext_program_finalize: Option<
+        unsafe extern "C" fn(
+            program: hsa_ext_program_t,
+            isa: hsa_isa_t,
+            call_convention: i32,
+            directives: hsa_ext_control_directives_t,
+            options: *const c_char,
+            type_: hsa_code_object_type_t,
+            code_object: *mut hsa_code_object_t,
+        ) -> hsa_status_t,
+    >,
+    pub hsa_ext_code_object_writer_create_from_file:
+        Option<unsafe extern "C" fn(file: hsa_file_t, writer: *mut hsa_ext_code_object_writer_t) -> hsa_status_t>,
+    pub hsa_ext_code_object_writer_create_from_memory: Option<
+        unsafe extern "C" fn(
+            allocate: Option<
+                unsafe extern "C" fn(
+                    size: usize,
+                    alignment: usize,
+                    address: *mut *mut c_void,
+                    data: *mut c_void,
+                ) -> hsa_status_t,
+            >,
+            data: *mut c_void,
+            writer: *mut hsa_ext_code_object_writer_t,
+        ) -> hsa_status_t,
+    >,
+    pub hsa_ext_code_object_writer_destroy:
+        Option<unsafe extern "C" fn(writer: hsa_ext_code_object_writer_t) -> hsa_status_t>,
+    pub hsa_ext_program_code_object_finalize: Option<
+        unsafe extern "C" fn(
+            program: hsa_ext_program_t,
+            options: *const c_char,
+            writer: hsa_ext_code_object_writer_t,
+        ) -> hsa_status_t,
+    >,
+    pub hsa_ext_agent_code_object_finalize: Option<
+        unsafe extern "C" fn(
+            program: hsa_ext_program_t,
+            isa: hsa_isa_t,
+            options: *const c_char,
+            writer: hsa_ext_code_object_writer_t,
+        ) -> hsa_status_t,
+    >,
+}
+
 unsafe extern "C" {
     pub fn hsa_ext_program_create(
         machine_model: hsa_machine_model_t,
@@ -131,7 +221,7 @@ unsafe extern "C" {
         attribute: hsa_ext_program_info_t,
         value: *mut c_void,
     ) -> hsa_status_t;
-    /// Compiles every kernel of the program.
+    /// Makes one code object of the whole program, as version 1.0 does.
     pub fn hsa_ext_program_finalize(
         program: hsa_ext_program_t,
         isa: hsa_isa_t,
@@ -141,4 +231,43 @@ unsafe extern "C" {
         type_: hsa_code_object_type_t,
         code_object: *mut hsa_code_object_t,
     ) -> hsa_status_t;
+    /// Empties the file, which has to stay open for as long as the writer exists.
+    pub fn hsa_ext_code_object_writer_create_from_file(
+        file: hsa_file_t,
+        writer: *mut hsa_ext_code_object_writer_t,
+    ) -> hsa_status_t;
+    /// The callback provides the memory for each code object, which stays the program's own.
+    pub fn hsa_ext_code_object_writer_create_from_memory(
+        allocate: Option<
+            unsafe extern "C" fn(
+                size: usize,
+                alignment: usize,
+                address: *mut *mut c_void,
+                data: *mut c_void,
+            ) -> hsa_status_t,
+        >,
+        data: *mut c_void,
+        writer: *mut hsa_ext_code_object_writer_t,
+    ) -> hsa_status_t;
+    pub fn hsa_ext_code_object_writer_destroy(writer: hsa_ext_code_object_writer_t) -> hsa_status_t;
+    /// Writes the variables of program allocation, for hsa_executable_load_program_code_object.
+    pub fn hsa_ext_program_code_object_finalize(
+        program: hsa_ext_program_t,
+        options: *const c_char,
+        writer: hsa_ext_code_object_writer_t,
+    ) -> hsa_status_t;
+    /// Writes the kernels and the variables of agent allocation, for hsa_executable_load_agent_code_object.
+    pub fn hsa_ext_agent_code_object_finalize(
+        program: hsa_ext_program_t,
+        isa: hsa_isa_t,
+        options: *const c_char,
+        writer: hsa_ext_code_object_writer_t,
+    ) -> hsa_status_t;
+    /// The instruction sets that the finalizer compiles for.
+    pub fn hsa_ext_finalizer_iterate_isa(
+        callback: Option<unsafe extern "C" fn(isa: hsa_isa_t, data: *mut c_void) -> hsa_status_t>,
+        data: *mut c_void,
+    ) -> hsa_status_t;
+    pub fn hsa_ext_isa_from_name(name: *const c_char, isa: *mut hsa_isa_t) -> hsa_status_t;
+    pub fn hsa_ext_isa_get_info(isa: hsa_isa_t, attribute: hsa_isa_info_t, value: *mut c_void) -> hsa_status_t;
 }

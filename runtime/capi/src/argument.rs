@@ -37,7 +37,8 @@ macro_rules! unchanged {
 
 unchanged!(u16, u32, u64, usize, i32, i64, *mut c_void);
 unchanged!(hsa_agent_t, hsa_signal_t, hsa_code_object_t, hsa_executable_t, hsa_callback_data_t);
-unchanged!(hsa_ext_program_t, hsa_ext_module_t, hsa_ext_control_directives_t);
+unchanged!(hsa_ext_program_t, hsa_ext_module_t, hsa_ext_control_directives_t, hsa_ext_code_object_writer_t);
+unchanged!(hsa_signal_group_t, hsa_code_object_reader_t, *const c_void);
 
 /// Fails with INVALID_ARGUMENT unless the condition holds.
 pub fn require(condition: bool) -> Result<()> {
@@ -74,6 +75,23 @@ impl<T> Argument for Out<T> {
 
     unsafe fn from_c(pointer: *mut T) -> Result<Self> {
         non_null(pointer).map(Out)
+    }
+}
+
+/// Where a result goes, if the program wants it.
+pub struct OptionalOut<T>(Option<Out<T>>);
+
+impl<T> Argument for OptionalOut<T> {
+    type C = *mut T;
+
+    unsafe fn from_c(pointer: *mut T) -> Result<Self> {
+        Ok(OptionalOut(NonNull::new(pointer).map(Out)))
+    }
+}
+
+impl<T> OptionalOut<T> {
+    pub fn set(self, value: T) -> Result<()> {
+        self.0.map_or(Ok(()), |out| out.set(value))
     }
 }
 

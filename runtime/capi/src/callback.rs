@@ -95,3 +95,27 @@ impl Allocator {
         Ok(address)
     }
 }
+
+type AlignedAllocateFunction = unsafe extern "C" fn(usize, usize, *mut *mut c_void, *mut c_void) -> hsa_status_t;
+
+/// A function that provides memory for a code object writer.
+pub struct AlignedAllocator(AlignedAllocateFunction);
+
+impl Argument for AlignedAllocator {
+    type C = Option<AlignedAllocateFunction>;
+
+    unsafe fn from_c(function: Self::C) -> Result<Self> {
+        function.map(AlignedAllocator).ok_or(Error::INVALID_ARGUMENT)
+    }
+}
+
+impl AlignedAllocator {
+    /// Asks for the alignment of an ELF file's fields, which `malloc` gives.
+    pub fn copy(&self, bytes: &[u8], data: *mut c_void) -> Result<()> {
+        let mut address = std::ptr::null_mut();
+        // SAFETY: the API lets the finalizer call the function for as long as its writer exists.
+        Error::check(unsafe { (self.0)(bytes.len(), align_of::<u64>(), &mut address, data) })?;
+        // SAFETY: the function has provided that many bytes.
+        unsafe { Value::from_c(address) }.map_err(|_| Error::OUT_OF_RESOURCES)?.set_bytes(bytes)
+    }
+}

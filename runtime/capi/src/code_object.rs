@@ -5,7 +5,7 @@ use crate::callback::Allocator;
 use crate::enums::ToC;
 use crate::{entry_point, handles, untrusted};
 use gangway_code_object::{CodeObject, FORMAT_VERSION};
-use gangway_runtime::{Error, Result, Runtime};
+use gangway_runtime::{Error, HeldCode, Result, Runtime, parse_code_object};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -32,9 +32,8 @@ fn hsa_code_object_deserialize(
     code: Out<hsa_code_object_t>,
 ) -> Result<()> {
     require(!bytes.is_null() && size != 0)?;
-    let bytes = untrusted::read(bytes, size)?;
-    let parsed = CodeObject::parse(bytes).map_err(|error| Error::INVALID_CODE_OBJECT.because(error))?;
-    code.set(hsa_code_object_t { handle: runtime.code_objects.insert(parsed) })
+    let parsed = parse_code_object(untrusted::read(bytes, size)?)?;
+    code.set(hsa_code_object_t { handle: runtime.code_objects.insert(HeldCode::new(runtime, parsed)) })
 }
 
 #[entry_point]

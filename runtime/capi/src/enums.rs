@@ -2,19 +2,30 @@
 
 use crate::argument::checked;
 use gangway_code_object::{DefaultRounding, Profile};
-use gangway_runtime::{Condition, Error};
+use gangway_runtime::{Condition, Error, Result};
 use hsa_sys::*;
 
 pub trait ToC {
     fn to_c(self) -> u32;
 }
 
+pub trait FromC: Sized {
+    fn try_from_c(raw: u32) -> Result<Self>;
+}
+
 macro_rules! enumeration {
     ($kind:ident { $($variant:ident = $constant:ident,)* }) => {
-        checked!($kind, |raw: u32| match raw {
-            $($constant => Ok($kind::$variant),)*
-            _ => Err(Error::INVALID_ARGUMENT),
-        });
+        checked!($kind, |raw: u32| $kind::try_from_c(raw));
+
+        impl FromC for $kind {
+            #[inline]
+            fn try_from_c(raw: u32) -> Result<$kind> {
+                match raw {
+                    $($constant => Ok($kind::$variant),)*
+                    _ => Err(Error::INVALID_ARGUMENT),
+                }
+            }
+        }
 
         impl ToC for $kind {
             fn to_c(self) -> u32 {

@@ -1,10 +1,10 @@
 //! Executables. No call here has options.
 
-use crate::argument::{Out, Value, require};
+use crate::argument::{OptionalOut, Out, Value, require};
 use crate::entry_point;
 use crate::enums::ToC;
 use gangway_code_object::{CodeObject, DefaultRounding, Profile, VariableSegment};
-use gangway_runtime::{AgentId, Error, Executable, Result, Runtime};
+use gangway_runtime::{AgentId, Error, Executable, Reader, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -46,7 +46,48 @@ fn hsa_executable_load_code_object(
     code: Arc<CodeObject>,
     _options: Option<String>,
 ) -> Result<()> {
-    executable.load(runtime, agent, code)
+    load(runtime, &executable, Some(agent), code).map(drop)
+}
+
+#[entry_point]
+fn hsa_executable_load_program_code_object(
+    runtime: &Runtime,
+    executable: Arc<Executable>,
+    reader: Arc<Reader>,
+    _options: Option<String>,
+    loaded: OptionalOut<hsa_loaded_code_object_t>,
+) -> Result<()> {
+    loaded.set(load(runtime, &executable, None, reader.code()?)?)
+}
+
+#[entry_point]
+fn hsa_executable_load_agent_code_object(
+    runtime: &Runtime,
+    executable: Arc<Executable>,
+    agent: AgentId,
+    reader: Arc<Reader>,
+    _options: Option<String>,
+    loaded: OptionalOut<hsa_loaded_code_object_t>,
+) -> Result<()> {
+    loaded.set(load(runtime, &executable, Some(agent), reader.code()?)?)
+}
+
+/// Code that leaves its rounding open takes the executable's. It was compiled to round to nearest, so for any other
+/// mode it is finalized again.
+fn load(
+    runtime: &Runtime,
+    executable: &Executable,
+    agent: Option<AgentId>,
+    mut code: Arc<CodeObject>,
+) -> Result<hsa_loaded_code_object_t> {
+    let metadata = code.metadata();
+    let roundings = (metadata.rounding, executable.rounding);
+    if roundings == (DefaultRounding::Default, DefaultRounding::Zero) && !metadata.kernels.is_empty() {
+        code = Arc::new(gangway_finalizer::finalize_again(metadata, executable.rounding).map_err(|error| {
+            Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("cannot make the code object round to zero: {error}"))
+        })?);
+    }
+    Ok(hsa_loaded_code_object_t { handle: executable.load(runtime, agent, code)? })
 }
 
 #[entry_point]
@@ -93,7 +134,7 @@ fn hsa_executable_validate_alt(executable: Arc<Executable>, _options: Option<Str
     result.set(validate(&executable))
 }
 
-/// The status that freezing would fail with, or 0.
+/// The status that describes what is wrong, or 0.
 fn validate(executable: &Executable) -> u32 {
     executable.validate().inspect_err(|error| log::info!("{error}")).map_or_else(|error| error.status(), |()| 0)
 }

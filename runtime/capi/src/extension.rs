@@ -16,15 +16,15 @@ pub(crate) struct Extension {
 struct Support {
     major: u16,
     minor: u16,
-    /// Writes at most this many bytes of the table of functions.
-    write_table: fn(Value, usize) -> Result<()>,
+    /// Writes at most this many bytes of the table of functions that this minor version has.
+    write_table: fn(Value, usize, u16) -> Result<()>,
 }
 
 static EXTENSIONS: [Extension; 4] = [
     Extension {
         id: HSA_EXTENSION_FINALIZER,
         name: c"HSA_EXTENSION_FINALIZER",
-        support: Some(Support { major: 1, minor: 0, write_table: |to, length| to.set_prefix(finalize::TABLE, length) }),
+        support: Some(Support { major: 1, minor: 1, write_table: finalize::write_table }),
     },
     Extension { id: HSA_EXTENSION_IMAGES, name: c"HSA_EXTENSION_IMAGES", support: None },
     Extension { id: HSA_EXTENSION_PERFORMANCE_COUNTERS, name: c"HSA_EXTENSION_PERFORMANCE_COUNTERS", support: None },
@@ -49,8 +49,10 @@ impl Extension {
         self.version(major).map_or(Ok(()), |support| minor.set(support.minor))
     }
 
-    fn write_table(&self, major: u16, table: Value, length: usize) -> Result<()> {
-        (self.version(major).ok_or(Error::INVALID_ARGUMENT)?.write_table)(table, length)
+    /// With no minor version, it is the highest.
+    fn write_table(&self, major: u16, minor: Option<u16>, table: Value, length: usize) -> Result<()> {
+        let support = self.version(major).ok_or(Error::INVALID_ARGUMENT)?;
+        (support.write_table)(table, length, minor.unwrap_or(support.minor))
     }
 }
 
@@ -123,7 +125,7 @@ fn hsa_system_get_extension_table(
     table: Value,
 ) -> Result<()> {
     require(extension.has(major, minor))?;
-    extension.write_table(major, table, usize::MAX)
+    extension.write_table(major, Some(minor), table, usize::MAX)
 }
 
 #[entry_point]
@@ -134,5 +136,5 @@ fn hsa_system_get_major_extension_table(
     length: usize,
     table: Value,
 ) -> Result<()> {
-    extension.write_table(major, table, length)
+    extension.write_table(major, None, table, length)
 }

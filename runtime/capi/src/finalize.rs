@@ -5,24 +5,35 @@ use crate::boundary::Reported;
 use crate::callback::Visitor;
 use crate::enums::{MachineModel, ToC};
 use crate::handles::Isa;
+use crate::writer::{self, Writer};
 use crate::{entry_point, untrusted};
-use gangway_code_object::{ControlDirectives, DefaultRounding, Profile};
+use gangway_code_object::{CodeObject, ControlDirectives, DefaultRounding, Part, Profile};
 use gangway_finalizer::{self as finalizer, Module, Options};
 use gangway_runtime::sync::lock;
-use gangway_runtime::{Error, Object, Result, Runtime};
+use gangway_runtime::{Error, HeldCode, Object, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex};
 
-pub const TABLE: hsa_ext_finalizer_1_00_pfn_t = hsa_ext_finalizer_1_00_pfn_t {
+const TABLE: hsa_ext_finalizer_1_pfn_t = hsa_ext_finalizer_1_pfn_t {
     hsa_ext_program_create: Some(hsa_ext_program_create),
     hsa_ext_program_destroy: Some(hsa_ext_program_destroy),
     hsa_ext_program_add_module: Some(hsa_ext_program_add_module),
     hsa_ext_program_iterate_modules: Some(hsa_ext_program_iterate_modules),
     hsa_ext_program_get_info: Some(hsa_ext_program_get_info),
     hsa_ext_program_finalize: Some(hsa_ext_program_finalize),
+    hsa_ext_code_object_writer_create_from_file: Some(writer::hsa_ext_code_object_writer_create_from_file),
+    hsa_ext_code_object_writer_create_from_memory: Some(writer::hsa_ext_code_object_writer_create_from_memory),
+    hsa_ext_code_object_writer_destroy: Some(writer::hsa_ext_code_object_writer_destroy),
+    hsa_ext_program_code_object_finalize: Some(hsa_ext_program_code_object_finalize),
+    hsa_ext_agent_code_object_finalize: Some(hsa_ext_agent_code_object_finalize),
 };
+
+/// The table of version 1.0 is the start of that of 1.1.
+pub fn write_table(to: Value, length: usize, minor: u16) -> Result<()> {
+    to.set_prefix(TABLE, if minor == 0 { length.min(size_of::<hsa_ext_finalizer_1_00_pfn_t>()) } else { length })
+}
 
 pub(crate) struct Program {
     model: MachineModel,
@@ -45,6 +56,24 @@ struct Source {
 
 impl Object for Program {
     const INVALID: Error = Error::INVALID_PROGRAM;
+    const KIND: &str = "programs";
+}
+
+impl Program {
+    fn finalize(
+        &self,
+        part: Part,
+        options: Option<String>,
+        directives: ControlDirectives,
+    ) -> finalizer::Result<CodeObject> {
+        if self.model == MachineModel::Small {
+            return Err(finalizer::Error::Failed("only the large machine model is supported".into()));
+        }
+        let options = Options { part, directives, ..Options::new(options.as_deref().unwrap_or_default())? };
+        // Compiling takes long, so it works on a copy and holds no lock.
+        let linked = lock(&self.contents).linked.clone();
+        linked.finalize(&options)
+    }
 }
 
 checked!(Arc<Program>, |program: hsa_ext_program_t| Runtime::current()?.extension_table().get(program.handle));
@@ -156,15 +185,31 @@ fn hsa_ext_program_finalize(
     code: Out<hsa_code_object_t>,
 ) -> Result<(), Reported> {
     require(kind == HSA_CODE_OBJECT_TYPE_PROGRAM)?;
-    if program.model == MachineModel::Small {
-        return Err(finalizer::Error::Failed("only the large machine model is supported".into()).into());
+    let directives = control_directives(&directives);
+    if let Some(problem) = directives.contradiction() {
+        return Err(finalizer::Error::DirectiveMismatch(problem.into()).into());
     }
-    let mut options = Options::new(options.as_deref().unwrap_or_default())?;
-    options.directives = control_directives(&directives);
-    // Compiling takes long, so it works on a copy and holds no lock.
-    let linked = lock(&program.contents).linked.clone();
-    let handle = runtime.code_objects.insert(linked.finalize(&options)?);
-    Ok(code.set(hsa_code_object_t { handle })?)
+    let whole = program.finalize(Part::Whole, options, directives)?;
+    Ok(code.set(hsa_code_object_t { handle: runtime.code_objects.insert(HeldCode::new(runtime, whole)) })?)
+}
+
+#[entry_point]
+fn hsa_ext_program_code_object_finalize(
+    program: Arc<Program>,
+    options: Option<String>,
+    writer: Arc<Writer>,
+) -> Result<(), Reported> {
+    Ok(writer.write(&program.finalize(Part::Program, options, ControlDirectives::default())?)?)
+}
+
+#[entry_point]
+fn hsa_ext_agent_code_object_finalize(
+    program: Arc<Program>,
+    _: Isa,
+    options: Option<String>,
+    writer: Arc<Writer>,
+) -> Result<(), Reported> {
+    Ok(writer.write(&program.finalize(Part::Agent, options, ControlDirectives::default())?)?)
 }
 
 /// Takes only the fields that the mask names: programs leave the others uninitialised.

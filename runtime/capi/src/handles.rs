@@ -2,7 +2,9 @@
 
 use crate::argument::checked;
 use gangway_code_object::CodeObject;
-use gangway_runtime::{AgentId, Error, Executable, QueueHeader, Region, Result, Runtime, Signal, Symbol};
+use gangway_runtime::{
+    AgentId, CodeSymbol, Error, Executable, HeldCode, QueueHeader, Region, Result, Runtime, Signal, Symbol,
+};
 use hsa_sys::*;
 use std::sync::Arc;
 
@@ -44,7 +46,13 @@ checked!(Region, |handle: hsa_region_t| {
     let mut all = runtime.kernel_agents().map(Region::Group).chain([Region::Global]);
     all.find(|&candidate| region(candidate) == handle).ok_or(Error::INVALID_REGION)
 });
-checked!(Arc<CodeObject>, |code: hsa_code_object_t| Runtime::current()?.code_objects.get(code.handle));
+checked!(Arc<CodeObject>, |code: hsa_code_object_t| Ok(Runtime::current()?
+    .code_objects
+    .get(code.handle)?
+    .code
+    .clone()));
+checked!(Arc<HeldCode>, |code: hsa_code_object_t| Runtime::current()?.code_objects.get(code.handle));
+checked!(Arc<CodeSymbol>, |symbol: hsa_code_symbol_t| Runtime::current()?.code_symbols.get(symbol.handle));
 checked!(Arc<Executable>, |executable: hsa_executable_t| Runtime::current()?.executables.get(executable.handle));
 checked!(Arc<Symbol>, |symbol: hsa_executable_symbol_t| Runtime::current()?.symbols.get(symbol.handle));
 

@@ -1,6 +1,6 @@
 //! Instruction sets. An agent has one, with one call convention; the vector width is the code object's own affair.
 
-use crate::argument::{Out, Value};
+use crate::argument::{Out, Value, checked, require};
 use crate::callback::Visitor;
 use crate::handles::{self, Isa};
 use crate::{agent, entry_point};
@@ -11,8 +11,12 @@ use std::ffi::c_void;
 
 #[entry_point]
 fn hsa_isa_from_name(runtime: &Runtime, name: String, isa: Out<hsa_isa_t>) -> Result<()> {
+    isa.set(from_name(runtime, &name)?)
+}
+
+fn from_name(runtime: &Runtime, name: &str) -> Result<hsa_isa_t> {
     let agent = runtime.kernel_agents().find(|&agent| runtime.agent(agent).properties().isa_name == name);
-    isa.set(handles::isa(agent.ok_or(Error::INVALID_ISA_NAME)?))
+    Ok(handles::isa(agent.ok_or(Error::INVALID_ISA_NAME)?))
 }
 
 #[entry_point]
@@ -71,4 +75,65 @@ fn hsa_isa_get_exception_policies(_: Isa, _: Profile, mask: Out<u16>) -> Result<
 #[entry_point]
 fn hsa_isa_compatible(code: Isa, agent: Isa, result: Out<bool>) -> Result<()> {
     result.set(code == agent)
+}
+
+/// A float `mad` is always fused.
+#[entry_point]
+fn hsa_isa_get_round_method(
+    _: Isa,
+    kind: hsa_fp_type_t,
+    flush_mode: hsa_flush_mode_t,
+    method: Out<hsa_round_method_t>,
+) -> Result<()> {
+    require(matches!(kind, HSA_FP_TYPE_16 | HSA_FP_TYPE_32 | HSA_FP_TYPE_64))?;
+    require(matches!(flush_mode, HSA_FLUSH_MODE_FTZ | HSA_FLUSH_MODE_NON_FTZ))?;
+    method.set(HSA_ROUND_METHOD_SINGLE)
+}
+
+/// The one wavefront of an instruction set.
+pub(crate) struct Wavefront(AgentId);
+
+impl Wavefront {
+    fn handle(&self) -> hsa_wavefront_t {
+        hsa_wavefront_t { handle: 0x4746_0000_0000_0000 + self.0.index() as u64 }
+    }
+}
+
+checked!(Wavefront, |handle: hsa_wavefront_t| {
+    let runtime = Runtime::current()?;
+    let mut all = runtime.kernel_agents().map(Wavefront);
+    all.find(|wavefront| wavefront.handle() == handle).ok_or(Error::INVALID_WAVEFRONT)
+});
+
+#[entry_point]
+fn hsa_isa_iterate_wavefronts(isa: Isa, callback: Visitor<(hsa_wavefront_t,)>, data: *mut c_void) -> Result<()> {
+    callback.visit([(Wavefront(isa.0).handle(),)], data)
+}
+
+#[entry_point]
+fn hsa_wavefront_get_info(
+    runtime: &Runtime,
+    wavefront: Wavefront,
+    attribute: hsa_wavefront_info_t,
+    value: Value,
+) -> Result<()> {
+    require(attribute == HSA_WAVEFRONT_INFO_SIZE)?;
+    value.set::<u32>(runtime.agent(wavefront.0).properties().wavefront_size)
+}
+
+// The finalizer extension has calls of its own for the instruction sets that it compiles for, which are the agents'.
+
+#[entry_point]
+fn hsa_ext_finalizer_iterate_isa(runtime: &Runtime, callback: Visitor<(hsa_isa_t,)>, data: *mut c_void) -> Result<()> {
+    callback.visit(runtime.kernel_agents().map(|agent| (handles::isa(agent),)), data)
+}
+
+#[entry_point]
+fn hsa_ext_isa_from_name(runtime: &Runtime, name: String, isa: Out<hsa_isa_t>) -> Result<()> {
+    isa.set(from_name(runtime, &name)?)
+}
+
+#[entry_point]
+fn hsa_ext_isa_get_info(runtime: &Runtime, isa: Isa, attribute: hsa_isa_info_t, value: Value) -> Result<()> {
+    get_info(runtime.agent(isa.0).properties(), attribute, value)
 }

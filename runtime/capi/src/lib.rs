@@ -7,20 +7,25 @@
 mod agent;
 mod argument;
 mod boundary;
+mod cache;
 mod callback;
 mod code_object;
 mod enums;
 mod executable;
 mod extension;
+mod file;
 mod finalize;
 mod handles;
 mod isa;
 mod logger;
 mod memory;
 mod queue;
+mod reader;
 mod signal;
+mod signal_group;
 mod symbol;
 mod system;
 mod untrusted;
+mod writer;
 
 use gangway_capi_macros::entry_point;

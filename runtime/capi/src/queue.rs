@@ -3,7 +3,7 @@
 use crate::argument::{Out, require};
 use crate::callback::ErrorHandler;
 use crate::entry_point;
-use gangway_runtime::{AgentId, QueueHeader, Result, Runtime};
+use gangway_runtime::{AgentId, QueueHeader, Region, Result, Runtime, Signal};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::SeqCst;
@@ -23,6 +23,20 @@ fn hsa_queue_create(
 ) -> Result<()> {
     require(matches!(kind, HSA_QUEUE_TYPE_MULTI | HSA_QUEUE_TYPE_SINGLE))?;
     queue.set(runtime.create_queue(agent, size, kind, on_error.bind(data))?)
+}
+
+#[entry_point]
+fn hsa_soft_queue_create(
+    runtime: &Runtime,
+    region: Region,
+    size: u32,
+    kind: hsa_queue_type32_t,
+    features: u32,
+    doorbell: hsa_signal_t,
+    queue: Out<*mut hsa_queue_t>,
+) -> Result<()> {
+    require(matches!(kind, HSA_QUEUE_TYPE_MULTI | HSA_QUEUE_TYPE_SINGLE) && doorbell.handle != 0)?;
+    queue.set(runtime.create_soft_queue(region, size, kind, features, Signal::from_handle(doorbell.handle)?)?)
 }
 
 #[entry_point]

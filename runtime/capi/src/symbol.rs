@@ -1,10 +1,10 @@
-//! The symbols of executables.
+//! The symbols of executables and of code objects.
 
-use crate::argument::{Array, Out, Value};
+use crate::argument::{Array, Out, Value, require};
 use crate::callback::Visitor;
 use crate::{entry_point, handles};
 use gangway_code_object::{Allocation, Kernel, Variable, VariableSegment};
-use gangway_runtime::{AgentId, Error, Executable, Item, Result, Runtime, Symbol};
+use gangway_runtime::{AgentId, CodeSymbol, Error, Executable, HeldCode, Item, Result, Runtime, Symbol};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -84,6 +84,43 @@ fn hsa_executable_symbol_get_info(
     attribute: hsa_executable_symbol_info_t,
     value: Value,
 ) -> Result<()> {
+    get_info(&symbol, attribute, value)
+}
+
+#[entry_point]
+fn hsa_code_object_get_symbol(code: Arc<HeldCode>, name: String, symbol: Out<hsa_code_symbol_t>) -> Result<()> {
+    symbol.set(hsa_code_symbol_t { handle: code.find(None, &name)? })
+}
+
+#[entry_point]
+fn hsa_code_object_get_symbol_from_name(
+    code: Arc<HeldCode>,
+    module: Option<String>,
+    name: String,
+    symbol: Out<hsa_code_symbol_t>,
+) -> Result<()> {
+    symbol.set(hsa_code_symbol_t { handle: code.find(module.as_deref(), &name)? })
+}
+
+#[entry_point]
+fn hsa_code_object_iterate_symbols(
+    runtime: &Runtime,
+    code: hsa_code_object_t,
+    callback: Visitor<(hsa_code_object_t, hsa_code_symbol_t)>,
+    data: *mut c_void,
+) -> Result<()> {
+    let held = runtime.code_objects.get(code.handle)?;
+    callback.visit(held.symbols().map(|handle| (code, hsa_code_symbol_t { handle })), data)
+}
+
+/// Its attributes are the first of an executable's symbol, under the same numbers.
+#[entry_point]
+fn hsa_code_symbol_get_info(symbol: Arc<CodeSymbol>, attribute: hsa_code_symbol_info_t, value: Value) -> Result<()> {
+    require(attribute <= HSA_CODE_SYMBOL_INFO_KERNEL_CALL_CONVENTION)?;
+    get_info(&symbol.0, attribute, value)
+}
+
+fn get_info(symbol: &Symbol, attribute: hsa_executable_symbol_info_t, value: Value) -> Result<()> {
     let (name, module) = (&symbol.name().name, symbol.name().module.as_deref());
     let (kind, kernel, variable) = match symbol.item() {
         Item::Kernel(kernel) => (HSA_SYMBOL_KIND_KERNEL, Some(kernel), None),

@@ -23,10 +23,12 @@ fn hsa_shut_down() -> Result<()> {
     Runtime::shut_down()
 }
 
-/// Works without the runtime, so that a program can say why `hsa_init` failed.
+/// Without the runtime it fails as the specification says, but only after giving the text, so that a program can say
+/// why `hsa_init` failed.
 #[entry_point]
 fn hsa_status_string(status: hsa_status_t, text: Out<*const c_char>) -> Result<()> {
-    text.set(Error::describe(status).ok_or(Error::INVALID_ARGUMENT)?.as_ptr())
+    let given = Error::describe(status).ok_or(Error::INVALID_ARGUMENT).and_then(|found| text.set(found.as_ptr()));
+    Runtime::current().and(given)
 }
 
 #[entry_point]

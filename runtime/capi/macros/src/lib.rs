@@ -10,8 +10,8 @@ use syn::{Error, FnArg, Ident, ItemFn, ReturnType, Type, parse_macro_input};
 /// inside the panic boundary. A parameter of type `&Runtime` is not in the C signature: it gets the running runtime.
 /// The build fails unless the C signature is the one that `hsa_sys` declares.
 ///
-/// `#[entry_point(load)]`, `(store)`, `(silent_store)` and `(update)` export one function for each memory order that
-/// such an operation has, in both spellings. The body must serve the strongest.
+/// `#[entry_point(load)]`, `(store)`, `(silent_store)`, `(update)` and `(wait_any)` export one function for each
+/// memory order that such an operation has, in both spellings. The body must serve the strongest.
 #[proc_macro_attribute]
 pub fn entry_point(orders: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let orders = parse_macro_input!(orders as Option<Ident>);
@@ -22,6 +22,7 @@ pub fn entry_point(orders: proc_macro::TokenStream, item: proc_macro::TokenStrea
         Some("store") => &["_relaxed", "_screlease", "_release"],
         Some("silent_store") => &["_relaxed", "_screlease"],
         Some("update") => &["_relaxed", "_scacquire", "_screlease", "_scacq_screl", "_acquire", "_release", "_acq_rel"],
+        Some("wait_any") => &["_relaxed", "_scacquire"],
         Some(_) => return Error::new_spanned(orders, "no such set of memory orders").into_compile_error().into(),
     };
     let exports = suffixes.iter().map(|suffix| export(&function, &format_ident!("{}{suffix}", function.sig.ident)));

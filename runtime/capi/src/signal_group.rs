@@ -1,0 +1,55 @@
+//! Signal groups.
+
+use crate::argument::{Array, Out, checked, require};
+use crate::enums::FromC;
+use crate::{entry_point, handles};
+use gangway_runtime::{Condition, Result, Runtime, Signal, SignalGroup};
+use hsa_sys::*;
+use std::collections::HashSet;
+use std::hash::Hash;
+use std::sync::Arc;
+
+checked!(Arc<SignalGroup>, |group: hsa_signal_group_t| Runtime::current()?.extension_table().get(group.handle));
+
+/// A list that may be neither empty nor have repeats.
+fn set<T: Copy + Eq + Hash>(items: Array<T>, count: u32) -> Result<Vec<T>> {
+    let items = items.read(count as usize)?;
+    require(!items.is_empty() && items.iter().collect::<HashSet<_>>().len() == items.len())?;
+    Ok(items)
+}
+
+#[entry_point]
+fn hsa_signal_group_create(
+    runtime: &Runtime,
+    signal_count: u32,
+    signals: Array<hsa_signal_t>,
+    consumer_count: u32,
+    consumers: Array<hsa_agent_t>,
+    group: Out<hsa_signal_group_t>,
+) -> Result<()> {
+    let (signals, consumers) = (set(signals, signal_count)?, set(consumers, consumer_count)?);
+    let signals = signals.iter().map(|signal| Signal::from_handle(signal.handle)).collect::<Result<_>>()?;
+    consumers.into_iter().try_for_each(|agent| handles::find_agent(agent).map(drop))?;
+    group.set(hsa_signal_group_t { handle: runtime.extension_table::<SignalGroup>().insert(SignalGroup(signals)) })
+}
+
+#[entry_point]
+fn hsa_signal_group_destroy(runtime: &Runtime, group: hsa_signal_group_t) -> Result<()> {
+    runtime.extension_table::<SignalGroup>().remove(group.handle).map(drop)
+}
+
+#[entry_point(wait_any)]
+fn hsa_signal_group_wait_any(
+    group: Arc<SignalGroup>,
+    conditions: Array<hsa_signal_condition_t>,
+    operands: Array<i64>,
+    hint: hsa_wait_state_t,
+    signal: Out<hsa_signal_t>,
+    value: Out<i64>,
+) -> Result<()> {
+    let pairs = conditions.read(group.0.len())?.into_iter().zip(operands.read(group.0.len())?);
+    let conditions = pairs.map(|(condition, operand)| Ok((Condition::try_from_c(condition)?, operand)));
+    let (found, seen) = group.wait_any(&conditions.collect::<Result<Vec<_>>>()?, hint == HSA_WAIT_STATE_ACTIVE)?;
+    signal.set(hsa_signal_t { handle: found.handle() })?;
+    value.set(seen)
+}

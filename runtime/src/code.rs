@@ -1,0 +1,64 @@
+//! Code objects that the program holds, by a handle or in a reader.
+
+use crate::handle::Registered;
+use crate::symbol::{self, Symbol};
+use crate::{Error, Object, Result, Runtime};
+use gangway_code_object::CodeObject;
+use std::sync::Arc;
+
+/// A code object with a handle. The handles of its symbols end with it.
+pub struct HeldCode {
+    pub code: Arc<CodeObject>,
+    symbols: Vec<Registered<CodeSymbol>>,
+}
+
+impl Object for HeldCode {
+    const INVALID: Error = Error::INVALID_CODE_OBJECT;
+    const KIND: &str = "code objects";
+}
+
+/// A symbol that is in no executable, and so has neither agent nor value.
+pub struct CodeSymbol(pub Symbol);
+
+impl Object for CodeSymbol {
+    const INVALID: Error = Error::INVALID_CODE_SYMBOL;
+}
+
+impl HeldCode {
+    pub fn new(runtime: &Runtime, code: CodeObject) -> HeldCode {
+        let code = Arc::new(code);
+        let symbols = Symbol::all(&code, None).map(|symbol| Registered::new(&runtime.code_symbols, CodeSymbol(symbol)));
+        HeldCode { symbols: symbols.collect(), code }
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = u64> {
+        self.symbols.iter().map(|symbol| symbol.handle)
+    }
+
+    pub fn find(&self, module: Option<&str>, name: &str) -> Result<u64> {
+        symbol::find(self.symbols.iter().map(|symbol| (symbol.0.name(), symbol.handle)), module, name)
+            .ok_or(Error::INVALID_SYMBOL_NAME)
+    }
+}
+
+/// What a file or a buffer held when the reader was made. The API leaves it to the load to refuse bad contents.
+pub struct Reader(Result<Arc<CodeObject>>);
+
+impl Object for Reader {
+    const INVALID: Error = Error::INVALID_CODE_OBJECT_READER;
+    const KIND: &str = "code object readers";
+}
+
+impl Reader {
+    pub fn new(bytes: Vec<u8>) -> Reader {
+        Reader(parse_code_object(bytes).map(Arc::new))
+    }
+
+    pub fn code(&self) -> Result<Arc<CodeObject>> {
+        self.0.clone()
+    }
+}
+
+pub fn parse_code_object(bytes: Vec<u8>) -> Result<CodeObject> {
+    CodeObject::parse(bytes).map_err(|error| Error::INVALID_CODE_OBJECT.because(error))
+}
