@@ -17,6 +17,7 @@ mod machine;
 mod policy;
 mod pool;
 mod processor;
+mod requests;
 mod stacks;
 mod thread;
 mod worker;

@@ -1,11 +1,14 @@
 //! What a thread needs to run kernels, and the services through which they use it.
 
 use crate::coroutines::{Scheduler, Wait};
+use crate::dispatch::volume;
 use crate::groups::Groups;
-use gangway_code_object::abi::{Launch, Plan, Services, WorkItem, status};
+use crate::requests::{self, Asker};
+use gangway_code_object::abi::{Group, Launch, Plan, Request, Services, WorkItem, status};
 use memmap2::MmapMut;
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The least memory that a worker maps for its kernels.
 const MIN_MEMORY: usize = 64 << 10;
@@ -16,7 +19,7 @@ unsafe extern "C" {
     fn fma(a: f64, b: f64, c: f64) -> f64;
 }
 
-pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma };
+pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma, request };
 
 /// Services run inside one another, so they share the worker and it keeps its state in cells.
 #[derive(Default)]
@@ -86,4 +89,15 @@ unsafe extern "C" fn barrier(worker: *mut c_void) {
 unsafe extern "C" fn pause(worker: *mut c_void) {
     // SAFETY: a kernel passes the worker that it was given.
     unsafe { Worker::from_pointer(worker) }.scheduler.suspend(Wait::Turn);
+}
+
+unsafe extern "C" fn request(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64 {
+    // SAFETY: a kernel passes the group that it was given, whose worker and launch are live while it runs.
+    let (extent, worker, cancel) =
+        unsafe { ((*group).extent, Worker::from_pointer((*group).worker), &*(*(*group).launch).cancel) };
+    let pause = || {
+        worker.scheduler.suspend(Wait::Turn);
+        cancel.load(Relaxed) == 0
+    };
+    requests::serve(&Asker { group_items: volume(extent), pause: &pause }, request, target, a, b)
 }

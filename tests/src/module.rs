@@ -7,7 +7,7 @@ use std::process::Command;
 
 /// Puts a module header before kernels, functions and variables.
 pub fn module_text(definitions: &str) -> String {
-    format!("module &test:1:0:$full:$large:$default;\n\n{definitions}")
+    format!("module &test:1:0:$full:$large:$default; extension \"amd:gcn\";\n\n{definitions}")
 }
 
 /// A kernel of three 64-bit arguments, `(out, in, n)`, whose `body` starts with these registers set:

@@ -104,6 +104,12 @@ fn dispatch() {
 }
 
 #[test]
+fn kernel_signals() {
+    assert_causes(&test("kernel_signals", &[]), &[]);
+    assert_causes(&test("kernel_signals", &[("GANGWAY_VECTORIZE", "0")]), &[]);
+}
+
+#[test]
 fn dispatch_on_the_scalar_path() {
     assert_causes(&test("dispatch", &[("GANGWAY_VECTORIZE", "0")]), &[]);
 }
@@ -229,7 +235,7 @@ macro_rules! same_layout {
 
 #[test]
 fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
-    let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma });
+    let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma, request });
     let plan = same_layout!(Plan { bodies, body_count, private_size, waits });
     let body = same_layout!(Body { run, guard, width, rows, state_size });
     let group = same_layout!(Group { launch, worker, group_memory, private_memory, state, id, origin, extent });

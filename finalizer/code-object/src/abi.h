@@ -8,6 +8,7 @@ typedef unsigned long long u64;
 enum { STATUS_DONE = 0, STATUS_OUT_OF_MEMORY = 1 };
 
 typedef struct Launch Launch;
+typedef struct Group Group;
 typedef struct Plan Plan;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     void (*pause)(void *worker);
     float (*fmaf)(float, float, float);
     double (*fma)(double, double, double);
+    u64 (*request)(const Group *group, u32 request, u64 target, u64 a, u64 b);
 } Services;
 
 struct Launch {
@@ -34,7 +36,7 @@ struct Launch {
     u32 private_segment_size;
 };
 
-typedef struct {
+struct Group {
     const Launch *launch;
     void *worker;
     u64 group_memory;
@@ -43,7 +45,7 @@ typedef struct {
     u32 id[3];
     u32 origin[3];
     u32 extent[3];
-} Group;
+};
 
 typedef struct {
     u32 (*run)(const Launch *launch, const Group *group, u32 left, u32 right, u32 top, u32 bottom);

@@ -71,6 +71,43 @@ pub struct Services {
     /// The C library's, for CPUs with no fused multiply-add.
     pub fmaf: unsafe extern "C" fn(f32, f32, f32) -> f32,
     pub fma: unsafe extern "C" fn(f64, f64, f64) -> f64,
+    /// Does what a [`Request`] says. One that waits needs `run_items`.
+    pub request: unsafe extern "C" fn(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64,
+}
+
+/// An operation on the signal or the queue `target`, in sequentially consistent order. Each gives the value that it
+/// found. Generated code has these as numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum Request {
+    Timestamp,
+    SignalLoad,
+    SignalExchange,
+    /// Stores `b` if it finds `a`.
+    SignalCompareExchange,
+    SignalAdd,
+    SignalSubtract,
+    SignalAnd,
+    SignalOr,
+    SignalXor,
+    /// These four compare the signal with `a`, for at most `b` ticks.
+    WaitEqual,
+    WaitNotEqual,
+    WaitLess,
+    WaitGreaterOrEqual,
+    LoadReadIndex,
+    StoreReadIndex,
+    LoadWriteIndex,
+    StoreWriteIndex,
+    AddWriteIndex,
+    CompareExchangeWriteIndex,
+}
+
+impl Request {
+    pub fn waits(self) -> bool {
+        use Request::*;
+        matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual)
+    }
 }
 
 /// How a kernel runs a work-group.

@@ -25,8 +25,10 @@ pub mod kind {
     pub const INST_MEM: u16 = 0x2008;
     pub const INST_MEM_FENCE: u16 = 0x2009;
     pub const INST_MOD: u16 = 0x200a;
+    pub const INST_QUEUE: u16 = 0x200d;
     pub const INST_SEG: u16 = 0x200e;
     pub const INST_SEG_CVT: u16 = 0x200f;
+    pub const INST_SIGNAL: u16 = 0x2010;
     pub const INST_SOURCE_TYPE: u16 = 0x2011;
 
     pub const ADDRESS: u16 = 0x3000;
@@ -70,11 +72,24 @@ const OPCODES: [&str; 137] = [
     "cuid", "debugtrap", "groupbaseptr", "kernargbaseptr", "laneid", "maxcuid", "maxwaveid", "nullptr", "waveid",
 ];
 
+const FIRST_VENDOR: u16 = 0x8000;
+
+/// The extension `amd:gcn`, the only one with instructions that a module may declare.
+#[rustfmt::skip]
+const GCN: [&str; 31] = [
+    "gcn_madu", "gcn_mads", "gcn_max3", "gcn_min3", "gcn_med3", "gcn_fldexp", "gcn_frexp_exp", "gcn_frexp_mant",
+    "gcn_trig_preop", "gcn_bfm", "gcn_ld", "gcn_st", "gcn_atomic", "gcn_atomicnoret", "gcn_sleep", "gcn_priority",
+    "gcn_region_alloc", "gcn_msad", "gcn_qsad", "gcn_mqsad", "gcn_mqsad4", "gcn_sadw", "gcn_sadd", "gcn_consume",
+    "gcn_append", "gcn_b4xchg", "gcn_b32xchg", "gcn_max", "gcn_min", "gcn_divrelaxed", "gcn_divrelaxednarrow",
+];
+
 /// An opcode's name in HSAIL.
 pub fn opcode(number: u16) -> Result<&'static str> {
     match OPCODES.get(usize::from(number)) {
         Some(name) => Ok(name),
-        None if number >= 0x8000 => Ok("vendor_extension"),
+        None if number >= FIRST_VENDOR => {
+            Ok(GCN.get(usize::from(number - FIRST_VENDOR)).unwrap_or(&"an unknown extension"))
+        }
         None => invalid(format!("there is no opcode {number}")),
     }
 }

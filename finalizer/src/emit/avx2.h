@@ -85,7 +85,6 @@ INLINE long2 pack(vu32 a, int size) {
     INLINE void store_##Stored(u64 first, vu32 a) { store; } \
     MASKED_LOAD_BY_LANE(Stored, vu32, u32) \
     MASKED_STORE_BY_LANE(Stored, vu32, u32) \
-    GATHER_BY_LANE(Stored, vu32, u32) \
     SCATTER_BY_LANE(Stored, vu32, u32)
 NARROW(u8, __builtin_ia32_pmovzxbd256, (char16)(long2){AT(s64, first)}, AT(s64, first) = pack(a, 1)[0])
 NARROW(s8, __builtin_ia32_pmovsxbd256, (char16)(long2){AT(s64, first)}, AT(s64, first) = pack(a, 1)[0])
@@ -109,3 +108,8 @@ INLINE vu64 gather_far_u64(vu64 at, mask m) {
 }
 SCATTER_BY_LANE(u32, vu32, u32)
 SCATTER_BY_LANE(u64, vu64, u64)
+GATHER_IN_WORDS(u8)
+GATHER_IN_WORDS(s8)
+GATHER_IN_WORDS(u16)
+GATHER_IN_WORDS(s16)
+STRIDED_BY_GATHERING

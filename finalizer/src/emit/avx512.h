@@ -96,7 +96,6 @@ INLINE void store_masked_u64(u64 first, vu64 a, mask m) {
     INLINE vu32 load_masked_##Stored(u64 first, mask m) { return (vu32)extend(load((void *)first, (Packed){0}, m), (vs32){0}, -1); } \
     INLINE void store_masked_##Stored(u64 first, vu32 a, mask m) { narrow((void *)first, (vs32)a, m); } \
     INLINE void store_##Stored(u64 first, vu32 a) { store_masked_##Stored(first, a, -1); } \
-    GATHER_BY_LANE(Stored, vu32, u32) \
     SCATTER_BY_LANE(Stored, vu32, u32)
 NARROW(u8, char16, __builtin_ia32_pmovzxbd512_mask, __builtin_ia32_loaddquqi128_mask, __builtin_ia32_pmovdb512mem_mask)
 NARROW(s8, char16, __builtin_ia32_pmovsxbd512_mask, __builtin_ia32_loaddquqi128_mask, __builtin_ia32_pmovdb512mem_mask)
@@ -133,4 +132,30 @@ INLINE void scatter_far_u32(vu64 at, vu32 a, mask m) {
 INLINE void scatter_far_u64(vu64 at, vu64 a, mask m) {
     __builtin_ia32_scatterdiv8di(0, m, (hs64)at.low, (hs64)a.low, 1);
     __builtin_ia32_scatterdiv8di(0, high_mask(m), (hs64)at.high, (hs64)a.high, 1);
+}
+GATHER_IN_WORDS(u8)
+GATHER_IN_WORDS(s8)
+GATHER_IN_WORDS(u16)
+GATHER_IN_WORDS(s16)
+
+// The lanes' words are spread over `words` registers' worth of memory, and a mask picks them out of each.
+INLINE u64 spread(mask m, int words) {
+    u64 all = words == 2 ? 0x55555555 : words == 3 ? 0x249249249249 : 0x1111111111111111;
+    return __builtin_constant_p(m) && m == ALL_LANES ? all : __builtin_ia32_pdep_di(m, all);
+}
+
+INLINE vu32 load_strided(u64 first, int words, mask m) {
+    u64 picked = spread(m, words);
+    vu32 at = LANE_NUMBERS * words;
+    vu32 low = __builtin_shuffle(load_masked_u32(first, picked), load_masked_u32(first + 64, picked >> 16), at);
+    if (words == 2) return low;
+    vu32 third = load_masked_u32(first + 128, picked >> 32), fourth = words == 4 ? load_masked_u32(first + 192, picked >> 48) : third;
+    return select_vu32(words == 3 ? 0xf800 : 0xff00, __builtin_shuffle(third, fourth, at), low);
+}
+
+INLINE void store_strided(u64 first, int words, vu32 a, mask m) {
+    u64 picked = spread(m, words);
+#pragma GCC unroll 4
+    for (int part = 0; part < words; part++)
+        store_masked_u32(first + 64 * part, __builtin_shuffle(a, (LANE_NUMBERS + 16 * part) / words), picked >> 16 * part);
 }

@@ -16,7 +16,7 @@ pub fn kernel(name: &str, plan: &Plan, rounding: Rounding) -> String {
     let (out, private_size) = (&mut text, plan.frame.private_size);
     let (bodies, waits) = match &plan.code {
         Code::Scalar { function, .. } => {
-            let waits = function.contains(|kind| matches!(kind, Kind::Barrier | Kind::Pause));
+            let waits = function.contains(Kind::waits);
             (vec![scalar(out, name, function, waits, private_size)], waits)
         }
         Code::Gangs { bodies } => {

@@ -3,7 +3,7 @@
 use super::emit;
 use super::statements::{Statements, expand};
 use super::values::{At, Form, c_type, copies, lanes_types, memory_type};
-use crate::ir::{Access, AtomicOp, Extend, Op, Order, Segment, Type, Value};
+use crate::ir::{Access, AtomicOp, Extend, Op, Order, Segment, Type, Value, Width};
 use crate::passes::Shape;
 
 /// One way to reach the lanes' addresses: a family of helpers in the headers, and the arguments that locate the lanes.
@@ -17,6 +17,8 @@ enum Family {
     /// All lanes have one address.
     Single,
     Contiguous,
+    /// Words that are two to four words apart, as the fields in an array of structures are.
+    Strided,
     /// A base, a vector of signed 32-bit indexes and a scale.
     Indexed,
     /// A vector of addresses.
@@ -56,6 +58,7 @@ impl Statements<'_> {
         let strided = |bytes: i64, first: String| match bytes {
             0 => way(Family::Single, first),
             _ if bytes == access.width.bytes().into() => way(Family::Contiguous, first),
+            8 | 12 | 16 if access.width == Width::Word => way(Family::Strided, format!("{first}, {}", bytes / 4)),
             -0x100_0000..0x100_0000 => way(Family::Indexed, format!("{first}, ramp_vu32(0, {bytes}), 1")),
             _ => way(Family::Far, format!("ramp_vu64({first}, {}ull)", bytes as u64)),
         };
@@ -154,6 +157,7 @@ impl Statements<'_> {
             (Family::Single, _, mask) => format!("splat_{vector}(any({mask}) ? AT({stored}, {place}) : 0)"),
             (Family::Contiguous, None, _) => format!("load_{stored}({place})"),
             (Family::Contiguous, _, mask) => format!("load_masked_{stored}({place}, {mask})"),
+            (Family::Strided, _, mask) => format!("load_strided({place}, {mask})"),
             (Family::Indexed, _, mask) => format!("gather_{stored}({place}, {mask})"),
             (Family::Far, _, mask) => format!("gather_far_{stored}({place}, {mask})"),
             (Family::Wrapped, _, mask) => format!("gather_wrapped_{stored}({place}, {mask})"),
@@ -191,6 +195,7 @@ impl Statements<'_> {
                     (Family::Single, _, mask) => format!("store_last_{stored}({place}, {data}, {mask});"),
                     (Family::Contiguous, None, _) => format!("store_{stored}({place}, {data});"),
                     (Family::Contiguous, _, mask) => format!("store_masked_{stored}({place}, {data}, {mask});"),
+                    (Family::Strided, _, mask) => format!("store_strided({place}, {data}, {mask});"),
                     (Family::Indexed, _, mask) => format!("scatter_{stored}({place}, {data}, {mask});"),
                     (Family::Far, _, mask) => format!("scatter_far_{stored}({place}, {data}, {mask});"),
                     (Family::Wrapped, _, mask) => format!("scatter_wrapped_{stored}({place}, {data}, {mask});"),
@@ -216,7 +221,7 @@ impl Statements<'_> {
         if values.shapes.is_none() {
             return one(&args[2..]);
         }
-        let lanes = inst.mask.map_or("ALL_LANES".into(), |mask| format!("mask_bits({})", values.vector(mask, at)));
+        let lanes = values.active_lanes(value, at);
         let (ty, types) = (c_type(inst.ty, Form::Scalar), lanes_types(inst.ty));
         let has_one_address = inst.args[..2].iter().all(|&arg| values.shape(arg).is_flat());
         let each = match op {

@@ -63,7 +63,8 @@ FLOAT_OPERATIONS_BY_ELEMENT(hf64, hu64, f64)
 #define BY_LANE(Stored, Vector, Element) \
     MASKED_LOAD_BY_LANE(Stored, Vector, Element) \
     MASKED_STORE_BY_LANE(Stored, Vector, Element) \
-    GATHER_BY_LANE(Stored, Vector, Element) \
+    GATHER_FAR_BY_LANE(Stored, Vector, Element) \
+    GATHER_BY_LANE(INLINE, gather_##Stored, Stored, Vector, Element) \
     SCATTER_BY_LANE(Stored, Vector, Element)
 #define NARROW(Stored) \
     typedef Stored packed_##Stored __attribute__((vector_size(LANES * sizeof(Stored)))); \
@@ -76,3 +77,4 @@ NARROW(u16)
 NARROW(s16)
 BY_LANE(u32, vu32, u32)
 BY_LANE(u64, vu64, u64)
+STRIDED_BY_GATHERING

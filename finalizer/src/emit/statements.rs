@@ -5,6 +5,9 @@ use super::values::{At, Form, Values, c_type, c_type_as, copies, copy_name, form
 use crate::ir::{Block, Edge, End, Kind, Op, Rounding, Scope, Slot, Type, Value, Vector};
 use crate::passes::{Shape, SlotData};
 use cranelift_entity::PrimaryMap;
+use gangway_code_object::abi::Request;
+
+const POLL: &str = "if (UNLIKELY(*cancel)) return STATUS_DONE;";
 
 pub struct Statements<'a> {
     pub values: Values<'a>,
@@ -112,14 +115,15 @@ impl Statements<'_> {
             Kind::Load(access) => self.define(value, |this, at| this.load(value, access, at)),
             Kind::Store(access) => self.store(value, access),
             Kind::Atomic(access, op, order) => self.define(value, |this, at| this.atomic(value, access, op, order, at)),
+            Kind::Request(request) => self.define(value, |this, at| this.request(value, request, at)),
             // One thread runs a whole work-group, in program order.
             Kind::Fence(Scope::Group) => {}
             Kind::Fence(Scope::System) => emit!(self.out, "__atomic_thread_fence(__ATOMIC_SEQ_CST);"),
             Kind::Barrier => {
-                emit!(self.out, "launch->services->barrier(group->worker);\nif (UNLIKELY(*cancel)) return STATUS_DONE;")
+                emit!(self.out, "launch->services->barrier(group->worker);")
             }
             Kind::Pause => emit!(self.out, "launch->services->pause(group->worker);"),
-            Kind::Poll => emit!(self.out, "if (UNLIKELY(*cancel)) return STATUS_DONE;"),
+            Kind::Poll => emit!(self.out, "{POLL}"),
             Kind::ContinueRow => {
                 let goes_on = self.values.own(inst.args[0], At::default());
                 emit!(self.out, "if (!{goes_on}) END_ROW({});", self.values.layout.width());
@@ -141,6 +145,22 @@ impl Statements<'_> {
             Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) | Kind::Call(_) => {
                 emit!(self.out, "#error \"{:?} has outlived the passes\"", inst.kind);
             }
+        }
+        if inst.kind.waits() {
+            emit!(self.out, "{POLL}");
+        }
+    }
+
+    fn request(&self, value: Value, request: Request, at: At) -> String {
+        let mut arrays = String::new();
+        let args: Vec<String> =
+            self.values.f[value].args.iter().map(|&arg| self.values.lane(arg, at, &mut arrays)).collect();
+        let call = format!("launch->services->request(group, {}, {})", request as u32, args.join(", "));
+        match self.values.shapes {
+            Some(_) => {
+                format!("({{ {arrays}FROM_LANES(vu64, u64, {}, {call}); }})", self.values.active_lanes(value, at))
+            }
+            None => call,
         }
     }
 

@@ -131,6 +131,11 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// The bits of the lanes for which an instruction happens.
+    pub fn active_lanes(&self, value: Value, at: At) -> String {
+        self.f[value].mask.map_or("ALL_LANES".into(), |mask| format!("mask_bits({})", self.vector(mask, at)))
+    }
+
     /// Whether a condition holds in any lane at any of the places.
     pub fn any(&self, mask: Value, places: &[At]) -> String {
         let union = self.union(mask, places);

@@ -9,7 +9,6 @@ INLINE b1 is_ramp_vu64(vu64 a, u64 stride, mask active) { return !any(active & ~
 
 INLINE vu64 add_scaled(vu64 base, vu64 index, u64 scale) { return (vu64){base.low + index.low * scale, base.high + index.high * scale}; }
 
-#define RARE static __attribute__((noinline, cold, unused))
 #define WRAPPED_ADDRESS (base + ((u64)((first + lane * stride) ^ bias) - bias) * scale)
 
 #define ACCESSES(Stored, Vector, Element) \

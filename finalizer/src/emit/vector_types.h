@@ -67,17 +67,38 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
     out.vector; \
 })
 
+#define RARE static __attribute__((noinline, cold, unused))
+
 // A target's header defines a helper itself, or takes one of these.
 
-#define GATHER_BY_LANE(Stored, Vector, Element) \
+#define GATHER_FAR_BY_LANE(Stored, Vector, Element) \
     INLINE Vector gather_far_##Stored(vu64 addresses, mask active) { \
         LANES_OF(vu64, u64) at = {addresses}; \
         return FROM_LANES(Vector, Element, mask_bits(active), AT(Stored, at.lane[lane])); \
-    } \
-    INLINE Vector gather_##Stored(u64 base, vu32 indexes, int scale, mask active) { \
+    }
+
+#define GATHER_BY_LANE(how, name, Stored, Vector, Element) \
+    how Vector name(u64 base, vu32 indexes, int scale, mask active) { \
         LANES_OF(vu32, s32) at = {indexes}; \
         return FROM_LANES(Vector, Element, mask_bits(active), AT(Stored, base + (s64)at.lane[lane] * scale)); \
     }
+
+// No processor gathers bytes. The aligned word around one is on the same page, so it is as safe to read.
+#define GATHER_IN_WORDS(Stored) \
+    GATHER_FAR_BY_LANE(Stored, vu32, u32) \
+    GATHER_BY_LANE(RARE, gather_oddly_##Stored, Stored, vu32, u32) \
+    INLINE vu32 gather_##Stored(u64 base, vu32 indexes, int scale, mask active) { \
+        vu32 offsets = indexes * scale + (u32)(base & 3); \
+        vu32 trouble = (indexes + (1 << 27)) >> 28 | (offsets & (u32)(sizeof(Stored) - 1)); \
+        if (UNLIKELY(any(active & ~eq_vu32(trouble, splat_vu32(0))))) return gather_oddly_##Stored(base, indexes, scale, active); \
+        const int unused = 32 - 8 * sizeof(Stored); \
+        vu32 high = gather_u32(base & -4, offsets & -4, 1, active) << (unused - 8 * (offsets & 3)); \
+        return (Stored)-1 < 0 ? (vu32)((vs32)high >> unused) : high >> unused; \
+    }
+
+#define STRIDED_BY_GATHERING \
+    INLINE vu32 load_strided(u64 first, int words, mask active) { return gather_u32(first, LANE_NUMBERS * words, 4, active); } \
+    INLINE void store_strided(u64 first, int words, vu32 a, mask active) { scatter_u32(first, LANE_NUMBERS * words, 4, a, active); }
 
 // In order, so that of several lanes with one address the last wins.
 #define SCATTER_BY_LANE(Stored, Vector, Element) \

@@ -89,10 +89,21 @@ impl Builder<'_> {
 
     /// A subnormal number as a zero of its sign, and any other as it is.
     pub fn flush_subnormal(&mut self, value: Value) -> Value {
+        let tiny = self.is_below_normal(value, 1.0);
+        self.zero_if(tiny, value)
+    }
+
+    /// Whether a float's magnitude is less than `times` the smallest normal number.
+    pub fn is_below_normal(&mut self, value: Value, times: f64) -> Value {
         let ty = self.ty(value);
-        let smallest = self.float(ty, if ty == Type::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
+        let limit = self.float(ty, times * if ty == Type::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
         let magnitude = self.op(Op::FAbs, [value]);
-        let tiny = self.op(Op::FLt, [magnitude, smallest]);
+        self.op(Op::FLt, [magnitude, limit])
+    }
+
+    /// A zero with the float's sign where the condition holds, and the float elsewhere.
+    pub fn zero_if(&mut self, tiny: Value, value: Value) -> Value {
+        let ty = self.ty(value);
         let bits = self.bits(value);
         let sign = self.imm(Op::And, bits, ty.sign_bit());
         let zero = self.bitcast(ty, sign);

@@ -1,6 +1,7 @@
 //! Instructions.
 
 use super::{FunctionId, Object, Op, Slot, Type, Value, Var};
+use gangway_code_object::abi::Request;
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug)]
@@ -8,7 +9,7 @@ pub struct Inst {
     pub kind: Kind,
     pub ty: Type,
     pub args: SmallVec<[Value; 3]>,
-    /// In linearized code, the lanes for which a memory access happens. At least one of them is active.
+    /// In linearized code, the lanes for which it happens, if it [takes a mask](Kind::takes_mask). At least one of them is active.
     pub mask: Option<Value>,
     pub location: Location,
 }
@@ -54,6 +55,8 @@ pub enum Kind {
     Store(Access),
     /// Takes `[base, index]` and the operation's operands, and gives the old value.
     Atomic(Access, AtomicOp, Order),
+    /// Asks the runtime, with three 64-bit operands.
+    Request(Request),
     Fence(Scope),
     Barrier,
     Call(FunctionId),
@@ -76,6 +79,16 @@ impl Kind {
     pub fn has_effect(&self) -> bool {
         use Kind::*;
         !matches!(self, Leaf(_) | Param | Op(_) | Rounded(..) | Get(_) | Load(_) | Any | Restore(_))
+    }
+
+    /// Whether it must not happen for inactive lanes.
+    pub fn takes_mask(&self) -> bool {
+        matches!(self, Kind::Request(_)) || self.access().is_some()
+    }
+
+    /// Whether the work-item lets others of its group run here.
+    pub fn waits(&self) -> bool {
+        matches!(self, Kind::Barrier | Kind::Pause) || matches!(self, Kind::Request(request) if request.waits())
     }
 
     pub fn access(&self) -> Option<Access> {

@@ -52,7 +52,7 @@ fn check(f: &Function) -> Result<(), String> {
 fn well_typed(f: &Function, inst: &Inst) -> bool {
     let args: SmallVec<[Type; 4]> = inst.args.iter().map(|&arg| f[arg].ty).collect();
     let fits = |width: Width, ty: Type| if width.bytes() < 4 { ty == Type::I32 } else { ty.as_int() == width.ty() };
-    let masked = inst.mask.is_none_or(|mask| f[mask].ty == Type::Bool && inst.kind.access().is_some());
+    let masked = inst.mask.is_none_or(|mask| f[mask].ty == Type::Bool && inst.kind.takes_mask());
     masked
         && match (inst.kind, args.as_slice()) {
             (Kind::Op(op) | Kind::Rounded(op, _), args) => op.accepts(args, inst.ty),
@@ -69,6 +69,7 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
                 };
                 operands.len() == count && operands.iter().chain([&inst.ty]).all(|&ty| ty == access.width.ty())
             }
+            (Kind::Request(_), [Type::I64, Type::I64, Type::I64]) => inst.ty == Type::I64,
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
             (Kind::Call(_), _) | (Kind::ContinueRow, [Type::Bool]) | (Kind::Save(_), [_]) => inst.ty == Type::Void,
             (Kind::Fence(_) | Kind::Barrier | Kind::Poll | Kind::Pause | Kind::Resume(_), []) => inst.ty == Type::Void,

@@ -5,6 +5,9 @@ use crate::ir::{Block, Function, Loop, Loops};
 use cranelift_entity::SecondaryMap;
 use std::collections::BTreeMap;
 
+/// The position of work-items that have returned, who stay apart from the others to the end.
+const RETURNED: usize = usize::MAX;
+
 /// Each fact comes with the shape of the conditions that caused it.
 #[derive(Default)]
 pub struct Divergence {
@@ -12,7 +15,10 @@ pub struct Divergence {
     joins: SecondaryMap<Block, Option<Shape>>,
     parted: SecondaryMap<Block, bool>,
     exits: SecondaryMap<Block, bool>,
-    loops: SecondaryMap<Loop, bool>,
+    /// The exits of each loop that is left at different times.
+    loops: SecondaryMap<Loop, Option<Vec<Block>>>,
+    /// See [`ways_out`].
+    ways_out: Option<SecondaryMap<Block, Vec<usize>>>,
 }
 
 impl Divergence {
@@ -27,11 +33,13 @@ impl Divergence {
 
     /// Whether some work-items may run a block while others are elsewhere.
     pub fn is_parted(&self, loops: &Loops, block: Block) -> bool {
-        self.parted[block] || loops.around(block).any(|each| self.loops[each])
+        let mut above =
+            std::iter::successors(Some(block), |&below| Some(loops.parent[below]).filter(|&up| up != below));
+        above.any(|root| self.parted[root]) || loops.around(block).any(|each| self.in_loop(each))
     }
 
     pub fn in_loop(&self, of: Loop) -> bool {
-        self.loops[of]
+        self.loops[of].is_some()
     }
 
     /// Follows the two ways from a branch whose condition has shape `by`, until they are one. Returns whether that was
@@ -40,9 +48,10 @@ impl Divergence {
         if by.is_uniform() || self.branches[from].replace(by) == Some(by) {
             return false;
         }
-        // The blocks that work-items are heading for, by position, each with the block that names the way there.
-        let mut ahead = BTreeMap::<usize, Block>::new();
-        for to in f.successors(from) {
+        let ways_out = self.ways_out.take().unwrap_or_else(|| ways_out(f, loops));
+        // The positions that work-items are heading for, each with the position that names the way there.
+        let mut ahead = BTreeMap::<usize, usize>::new();
+        for to in f.successors(from).map(|to| loops.position(to)) {
             self.reach(&mut ahead, loops, to, to, by);
         }
         while ahead.len() > 1
@@ -50,34 +59,52 @@ impl Divergence {
         {
             let block = loops.order[position];
             self.parted[block] = true;
-            match loops.latched_by(block) {
-                // Some go round again while others have left.
-                Some(left) if loops.contains(left, from) => {
-                    self.loops[left] = true;
-                    for exit in loops.exits(f, left) {
-                        self.exits[exit] = true;
-                        self.join(exit, by);
-                        ahead.insert(loops.position(exit), exit);
-                    }
-                }
-                Some(_) => {}
-                // Those that return stay apart from the others to the end.
-                None if f.successors(block).next().is_none() => drop(ahead.insert(usize::MAX, block)),
-                None => f.successors(block).for_each(|to| self.reach(&mut ahead, loops, to, way, by)),
+            let Some(left) = loops.latched_by(block) else {
+                ways_out[block].iter().for_each(|&to| self.reach(&mut ahead, loops, to, way, by));
+                continue;
+            };
+            // Some go round again while others have left.
+            for exit in self.loops[left].get_or_insert_with(|| loops.exits(f, left)).clone() {
+                self.exits[exit] = true;
+                self.join(exit, by);
+                ahead.insert(loops.position(exit), loops.position(exit));
             }
         }
+        self.ways_out = Some(ways_out);
         true
     }
 
-    fn reach(&mut self, ahead: &mut BTreeMap<usize, Block>, loops: &Loops, block: Block, way: Block, by: Shape) {
-        let known = ahead.entry(loops.position(block)).or_insert(way);
-        if *known != way {
-            *known = block;
-            self.join(block, by);
+    fn reach(&mut self, ahead: &mut BTreeMap<usize, usize>, loops: &Loops, position: usize, way: usize, by: Shape) {
+        let known = ahead.entry(position).or_insert(way);
+        if *known != way && position != RETURNED {
+            *known = position;
+            self.join(loops.order[position], by);
         }
     }
 
     fn join(&mut self, block: Block, by: Shape) {
         self.joins[block] = Some(self.joins[block].map_or(by, |known| known.join(by)));
     }
+}
+
+/// The positions at which work-items leave each block's subtree: later blocks, and the latches of loops around it.
+/// Nothing else enters a subtree, so a way can be followed across it in one step.
+fn ways_out(f: &Function, loops: &Loops) -> SecondaryMap<Block, Vec<usize>> {
+    let mut all = SecondaryMap::<Block, Vec<usize>>::new();
+    for &block in loops.order.iter().rev() {
+        let (mut ways, subtree) = (std::mem::take(&mut all[block]), loops.subtree(block));
+        ways.extend(f.successors(block).map(|to| loops.position(to)));
+        ways.extend(f.successors(block).next().is_none().then_some(RETURNED));
+        let is_outer_latch = |position: usize| {
+            loops
+                .latched_by(loops.order[position])
+                .is_some_and(|each| !subtree.contains(&loops.position(loops.all[each].header)))
+        };
+        ways.retain(|&position| position >= subtree.end || position > subtree.start && is_outer_latch(position));
+        ways.sort_unstable();
+        ways.dedup();
+        all[loops.parent[block]].extend(&ways);
+        all[block] = ways;
+    }
+    all
 }

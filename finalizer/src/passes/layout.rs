@@ -34,7 +34,7 @@ pub fn cost(f: &mut Function) -> Option<u32> {
     let (cfg, loops) = canonicalize(f);
     let cost = |value: Value| match f[value].kind {
         Kind::Op(op) => op.cost(),
-        Kind::Rounded(..) | Kind::Atomic(..) | Kind::Barrier => 32,
+        Kind::Rounded(..) | Kind::Atomic(..) | Kind::Request(_) | Kind::Barrier => 32,
         _ => 2,
     };
     loops.all.is_empty().then(|| f.instructions(&cfg.order).map(cost).sum())
@@ -45,8 +45,22 @@ struct Profile {
     /// The vector registers that each vector of the gang keeps for the whole loop.
     registers: u32,
     diverges: bool,
+    /// Whether it has a gather or a scatter.
+    gathers: bool,
     /// Whether it loads something that differs by row alone, or by lane alone.
     shares_loads: bool,
+}
+
+impl Profile {
+    /// More lanes wait longer for the last of them to leave, and a gather costs as much when they have.
+    fn useful_vectors(&self) -> u32 {
+        match (self.diverges, self.gathers) {
+            (true, true) => 1,
+            (false, true) => 2,
+            (true, false) => 4,
+            (false, false) => 8,
+        }
+    }
 }
 
 /// One vector suits straight code, which is bound by memory. A loop is bound by the latency of what it carries from
@@ -59,8 +73,7 @@ pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups:
     let shares_loads = profiles.iter().any(|profile| profile.shares_loads);
     let by_rows = uses(1) && (!uses(2) || shares_loads);
     let spare = if target == Target::Avx512 { 26 } else { 12 };
-    let fitting =
-        profiles.iter().map(|profile| (spare / profile.registers.max(1)).min(if profile.diverges { 4 } else { 8 }));
+    let fitting = profiles.iter().map(|profile| (spare / profile.registers.max(1)).min(profile.useful_vectors()));
     let size: usize = general.regions.iter().map(|(f, _)| f.instructions(&f.reachable()).count()).sum();
     // A work-group is seldom narrower than 64, or in two dimensions lower than 4, and tiles that share loads are higher.
     let most = if by_rows && (ignores_groups || shares_loads) { 8 } else { 4 };
@@ -106,6 +119,15 @@ fn profile(f: &Function, shapes: &Shapes, header: Block, blocks: &[Block]) -> Op
     is_busy.then(|| Profile {
         registers: kept.iter().map(|&value| f[value].ty.bits() / 32).sum::<u32>() + 1,
         diverges: f.blocks[header].params.iter().any(|param| f[*param].ty == Type::Bool && is_vector(param)),
+        gathers: f.instructions(blocks).any(|value| gathers(f, shapes, value)),
         shares_loads: loads().any(|load| load.is_flat() == load.by_row),
     })
+}
+
+/// Whether a load or a store is likely to be neither contiguous nor on one address.
+fn gathers(f: &Function, shapes: &Shapes, value: Value) -> bool {
+    let (Kind::Load(access) | Kind::Store(access)) = f[value].kind else { return false };
+    let [base, index] = [0, 1].map(|operand| shapes[f[value].args[operand]].stride);
+    let bytes = base.zip(index).map(|(base, index)| base.wrapping_add(index.wrapping_mul(access.scale)));
+    bytes.is_none_or(|bytes| bytes != 0 && bytes != access.width.bytes().into())
 }

@@ -121,7 +121,7 @@ impl Linearizer<'_> {
         };
         self.nodes[block].mask = Some(mask);
         for value in self.f.blocks[block].body.clone() {
-            self.f.insts[value].mask = self.f[value].kind.access().map(|_| mask);
+            self.f.insts[value].mask = self.f[value].kind.takes_mask().then_some(mask);
         }
         let mut waiting = std::mem::take(&mut self.nodes[block].waiting);
         if let Some(headed) = self.loops.headed_by(block).filter(|&headed| self.shapes.divergence.in_loop(headed)) {

@@ -9,13 +9,14 @@ mod induction;
 mod inline;
 mod layout;
 mod linearize;
-mod progress;
+mod poll;
 mod promote;
 mod range;
 mod regions;
 mod retype;
 mod shape;
 mod simplify;
+mod spin;
 mod widen;
 
 pub use canonical::canonicalize;
@@ -111,21 +112,22 @@ pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> 
     run(f, "recovering float types", retype::retype)?;
     run(f, "simplifying", simplify)?;
     run(f, "making loops reducible", canonical::make_reducible)?;
-    let spins = run(f, "finding spin loops", progress::pause_spin_loops)?;
-    let cost = layout::cost(f);
+    run(f, "finding spin loops", spin::pause_spin_loops)?;
+    let spins = f.contains(|kind| kind.waits() && *kind != Kind::Barrier);
+    let cost = layout::cost(f).filter(|_| !spins);
     let ignores_groups = !spins
         && !f.uses_leaf(Leaf::reveals_group)
         && !f.contains(|kind| matches!(kind, Kind::Barrier | Kind::Fence(Scope::Group)));
 
     let gangs = match (options.vectorize, spins) {
         (false, _) => Err("vectorizing is turned off"),
-        (true, true) => Err("it has a loop that waits on an atomic"),
+        (true, true) => Err("it waits on an atomic or a signal"),
         (true, false) => gangs(f, &frame, options, ignores_groups)?.ok_or("its barriers would repeat too much code"),
     };
     let code = match gangs {
         Ok(code) => code,
         Err(reason) => {
-            run(f, "adding polls", |f| progress::poll_loops(f, &[]))?;
+            run(f, "adding polls", |f| poll::poll_loops(f, &[]))?;
             Code::Scalar { function: Box::new(std::mem::take(f)), reason: reason.into() }
         }
     };
@@ -136,14 +138,14 @@ fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bo
     let single = Layout { lanes: options.target.lanes(), columns: 1, rows: 1 };
     let f = &mut kernel.clone();
     run(f, "laying out private memory", |f| frame::share_private(f, frame, single))?;
-    run(f, "adding polls", |f| progress::poll_loops(f, &[]))?;
+    run(f, "adding polls", |f| poll::poll_loops(f, &[]))?;
     let Some(general) = body(f, single, Leaf::Active)? else { return Ok(None) };
 
     let layout = layout::choose(kernel, &general, options.target, ignores_groups);
     let f = &mut kernel.clone();
     run(f, "laying out private memory", |f| frame::share_private(f, frame, layout))?;
     let (guard, bounded) = run(f, "widening indexes", widen::widen)?;
-    run(f, "adding polls", |f| progress::poll_loops(f, &bounded))?;
+    run(f, "adding polls", |f| poll::poll_loops(f, &bounded))?;
     Ok(body(f, layout, Leaf::Const(1))?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general] }))
 }
 

@@ -208,7 +208,9 @@ impl Shapes {
             }
             Kind::Rounded(..) => opaque(Why::Arithmetic),
             Kind::Load(_) => opaque(Why::Memory),
-            Kind::Atomic(..) => Shape { by_row: true, by_gang: true, ..Shape::UNIFORM.varying(Why::Memory, None) },
+            Kind::Atomic(..) | Kind::Request(_) => {
+                Shape { by_row: true, by_gang: true, ..Shape::UNIFORM.varying(Why::Memory, None) }
+            }
             Kind::Restore(slot) => slots[slot].shape?,
             Kind::Any => Shape { by_gang: true, ..Shape::UNIFORM },
             _ => return None,

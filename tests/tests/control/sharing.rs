@@ -143,3 +143,35 @@ fn the_operand_of_an_atomic_outlives_it() {
     };
     check_cases("", &[case]);
 }
+
+/// Both look like loops that wait for nobody: a retry, and drawing a number.
+#[test]
+fn a_lock_on_a_bit_or_a_counter_takes_the_scalar_path() {
+    let bit = "mov_b32 $s5, 0; @take: mov_b32 $s4, $s5; or_b32 $s6, $s4, 1; atomic_cas_group_scacq_wg_b32 $s2, [%lock], $s4, $s6;
+        and_b32 $s5, $s2, -2; cmp_ne_b1_u32 $c0, $s2, $s4; cbr_b1 $c0, @take;";
+    let counter = "@take: atomic_add_group_scacq_wg_u32 $s2, [%lock], 1; cmp_eq_b1_u32 $c0, $s2, 0; cbr_b1 $c0, @held;
+        atomicnoret_sub_group_rlx_wg_u32 [%lock], 1; br @take; @held:";
+    for take in [bit, counter] {
+        let body = format!(
+            "group_u32 %lock; group_u32 %count; st_group_u32 0, [%lock]; st_group_u32 0, [%count]; {BARRIER}
+            {take}
+            ld_group_u32 $s3, [%count]; add_u32 $s3, $s3, 1; st_group_u32 $s3, [%count];
+            atomicnoret_sub_group_screl_wg_u32 [%lock], 1;
+            {BARRIER}
+            ld_group_u32 $s3, [%count]; st_global_u32 $s3, [$d4];"
+        );
+        check_scalar_only("lock", &body, |grid| grid.work_items().map(|item| item.group_size[0]).collect());
+    }
+}
+
+#[test]
+fn a_retry_that_loads_again_stays_in_gangs() {
+    let body =
+        "@retry: ld_global_u32 $s3, [$d0]; add_u32 $s4, $s3, 2; atomic_cas_global_rlx_agent_b32 $s2, [$d0], $s3, $s4;
+        cmp_ne_b1_u32 $c0, $s2, $s3; cbr_b1 $c0, @retry;";
+    for program in Module::new(&kernel("reload", body)).programs() {
+        let sum = Buffer::filled(1, 0_u32);
+        program.kernel("reload").run(Grid::new([3000], [100]), &[sum.address(), 0, 0]);
+        assert_eq!(sum.to_vec(), [6000]);
+    }
+}

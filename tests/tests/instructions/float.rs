@@ -217,3 +217,27 @@ fn arithmetic_with_a_rounding_mode_of_its_own() {
     }
     check(&rows);
 }
+
+/// Each exact result is 2^-126 - 2^-150, which is tiny, but as a subnormal number rounds up to 2^-126.
+#[test]
+fn ftz_flushes_what_only_a_lost_digit_would_round_up() {
+    let texts = [
+        "mul_ftz_f32 $s5, 0F3f7fffff, 0F00800000",
+        "div_ftz_f32 $s5, 0F00ffffff, 2.0f",
+        "fma_ftz_f32 $s5, 0F80800000, 0F33800000, 0F00800000",
+        "cvt_ftz_f32_f64 $s5, 0D380fffffe0000000",
+    ];
+    let int = Type::integer(32);
+    check(&texts.map(|text| row(format!("{text}; xor_b32 {{result}}, $s5, {{0}}"), int, &[int], |[a, ..]| a)));
+}
+
+#[test]
+fn the_gcn_instructions_that_compilers_use() {
+    let binary = |name: &str, function: fn(f32, f32) -> f32| {
+        row(format!("amd_gcn_{name}_f32"), F32, &[F32; 2], move |[a, b, ..]| {
+            let (a, b) = (single::read(a, false), single::read(b, false));
+            (!a.is_nan() && !b.is_nan() && a != b).then(|| single::rounded(function(a, b), false))
+        })
+    };
+    check(&[binary("min", f32::min), binary("max", f32::max), binary("divrelaxed", |a, b| a / b)]);
+}

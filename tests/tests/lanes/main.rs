@@ -4,6 +4,7 @@
 //! A stray access kills the process. `GANGWAY_TEST_TRACE=1` shows which kernel made it.
 
 mod inactive;
+mod sparse;
 mod traps;
 mod wrapping;
 

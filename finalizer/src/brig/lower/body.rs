@@ -102,6 +102,7 @@ impl Body<'_, '_> {
         let name = if inst.ty.bits == 0 { inst.name.to_owned() } else { format!("{}_{}", inst.name, inst.ty) };
         match self.b.location {
             Location { line: 0, .. } => format!("{name} at code offset {}", inst.entry.offset),
+            Location { file: 0, line } => format!("{name} at line {line}"),
             Location { file, line } => format!("{name} at {}:{line}", self.lowering.unit.files[file as usize]),
         }
     }
@@ -127,6 +128,9 @@ impl Body<'_, '_> {
             "cvt" => self.convert(inst),
             "lda" => self.load_address(inst),
             "atomic" | "atomicnoret" => self.atomic(inst),
+            "signal" | "signalnoret" => self.signal(inst),
+            "clock" => self.clock(inst),
+            name if name.contains("queue") => self.queue_index(inst),
             "memfence" => self.fence(inst),
             "segmentp" | "ftos" | "stof" => self.convert_address(inst),
             "br" | "cbr" | "sbr" | "ret" | "barrier" | "call" => self.control(inst),

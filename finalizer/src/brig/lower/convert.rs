@@ -28,10 +28,8 @@ impl Body<'_, '_> {
             }
             (_, Type::I32 | Type::I64) => self.float_to_int(x, inst.ty, round)?,
             (Type::F32, Type::F64) => self.b.convert(Op::FConvert, to, x),
-            (Type::F64, Type::F32) => {
-                let narrowed = self.rounded(Op::FConvert, to, &[x], self.rounding(round)?);
-                self.flushed(narrowed, ftz)
-            }
+            (Type::F64, Type::F32) if ftz => self.rounded_and_flushed(Op::FConvert, to, &[x], self.rounding(round)?),
+            (Type::F64, Type::F32) => self.rounded(Op::FConvert, to, &[x], self.rounding(round)?),
             _ => return wrong_type(from),
         };
         self.write(destination, inst.ty, result)

@@ -26,14 +26,26 @@ impl Body<'_, '_> {
         }
     }
 
-    /// What `ftz` makes of a value.
-    pub fn flushed(&mut self, value: Value, ftz: bool) -> Value {
-        if ftz && self.b.ty(value).is_float() { self.b.flush_subnormal(value) } else { value }
+    /// An operation whose tiny results become zero. One just below the normal numbers may round up to the smallest of
+    /// them only because subnormal numbers have fewer digits, so the test is on twice the result.
+    pub fn rounded_and_flushed(&mut self, op: Op, ty: Type, args: &[Value], rounding: Rounding) -> Value {
+        let result = self.rounded(op, ty, args, rounding);
+        // A tiny sum is exact, and no root is tiny.
+        if matches!(op, Op::FAdd | Op::FSub | Op::Sqrt) {
+            return self.b.flush_subnormal(result);
+        }
+        let mut doubled = args.to_vec();
+        doubled.iter_mut().step_by(2).for_each(|arg| *arg = self.b.op(Op::FAdd, [*arg, *arg]));
+        let twice = self.rounded(op, ty, &doubled, rounding);
+        let tiny = [self.b.is_below_normal(twice, 2.0), self.b.is_below_normal(result, 2.0)];
+        let tiny = self.b.op(Op::And, tiny);
+        self.b.zero_if(tiny, result)
     }
 
+    /// An operand, after what `ftz` makes of it.
     pub fn read_flushed(&mut self, operand: &Operand, ty: DataType, ftz: bool) -> Result<Value> {
         let value = self.read(operand, ty)?;
-        Ok(self.flushed(value, ftz))
+        Ok(if ftz && self.b.ty(value).is_float() { self.b.flush_subnormal(value) } else { value })
     }
 
     pub fn float_arithmetic(&mut self, inst: &Instruction) -> Result<()> {
@@ -42,12 +54,12 @@ impl Body<'_, '_> {
             "add" => (Op::FAdd, 2, true),
             "sub" => (Op::FSub, 2, true),
             "mul" => (Op::FMul, 2, true),
-            "div" => (Op::FDiv, 2, true),
+            "div" | "gcn_divrelaxed" => (Op::FDiv, 2, true),
             "fma" | "mad" | "nfma" => (Op::Fma, 3, true),
             "sqrt" | "nsqrt" | "nrsqrt" => (Op::Sqrt, 1, true),
             "nrcp" => (Op::FDiv, 1, true),
-            "min" => (Op::FMin, 2, false),
-            "max" => (Op::FMax, 2, false),
+            "min" | "gcn_min" => (Op::FMin, 2, false),
+            "max" | "gcn_max" => (Op::FMax, 2, false),
             "abs" => (Op::FAbs, 1, false),
             "neg" => (Op::FNeg, 1, false),
             "copysign" => (Op::FAbs, 2, false),
@@ -73,10 +85,10 @@ impl Body<'_, '_> {
                 let root = self.b.op(Op::Sqrt, [args[0]]);
                 self.b.op(Op::FDiv, [one, root])
             }
+            _ if rounds && ftz => self.rounded_and_flushed(op, ty, &args, rounding),
             _ if rounds => self.rounded(op, ty, &args, rounding),
             _ => self.b.typed(op, ty, &args),
         };
-        let result = self.flushed(result, ftz && rounds);
         self.write(destination, inst.ty, result)
     }
 

@@ -26,6 +26,12 @@ fn width(ty: DataType) -> Result<Width> {
     })
 }
 
+/// Whether narrow elements are best moved as one word, as those of a pixel are. Private ones may become values, which
+/// takes accesses of one width.
+fn fills_word(space: Space, width: Width, count: usize) -> bool {
+    count > 1 && width.bytes() * count as u32 == 4 && !matches!(space, Space::Private | Space::Spill | Space::Arg)
+}
+
 impl Body<'_, '_> {
     /// The address of a variable in its segment.
     pub fn variable_address(&mut self, symbol: Entry, space: Space) -> Result<Value> {
@@ -47,7 +53,7 @@ impl Body<'_, '_> {
         })
     }
 
-    fn address(&mut self, operand: &Operand, space: Space) -> Result<Value> {
+    pub fn address(&mut self, operand: &Operand, space: Space) -> Result<Value> {
         let Operand::Address { symbol, register, offset } = *operand else { return invalid("it needs an address") };
         let mut address = self.b.constant(word_type(space.address())?, 0);
         if let Some(register) = register {
@@ -100,6 +106,17 @@ impl Body<'_, '_> {
         let destinations = destination.elements()?;
         let address = self.address(place, space)?;
         let kernarg = self.kernarg_offset(place, inst.ty.bytes() * destinations.len() as u32);
+        if kernarg.is_none() && fills_word(space, width, destinations.len()) {
+            let (access, operands) = self.access(space, Width::Word, alignment, address, 0);
+            let word = self.b.push(Kind::Load(access), Type::I32, &operands);
+            return destinations.iter().zip((0..).step_by(inst.ty.total_bits() as usize)).try_for_each(
+                |(destination, shift)| {
+                    let element = self.b.imm(Op::UShr, word, shift);
+                    let element = self.b.extend_low(element, inst.ty.total_bits(), width.is_signed());
+                    self.write_bits(destination, inst.ty, &[element])
+                },
+            );
+        }
         let mut offsets = (0..).step_by(width.bytes() as usize);
         for destination in destinations {
             let load = |offset| match kernarg {
@@ -124,6 +141,18 @@ impl Body<'_, '_> {
             return invalid(format!("the {space:?} segment cannot be written"));
         }
         let address = self.address(place, space)?;
+        if fills_word(space, width, source.elements()?.len()) {
+            let mut word = self.b.constant(Type::I32, 0);
+            for (source, shift) in source.elements()?.iter().zip((0..).step_by(inst.ty.total_bits() as usize)) {
+                let element = self.read_bits(source, inst.ty)?[0];
+                let element = self.b.extend_low(element, inst.ty.total_bits(), false);
+                let element = self.b.imm(Op::Shl, element, shift);
+                word = self.b.op(Op::Or, [word, element]);
+            }
+            let (access, [base, index]) = self.access(space, Width::Word, alignment, address, 0);
+            self.b.effect(Kind::Store(access), &[base, index, word]);
+            return Ok(());
+        }
         let mut offset = 0;
         for source in source.elements()? {
             for part in self.read_bits(source, inst.ty)? {

@@ -9,6 +9,7 @@ mod integer;
 mod memory;
 mod operands;
 mod special;
+mod system;
 
 use super::directives::{self, Executable, Linkage};
 use super::format::{Space, kind};

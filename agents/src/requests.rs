@@ -1,0 +1,63 @@
+//! What kernels ask of the runtime: signals, queue indexes and the time.
+
+use gangway_code_object::abi::Request;
+use gangway_runtime::wait::{self, MICROSECOND, TICK};
+use gangway_runtime::{Condition, QueueHeader, Signal};
+use std::sync::atomic::Ordering::SeqCst;
+
+/// How long a waiting work-item only takes turns with the others, and how long its group then sleeps in each round.
+const BUSY_WAIT: u64 = 200 * MICROSECOND / TICK;
+const SLEEP: u64 = 1000 * MICROSECOND / TICK;
+
+/// The work-item that asks.
+pub struct Asker<'a> {
+    pub group_items: u64,
+    /// Lets the group's other work-items run. Returns false if the dispatch has been cancelled.
+    pub pause: &'a dyn Fn() -> bool,
+}
+
+/// As in the C API, an operation on a bad handle does nothing and gives 0.
+pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u64 {
+    let on_signal =
+        |operate: &dyn Fn(Signal, i64) -> i64| Signal::from_handle(target).map_or(0, |s| operate(s, a as i64) as u64);
+    let on_queue =
+        |operate: &dyn Fn(&QueueHeader) -> u64| QueueHeader::from_pointer(target as *const _).map_or(0, operate);
+    let wait = |condition| wait_for(asker, target, condition, a as i64, b) as u64;
+    match request {
+        Request::Timestamp => wait::now() / TICK,
+        Request::SignalLoad => on_signal(&|signal, _| signal.load()),
+        Request::SignalExchange => on_signal(&Signal::exchange),
+        Request::SignalCompareExchange => on_signal(&|signal, expected| signal.compare_exchange(expected, b as i64)),
+        Request::SignalAdd => on_signal(&Signal::fetch_add),
+        Request::SignalSubtract => on_signal(&Signal::fetch_sub),
+        Request::SignalAnd => on_signal(&Signal::fetch_and),
+        Request::SignalOr => on_signal(&Signal::fetch_or),
+        Request::SignalXor => on_signal(&Signal::fetch_xor),
+        Request::WaitEqual => wait(Condition::Equal),
+        Request::WaitNotEqual => wait(Condition::NotEqual),
+        Request::WaitLess => wait(Condition::Less),
+        Request::WaitGreaterOrEqual => wait(Condition::GreaterOrEqual),
+        Request::LoadReadIndex => on_queue(&|queue| queue.read_index().load(SeqCst)),
+        Request::StoreReadIndex => on_queue(&|queue| queue.read_index().swap(a, SeqCst)),
+        Request::LoadWriteIndex => on_queue(&|queue| queue.write_index().load(SeqCst)),
+        Request::StoreWriteIndex => on_queue(&|queue| queue.write_index().swap(a, SeqCst)),
+        Request::AddWriteIndex => on_queue(&|queue| queue.write_index().fetch_add(a, SeqCst)),
+        Request::CompareExchangeWriteIndex => {
+            on_queue(&|queue| queue.write_index().compare_exchange(a, b, SeqCst, SeqCst).unwrap_or_else(|found| found))
+        }
+    }
+}
+
+/// The work-item that is waited for may be of the same group, so this never keeps the thread for long.
+fn wait_for(asker: &Asker, handle: u64, condition: Condition, operand: i64, timeout: u64) -> i64 {
+    let start = wait::now();
+    while let Ok(signal) = Signal::from_handle(handle) {
+        let waited = (wait::now() - start) / TICK;
+        let slice = if waited < BUSY_WAIT { 0 } else { SLEEP / asker.group_items };
+        let value = signal.wait(condition, operand, slice.min(timeout.saturating_sub(waited)), false);
+        if condition.holds(value, operand) || waited >= timeout || !(asker.pause)() {
+            return value;
+        }
+    }
+    0
+}

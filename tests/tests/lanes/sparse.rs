@@ -1,0 +1,66 @@
+//! Accesses that move more than each lane's own bytes: fields of structures, and bytes from a table. The data ends at a
+//! guard page, right after the last byte that a work-item may touch.
+
+use gangway_tests::{Buffer, Grid, Module, UNWRITTEN, assert_same, kernel, random_values};
+
+#[test]
+fn one_field_of_each_structure() {
+    let text = |words: usize| {
+        let copy = format!(
+            "mad_u64 $d6, $d3, {0}, $d1; ld_global_u32 $s2, [$d6]; mad_u64 $d7, $d3, {0}, $d0; st_global_u32 $s2, [$d7];",
+            4 * words
+        );
+        let skip = "cmp_ge_b1_u32 $c0, $s0, $s1; cbr_b1 $c0, @end; rem_u32 $s3, $s0, 5; cmp_eq_b1_u32 $c0, $s3, 3; cbr_b1 $c0, @end;";
+        kernel(&format!("all{words}"), &copy) + &kernel(&format!("some{words}"), &format!("{skip} {copy} @end:"))
+    };
+    for program in Module::new(&[2, 3, 4].map(text).concat()).programs() {
+        for (words, count) in [2, 3, 4].into_iter().flat_map(|words| [1, 37, 64].map(|count| (words, count))) {
+            for (name, items) in [("all", count), ("some", 128)] {
+                let kernel = program.kernel(&format!("{name}{words}"));
+                let input: Vec<u32> = random_values(1, (count - 1) * words + 1);
+                let (from, to) = (Buffer::new(&input), Buffer::filled(input.len(), UNWRITTEN));
+                kernel.run(Grid::new([items as u32], [64]), &[to.address(), from.address(), count as u64]);
+                let is_copied = |at: usize| at.is_multiple_of(words) && (name == "all" || at / words % 5 != 3);
+                let expected =
+                    Vec::from_iter((0..input.len()).map(|at| if is_copied(at) { input[at] } else { UNWRITTEN }));
+                assert_same(&to.to_vec(), &expected, format!("{kernel} on {count} structures"));
+            }
+        }
+    }
+}
+
+#[test]
+fn narrow_values_from_a_table_at_any_alignment() {
+    const ITEMS: usize = 100;
+    let kinds = [("u8", 1, 1), ("s8", 1, 1), ("u16", 2, 2), ("s16", 2, 2), ("u16", 2, 1)];
+    // `n` is the table, and the input has the indexes.
+    let text = |(kind, _, scale)| {
+        let load = format!("cvt_s64_s32 $d6, $s2; mad_u64 $d6, $d6, {scale}, $d2; ld_global_{kind} $s2, [$d6];");
+        kernel(&format!("{kind}_{scale}"), &format!("ld_global_u32 $s2, [$d5]; {load} st_global_u32 $s2, [$d4];"))
+    };
+    for program in Module::new(&kinds.map(text).concat()).programs() {
+        for ((kind, bytes, scale), size) in kinds.into_iter().flat_map(|kind| (20..24).map(move |size| (kind, size))) {
+            let kernel = program.kernel(&format!("{kind}_{scale}"));
+            let table: Vec<u8> = random_values(2, size);
+            // Indexes count back from the last element, which the base points to.
+            let last = size - bytes;
+            let indexes = Vec::from_iter((0..ITEMS).map(|item| -((item * 7 % (last / scale + 1)) as i32)));
+            let (memory, input, output) = (Buffer::new(&table), Buffer::new(&indexes), Buffer::filled(ITEMS, 0_i32));
+            kernel.run(
+                Grid::new([ITEMS as u32], [64]),
+                &[output.address(), input.address(), memory.address() + last as u64],
+            );
+            let value = |&index: &i32| match (kind, &table[last - index.unsigned_abs() as usize * scale..]) {
+                ("u8", at) => i32::from(at[0]),
+                ("s8", at) => i32::from(at[0] as i8),
+                ("u16", at) => u16::from_le_bytes([at[0], at[1]]).into(),
+                (_, at) => i16::from_le_bytes([at[0], at[1]]).into(),
+            };
+            assert_same(
+                &output.to_vec(),
+                &Vec::from_iter(indexes.iter().map(value)),
+                format!("{kernel} on {size} bytes"),
+            );
+        }
+    }
+}
