@@ -4,7 +4,7 @@ use crate::coroutines::{Scheduler, Wait};
 use crate::dispatch::volume;
 use crate::groups::Groups;
 use crate::requests::{self, Asker};
-use gangway_code_object::abi::{Group, Launch, Plan, Request, Services, WorkItem, status};
+use gangway_code_object::abi::{Group, Launch, MEMORY_ALIGNMENT, Plan, Request, Services, WorkItem, status};
 use memmap2::MmapMut;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -12,6 +12,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// The least memory that a worker maps for its kernels.
 const MIN_MEMORY: usize = 64 << 10;
+
+/// Room on both sides of a group's memory. A masked access is very slow if its inactive lanes are on no page.
+const MARGIN: usize = MEMORY_ALIGNMENT;
 
 #[link(name = "m")]
 unsafe extern "C" {
@@ -65,8 +68,10 @@ unsafe extern "C" fn run_groups(
         return status::DONE;
     };
     let [private, state, size] = groups.memory_layout();
-    match own.reserve(size as usize) {
-        Some(start) => groups.run(worker, [0, private, state].map(|offset| start as u64 + offset), first, count),
+    match own.reserve(size as usize + 2 * MARGIN) {
+        Some(start) => {
+            groups.run(worker, [0, private, state].map(|offset| (start.addr() + MARGIN) as u64 + offset), first, count)
+        }
         None => status::OUT_OF_MEMORY,
     }
 }

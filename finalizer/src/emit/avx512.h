@@ -133,18 +133,17 @@ INLINE void scatter_far_u64(vu64 at, vu64 a, mask m) {
     __builtin_ia32_scatterdiv8di(0, m, (hs64)at.low, (hs64)a.low, 1);
     __builtin_ia32_scatterdiv8di(0, high_mask(m), (hs64)at.high, (hs64)a.high, 1);
 }
-GATHER_IN_WORDS(u8)
-GATHER_IN_WORDS(s8)
-GATHER_IN_WORDS(u16)
-GATHER_IN_WORDS(s16)
+EACH_NARROW(GATHER_IN_WORDS)
 
-// The lanes' words are spread over `words` registers' worth of memory, and a mask picks them out of each.
-INLINE u64 spread(mask m, int words) {
-    u64 all = words == 2 ? 0x55555555 : words == 3 ? 0x249249249249 : 0x1111111111111111;
+// Fields of structures. A mask with its bits `apart` picks their elements out of plain loads and stores.
+
+INLINE u64 spread(mask m, int apart) {
+    u64 all = apart == 2 ? 0x55555555 : apart == 3 ? 0x249249249249 : 0x1111111111111111;
     return __builtin_constant_p(m) && m == ALL_LANES ? all : __builtin_ia32_pdep_di(m, all);
 }
 
-INLINE vu32 load_strided(u64 first, int words, mask m) {
+INLINE vu32 load_strided_u32(u64 first, int stride, mask m) {
+    const int words = stride / 4;
     u64 picked = spread(m, words);
     vu32 at = LANE_NUMBERS * words;
     vu32 low = __builtin_shuffle(load_masked_u32(first, picked), load_masked_u32(first + 64, picked >> 16), at);
@@ -153,9 +152,27 @@ INLINE vu32 load_strided(u64 first, int words, mask m) {
     return select_vu32(words == 3 ? 0xf800 : 0xff00, __builtin_shuffle(third, fourth, at), low);
 }
 
-INLINE void store_strided(u64 first, int words, vu32 a, mask m) {
+INLINE void store_strided_u32(u64 first, int stride, vu32 a, mask m) {
+    const int words = stride / 4;
     u64 picked = spread(m, words);
 #pragma GCC unroll 4
     for (int part = 0; part < words; part++)
         store_masked_u32(first + 64 * part, __builtin_shuffle(a, (LANE_NUMBERS + 16 * part) / words), picked >> 16 * part);
 }
+
+// Narrow ones are at most four bytes apart, so all of them are within one register's worth.
+#define NARROW_STRIDED(Stored) \
+    INLINE vu32 load_strided_##Stored(u64 first, int stride, mask m) { \
+        u64 picked = spread(m, stride) * (2 * sizeof(Stored) - 1); \
+        vu32 at = LANE_NUMBERS * stride, bytes = (vu32)__builtin_ia32_loaddquqi512_mask((void *)first, (vchar){0}, picked); \
+        return NARROW_AT(Stored, __builtin_shuffle(bytes, at / 4), at); \
+    } \
+    INLINE void store_strided_##Stored(u64 first, int stride, vu32 a, mask m) { \
+        /* Each run of four lanes closes up to `stride` words, and then the runs close up. */ \
+        vu32 run = stride == 2 ? (vu32){0x00040000, 0x000c0008} : (vu32){0x04000000, 0x00080000, 0x00000c00}; \
+        vu32 picks = __builtin_shuffle(run, LANE_NUMBERS % 4); \
+        vu32 runs = stride == 4 ? a : (vu32)__builtin_ia32_pshufb512_mask((vchar)a, (vchar)picks, (vchar){0}, -1); \
+        vu32 packed = __builtin_shuffle(runs, LANE_NUMBERS / stride * 4 + LANE_NUMBERS % stride); \
+        __builtin_ia32_storedquqi512_mask((void *)first, (vchar)packed, spread(m, stride) * (2 * sizeof(Stored) - 1)); \
+    }
+EACH_NARROW(NARROW_STRIDED)

@@ -17,7 +17,7 @@ enum Family {
     /// All lanes have one address.
     Single,
     Contiguous,
-    /// Words that are two to four words apart, as the fields in an array of structures are.
+    /// Elements that are two to four of their size apart, as the fields in an array of structures are.
     Strided,
     /// A base, a vector of signed 32-bit indexes and a scale.
     Indexed,
@@ -29,6 +29,11 @@ enum Family {
 
 /// The ways to try, each with its condition, and the one that always works.
 type Ways = (Vec<(String, Way)>, Way);
+
+/// Whether there is a [`Family::Strided`] access for this stride.
+fn is_field(width: Width, stride: i64) -> bool {
+    matches!((width.bytes(), stride), (1, 2..=4) | (2, 4) | (4, 8 | 12 | 16))
+}
 
 fn way(family: Family, place: String) -> Way {
     Way { family, place }
@@ -58,7 +63,7 @@ impl Statements<'_> {
         let strided = |bytes: i64, first: String| match bytes {
             0 => way(Family::Single, first),
             _ if bytes == access.width.bytes().into() => way(Family::Contiguous, first),
-            8 | 12 | 16 if access.width == Width::Word => way(Family::Strided, format!("{first}, {}", bytes / 4)),
+            _ if is_field(access.width, bytes) => way(Family::Strided, format!("{first}, {bytes}")),
             -0x100_0000..0x100_0000 => way(Family::Indexed, format!("{first}, ramp_vu32(0, {bytes}), 1")),
             _ => way(Family::Far, format!("ramp_vu64({first}, {}ull)", bytes as u64)),
         };
@@ -157,7 +162,7 @@ impl Statements<'_> {
             (Family::Single, _, mask) => format!("splat_{vector}(any({mask}) ? AT({stored}, {place}) : 0)"),
             (Family::Contiguous, None, _) => format!("load_{stored}({place})"),
             (Family::Contiguous, _, mask) => format!("load_masked_{stored}({place}, {mask})"),
-            (Family::Strided, _, mask) => format!("load_strided({place}, {mask})"),
+            (Family::Strided, _, mask) => format!("load_strided_{stored}({place}, {mask})"),
             (Family::Indexed, _, mask) => format!("gather_{stored}({place}, {mask})"),
             (Family::Far, _, mask) => format!("gather_far_{stored}({place}, {mask})"),
             (Family::Wrapped, _, mask) => format!("gather_wrapped_{stored}({place}, {mask})"),
@@ -195,7 +200,7 @@ impl Statements<'_> {
                     (Family::Single, _, mask) => format!("store_last_{stored}({place}, {data}, {mask});"),
                     (Family::Contiguous, None, _) => format!("store_{stored}({place}, {data});"),
                     (Family::Contiguous, _, mask) => format!("store_masked_{stored}({place}, {data}, {mask});"),
-                    (Family::Strided, _, mask) => format!("store_strided({place}, {data}, {mask});"),
+                    (Family::Strided, _, mask) => format!("store_strided_{stored}({place}, {data}, {mask});"),
                     (Family::Indexed, _, mask) => format!("scatter_{stored}({place}, {data}, {mask});"),
                     (Family::Far, _, mask) => format!("scatter_far_{stored}({place}, {data}, {mask});"),
                     (Family::Wrapped, _, mask) => format!("scatter_wrapped_{stored}({place}, {data}, {mask});"),

@@ -71,10 +71,8 @@ FLOAT_OPERATIONS_BY_ELEMENT(hf64, hu64, f64)
     INLINE vu32 load_##Stored(u64 first) { return __builtin_convertvector(AT(packed_##Stored, first), vu32); } \
     INLINE void store_##Stored(u64 first, vu32 a) { AT(packed_##Stored, first) = __builtin_convertvector(a, packed_##Stored); } \
     BY_LANE(Stored, vu32, u32)
-NARROW(u8)
-NARROW(s8)
-NARROW(u16)
-NARROW(s16)
+EACH_NARROW(NARROW)
 BY_LANE(u32, vu32, u32)
 BY_LANE(u64, vu64, u64)
-STRIDED_BY_GATHERING
+EACH_NARROW(STRIDED_BY_GATHERING)
+STRIDED_BY_GATHERING(u32)

@@ -83,6 +83,13 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
         return FROM_LANES(Vector, Element, mask_bits(active), AT(Stored, base + (s64)at.lane[lane] * scale)); \
     }
 
+// The narrow values that are `offsets` bytes, modulo 4, into `words`.
+#define NARROW_AT(Stored, words, offsets) ({ \
+    const int unused = 32 - 8 * sizeof(Stored); \
+    vu32 high = (words) << ((unused - 8 * (offsets & 3)) & 31); \
+    (Stored)-1 < 0 ? (vu32)((vs32)high >> unused) : high >> unused; \
+})
+
 // No processor gathers bytes. The aligned word around one is on the same page, so it is as safe to read.
 #define GATHER_IN_WORDS(Stored) \
     GATHER_FAR_BY_LANE(Stored, vu32, u32) \
@@ -91,14 +98,18 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
         vu32 offsets = indexes * scale + (u32)(base & 3); \
         vu32 trouble = (indexes + (1 << 27)) >> 28 | (offsets & (u32)(sizeof(Stored) - 1)); \
         if (UNLIKELY(any(active & ~eq_vu32(trouble, splat_vu32(0))))) return gather_oddly_##Stored(base, indexes, scale, active); \
-        const int unused = 32 - 8 * sizeof(Stored); \
-        vu32 high = gather_u32(base & -4, offsets & -4, 1, active) << (unused - 8 * (offsets & 3)); \
-        return (Stored)-1 < 0 ? (vu32)((vs32)high >> unused) : high >> unused; \
+        return NARROW_AT(Stored, gather_u32(base & -4, offsets & -4, 1, active), offsets); \
     }
 
-#define STRIDED_BY_GATHERING \
-    INLINE vu32 load_strided(u64 first, int words, mask active) { return gather_u32(first, LANE_NUMBERS * words, 4, active); } \
-    INLINE void store_strided(u64 first, int words, vu32 a, mask active) { scatter_u32(first, LANE_NUMBERS * words, 4, a, active); }
+#define STRIDED_BY_GATHERING(Stored) \
+    INLINE vu32 load_strided_##Stored(u64 first, int stride, mask active) { \
+        return gather_##Stored(first, LANE_NUMBERS * stride, 1, active); \
+    } \
+    INLINE void store_strided_##Stored(u64 first, int stride, vu32 a, mask active) { \
+        scatter_##Stored(first, LANE_NUMBERS * stride, 1, a, active); \
+    }
+
+#define EACH_NARROW(define) define(u8) define(s8) define(u16) define(s16)
 
 // In order, so that of several lanes with one address the last wins.
 #define SCATTER_BY_LANE(Stored, Vector, Element) \

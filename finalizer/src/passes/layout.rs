@@ -44,6 +44,9 @@ pub fn cost(f: &mut Function) -> Option<u32> {
 struct Profile {
     /// The vector registers that each vector of the gang keeps for the whole loop.
     registers: u32,
+    /// The registers that the widest of those values takes.
+    widest: u32,
+    has_floats: bool,
     diverges: bool,
     /// Whether it has a gather or a scatter.
     gathers: bool,
@@ -52,12 +55,13 @@ struct Profile {
 }
 
 impl Profile {
-    /// More lanes wait longer for the last of them to leave, and a gather costs as much when they have.
+    /// More lanes wait longer for the last of them to leave, so a divergent loop gets only as many registers' worth as
+    /// hide its latency, and a gather costs as much when lanes have left.
     fn useful_vectors(&self) -> u32 {
         match (self.diverges, self.gathers) {
             (true, true) => 1,
             (false, true) => 2,
-            (true, false) => 4,
+            (true, false) => 4 / self.widest / if self.has_floats { 1 } else { 2 },
             (false, false) => 8,
         }
     }
@@ -118,6 +122,8 @@ fn profile(f: &Function, shapes: &Shapes, header: Block, blocks: &[Block]) -> Op
     let is_busy = f.instructions(blocks).any(|value| is_vector(&value) || f[value].kind.access().is_some());
     is_busy.then(|| Profile {
         registers: kept.iter().map(|&value| f[value].ty.bits() / 32).sum::<u32>() + 1,
+        widest: kept.iter().map(|&value| f[value].ty.bits() / 32).fold(1, u32::max),
+        has_floats: f.instructions(blocks).any(|value| f[value].ty.is_float() && is_vector(&value)),
         diverges: f.blocks[header].params.iter().any(|param| f[*param].ty == Type::Bool && is_vector(param)),
         gathers: f.instructions(blocks).any(|value| gathers(f, shapes, value)),
         shares_loads: loads().any(|load| load.is_flat() == load.by_row),

@@ -1,28 +1,37 @@
 //! Accesses that move more than each lane's own bytes: fields of structures, and bytes from a table. The data ends at a
 //! guard page, right after the last byte that a work-item may touch.
 
-use gangway_tests::{Buffer, Grid, Module, UNWRITTEN, assert_same, kernel, random_values};
+use gangway_tests::{Buffer, Grid, Module, assert_same, kernel, random_values};
 
 #[test]
 fn one_field_of_each_structure() {
-    let text = |words: usize| {
+    // The field's size and the structure's.
+    let layouts = [(1, 2), (1, 3), (1, 4), (2, 4), (4, 8), (4, 12), (4, 16)];
+    let text = |(size, stride): (usize, usize)| {
+        let bits = 8 * size;
         let copy = format!(
-            "mad_u64 $d6, $d3, {0}, $d1; ld_global_u32 $s2, [$d6]; mad_u64 $d7, $d3, {0}, $d0; st_global_u32 $s2, [$d7];",
-            4 * words
+            "mad_u64 $d6, $d3, {stride}, $d1; ld_global_s{bits} $s2, [$d6]; shr_s32 $s2, $s2, 1;
+            mad_u64 $d7, $d3, {stride}, $d0; st_global_u{bits} $s2, [$d7];"
         );
-        let skip = "cmp_ge_b1_u32 $c0, $s0, $s1; cbr_b1 $c0, @end; rem_u32 $s3, $s0, 5; cmp_eq_b1_u32 $c0, $s3, 3; cbr_b1 $c0, @end;";
-        kernel(&format!("all{words}"), &copy) + &kernel(&format!("some{words}"), &format!("{skip} {copy} @end:"))
+        let skip = "cmp_ge_b1_u32 $c0, $s0, $s1; cbr_b1 $c0, @end;
+            rem_u32 $s3, $s0, 5; cmp_eq_b1_u32 $c0, $s3, 3; cbr_b1 $c0, @end;";
+        kernel(&format!("all_{size}_{stride}"), &copy)
+            + &kernel(&format!("some_{size}_{stride}"), &format!("{skip} {copy} @end:"))
     };
-    for program in Module::new(&[2, 3, 4].map(text).concat()).programs() {
-        for (words, count) in [2, 3, 4].into_iter().flat_map(|words| [1, 37, 64].map(|count| (words, count))) {
+    for program in Module::new(&layouts.map(text).concat()).programs() {
+        for ((size, stride), count) in layouts.into_iter().flat_map(|layout| [1, 37, 64].map(|count| (layout, count))) {
             for (name, items) in [("all", count), ("some", 128)] {
-                let kernel = program.kernel(&format!("{name}{words}"));
-                let input: Vec<u32> = random_values(1, (count - 1) * words + 1);
-                let (from, to) = (Buffer::new(&input), Buffer::filled(input.len(), UNWRITTEN));
+                let kernel = program.kernel(&format!("{name}_{size}_{stride}"));
+                let input: Vec<u8> = random_values(1, (count - 1) * stride + size);
+                let mut expected = vec![0x5a; input.len()];
+                let (from, to) = (Buffer::new(&input), Buffer::new(&expected));
                 kernel.run(Grid::new([items as u32], [64]), &[to.address(), from.address(), count as u64]);
-                let is_copied = |at: usize| at.is_multiple_of(words) && (name == "all" || at / words % 5 != 3);
-                let expected =
-                    Vec::from_iter((0..input.len()).map(|at| if is_copied(at) { input[at] } else { UNWRITTEN }));
+                for start in (0..count).filter(|item| name == "all" || item % 5 != 3).map(|item| item * stride) {
+                    let mut word = [0; 4];
+                    word[4 - size..].copy_from_slice(&input[start..start + size]);
+                    let halved = (i32::from_le_bytes(word) >> 1).to_le_bytes();
+                    expected[start..start + size].copy_from_slice(&halved[4 - size..]);
+                }
                 assert_same(&to.to_vec(), &expected, format!("{kernel} on {count} structures"));
             }
         }
