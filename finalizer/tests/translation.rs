@@ -76,3 +76,22 @@ fn the_benchmark_runs_in_gangs_and_its_c_has_no_warnings() {
             .arg(c.path()));
     }
 }
+
+#[test]
+fn an_absolute_id_that_is_spelled_out_hides_the_groups() {
+    let ignores_groups = |size: &str| {
+        let source = tempfile::NamedTempFile::with_suffix(".hsail").unwrap();
+        let text = format!(
+            "module &m:1:0:$full:$large:$default;
+            prog kernel &k(kernarg_u64 %out) {{
+                workgroupid_u32 $s0, 0; {size}_u32 $s1, 0; workitemid_u32 $s2, 0; mad_u32 $s0, $s0, $s1, $s2;
+                ld_kernarg_u64 $d0, [%out]; st_global_u32 $s0, [$d0]; ret;
+            }};"
+        );
+        std::fs::write(&source, text).unwrap();
+        translate(source.path(), "-fvectorize").metadata.kernels[0].tile.is_some()
+    };
+    assert!(ignores_groups("workgroupsize"));
+    // A partial group makes this another number.
+    assert!(!ignores_groups("currentworkgroupsize"));
+}

@@ -217,6 +217,16 @@ impl Statements<'_> {
         self.out.push_str(&text);
     }
 
+    /// One hint for each cache line of each row.
+    pub fn prefetch(&mut self, address: Value) {
+        let Some(stride) = self.values.shape(address).linear() else { return };
+        for at in self.values.copies(address) {
+            for offset in (0..stride * i64::from(self.values.layout.width())).step_by(64).take(8) {
+                emit!(self.out, "__builtin_prefetch((void *)({} + {offset}));", self.values.own(address, at));
+            }
+        }
+    }
+
     pub fn atomic(&self, value: Value, access: Access, op: AtomicOp, order: Order, at: At) -> String {
         let (values, inst) = (&self.values, &self.values.f[value]);
         let mut arrays = String::new();

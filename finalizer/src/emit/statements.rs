@@ -115,6 +115,7 @@ impl Statements<'_> {
             Kind::Load(access) => self.define(value, |this, at| this.load(value, access, at)),
             Kind::Store(access) => self.store(value, access),
             Kind::Atomic(access, op, order) => self.define(value, |this, at| this.atomic(value, access, op, order, at)),
+            Kind::Prefetch => self.prefetch(inst.args[0]),
             Kind::Request(request) => self.define(value, |this, at| this.request(value, request, at)),
             // One thread runs a whole work-group, in program order.
             Kind::Fence(Scope::Group) => {}

@@ -60,7 +60,7 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
     LANES_OF(Vector, Element) out = {0}; \
     u32 taking_part = (bits); \
     if (LIKELY(taking_part == ALL_LANES)) { \
-        _Pragma("GCC unroll 8") for (u32 lane = 0; lane < LANES; lane++) out.lane[lane] = (expression); \
+        _Pragma("GCC unroll 16") for (u32 lane = 0; lane < LANES; lane++) out.lane[lane] = (expression); \
     } else { \
         FOR_LANES(taking_part) out.lane[lane] = (expression); \
     } \

@@ -59,10 +59,21 @@ impl Builder<'_> {
     fn fold_binary(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         match op {
             Op::And | Op::Or | Op::UMin | Op::UMax | Op::SMin | Op::SMax if a == b => Some(a),
+            // Spelled this way, it would keep the agent from cutting the grid as it likes.
+            Op::Add => self.absolute_id(a, b).or_else(|| self.absolute_id(b, a)).map(|id| self.leaf(id, Type::I32)),
             Op::Sub | Op::Xor if a == b => Some(self.constant(self.ty(a), 0)),
             Op::Eq | Op::ULt | Op::SLt if a == b => Some(self.constant(Type::Bool, (op == Op::Eq).into())),
             _ => None,
         }
+    }
+
+    /// The ID that is `origin + local`, if those are a group's ID times its size, and the local ID.
+    fn absolute_id(&self, origin: Value, local: Value) -> Option<Leaf> {
+        let (Leaf::LocalId(dimension), (Op::Mul, factors)) = (self.f.as_leaf(local)?, self.f.as_op(origin)?) else {
+            return None;
+        };
+        let has = |leaf| factors.iter().any(|&factor| self.f.as_leaf(factor) == Some(leaf));
+        (has(Leaf::GroupId(dimension)) && has(Leaf::GroupSize(dimension))).then_some(Leaf::AbsoluteId(dimension))
     }
 
     fn fold_constant(&mut self, op: Op, a: Value, c: u64) -> Option<Value> {

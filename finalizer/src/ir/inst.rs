@@ -57,6 +57,8 @@ pub enum Kind {
     Atomic(Access, AtomicOp, Order),
     /// Asks the runtime, with three 64-bit operands.
     Request(Request),
+    /// Hints that the lanes will soon load from these addresses, which need not be valid.
+    Prefetch,
     Fence(Scope),
     Barrier,
     Call(FunctionId),

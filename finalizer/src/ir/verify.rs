@@ -71,7 +71,10 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             }
             (Kind::Request(_), [Type::I64, Type::I64, Type::I64]) => inst.ty == Type::I64,
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
-            (Kind::Call(_), _) | (Kind::ContinueRow, [Type::Bool]) | (Kind::Save(_), [_]) => inst.ty == Type::Void,
+            (Kind::Call(_), _)
+            | (Kind::ContinueRow, [Type::Bool])
+            | (Kind::Prefetch, [Type::I64])
+            | (Kind::Save(_), [_]) => inst.ty == Type::Void,
             (Kind::Fence(_) | Kind::Barrier | Kind::Poll | Kind::Pause | Kind::Resume(_), []) => inst.ty == Type::Void,
             _ => false,
         }

@@ -103,7 +103,7 @@ impl<'a> Counting<'a> {
         })
     }
 
-    fn is_invariant(&self, of: Loop, value: Value, depth: u32) -> bool {
+    pub fn is_invariant(&self, of: Loop, value: Value, depth: u32) -> bool {
         !self.homes[value].is_some_and(|home| self.loops.contains(of, home))
             || depth > 0
                 && matches!(self.f[value].kind, Kind::Op(_))

@@ -8,6 +8,9 @@ use std::collections::BTreeSet;
 /// The most instructions that interleaving may make of a kernel, since GCC's time is the user's.
 const MAX_INSTRUCTIONS: usize = 1600;
 
+/// With this many floating-point instructions, the processor no longer overlaps one gang of straight code with the next.
+const LONG: usize = 48;
+
 /// A gang is `columns` vectors side by side in x, on each of `rows` rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -67,7 +70,7 @@ impl Profile {
     }
 }
 
-/// One vector suits straight code, which is bound by memory. A loop is bound by the latency of what it carries from
+/// One vector suits short straight code, which is bound by memory. A loop is bound by the latency of what it carries from
 /// turn to turn, and gets as many independent vectors as the registers hold.
 pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups: bool) -> Layout {
     let profiles: Vec<Profile> = general.regions.iter().flat_map(|(f, shapes)| profiles(f, shapes)).collect();
@@ -76,12 +79,19 @@ pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups:
     // A flattened ID uses all three dimensions, whichever the dispatch has.
     let shares_loads = profiles.iter().any(|profile| profile.shares_loads);
     let by_rows = uses(1) && (!uses(2) || shares_loads);
+    let floats = kernel.instructions(&kernel.reachable()).filter(|&value| kernel[value].ty.is_float()).count();
+    let is_long = floats >= LONG && general.regions.len() == 1;
     let spare = if target == Target::Avx512 { 26 } else { 12 };
     let fitting = profiles.iter().map(|profile| (spare / profile.registers.max(1)).min(profile.useful_vectors()));
     let size: usize = general.regions.iter().map(|(f, _)| f.instructions(&f.reachable()).count()).sum();
     // A work-group is seldom narrower than 64, or in two dimensions lower than 4, and tiles that share loads are higher.
     let most = if by_rows && (ignores_groups || shares_loads) { 8 } else { 4 };
-    let vectors = fitting.min().unwrap_or(1).min(most).min((MAX_INSTRUCTIONS / size.max(1)) as u32).max(1);
+    let vectors = fitting
+        .min()
+        .unwrap_or(if is_long { 2 } else { 1 })
+        .min(most)
+        .min((MAX_INSTRUCTIONS / size.max(1)) as u32)
+        .max(1);
     let vectors = 1 << vectors.ilog2();
     let (columns, rows) = if by_rows { (1, vectors) } else { (vectors, 1) };
     Layout { lanes: target.lanes(), columns, rows }

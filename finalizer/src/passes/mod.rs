@@ -10,6 +10,7 @@ mod inline;
 mod layout;
 mod linearize;
 mod poll;
+mod prefetch;
 mod promote;
 mod range;
 mod regions;
@@ -146,6 +147,8 @@ fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bo
     run(f, "laying out private memory", |f| frame::share_private(f, frame, layout))?;
     let (guard, bounded) = run(f, "widening indexes", widen::widen)?;
     run(f, "adding polls", |f| poll::poll_loops(f, &bounded))?;
+    run(f, "simplifying", simplify)?;
+    run(f, "prefetching", prefetch::prefetch)?;
     Ok(body(f, layout, Leaf::Const(1))?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general] }))
 }
 
