@@ -2,9 +2,9 @@
 
 use crate::loader::Library;
 use crate::pool::Pool;
-use crate::{machine, processor, thread};
+use crate::{machine, processor};
 use gangway_code_object::CodeObject;
-use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table};
+use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table, thread};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 

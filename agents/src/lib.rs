@@ -19,7 +19,6 @@ mod pool;
 mod processor;
 mod requests;
 mod stacks;
-mod thread;
 mod worker;
 
 pub use discover::discover;

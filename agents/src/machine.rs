@@ -32,5 +32,14 @@ pub fn describe() -> Hardware {
         vendor: field("vendor_id").unwrap_or_else(|| "unknown".into()),
         // SAFETY: sysconf takes no pointers.
         cache_sizes: levels.map(|level| unsafe { libc::sysconf(level) }.try_into().unwrap_or(0)),
+        // SAFETY: sysconf takes no pointers.
+        cache_line_size: unsafe { libc::sysconf(libc::_SC_LEVEL1_DCACHE_LINESIZE) }.try_into().unwrap_or(0),
+        megahertz: top_megahertz().or_else(|| Some(field("cpu MHz")?.parse::<f64>().ok()? as u32)).unwrap_or(0),
     }
+}
+
+/// Virtual machines seldom tell.
+fn top_megahertz() -> Option<u32> {
+    let kilohertz = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq").ok()?;
+    Some(kilohertz.trim().parse::<u32>().ok()? / 1000)
 }

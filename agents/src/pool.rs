@@ -6,10 +6,10 @@
 
 use crate::job::{Dispatch, Job};
 use crate::policy::{Plan, Share};
-use crate::thread;
 use crate::worker::Worker;
 use gangway_runtime::Result;
 use gangway_runtime::sync::{Padded, lock};
+use gangway_runtime::thread;
 use gangway_runtime::wait::{self, MICROSECOND};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};

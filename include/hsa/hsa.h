@@ -110,6 +110,9 @@ typedef enum {
     HSA_SYSTEM_INFO_ENDIANNESS = 5, ///< hsa_endianness_t
     HSA_SYSTEM_INFO_MACHINE_MODEL = 6, ///< hsa_machine_model_t
     HSA_SYSTEM_INFO_EXTENSIONS = 7, ///< 128 bytes with a bit for each extension
+    HSA_AMD_SYSTEM_INFO_BUILD_VERSION = 0x200, ///< a pointer to a string
+    HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED = 0x201, ///< bool
+    HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT = 0x202, ///< bool
 } hsa_system_info_t;
 
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value);
@@ -120,6 +123,9 @@ typedef enum {
     HSA_EXTENSION_PERFORMANCE_COUNTERS = 2,
     HSA_EXTENSION_PROFILING_EVENTS = 3,
     HSA_EXTENSION_STD_LAST = 3,
+    HSA_EXTENSION_AMD_PROFILER = 0x200,
+    HSA_EXTENSION_AMD_LOADER = 0x201,
+    HSA_EXTENSION_AMD_AQLPROFILE = 0x202,
 } hsa_extension_t;
 
 hsa_status_t hsa_extension_get_name(uint16_t extension, const char **name);

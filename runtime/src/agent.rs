@@ -63,4 +63,7 @@ pub struct Hardware {
     pub vendor: String,
     /// Bytes of data cache at each level; 0 if there is none or it is unknown.
     pub cache_sizes: [u32; 4],
+    /// These two are 0 if unknown.
+    pub cache_line_size: u32,
+    pub megahertz: u32,
 }

@@ -107,6 +107,10 @@ errors! {
     INVALID_SIGNAL_GROUP = HSA_STATUS_ERROR_INVALID_SIGNAL_GROUP, "no such signal group";
     INVALID_RUNTIME_STATE = HSA_STATUS_ERROR_INVALID_RUNTIME_STATE, "the runtime's state does not allow this";
     FATAL = HSA_STATUS_ERROR_FATAL, "the queue cannot go on";
+    INVALID_MEMORY_POOL = HSA_STATUS_ERROR_INVALID_MEMORY_POOL, "no such memory pool, or not one for this use";
+    APERTURE_VIOLATION = HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, "a kernel went past the last address";
+    ILLEGAL_INSTRUCTION = HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "a kernel has an invalid instruction";
+    MEMORY_FAULT = HSA_STATUS_ERROR_MEMORY_FAULT, "a kernel used memory that it may not";
     INVALID_PROGRAM = HSA_EXT_STATUS_ERROR_INVALID_PROGRAM, "no such program";
     INVALID_MODULE = HSA_EXT_STATUS_ERROR_INVALID_MODULE, "the module is not valid BRIG";
     INCOMPATIBLE_MODULE = HSA_EXT_STATUS_ERROR_INCOMPATIBLE_MODULE, "the module does not fit the program";

@@ -48,6 +48,11 @@ impl<T: Object> Table<T> {
         read(&self.0).get(&handle).cloned().ok_or(T::INVALID)
     }
 
+    /// For objects whose handles are addresses.
+    pub(crate) fn at_or_before(&self, handle: u64) -> Option<Arc<T>> {
+        read(&self.0).range(..=handle).next_back().map(|(_, object)| object.clone())
+    }
+
     /// Ends the handle. The object lives on until the calls that are using it return.
     pub fn remove(&self, handle: u64) -> Result<Arc<T>> {
         write(&self.0).remove(&handle).ok_or(T::INVALID)

@@ -1,6 +1,7 @@
 //! The objects of the HSA runtime, behind checked handles. Devices plug in through [`Agent`].
 
 mod agent;
+mod block;
 mod code;
 mod error;
 mod executable;
@@ -9,16 +10,22 @@ mod handle;
 mod life;
 mod memory;
 mod packet;
+mod platform;
 mod queue;
 mod ring;
 mod runtime;
 mod signal;
+#[cfg(test)]
+mod signal_tests;
 mod slots;
 mod symbol;
 pub mod sync;
+pub mod thread;
 pub mod wait;
+mod watcher;
 
 pub use agent::{Agent, AgentId, Hardware, LoadedCode, Properties};
+pub use block::Block;
 pub use code::{CodeSymbol, HeldCode, Reader, parse_code_object};
 pub use error::{Error, Result};
 pub use executable::{Executable, Kernel};
@@ -29,5 +36,6 @@ pub use packet::{Barrier, Packet};
 pub use queue::{Consumer, ErrorCallback, Queue};
 pub use ring::QueueHeader;
 pub use runtime::Runtime;
-pub use signal::{Condition, Signal};
+pub use signal::{Awaited, Condition, Signal};
 pub use symbol::{Item, Symbol};
+pub use watcher::{Event, Watcher};

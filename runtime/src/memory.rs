@@ -1,6 +1,6 @@
 //! Regions, and the memory that the runtime allocates.
 
-use crate::{AgentId, Error, Object, Result};
+use crate::{AgentId, Error, Result};
 use std::alloc::Layout;
 use std::ptr::NonNull;
 use std::sync::LazyLock;
@@ -33,11 +33,6 @@ pub(crate) struct Allocation {
 unsafe impl Send for Allocation {}
 // SAFETY: as for Send.
 unsafe impl Sync for Allocation {}
-
-impl Object for Allocation {
-    const INVALID: Error = Error::INVALID_ARGUMENT;
-    const KIND: &str = "allocations";
-}
 
 impl Allocation {
     /// Memory with any contents, in whole granules.

@@ -1,15 +1,14 @@
 //! Queues, and the protocol by which an agent consumes one.
 
+use crate::platform::{AtomicU32, Mutex, MutexGuard, lock};
 use crate::ring::Ring;
 use crate::signal::OwnedSignal;
-use crate::sync::lock;
 use crate::wait::{self, MICROSECOND};
-use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal};
+use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, thread};
 use hsa_sys::{HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_queue_t, hsa_queue_type32_t, hsa_signal_t, hsa_status_t};
-use std::os::unix::thread::JoinHandleExt;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::thread::JoinHandle;
 
 /// How long a consumer spins for its next packet. It outlasts the wake-up of a producer that slept on the last one.
@@ -23,6 +22,8 @@ pub struct Queue {
     ring: Ring,
     doorbell: OwnedSignal,
     stop: AtomicU32,
+    /// Whether completion signals get the times of their packets.
+    pub(crate) is_profiled: AtomicBool,
     /// Held by the [`Consumer`].
     busy: Mutex<()>,
     on_error: Option<ErrorCallback>,
@@ -32,7 +33,7 @@ impl Queue {
     pub(crate) fn new(size: u32, kind: hsa_queue_type32_t, on_error: Option<ErrorCallback>) -> Result<Queue> {
         let doorbell = OwnedSignal::new(0)?;
         let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, doorbell.0)?;
-        Ok(Queue { ring, doorbell, stop: AtomicU32::new(0), busy: Mutex::new(()), on_error })
+        Ok(Queue { ring, doorbell, stop: AtomicU32::new(0), is_profiled: false.into(), busy: Mutex::new(()), on_error })
     }
 
     pub fn header(&self) -> &'static QueueHeader {
@@ -58,7 +59,8 @@ impl Queue {
 
     /// Runs an agent's loop over the packets. An error ends the queue's work, and goes to its callback.
     pub fn consume(&self, process: impl FnOnce(Consumer<'_>) -> Result<()>) {
-        let Err(error) = process(Consumer { queue: self, index: 0, written: 0, _busy: lock(&self.busy) }) else {
+        let Err(error) = process(Consumer { queue: self, index: 0, written: 0, start: None, _busy: lock(&self.busy) })
+        else {
             return;
         };
         let error = error.clone().because(format_args!("a queue has stopped: {error}"));
@@ -78,6 +80,8 @@ pub struct Consumer<'a> {
     index: u64,
     /// The write index as last read. Reading it seldom leaves its cache line with the producer.
     written: u64,
+    /// When the packet in hand was taken, if the queue is profiled.
+    start: Option<u64>,
     _busy: MutexGuard<'a, ()>,
 }
 
@@ -96,6 +100,7 @@ impl Consumer<'_> {
             before_sleep();
             wait::until(&[queue.doorbell.0.sleepers()], 0, poll)
         });
+        self.start = queue.is_profiled.load(Relaxed).then(wait::now);
         received.then(|| queue.ring.take(self.index).decode()).transpose()
     }
 
@@ -140,7 +145,7 @@ impl Consumer<'_> {
         self.queue.header().read_index().store(self.index, Release);
         if signal.handle != 0 {
             let signal = Signal::from_handle(signal.handle);
-            signal.map_err(|error| error.because("a packet's completion signal does not exist"))?.fetch_sub(1);
+            signal.map_err(|error| error.because("a packet's completion signal does not exist"))?.complete(self.start);
         }
         Ok(())
     }
@@ -169,11 +174,8 @@ impl Object for ServedQueue {
 impl Drop for ServedQueue {
     fn drop(&mut self) {
         self.queue.inactivate();
-        // SAFETY: pthread_self has no preconditions. Unlike `thread::current`, it works in exit handlers.
-        let current = unsafe { libc::pthread_self() };
-        // A thread that destroys its queue from the error callback cannot wait for itself, and ends right afterwards.
-        if let Some(thread) = self.thread.take().filter(|thread| thread.as_pthread_t() != current) {
-            let _ = thread.join();
+        if let Some(running) = self.thread.take() {
+            thread::join(running);
         }
     }
 }

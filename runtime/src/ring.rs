@@ -2,13 +2,14 @@
 
 use crate::memory::Allocation;
 use crate::packet::{self, RawPacket};
+use crate::platform::{AtomicU32, AtomicU64};
 use crate::slots::Slots;
 use crate::sync::Padded;
 use crate::{Error, Result, Signal};
 use hsa_sys::{HSA_PACKET_TYPE_INVALID, hsa_queue_t, hsa_signal_t};
 use std::cell::UnsafeCell;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
 const RING_ALIGNMENT: usize = 4096;
 
@@ -29,8 +30,9 @@ unsafe impl Send for QueueHeader {}
 
 impl Default for QueueHeader {
     fn default() -> Self {
-        // SAFETY: all fields are integers and raw pointers.
-        unsafe { std::mem::zeroed() }
+        // SAFETY: all its fields are integers and raw pointers.
+        let public = unsafe { std::mem::zeroed() };
+        QueueHeader { public, write_index: Padded::default(), read_index: Padded::default() }
     }
 }
 
@@ -65,7 +67,7 @@ pub(crate) struct Ring {
 impl Ring {
     /// `size` is a power of two.
     pub fn new(size: u32, kind: u32, features: u32, doorbell: Signal) -> Result<Ring> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
         assert!(size.is_power_of_two());
         let packets = Allocation::initialized(size as usize * size_of::<RawPacket>(), RING_ALIGNMENT, &[])?;
         let (header_index, header) = HEADERS.acquire()?;
@@ -76,7 +78,7 @@ impl Ring {
             doorbell_signal: hsa_signal_t { handle: doorbell.handle() },
             size,
             reserved1: 0,
-            id: NEXT_ID.fetch_add(1, Relaxed),
+            id: NEXT_ID.fetch_add(1, Relaxed) as u64,
         };
         // SAFETY: the slot has just become ours.
         unsafe { header.public.get().write(public) };

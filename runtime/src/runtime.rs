@@ -1,16 +1,19 @@
 //! The runtime: its agents, and all that the program has made.
 
+use crate::block::Block;
 use crate::handle::AnyTable;
-use crate::memory::{self, Allocation};
+use crate::memory;
 use crate::packet::RawPacket;
 use crate::queue::{ServedQueue, SoftQueue};
 use crate::ring::Ring;
 use crate::signal::OwnedSignal;
 use crate::sync::lock;
+use crate::watcher::Watcher;
 use crate::{Agent, AgentId, Error, ErrorCallback, Executable, Kernel, Object, Queue, Region, Result, Symbol, Table};
 use crate::{CodeSymbol, HeldCode, Signal};
 use hsa_sys::{hsa_queue_t, hsa_queue_type32_t};
 use std::any::Any;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 /// The slots of all agents' queues together, which take 1 GiB. A new ring is written from end to end, so without this
@@ -22,7 +25,12 @@ pub struct Runtime {
     queues: Table<ServedQueue>,
     soft_queues: Table<SoftQueue>,
     signals: Table<OwnedSignal>,
-    allocations: Table<Allocation>,
+    pub(crate) allocations: Table<Block>,
+    pub(crate) locked: Mutex<Vec<Arc<Block>>>,
+    /// Calls the program's asynchronous handlers. Copies have a thread of their own, since a handler may wait for one.
+    pub handlers: Watcher,
+    pub copies: Watcher,
+    pub profiles_copies: AtomicBool,
     pub code_objects: Table<HeldCode>,
     pub code_symbols: Arc<Table<CodeSymbol>>,
     pub executables: Table<Executable>,
@@ -37,8 +45,10 @@ impl Runtime {
         Runtime { agents, ..Runtime::default() }
     }
 
-    /// Stops every queue. The rest goes when the last call that uses the runtime returns.
+    /// Stops every thread. The rest goes when the last call that uses the runtime returns.
     pub(crate) fn close(&self) {
+        self.handlers.close();
+        self.copies.close();
         self.report_leftovers();
         drop(self.queues.remove_all());
     }
@@ -155,6 +165,10 @@ impl Runtime {
         self.queues.get(queue as u64).map(|served| served.queue.inactivate())
     }
 
+    pub fn profile_queue(&self, queue: *const hsa_queue_t, enable: bool) -> Result<()> {
+        self.queues.get(queue as u64).map(|served| served.queue.is_profiled.store(enable, Relaxed))
+    }
+
     pub fn destroy_queue(&self, queue: *const hsa_queue_t) -> Result<()> {
         if self.soft_queues.remove(queue as u64).is_ok() {
             return Ok(());
@@ -174,22 +188,5 @@ impl Runtime {
     /// The largest allocation that the program can make in a region; 0 if it can make none.
     pub fn allocation_max_size(&self, region: Region) -> usize {
         if region == Region::Global { *memory::PHYSICAL_SIZE } else { 0 }
-    }
-
-    pub fn allocate(&self, region: Region, size: usize) -> Result<*mut u8> {
-        if size == 0 {
-            return Err(Error::INVALID_ARGUMENT);
-        }
-        if size > self.allocation_max_size(region) {
-            return Err(Error::INVALID_ALLOCATION);
-        }
-        let allocation = Allocation::new(size, memory::ALLOCATION_ALIGNMENT)?;
-        let start = allocation.start();
-        self.allocations.insert_as(start as u64, allocation);
-        Ok(start)
-    }
-
-    pub fn free(&self, start: *mut u8) -> Result<()> {
-        self.allocations.remove(start as u64).map(drop)
     }
 }

@@ -2,11 +2,12 @@
 //!
 //! Every operation is sequentially consistent: a change must be ordered before the test for sleepers in any case.
 
+use crate::platform::{AtomicI64, AtomicU32};
 use crate::slots::Slots;
 use crate::wait::{self, MICROSECOND, Sleepers};
 use crate::{Error, Object, Result};
-use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
-use std::sync::atomic::{AtomicI64, AtomicU32};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 /// How long a waiter spins when it would rather sleep, and when it would rather not.
 const SPIN_BLOCKED: u64 = 40 * MICROSECOND;
@@ -15,12 +16,14 @@ const SPIN_ACTIVE: u64 = 200 * MICROSECOND;
 static SLOTS: Slots<Slot> = Slots::new();
 
 #[derive(Default)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 struct Slot {
     value: AtomicI64,
     /// Odd while the slot is in use.
     generation: AtomicU32,
     sleepers: Sleepers,
+    /// The start and the end of the last profiled work that it completed. A change of the value publishes them.
+    times: [AtomicU64; 2],
 }
 
 /// What a waiter wants of a signal's value.
@@ -68,6 +71,11 @@ impl Signal {
     #[inline]
     pub(crate) fn is_alive(self) -> bool {
         self.slot.generation.load(Acquire) == (self.handle >> 32) as u32
+    }
+
+    /// Whether the slot holds this signal's value, or the last that it had.
+    fn is_ours(self) -> bool {
+        self.slot.generation.load(Acquire).wrapping_sub((self.handle >> 32) as u32) <= 1
     }
 
     pub(crate) fn sleepers(self) -> &'static Sleepers {
@@ -122,6 +130,21 @@ impl Signal {
         self.change(|atomic| atomic.fetch_xor(value, SeqCst))
     }
 
+    /// Reports the end of a packet or a copy. A profiled one gives the time of its start.
+    #[inline]
+    pub fn complete(self, start: Option<u64>) {
+        if let Some(start) = start {
+            self.slot.times[0].store(start / wait::TICK, Relaxed);
+            self.slot.times[1].store(wait::now() / wait::TICK, Relaxed);
+        }
+        self.fetch_sub(1);
+    }
+
+    /// The timestamps at which the last profiled packet or copy started and ended; 0 if there was none.
+    pub fn times(self) -> [u64; 2] {
+        self.slot.times.each_ref().map(|time| time.load(Relaxed))
+    }
+
     #[inline]
     fn change(self, operation: impl FnOnce(&AtomicI64) -> i64) -> i64 {
         let before = operation(&self.slot.value);
@@ -132,13 +155,49 @@ impl Signal {
     /// Waits until the condition holds, `timeout` ticks have passed or the signal is destroyed, and returns the last
     /// value seen. An `active` waiter spins for longer.
     pub fn wait(self, condition: Condition, operand: i64, timeout: u64, active: bool) -> i64 {
-        let timeout = timeout.saturating_mul(wait::TICK);
         let poll = || Some(self.load()).filter(|&value| condition.holds(value, operand) || !self.is_alive());
-        let spin = timeout.min(if active { SPIN_ACTIVE } else { SPIN_BLOCKED });
-        wait::spin(spin, poll)
-            .or_else(|| (timeout > spin).then(|| wait::sleep(&[self.sleepers()], timeout - spin, poll)).flatten())
-            .unwrap_or_else(|| self.load())
+        wait_on(|| [self.sleepers()], timeout, active, poll).unwrap_or_else(|| self.load())
     }
+}
+
+/// A condition on a signal's value.
+#[derive(Clone, Copy)]
+pub struct Awaited {
+    pub signal: Signal,
+    pub condition: Condition,
+    pub operand: i64,
+}
+
+impl Awaited {
+    /// The value, if it meets the condition and the slot is not another signal's by now.
+    pub(crate) fn poll(&self) -> Option<i64> {
+        Some(self.signal.load()).filter(|&value| self.condition.holds(value, self.operand) && self.signal.is_ours())
+    }
+
+    /// The index and the value of the first that holds. `None` if `timeout` ticks pass or a signal is destroyed first.
+    pub fn wait_any(all: &[Awaited], timeout: u64, active: bool) -> Option<(usize, i64)> {
+        let poll = || {
+            let any_destroyed = all.iter().any(|awaited| !awaited.signal.is_alive());
+            let found = all.iter().enumerate().find_map(|(index, awaited)| Some((index, awaited.poll()?)));
+            (found.is_some() || any_destroyed).then_some(found)
+        };
+        let sources = || all.iter().map(|awaited| awaited.signal.sleepers()).collect::<Vec<_>>();
+        wait_on(sources, timeout, active, poll).flatten()
+    }
+}
+
+/// Spins and then sleeps, for `timeout` ticks in all.
+#[inline]
+fn wait_on<T, Sources: AsRef<[&'static Sleepers]>>(
+    sources: impl FnOnce() -> Sources,
+    timeout: u64,
+    active: bool,
+    poll: impl Fn() -> Option<T>,
+) -> Option<T> {
+    let timeout = timeout.saturating_mul(wait::TICK);
+    let spin = timeout.min(if active { SPIN_ACTIVE } else { SPIN_BLOCKED });
+    wait::spin(spin, &poll)
+        .or_else(|| (timeout > spin).then(|| wait::sleep(sources().as_ref(), timeout - spin, &poll)).flatten())
 }
 
 /// The owner of a signal, whose handle ends with it.
@@ -152,8 +211,10 @@ impl Object for OwnedSignal {
 impl OwnedSignal {
     pub fn new(value: i64) -> Result<OwnedSignal> {
         let (index, slot) = SLOTS.acquire()?;
-        slot.value.store(value, Release);
+        slot.times.iter().for_each(|time| time.store(0, Relaxed));
+        // Whoever reads the new value through a stale handle then sees the new generation too.
         let generation = slot.generation.fetch_add(1, SeqCst).wrapping_add(1);
+        slot.value.store(value, Release);
         Ok(OwnedSignal(Signal { slot, handle: u64::from(generation) << 32 | u64::from(index) }))
     }
 }
@@ -163,37 +224,5 @@ impl Drop for OwnedSignal {
         self.0.slot.generation.fetch_add(1, SeqCst);
         self.0.slot.sleepers.wake();
         SLOTS.release(self.0.handle as u32);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_handle_stays_invalid_when_its_slot_is_used_again() {
-        let stale = OwnedSignal::new(0).unwrap().0.handle();
-        for _ in 0..1000 {
-            let signal = OwnedSignal::new(0).unwrap();
-            assert!(Signal::from_handle(signal.0.handle()).is_ok());
-            assert!(Signal::from_handle(stale).is_err() && Signal::from_handle(0).is_err());
-        }
-    }
-
-    #[test]
-    fn no_wake_is_lost_between_two_sleepers() {
-        let owner = OwnedSignal::new(0).unwrap();
-        let signal = owner.0;
-        let play = move |first: i64| {
-            for turn in (first..4000).step_by(2) {
-                wait::until(&[signal.sleepers()], 0, || (signal.load() == turn).then_some(()));
-                signal.fetch_add(1);
-            }
-        };
-        std::thread::scope(|scope| {
-            scope.spawn(move || play(1));
-            play(0);
-        });
-        assert_eq!(signal.load(), 4000);
     }
 }

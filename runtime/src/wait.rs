@@ -3,11 +3,11 @@
 //! A waker changes its state and then reads the count of sleepers; a sleeper raises that count and then reads the
 //! state. Both do so in sequentially consistent order, so one of them always sees the other.
 
-use crate::sync::lock;
-use rustix::thread::futex;
-use rustix::time::{ClockId, Timespec, clock_gettime};
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst, fence};
-use std::sync::{Arc, Mutex};
+use crate::platform::{AtomicU32, Mutex, POLLS_PER_TURN, fence, futex_wait, futex_wake, lock};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+pub use crate::platform::now;
 
 // Times here are in nanoseconds.
 pub const MICROSECOND: u64 = 1000;
@@ -20,14 +20,6 @@ pub const FOREVER: u64 = u64::MAX;
 /// How long a spinner keeps its core. After that it yields on each turn, since the thread that it waits for may
 /// need that very core.
 const HOLD_CORE: u64 = 2 * MICROSECOND;
-const POLLS_PER_TURN: u32 = 16;
-
-/// The monotonic clock.
-#[inline]
-pub fn now() -> u64 {
-    let time = clock_gettime(ClockId::Monotonic);
-    time.tv_sec as u64 * SECOND + time.tv_nsec as u64
-}
 
 /// The threads that sleep until something changes.
 #[derive(Default)]
@@ -54,7 +46,7 @@ impl Sleepers {
         let asleep: Vec<_> =
             lock(&self.words).iter().filter(|word| word.swap(WOKEN, SeqCst) == ASLEEP).cloned().collect();
         for word in asleep {
-            let _ = futex::wake(&word, futex::Flags::PRIVATE, 1);
+            futex_wake(&word);
         }
     }
 
@@ -106,9 +98,8 @@ pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> O
         if result.is_some() || left == 0 {
             break result;
         }
-        let left = Timespec { tv_sec: (left / SECOND) as _, tv_nsec: (left % SECOND) as _ };
         // A wake, a timeout and an interruption all lead to the same next step.
-        let _ = futex::wait(&word, futex::Flags::PRIVATE, ASLEEP, (deadline != FOREVER).then_some(&left));
+        futex_wait(&word, ASLEEP, (deadline != FOREVER).then_some(left));
     };
     sources.iter().for_each(|source| source.remove(&word));
     result

@@ -84,6 +84,12 @@ pub const HSA_SYSTEM_INFO_ENDIANNESS: hsa_system_info_t = 5;
 pub const HSA_SYSTEM_INFO_MACHINE_MODEL: hsa_system_info_t = 6;
 /// 128 bytes with a bit for each extension
 pub const HSA_SYSTEM_INFO_EXTENSIONS: hsa_system_info_t = 7;
+/// a pointer to a string
+pub const HSA_AMD_SYSTEM_INFO_BUILD_VERSION: hsa_system_info_t = 0x200;
+/// bool
+pub const HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED: hsa_system_info_t = 0x201;
+/// bool
+pub const HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT: hsa_system_info_t = 0x202;
 
 pub type hsa_extension_t = u32;
 pub const HSA_EXTENSION_FINALIZER: hsa_extension_t = 0;
@@ -91,6 +97,9 @@ pub const HSA_EXTENSION_IMAGES: hsa_extension_t = 1;
 pub const HSA_EXTENSION_PERFORMANCE_COUNTERS: hsa_extension_t = 2;
 pub const HSA_EXTENSION_PROFILING_EVENTS: hsa_extension_t = 3;
 pub const HSA_EXTENSION_STD_LAST: hsa_extension_t = 3;
+pub const HSA_EXTENSION_AMD_PROFILER: hsa_extension_t = 0x200;
+pub const HSA_EXTENSION_AMD_LOADER: hsa_extension_t = 0x201;
+pub const HSA_EXTENSION_AMD_AQLPROFILE: hsa_extension_t = 0x202;
 
 /// A device that takes packets.
 #[repr(C)]

@@ -4,7 +4,7 @@ use crate::argument::{Out, Value};
 use crate::callback::Visitor;
 use crate::{entry_point, extension, handles, system};
 use gangway_code_object::Profile;
-use gangway_runtime::{AgentId, Error, Result, Runtime};
+use gangway_runtime::{AgentId, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 
@@ -50,7 +50,7 @@ fn hsa_agent_get_info(runtime: &Runtime, id: AgentId, attribute: hsa_agent_info_
         HSA_AGENT_INFO_EXTENSIONS => value.set::<[u8; 128]>(extension::mask()),
         HSA_AGENT_INFO_VERSION_MAJOR => value.set::<u16>(system::VERSION_MAJOR),
         HSA_AGENT_INFO_VERSION_MINOR => value.set::<u16>(system::VERSION_MINOR),
-        _ => Err(Error::INVALID_ARGUMENT),
+        _ => crate::amd::attributes::of_agent(agent, attribute, value),
     }
 }
 

@@ -35,7 +35,7 @@ macro_rules! unchanged {
     ($($kind:ty),*) => {$(checked!($kind, |raw: $kind| Ok(raw));)*};
 }
 
-unchanged!(u16, u32, u64, usize, i32, i64, *mut c_void);
+unchanged!(u16, u32, u64, usize, i32, i64, bool, *mut c_void);
 unchanged!(hsa_agent_t, hsa_signal_t, hsa_code_object_t, hsa_executable_t, hsa_callback_data_t);
 unchanged!(hsa_ext_program_t, hsa_ext_module_t, hsa_ext_control_directives_t, hsa_ext_code_object_writer_t);
 unchanged!(hsa_signal_group_t, hsa_code_object_reader_t, *const c_void);
@@ -103,6 +103,37 @@ impl<T> Out<T> {
     }
 }
 
+impl<T> Argument for Option<Out<T>> {
+    type C = *mut T;
+
+    unsafe fn from_c(pointer: *mut T) -> Result<Self> {
+        Ok(NonNull::new(pointer).map(Out))
+    }
+}
+
+/// A structure to fill in, whose first word the program has set to its size.
+pub struct InOut<T>(NonNull<T>);
+
+impl<T> Argument for InOut<T> {
+    type C = *mut T;
+
+    unsafe fn from_c(pointer: *mut T) -> Result<Self> {
+        non_null(pointer).map(InOut)
+    }
+}
+
+impl<T: Copy> InOut<T> {
+    pub fn first_word(&self) -> u32 {
+        // SAFETY: see `from_c`.
+        unsafe { self.0.cast().read_unaligned() }
+    }
+
+    /// Writes no more than `length` bytes.
+    pub fn set_prefix(self, value: T, length: usize) -> Result<()> {
+        Value(self.0.cast()).set_prefix(value, length)
+    }
+}
+
 /// Where an attribute or a table goes. What is written must have exactly the type that the header gives it.
 pub struct Value(NonNull<c_void>);
 
@@ -161,9 +192,24 @@ impl<T: Copy> Array<T> {
         Ok((0..length).map(|index| unsafe { self.0.add(index).read_unaligned() }).collect())
     }
 
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
     /// The one element of an optional argument.
     pub fn first(&self) -> Option<T> {
         self.read(1).ok()?.pop()
+    }
+}
+
+/// An array that is only read, although the header does not declare it `const`.
+pub struct Mutable<T>(pub Array<T>);
+
+impl<T> Argument for Mutable<T> {
+    type C = *mut T;
+
+    unsafe fn from_c(pointer: *mut T) -> Result<Self> {
+        Ok(Mutable(Array(pointer)))
     }
 }
 

@@ -5,6 +5,12 @@ use gangway_code_object::{DefaultRounding, Profile};
 use gangway_runtime::{Condition, Error, Result};
 use hsa_sys::*;
 
+/// Checks a value that is no argument of its own, such as an array's element.
+pub fn parse<T: crate::argument::Argument<C = u32>>(raw: u32) -> gangway_runtime::Result<T> {
+    // SAFETY: an integer is no pointer, so there is nothing to promise.
+    unsafe { T::from_c(raw) }
+}
+
 pub trait ToC {
     fn to_c(self) -> u32;
 }

@@ -9,7 +9,7 @@ use std::ffi::{CStr, c_char};
 pub(crate) struct Extension {
     id: hsa_extension_t,
     name: &'static CStr,
-    /// `None` for one that the specification names and this library lacks.
+    /// `None` for one that the specification or ROCr names and this library lacks.
     support: Option<Support>,
 }
 
@@ -20,7 +20,7 @@ struct Support {
     write_table: fn(Value, usize, u16) -> Result<()>,
 }
 
-static EXTENSIONS: [Extension; 4] = [
+static EXTENSIONS: [Extension; 7] = [
     Extension {
         id: HSA_EXTENSION_FINALIZER,
         name: c"HSA_EXTENSION_FINALIZER",
@@ -29,6 +29,9 @@ static EXTENSIONS: [Extension; 4] = [
     Extension { id: HSA_EXTENSION_IMAGES, name: c"HSA_EXTENSION_IMAGES", support: None },
     Extension { id: HSA_EXTENSION_PERFORMANCE_COUNTERS, name: c"HSA_EXTENSION_PERFORMANCE_COUNTERS", support: None },
     Extension { id: HSA_EXTENSION_PROFILING_EVENTS, name: c"HSA_EXTENSION_PROFILING_EVENTS", support: None },
+    Extension { id: HSA_EXTENSION_AMD_PROFILER, name: c"HSA_EXTENSION_AMD_PROFILER", support: None },
+    Extension { id: HSA_EXTENSION_AMD_LOADER, name: c"HSA_EXTENSION_AMD_LOADER", support: None },
+    Extension { id: HSA_EXTENSION_AMD_AQLPROFILE, name: c"HSA_EXTENSION_AMD_AQLPROFILE", support: None },
 ];
 
 checked!(&'static Extension, |id: u16| {

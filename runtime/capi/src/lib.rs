@@ -5,6 +5,7 @@
 //! functions through `hsa_sys`.
 
 mod agent;
+mod amd;
 mod argument;
 mod boundary;
 mod cache;

@@ -3,7 +3,7 @@
 use crate::argument::{Bytes, Out, Value, require};
 use crate::callback::Visitor;
 use crate::{entry_point, handles};
-use gangway_runtime::{ALLOCATION_ALIGNMENT, AgentId, Error, Region, Result, Runtime};
+use gangway_runtime::{ALLOCATION_ALIGNMENT, AgentId, Region, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 
@@ -35,7 +35,7 @@ fn hsa_region_get_info(runtime: &Runtime, region: Region, attribute: hsa_region_
         HSA_REGION_INFO_ALLOC_MAX_PRIVATE_WORKGROUP_SIZE => value.set::<u32>(0),
         HSA_REGION_INFO_RUNTIME_ALLOC_ALLOWED => value.set::<bool>(runtime.allocation_max_size(region) != 0),
         HSA_REGION_INFO_RUNTIME_ALLOC_GRANULE | HSA_REGION_INFO_RUNTIME_ALLOC_ALIGNMENT => value.set::<usize>(granule),
-        _ => Err(Error::INVALID_ARGUMENT),
+        _ => crate::amd::attributes::of_region(region, attribute, value),
     }
 }
 

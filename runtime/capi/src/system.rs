@@ -42,6 +42,6 @@ fn hsa_system_get_info(_: &Runtime, attribute: hsa_system_info_t, value: Value) 
         HSA_SYSTEM_INFO_ENDIANNESS => value.set::<u32>(HSA_ENDIANNESS_LITTLE),
         HSA_SYSTEM_INFO_MACHINE_MODEL => value.set::<u32>(HSA_MACHINE_MODEL_LARGE),
         HSA_SYSTEM_INFO_EXTENSIONS => value.set::<[u8; 128]>(extension::mask()),
-        _ => Err(Error::INVALID_ARGUMENT),
+        _ => crate::amd::attributes::of_system(attribute, value),
     }
 }

@@ -1,6 +1,7 @@
 //! Starts threads that inherit none of the program's habits.
 
 use std::ffi::{c_int, c_void};
+use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
 
 const STACK_SIZE: usize = 8 << 20;
@@ -22,6 +23,14 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> std::io::Resul
         unsafe { fesetenv(FE_DFL_ENV) };
         body();
     })
+}
+
+/// Waits for a thread that has been told to end. One that a callback told cannot wait for itself, and ends right after.
+pub(crate) fn join(thread: JoinHandle<()>) {
+    // SAFETY: pthread_self has no preconditions. Unlike `thread::current`, it works in exit handlers.
+    if thread.as_pthread_t() != unsafe { libc::pthread_self() } {
+        let _ = thread.join();
+    }
 }
 
 /// Blocks the calling thread's asynchronous signals until it is dropped.

@@ -1,0 +1,346 @@
+// AMD's extension of the HSA API, with the layouts and values of ROCr 5.2.3.
+
+#ifndef GANGWAY_HSA_EXT_AMD_H
+#define GANGWAY_HSA_EXT_AMD_H
+
+#include "hsa.h"
+#include "hsa_ext_image.h"
+
+#define HSA_AMD_INTERFACE_VERSION_MAJOR 1
+#define HSA_AMD_INTERFACE_VERSION_MINOR 0
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// More values of hsa_status_t.
+enum {
+    HSA_STATUS_ERROR_INVALID_MEMORY_POOL = 40,
+    HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION = 41,
+    HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION = 42,
+    HSA_STATUS_ERROR_MEMORY_FAULT = 43,
+    HSA_STATUS_CU_MASK_REDUCED = 44,
+};
+
+// Attributes
+
+/// More attributes for hsa_agent_get_info. Those that describe a part of a GPU are 0.
+typedef enum {
+    HSA_AMD_AGENT_INFO_CHIP_ID = 0xA000, ///< uint32_t
+    HSA_AMD_AGENT_INFO_CACHELINE_SIZE = 0xA001, ///< uint32_t
+    HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT = 0xA002, ///< uint32_t: the threads that run one dispatch
+    HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY = 0xA003, ///< uint32_t in MHz
+    HSA_AMD_AGENT_INFO_DRIVER_NODE_ID = 0xA004, ///< uint32_t
+    HSA_AMD_AGENT_INFO_MAX_ADDRESS_WATCH_POINTS = 0xA005, ///< uint32_t
+    HSA_AMD_AGENT_INFO_BDFID = 0xA006, ///< uint32_t
+    HSA_AMD_AGENT_INFO_MEMORY_WIDTH = 0xA007, ///< uint32_t
+    HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY = 0xA008, ///< uint32_t
+    HSA_AMD_AGENT_INFO_PRODUCT_NAME = 0xA009, ///< 64 characters
+    HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU = 0xA00A, ///< uint32_t
+    HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU = 0xA00B, ///< uint32_t
+    HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES = 0xA00C, ///< uint32_t
+    HSA_AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE = 0xA00D, ///< uint32_t
+    HSA_AMD_AGENT_INFO_HDP_FLUSH = 0xA00E, ///< hsa_amd_hdp_flush_t
+    HSA_AMD_AGENT_INFO_DOMAIN = 0xA00F, ///< uint32_t
+    HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES = 0xA010, ///< bool
+    HSA_AMD_AGENT_INFO_UUID = 0xA011, ///< a string that fits 21 characters
+    HSA_AMD_AGENT_INFO_ASIC_REVISION = 0xA012, ///< uint32_t
+    HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS = 0xA013, ///< bool
+    HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT = 0xA014, ///< uint32_t
+} hsa_amd_agent_info_t;
+
+typedef struct hsa_amd_hdp_flush_s {
+    uint32_t *HDP_MEM_FLUSH_CNTL;
+    uint32_t *HDP_REG_FLUSH_CNTL;
+} hsa_amd_hdp_flush_t;
+
+/// More attributes for hsa_region_get_info.
+typedef enum {
+    HSA_AMD_REGION_INFO_HOST_ACCESSIBLE = 0xA000, ///< bool
+    HSA_AMD_REGION_INFO_BASE = 0xA001, ///< a pointer
+    HSA_AMD_REGION_INFO_BUS_WIDTH = 0xA002, ///< uint32_t
+    HSA_AMD_REGION_INFO_MAX_CLOCK_FREQUENCY = 0xA003, ///< uint32_t
+} hsa_amd_region_info_t;
+
+typedef enum {
+    HSA_AMD_COHERENCY_TYPE_COHERENT = 0,
+    HSA_AMD_COHERENCY_TYPE_NONCOHERENT = 1,
+} hsa_amd_coherency_type_t;
+
+hsa_status_t hsa_amd_coherency_get_type(hsa_agent_t agent, hsa_amd_coherency_type_t *type);
+/// Refuses NONCOHERENT.
+hsa_status_t hsa_amd_coherency_set_type(hsa_agent_t agent, hsa_amd_coherency_type_t type);
+
+// Profiling. Times are system timestamps. The completion signal keeps them, and they are 0 until it has any.
+
+typedef struct hsa_amd_profiling_dispatch_time_s {
+    uint64_t start;
+    uint64_t end;
+} hsa_amd_profiling_dispatch_time_t;
+
+typedef struct hsa_amd_profiling_async_copy_time_s {
+    uint64_t start;
+    uint64_t end;
+} hsa_amd_profiling_async_copy_time_t;
+
+hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *queue, int enable);
+hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable);
+hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t agent, hsa_signal_t signal,
+                                                 hsa_amd_profiling_dispatch_time_t *time);
+hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t signal, hsa_amd_profiling_async_copy_time_t *time);
+hsa_status_t hsa_amd_profiling_convert_tick_to_system_domain(hsa_agent_t agent, uint64_t agent_tick,
+                                                             uint64_t *system_tick);
+
+// Signals
+
+typedef enum {
+    HSA_AMD_SIGNAL_AMD_GPU_ONLY = 1,
+    HSA_AMD_SIGNAL_IPC = 2,
+} hsa_amd_signal_attribute_t;
+
+/// Refuses the IPC attribute.
+hsa_status_t hsa_amd_signal_create(hsa_signal_value_t value, uint32_t consumer_count, const hsa_agent_t *consumers,
+                                   uint64_t attributes, hsa_signal_t *signal);
+
+/// Returns the index of the first signal that meets its condition, and stores its value unless `found` is null.
+/// Returns UINT32_MAX after the timeout, and for a bad argument.
+uint32_t hsa_amd_signal_wait_any(uint32_t count, hsa_signal_t *signals, hsa_signal_condition_t *conditions,
+                                 hsa_signal_value_t *operands, uint64_t timeout, hsa_wait_state_t hint,
+                                 hsa_signal_value_t *found);
+
+/// Returns true to be called again whenever the condition holds.
+typedef bool (*hsa_amd_signal_handler)(hsa_signal_value_t value, void *data);
+
+/// Calls the handler once the condition holds. One thread of the runtime's calls all handlers.
+hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condition_t condition,
+                                          hsa_signal_value_t operand, hsa_amd_signal_handler handler, void *data);
+/// Calls the function once, on the handlers' thread.
+hsa_status_t hsa_amd_async_function(void (*function)(void *data), void *data);
+
+// Memory pools
+
+typedef struct hsa_amd_memory_pool_s {
+    uint64_t handle;
+} hsa_amd_memory_pool_t;
+
+typedef enum {
+    HSA_AMD_SEGMENT_GLOBAL = 0,
+    HSA_AMD_SEGMENT_READONLY = 1,
+    HSA_AMD_SEGMENT_PRIVATE = 2,
+    HSA_AMD_SEGMENT_GROUP = 3,
+} hsa_amd_segment_t;
+
+typedef enum {
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT = 1,
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED = 2,
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED = 4,
+} hsa_amd_memory_pool_global_flag_t;
+
+typedef enum {
+    HSA_AMD_MEMORY_POOL_INFO_SEGMENT = 0, ///< hsa_amd_segment_t
+    HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS = 1, ///< uint32_t
+    HSA_AMD_MEMORY_POOL_INFO_SIZE = 2, ///< size_t
+    HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED = 5, ///< bool
+    HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE = 6, ///< size_t
+    HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT = 7, ///< size_t
+    HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL = 15, ///< bool
+    HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE = 16, ///< size_t
+} hsa_amd_memory_pool_info_t;
+
+typedef enum {
+    HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED = 0,
+    HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT = 1,
+    HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT = 2,
+} hsa_amd_memory_pool_access_t;
+
+typedef enum {
+    HSA_AMD_LINK_INFO_TYPE_HYPERTRANSPORT = 0,
+    HSA_AMD_LINK_INFO_TYPE_QPI = 1,
+    HSA_AMD_LINK_INFO_TYPE_PCIE = 2,
+    HSA_AMD_LINK_INFO_TYPE_INFINBAND = 3,
+    HSA_AMD_LINK_INFO_TYPE_XGMI = 4,
+} hsa_amd_link_info_type_t;
+
+typedef struct hsa_amd_memory_pool_link_info_s {
+    uint32_t min_latency;
+    uint32_t max_latency;
+    uint32_t min_bandwidth;
+    uint32_t max_bandwidth;
+    bool atomic_support_32bit;
+    bool atomic_support_64bit;
+    bool coherent_support;
+    hsa_amd_link_info_type_t link_type;
+    uint32_t numa_distance;
+} hsa_amd_memory_pool_link_info_t;
+
+typedef enum {
+    HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS = 0, ///< hsa_amd_memory_pool_access_t
+    HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS = 1, ///< uint32_t
+    HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO = 2, ///< an hsa_amd_memory_pool_link_info_t for each hop
+} hsa_amd_agent_memory_pool_info_t;
+
+hsa_status_t hsa_amd_agent_iterate_memory_pools(hsa_agent_t agent,
+                                                hsa_status_t (*callback)(hsa_amd_memory_pool_t pool, void *data),
+                                                void *data);
+hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t pool, hsa_amd_memory_pool_info_t attribute,
+                                          void *value);
+hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent, hsa_amd_memory_pool_t pool,
+                                                hsa_amd_agent_memory_pool_info_t attribute, void *value);
+/// The flags must be 0.
+hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t size, uint32_t flags, void **address);
+hsa_status_t hsa_amd_memory_pool_free(void *address);
+/// The answer is always false.
+hsa_status_t hsa_amd_memory_pool_can_migrate(hsa_amd_memory_pool_t from, hsa_amd_memory_pool_t to, bool *result);
+/// The flags must be null. Every agent has access already.
+hsa_status_t hsa_amd_agents_allow_access(uint32_t agent_count, const hsa_agent_t *agents, const uint32_t *flags,
+                                         const void *address);
+
+// Pointers
+
+/// The agents' address is the host's. With no agents listed, all are meant.
+hsa_status_t hsa_amd_memory_lock(void *address, size_t size, hsa_agent_t *agents, int agent_count,
+                                 void **agent_address);
+hsa_status_t hsa_amd_memory_lock_to_pool(void *address, size_t size, hsa_agent_t *agents, int agent_count,
+                                         hsa_amd_memory_pool_t pool, uint32_t flags, void **agent_address);
+hsa_status_t hsa_amd_memory_unlock(void *address);
+
+typedef enum {
+    HSA_EXT_POINTER_TYPE_UNKNOWN = 0,
+    HSA_EXT_POINTER_TYPE_HSA = 1,
+    HSA_EXT_POINTER_TYPE_LOCKED = 2,
+    HSA_EXT_POINTER_TYPE_GRAPHICS = 3,
+    HSA_EXT_POINTER_TYPE_IPC = 4,
+} hsa_amd_pointer_type_t;
+
+typedef struct hsa_amd_pointer_info_s {
+    uint32_t size; ///< The caller sets this to the size of its structure, and no more than that is written.
+    hsa_amd_pointer_type_t type;
+    void *agentBaseAddress;
+    void *hostBaseAddress;
+    size_t sizeInBytes;
+    void *userData;
+    hsa_agent_t agentOwner;
+    uint32_t global_flags;
+} hsa_amd_pointer_info_t;
+
+/// Describes the allocation or the lock that holds an address. If none of the last three arguments is null, also lists
+/// the agents with access, in memory from `allocate`.
+hsa_status_t hsa_amd_pointer_info(const void *address, hsa_amd_pointer_info_t *info, void *(*allocate)(size_t size),
+                                  uint32_t *agent_count, hsa_agent_t **agents);
+hsa_status_t hsa_amd_pointer_info_set_userdata(const void *address, void *data);
+
+typedef void (*hsa_amd_deallocation_callback_t)(void *address, void *data);
+
+/// The callback runs when the program frees the allocation that holds the address.
+hsa_status_t hsa_amd_register_deallocation_callback(void *address, hsa_amd_deallocation_callback_t callback,
+                                                    void *data);
+hsa_status_t hsa_amd_deregister_deallocation_callback(void *address, hsa_amd_deallocation_callback_t callback);
+
+// Filling and copying
+
+/// Sets `count` aligned words of allocated or locked memory.
+hsa_status_t hsa_amd_memory_fill(void *address, uint32_t value, size_t count);
+
+/// Copies once each dependency has been 0, and then decrements the completion signal. If a dependency is destroyed
+/// before that, nothing is copied and the completion signal becomes -1.
+hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent,
+                                       size_t size, uint32_t dependency_count, const hsa_signal_t *dependencies,
+                                       hsa_signal_t completion);
+
+typedef struct hsa_pitched_ptr_s {
+    void *base;
+    size_t pitch; ///< Bytes from one row to the next
+    size_t slice; ///< Bytes from one layer to the next
+} hsa_pitched_ptr_t;
+
+typedef enum {
+    hsaHostToHost = 0,
+    hsaHostToDevice = 1,
+    hsaDeviceToHost = 2,
+    hsaDeviceToDevice = 3,
+} hsa_amd_copy_direction_t;
+
+/// The same for a box. The offsets and the range count bytes in x, rows in y and layers in z.
+hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *to, const hsa_dim3_t *to_offset,
+                                            const hsa_pitched_ptr_t *from, const hsa_dim3_t *from_offset,
+                                            const hsa_dim3_t *range, hsa_agent_t agent,
+                                            hsa_amd_copy_direction_t direction, uint32_t dependency_count,
+                                            const hsa_signal_t *dependencies, hsa_signal_t completion);
+
+// The rest is exported so that programs load. Each function returns an error.
+
+typedef enum {
+    HSA_AMD_QUEUE_PRIORITY_LOW = 0,
+    HSA_AMD_QUEUE_PRIORITY_NORMAL = 1,
+    HSA_AMD_QUEUE_PRIORITY_HIGH = 2,
+} hsa_amd_queue_priority_t;
+
+hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t *queue, hsa_amd_queue_priority_t priority);
+hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *queue, uint32_t bit_count, const uint32_t *mask);
+hsa_status_t hsa_amd_queue_cu_get_mask(const hsa_queue_t *queue, uint32_t bit_count, uint32_t *mask);
+hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t signal, volatile hsa_signal_value_t **value);
+hsa_status_t hsa_amd_memory_migrate(const void *address, hsa_amd_memory_pool_t pool, uint32_t flags);
+hsa_status_t hsa_amd_interop_map_buffer(uint32_t agent_count, hsa_agent_t *agents, int descriptor, uint32_t flags,
+                                        size_t *size, void **address, size_t *metadata_size, const void **metadata);
+hsa_status_t hsa_amd_interop_unmap_buffer(void *address);
+
+typedef struct hsa_amd_image_descriptor_s {
+    uint32_t version;
+    uint32_t deviceID;
+    uint32_t data[1];
+} hsa_amd_image_descriptor_t;
+
+hsa_status_t hsa_amd_image_get_info_max_dim(hsa_agent_t agent, hsa_agent_info_t attribute, void *value);
+hsa_status_t hsa_amd_image_create(hsa_agent_t agent, const hsa_ext_image_descriptor_t *descriptor,
+                                  const hsa_amd_image_descriptor_t *layout, const void *data,
+                                  hsa_access_permission_t access, hsa_ext_image_t *image);
+
+typedef struct hsa_amd_ipc_memory_s {
+    uint32_t handle[8];
+} hsa_amd_ipc_memory_t;
+
+typedef hsa_amd_ipc_memory_t hsa_amd_ipc_signal_t;
+
+hsa_status_t hsa_amd_ipc_memory_create(void *address, size_t size, hsa_amd_ipc_memory_t *handle);
+hsa_status_t hsa_amd_ipc_memory_attach(const hsa_amd_ipc_memory_t *handle, size_t size, uint32_t agent_count,
+                                       const hsa_agent_t *agents, void **address);
+hsa_status_t hsa_amd_ipc_memory_detach(void *address);
+hsa_status_t hsa_amd_ipc_signal_create(hsa_signal_t signal, hsa_amd_ipc_signal_t *handle);
+hsa_status_t hsa_amd_ipc_signal_attach(const hsa_amd_ipc_signal_t *handle, hsa_signal_t *signal);
+
+typedef enum {
+    HSA_AMD_GPU_MEMORY_FAULT_EVENT = 0,
+} hsa_amd_event_type_t;
+
+typedef struct hsa_amd_gpu_memory_fault_info_s {
+    hsa_agent_t agent;
+    uint64_t virtual_address;
+    uint32_t fault_reason_mask;
+} hsa_amd_gpu_memory_fault_info_t;
+
+typedef struct hsa_amd_event_s {
+    hsa_amd_event_type_t event_type;
+    hsa_amd_gpu_memory_fault_info_t memory_fault;
+} hsa_amd_event_t;
+
+typedef hsa_status_t (*hsa_amd_system_event_callback_t)(const hsa_amd_event_t *event, void *data);
+
+hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback, void *data);
+
+typedef struct hsa_amd_svm_attribute_pair_s {
+    uint64_t attribute;
+    uint64_t value;
+} hsa_amd_svm_attribute_pair_t;
+
+hsa_status_t hsa_amd_svm_attributes_set(void *address, size_t size, hsa_amd_svm_attribute_pair_t *attributes,
+                                        size_t count);
+hsa_status_t hsa_amd_svm_attributes_get(void *address, size_t size, hsa_amd_svm_attribute_pair_t *attributes,
+                                        size_t count);
+hsa_status_t hsa_amd_svm_prefetch_async(void *address, size_t size, hsa_agent_t agent, uint32_t dependency_count,
+                                        const hsa_signal_t *dependencies, hsa_signal_t completion);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

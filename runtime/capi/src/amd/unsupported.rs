@@ -1,0 +1,45 @@
+//! The rest of ROCr's functions. They are exported so that programs load, and each says why it fails.
+
+use crate::boundary;
+use gangway_runtime::{Error, Result};
+use hsa_sys::hsa_status_t;
+
+fn refuse(name: &str, why: &str) -> hsa_status_t {
+    boundary::run::<Result<()>>(|| Err(Error::GENERIC.because(format_args!("{name} is not supported: {why}"))))
+}
+
+/// The functions declare no parameters, which is harmless: in C's calling convention the caller cleans up.
+macro_rules! unsupported {
+    ($($why:literal: $($name:ident),*;)*) => {$($(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> hsa_status_t {
+            refuse(stringify!($name), $why)
+        }
+        core::arch::global_asm!(concat!(".symver ", stringify!($name), ", ", stringify!($name), "@@@ROCR_1"));
+        const _: () = {
+            let _declared = hsa_sys::$name;
+        };
+    )*)*};
+}
+
+unsupported! {
+    "there are no images or samplers":
+        hsa_amd_image_create, hsa_amd_image_get_info_max_dim, hsa_ext_image_clear, hsa_ext_image_copy,
+        hsa_ext_image_create, hsa_ext_image_create_with_layout, hsa_ext_image_data_get_info,
+        hsa_ext_image_data_get_info_with_layout, hsa_ext_image_destroy, hsa_ext_image_export,
+        hsa_ext_image_get_capability, hsa_ext_image_get_capability_with_layout, hsa_ext_image_import,
+        hsa_ext_sampler_create, hsa_ext_sampler_destroy;
+    "memory and signals cannot be shared between processes":
+        hsa_amd_ipc_memory_attach, hsa_amd_ipc_memory_create, hsa_amd_ipc_memory_detach, hsa_amd_ipc_signal_attach,
+        hsa_amd_ipc_signal_create;
+    "there is no graphics driver to share buffers with":
+        hsa_amd_interop_map_buffer, hsa_amd_interop_unmap_buffer;
+    "all memory is the host's, and stays where it is":
+        hsa_amd_memory_migrate, hsa_amd_svm_attributes_get, hsa_amd_svm_attributes_set, hsa_amd_svm_prefetch_async;
+    "the operating system schedules the threads that run kernels":
+        hsa_amd_queue_cu_get_mask, hsa_amd_queue_cu_set_mask, hsa_amd_queue_set_priority;
+    "a kernel's memory fault is the process's own":
+        hsa_amd_register_system_event_handler;
+    "a store through the pointer would wake no waiter":
+        hsa_amd_signal_value_pointer;
+}
