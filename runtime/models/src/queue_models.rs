@@ -1,0 +1,203 @@
+//! A queue's consumer takes each packet once, in order and whole, and stops when it is told to.
+
+use crate::platform::AtomicU32;
+use crate::queue::Queue;
+use crate::signal::{Condition, OwnedSignal};
+use crate::wait::FOREVER;
+use crate::{Packet, Payload, Signal, check};
+use hsa_sys::*;
+use loom::thread::{JoinHandle, spawn, yield_now};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+fn new_queue(size: u32) -> Arc<Queue> {
+    Arc::new(Queue::new(size, HSA_QUEUE_TYPE_MULTI, None).unwrap())
+}
+
+/// A dispatch packet whose kernel is the index of a payload.
+fn dispatch(payload: u64, completion: Option<Signal>) -> hsa_kernel_dispatch_packet_t {
+    // SAFETY: all fields are integers and raw pointers.
+    let mut packet: hsa_kernel_dispatch_packet_t = unsafe { std::mem::zeroed() };
+    packet.header = HSA_PACKET_TYPE_KERNEL_DISPATCH as u16;
+    packet.kernel_object = payload;
+    packet.completion_signal.handle = completion.map_or(0, Signal::handle);
+    packet
+}
+
+/// The steps of a program that submits a packet.
+struct Producer(hsa_queue_t);
+
+impl Producer {
+    fn of(queue: &Queue) -> Producer {
+        // SAFETY: the header is never freed, and does not change.
+        Producer(unsafe { queue.header().pointer().read() })
+    }
+
+    fn slot(&self, index: u64) -> *mut [u32; 16] {
+        self.0.base_address.cast::<[u32; 16]>().wrapping_add((index % u64::from(self.0.size)) as usize)
+    }
+
+    fn write_body(&self, index: u64, packet: &[u32; 16]) {
+        // SAFETY: the slot is inside the ring, which the model keeps.
+        unsafe { self.slot(index).cast::<u32>().add(1).copy_from(packet[1..].as_ptr(), 15) }
+    }
+
+    fn write_header(&self, index: u64, packet: &[u32; 16]) {
+        // SAFETY: as above.
+        unsafe { AtomicU32::from_ptr(self.slot(index).cast()) }.store(packet[0], Release);
+    }
+
+    fn ring(&self, index: u64) {
+        Signal::from_handle(self.0.doorbell_signal.handle).unwrap().exchange(index as i64);
+    }
+}
+
+fn words<T>(packet: T) -> [u32; 16] {
+    assert_eq!(size_of::<T>(), 64);
+    // SAFETY: packets are 64 bytes with no padding.
+    unsafe { std::mem::transmute_copy(&packet) }
+}
+
+fn submit<T>(queue: &Queue, packet: T) {
+    let (producer, packet) = (Producer::of(queue), words(packet));
+    let index = queue.header().write_index().fetch_add(1, Relaxed);
+    while index - queue.header().read_index().load(Acquire) >= producer.0.size.into() {
+        yield_now();
+    }
+    producer.write_body(index, &packet);
+    producer.write_header(index, &packet);
+    producer.ring(index);
+}
+
+/// Runs up to `count` packets as an agent does. A kernel adds 1 to its payload.
+fn consume(queue: &Queue, count: usize, payloads: &[Payload]) {
+    queue.consume(|mut consumer| {
+        for _ in 0..count {
+            let Some(packet) = consumer.receive(|| ()).unwrap() else { break };
+            match &packet {
+                Packet::KernelDispatch(dispatch) => {
+                    let payload = &payloads[dispatch.kernel_object as usize];
+                    payload.set(payload.get() + 1);
+                }
+                Packet::Barrier(barrier) => consumer.wait_for(barrier).unwrap(),
+            }
+            consumer.complete(packet.completion_signal()).unwrap();
+        }
+        Ok(())
+    });
+}
+
+fn start_consumer(queue: &Arc<Queue>, count: usize, payloads: &[Payload]) -> JoinHandle<()> {
+    let (queue, payloads) = (queue.clone(), payloads.to_vec());
+    spawn(move || consume(&queue, count, &payloads))
+}
+
+#[test]
+fn the_packets_of_two_producers_run_once_each() {
+    check(2, || {
+        let (queue, payloads) = (new_queue(2), [Payload::default(), Payload::default()]);
+        let producers = [0, 1].map(|index| {
+            let (queue, payload) = (queue.clone(), payloads[index].clone());
+            spawn(move || {
+                payload.set(10);
+                submit(&queue, dispatch(index as u64, None));
+            })
+        });
+        consume(&queue, 2, &payloads);
+        assert_eq!(payloads.map(|payload| payload.get()), [11, 11]);
+        producers.into_iter().for_each(|thread| thread.join().unwrap());
+    });
+}
+
+#[test]
+fn a_slot_is_used_again_only_after_its_packet_has_run() {
+    check(3, || {
+        let (queue, payloads) = (new_queue(1), [Payload::default(), Payload::default()]);
+        let consumer = start_consumer(&queue, 2, &payloads);
+        submit(&queue, dispatch(0, None));
+        submit(&queue, dispatch(1, None));
+        assert_eq!(payloads[0].get(), 1);
+        consumer.join().unwrap();
+        assert_eq!(payloads.map(|payload| payload.get()), [1, 1]);
+    });
+}
+
+#[test]
+fn completion_follows_the_results_and_the_read_index() {
+    check(3, || {
+        let (queue, payloads, done) = (new_queue(1), [Payload::default()], OwnedSignal::new(1).unwrap());
+        let consumer = start_consumer(&queue, 1, &payloads);
+        submit(&queue, dispatch(0, Some(done.0)));
+        assert_eq!(done.0.wait(Condition::Equal, 0, FOREVER, false), 0);
+        assert_eq!((payloads[0].get(), queue.header().read_index().load(Relaxed)), (1, 1));
+        consumer.join().unwrap();
+    });
+}
+
+#[test]
+fn a_header_that_comes_first_waits_for_the_write_index() {
+    check(4, || {
+        let (queue, payloads) = (new_queue(1), [Payload::default(), Payload::default()]);
+        let consumer = start_consumer(&queue, 1, &payloads);
+        let (producer, packet) = (Producer::of(&queue), words(dispatch(1, None)));
+        producer.write_header(0, &packet);
+        payloads[1].set(10);
+        producer.write_body(0, &packet);
+        queue.header().write_index().store(1, Release);
+        producer.ring(0);
+        consumer.join().unwrap();
+        assert_eq!(payloads.map(|payload| payload.get()), [0, 11]);
+    });
+}
+
+/// A barrier-AND packet with one dependency.
+fn barrier(dependency: Signal, completion: Signal) -> hsa_barrier_and_packet_t {
+    // SAFETY: all fields are integers.
+    let mut packet: hsa_barrier_and_packet_t = unsafe { std::mem::zeroed() };
+    packet.header = HSA_PACKET_TYPE_BARRIER_AND as u16;
+    packet.dep_signal[0].handle = dependency.handle();
+    packet.completion_signal.handle = completion.handle();
+    packet
+}
+
+#[test]
+fn a_barrier_holds_back_the_next_packet() {
+    check(3, || {
+        let (queue, payloads) = (new_queue(2), [Payload::default()]);
+        let [gate, done] = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
+        submit(&queue, barrier(gate.0, done.0));
+        submit(&queue, dispatch(0, None));
+        let consumer = start_consumer(&queue, 2, &payloads);
+        payloads[0].set(10);
+        gate.0.exchange(0);
+        consumer.join().unwrap();
+        assert_eq!((payloads[0].get(), done.0.load()), (11, 0));
+    });
+}
+
+#[test]
+fn no_packet_runs_after_inactivation() {
+    check(3, || {
+        let (queue, payloads) = (new_queue(2), [Payload::default()]);
+        let consumer = start_consumer(&queue, 3, &payloads);
+        submit(&queue, dispatch(0, None));
+        queue.inactivate();
+        let runs = payloads[0].get();
+        submit(&queue, dispatch(0, None));
+        consumer.join().unwrap();
+        assert_eq!(payloads[0].get(), runs);
+    });
+}
+
+#[test]
+fn inactivation_ends_a_barrier_without_completing_it() {
+    check(4, || {
+        let queue = new_queue(1);
+        let [gate, done] = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
+        submit(&queue, barrier(gate.0, done.0));
+        let consumer = start_consumer(&queue, 1, &[]);
+        queue.inactivate();
+        consumer.join().unwrap();
+        assert_eq!(done.0.load(), 1);
+    });
+}

@@ -1,0 +1,65 @@
+//! No change to a signal is lost on a waiter, and each one publishes what came before it.
+
+use crate::signal::{Awaited, Condition, OwnedSignal};
+use crate::wait::FOREVER;
+use crate::{Payload, Signal, check};
+use loom::thread::spawn;
+
+fn await_value(signal: Signal, value: i64) {
+    assert_eq!(signal.wait(Condition::Equal, value, FOREVER, false), value);
+}
+
+#[test]
+fn a_waiter_sees_what_both_of_its_signallers_wrote() {
+    check(3, || {
+        let owner = OwnedSignal::new(2).unwrap();
+        let (signal, payloads) = (owner.0, [Payload::default(), Payload::default()]);
+        let threads = payloads.clone().map(|payload| {
+            spawn(move || {
+                payload.set(1);
+                signal.fetch_sub(1);
+            })
+        });
+        await_value(signal, 0);
+        assert_eq!(payloads.map(|payload| payload.get()), [1, 1]);
+        threads.into_iter().for_each(|thread| thread.join().unwrap());
+    });
+}
+
+#[test]
+fn one_change_wakes_every_waiter() {
+    check(2, || {
+        let owner = OwnedSignal::new(1).unwrap();
+        let signal = owner.0;
+        let threads = [(); 2].map(|()| spawn(move || await_value(signal, 0)));
+        signal.exchange(0);
+        threads.into_iter().for_each(|thread| thread.join().unwrap());
+    });
+}
+
+#[test]
+fn a_wait_for_any_outlasts_a_change_that_does_not_meet_it() {
+    check(4, || {
+        let owners = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
+        let signals = owners.each_ref().map(|owner| owner.0);
+        let thread = spawn(move || {
+            signals[0].exchange(2);
+            signals[1].exchange(-1);
+        });
+        let awaited = signals.map(|signal| Awaited { signal, condition: Condition::Less, operand: 1 });
+        assert_eq!(Awaited::wait_any(&awaited, FOREVER, false), Some((1, -1)));
+        thread.join().unwrap();
+    });
+}
+
+#[test]
+fn destroying_a_signal_ends_the_wait_for_it() {
+    check(4, || {
+        let owner = OwnedSignal::new(1).unwrap();
+        let signal = owner.0;
+        let thread = spawn(move || drop(owner));
+        assert_eq!(signal.wait(Condition::Equal, 0, FOREVER, false), 1);
+        assert!(Signal::from_handle(signal.handle()).is_err());
+        thread.join().unwrap();
+    });
+}
