@@ -52,6 +52,7 @@ typedef struct {
     u32 (*guard)(const Launch *launch, const Group *group);
     u32 width;
     u32 rows;
+    u32 is_masked;
     u32 state_size;
 } Body;
 

@@ -113,7 +113,7 @@ impl Request {
 /// How a kernel runs a work-group.
 #[repr(C)]
 pub struct Plan {
-    /// The best first. The last one takes any rectangle of a work-group, and the others only whole gangs.
+    /// The best first. The last one takes any rectangle of a work-group, and the others only what their gangs fill.
     pub bodies: *const Body,
     pub body_count: u32,
     /// Bytes for each work-item.
@@ -135,6 +135,8 @@ pub struct Body {
     /// A gang's size in x and in y, each a power of two.
     pub width: u32,
     pub rows: u32,
+    /// Not zero if a row's last gang may be partial.
+    pub is_masked: u32,
     /// Bytes that each gang keeps across barriers.
     pub state_size: u32,
 }

@@ -52,7 +52,7 @@ fn scalar(out: &mut String, name: &str, f: &Function, waits: bool, private_size:
         format!("FOR_GANGS(1, 1) {item};\nreturn STATUS_DONE;")
     };
     emit!(out, "static u32 {name}_body({BODY_PARAMETERS}) {{\n{run}\n}}");
-    format!("{{{name}_body, 0, 1, 1, 0}}")
+    format!("{{{name}_body, 0, 1, 1, 0, 0}}")
 }
 
 /// Prints a body of gangs, and returns its description.
@@ -91,7 +91,7 @@ fn gangs(out: &mut String, name: &str, body: &Body, private_size: u32) -> String
     }
     emit!(out, "}}");
     let guard = body.guard.as_ref().map_or("0".into(), |own| guard(out, &format!("{name}_guard"), own));
-    format!("{{{name}, {guard}, {width}, {rows}, sizeof({name}_state)}}")
+    format!("{{{name}, {guard}, {width}, {rows}, {}, sizeof({name}_state)}}", u32::from(body.layout.is_masked))
 }
 
 fn guard(out: &mut String, name: &str, guard: &Guard) -> String {

@@ -73,7 +73,7 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn scalar_path(f: &'a Function) -> Values<'a> {
-        Values { f, shapes: None, layout: Layout { lanes: 1, columns: 1, rows: 1 } }
+        Values { f, shapes: None, layout: Layout::single(1) }
     }
 
     pub fn shape(&self, value: Value) -> Shape {

@@ -17,10 +17,17 @@ pub struct Layout {
     pub lanes: u32,
     pub columns: u32,
     pub rows: u32,
+    /// Whether the lanes at the end of the rows may hold no work-item. Then there is one column.
+    pub is_masked: bool,
 }
 
 impl Layout {
     pub const MAX_SIZE: u32 = 128;
+
+    /// One masked vector.
+    pub fn single(lanes: u32) -> Layout {
+        Layout { lanes, columns: 1, rows: 1, is_masked: true }
+    }
 
     /// Work-items in x.
     pub fn width(self) -> u32 {
@@ -94,7 +101,9 @@ pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups:
         .max(1);
     let vectors = 1 << vectors.ilog2();
     let (columns, rows) = if by_rows { (1, vectors) } else { (vectors, 1) };
-    Layout { lanes: target.lanes(), columns, rows }
+    // Groups of 8x8 are common and half as wide as AVX-512, whose masks cost next to nothing.
+    let is_masked = rows > 1 && !ignores_groups && target == Target::Avx512;
+    Layout { lanes: target.lanes(), columns, rows, is_masked }
 }
 
 fn profiles(f: &Function, shapes: &Shapes) -> Vec<Profile> {

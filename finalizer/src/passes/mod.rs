@@ -48,7 +48,7 @@ pub enum Code {
         function: Box<Function>,
         reason: String,
     },
-    /// The best body first. The last takes any work-group, a masked vector at a time; the others take whole gangs.
+    /// The best body first. The last takes any work-group, a masked vector at a time; the others are faster.
     Gangs {
         bodies: Vec<Body>,
     },
@@ -136,11 +136,11 @@ pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> 
 }
 
 fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bool) -> Result<Option<Code>> {
-    let single = Layout { lanes: options.target.lanes(), columns: 1, rows: 1 };
+    let single = Layout::single(options.target.lanes());
     let f = &mut kernel.clone();
     run(f, "laying out private memory", |f| frame::share_private(f, frame, single))?;
     run(f, "adding polls", |f| poll::poll_loops(f, &[]))?;
-    let Some(general) = body(f, single, Leaf::Active)? else { return Ok(None) };
+    let Some(general) = body(f, single)? else { return Ok(None) };
 
     let layout = layout::choose(kernel, &general, options.target, ignores_groups);
     let f = &mut kernel.clone();
@@ -149,11 +149,10 @@ fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bo
     run(f, "adding polls", |f| poll::poll_loops(f, &bounded))?;
     run(f, "simplifying", simplify)?;
     run(f, "prefetching", prefetch::prefetch)?;
-    Ok(body(f, layout, Leaf::Const(1))?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general] }))
+    Ok(body(f, layout)?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general] }))
 }
 
-/// `active` says which of a gang's lanes hold a work-item.
-fn body(f: &mut Function, layout: Layout, active: Leaf) -> Result<Option<Body>> {
+fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {
     run(f, "simplifying", simplify)?;
     run(f, "splitting pointers that step", address::split_stepping_pointers)?;
     run(f, "finding indexes", address::find_indexes)?;
@@ -170,7 +169,7 @@ fn body(f: &mut Function, layout: Layout, active: Leaf) -> Result<Option<Body>> 
         slot.is_shared = slot.shape.take().is_none_or(Shape::is_uniform);
     }
     for ((region, loops), shapes) in regions.iter_mut().zip(&mut loops).zip(&shapes) {
-        let active = region.leaf(active, Type::Bool);
+        let active = region.leaf(if layout.is_masked { Leaf::Active } else { Leaf::Const(1) }, Type::Bool);
         run(region, "linearizing", |f| loops.take().map(|loops| linearize::linearize(f, &loops, shapes, active)))?;
         run(region, "simplifying", simplify)?;
     }
