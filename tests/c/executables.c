@@ -20,7 +20,8 @@ static void programs(void) {
     hsa_ext_control_directives_t impossible[] = {
         {.control_directives_mask = 1 << 6, .required_dim = 4},
         {.control_directives_mask = 1 << 6 | 1 << 7, .required_dim = 1, .required_grid_size = {8, 2, 1}},
-        {.control_directives_mask = 1 << 5 | 1 << 8, .max_flat_workgroup_size = 7, .required_workgroup_size = {2, 2, 2}},
+        {.control_directives_mask = 1 << 5 | 1 << 8, .max_flat_workgroup_size = 7,
+         .required_workgroup_size = {2, 2, 2}},
     };
     hsa_isa_t isa = INFO(hsa_isa_t, hsa_agent_get_info, agent, HSA_AGENT_INFO_ISA);
     hsa_code_object_t code;
@@ -157,6 +158,29 @@ static void each_executable_has_its_own_variables(void) {
     FAILS(INCOMPATIBLE_ARGUMENTS, hsa_executable_load_code_object(base, agent, definition, NULL));
 }
 
+static hsa_code_object_t finalize_rounding(const char *path, hsa_default_float_rounding_mode_t rounding) {
+    hsa_ext_module_t module = read_module(path);
+    hsa_ext_program_t program;
+    hsa_code_object_t code;
+    OK(hsa_ext_program_create(HSA_MACHINE_MODEL_LARGE, HSA_PROFILE_FULL, rounding, NULL, &program));
+    OK(hsa_ext_program_add_module(program, module));
+    OK(hsa_ext_program_finalize(program, INFO(hsa_isa_t, hsa_agent_get_info, agent, HSA_AGENT_INFO_ISA), 0,
+                                (hsa_ext_control_directives_t){0}, NULL, HSA_CODE_OBJECT_TYPE_PROGRAM, &code));
+    free(module);
+    return code;
+}
+
+static void code_objects_have_to_round_alike(void) {
+    hsa_code_object_t near = finalize_rounding("outside.brig", HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR);
+    hsa_code_object_t zero = finalize_rounding("variables.brig", HSA_DEFAULT_FLOAT_ROUNDING_MODE_ZERO);
+    hsa_executable_t executable = load(near);
+    CHECK(INFO(uint32_t, hsa_executable_validate, executable) == 0);
+    OK(hsa_executable_load_code_object(executable, agent, zero, NULL));
+    CHECK(INFO(uint32_t, hsa_executable_validate, executable) != 0);
+    OK(hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, NULL, &executable));
+    FAILS(INCOMPATIBLE_ARGUMENTS, hsa_executable_load_code_object(executable, agent, zero, NULL));
+}
+
 // The dynamic loader knows a library by its path, and each load here gets the same descriptor.
 static void different_code_objects_stay_apart(void) {
     hsa_code_object_t first = finalize("variables.brig"), second = finalize("dispatch.brig");
@@ -174,6 +198,7 @@ int main(void) {
     programs();
     code_symbols();
     each_executable_has_its_own_variables();
+    code_objects_have_to_round_alike();
     different_code_objects_stay_apart();
     OK(hsa_shut_down());
     CHECK(count_entries("/proc/self/fd") == descriptors);

@@ -1,4 +1,4 @@
-// Stands in for a program of the runtime suite: it has the symbols and prints the summary that the Check framework does.
+// Stands in for a program of the runtime suite, with the symbols and the summary of the Check framework.
 
 #include "common.h"
 

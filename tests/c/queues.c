@@ -5,6 +5,14 @@
 #define AND(...) &(hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_BARRIER_AND, __VA_ARGS__}
 #define OR(...) &(hsa_barrier_or_packet_t){.header = HSA_PACKET_TYPE_BARRIER_OR, __VA_ARGS__}
 
+static void all_rings_together_have_a_limit(void) {
+    uint32_t largest = INFO(uint32_t, hsa_agent_get_info, agent, HSA_AGENT_INFO_QUEUE_MAX_SIZE);
+    hsa_queue_t *queues[128], *extra;
+    for (int i = 0; i < 128; i++) queues[i] = new_queue(largest);
+    FAILS(OUT_OF_RESOURCES, hsa_queue_create(agent, 8, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &extra));
+    for (int i = 0; i < 128; i++) OK(hsa_queue_destroy(queues[i]));
+}
+
 static void creation(void) {
     hsa_queue_t *queue = new_queue(1);
     CHECK(queue->size == 8 && queue->features == HSA_QUEUE_FEATURE_KERNEL_DISPATCH && queue->id != new_queue(8)->id);
@@ -118,6 +126,7 @@ static void inactivation(void) {
 
 int main(void) {
     start();
+    all_rings_together_have_a_limit();
     creation();
     indexes();
     a_packet_needs_its_header_and_the_write_index();

@@ -29,8 +29,8 @@ static void calls_are_served(hsa_region_t region) {
     CHECK(((hsa_agent_dispatch_packet_t *)queue->base_address)[1].header == HSA_PACKET_TYPE_INVALID);
     CHECK(count_entries("/proc/self/task") == 1);
 
-    submit(new_queue(8), &(hsa_barrier_and_packet_t){
-                             .header = HSA_PACKET_TYPE_BARRIER_AND, .dep_signal = {left}, .completion_signal = all_done});
+    submit(new_queue(8), &(hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_BARRIER_AND, .dep_signal = {left},
+                                                     .completion_signal = all_done});
     pthread_t server;
     static uint64_t products[CALLS];
     CHECK(pthread_create(&server, NULL, serve, queue) == 0);

@@ -63,6 +63,7 @@ fn executables() {
         "&outside has no definition",
         "already defines &outside",
         "profile",
+        "default rounding",
     ];
     assert_causes(&test("executables", &[]), &causes);
 }
