@@ -1,7 +1,7 @@
 //! What the passes make of small kernels, and that the C of the benchmark's kernels is free of warnings.
 
 use gangway_code_object::{DefaultRounding, Path as KernelPath, Profile, Target};
-use gangway_finalizer::{Module, Options, Program, Translation};
+use gangway_finalizer::{Module, Options, Program, Result, Translation};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,12 +10,20 @@ fn run(command: &mut Command) {
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
 }
 
-fn translate(hsail: &Path, options: &str) -> Translation {
+fn translate(hsail: &Path, options: &str) -> Result<Translation> {
     let brig = tempfile::NamedTempFile::new().unwrap();
     run(Command::new("HSAILasm").arg(hsail).arg("-o").arg(brig.path()));
     let mut program = Program::new(Profile::Full, DefaultRounding::Default);
     program.add_module(Module::parse(std::fs::read(brig.path()).unwrap()).unwrap()).unwrap();
-    program.translate(&Options::new(options).unwrap()).unwrap()
+    program.translate(&Options::new(options).unwrap())
+}
+
+/// A kernel with the argument `%out`.
+fn translate_body(body: &str) -> Result<Translation> {
+    let source = tempfile::NamedTempFile::with_suffix(".hsail").unwrap();
+    let text = format!("module &m:1:0:$full:$large:$default; prog kernel &k(kernarg_u64 %out) {{ {body} ret; }};");
+    std::fs::write(&source, text).unwrap();
+    translate(source.path(), "-fvectorize")
 }
 
 fn benchmark(name: &str) -> PathBuf {
@@ -24,7 +32,7 @@ fn benchmark(name: &str) -> PathBuf {
 
 /// The IR of the body that runs whole gangs.
 fn best_body(name: &str) -> String {
-    let ir = translate(&benchmark(name), "-fvectorize -mcpu=avx512").ir;
+    let ir = translate(&benchmark(name), "-fvectorize -mcpu=avx512").unwrap().ir;
     ir.split("body 1").next().unwrap().to_owned()
 }
 
@@ -57,7 +65,7 @@ fn the_benchmark_runs_in_gangs_and_its_c_has_no_warnings() {
     assert!(sources.len() > 8);
     let targets = Target::ALL.into_iter().filter(|&target| cfg!(target_arch = "x86_64") || target == Target::Portable);
     for (target, source) in targets.flat_map(|target| sources.iter().map(move |source| (target, source))) {
-        let translation = translate(source, &format!("-fvectorize -mcpu={}", target.name()));
+        let translation = translate(source, &format!("-fvectorize -mcpu={}", target.name())).unwrap();
         assert_eq!(translation.metadata.kernels[0].path, KernelPath::Gangs, "{}", source.display());
         let c = tempfile::NamedTempFile::with_suffix(".c").unwrap();
         std::fs::write(&c, translation.c).unwrap();
@@ -80,18 +88,35 @@ fn the_benchmark_runs_in_gangs_and_its_c_has_no_warnings() {
 #[test]
 fn an_absolute_id_that_is_spelled_out_hides_the_groups() {
     let ignores_groups = |size: &str| {
-        let source = tempfile::NamedTempFile::with_suffix(".hsail").unwrap();
-        let text = format!(
-            "module &m:1:0:$full:$large:$default;
-            prog kernel &k(kernarg_u64 %out) {{
-                workgroupid_u32 $s0, 0; {size}_u32 $s1, 0; workitemid_u32 $s2, 0; mad_u32 $s0, $s0, $s1, $s2;
-                ld_kernarg_u64 $d0, [%out]; st_global_u32 $s0, [$d0]; ret;
-            }};"
+        let body = format!(
+            "workgroupid_u32 $s0, 0; {size}_u32 $s1, 0; workitemid_u32 $s2, 0; mad_u32 $s0, $s0, $s1, $s2;
+            ld_kernarg_u64 $d0, [%out]; st_global_u32 $s0, [$d0];"
         );
-        std::fs::write(&source, text).unwrap();
-        translate(source.path(), "-fvectorize").metadata.kernels[0].tile.is_some()
+        translate_body(&body).unwrap().metadata.kernels[0].tile.is_some()
     };
     assert!(ignores_groups("workgroupsize"));
     // A partial group makes this another number.
     assert!(!ignores_groups("currentworkgroupsize"));
+}
+
+#[test]
+fn an_id_with_a_global_offset_needs_no_check_for_wrapping() {
+    let body = "workitemabsid_u64 $d0, 0; ld_kernarg_u64 $d1, [%out]; add_u64 $d0, $d0, $d1; cvt_u32_u64 $s0, $d0;
+        cvt_s64_s32 $d0, $s0; mad_u64 $d0, $d0, 4, $d1; st_global_u32 0, [$d0];";
+    let ir = translate_body(body).unwrap().ir;
+    let (fast, general) = ir.split_once("body 1").unwrap();
+    assert!(!fast.contains("sext") && general.contains("sext"), "{ir}");
+}
+
+#[test]
+fn loops_nest_up_to_a_limit() {
+    let nest = |depth: u32| {
+        let heads = (0..depth).map(|level| format!("@l{level}: add_u32 $s0, $s0, 3;"));
+        let tails = (0..depth)
+            .rev()
+            .map(|level| format!("mul_u32 $s0, $s0, 5; cmp_lt_b1_u32 $c0, $s0, 9; cbr_b1 $c0, @l{level};"));
+        translate_body(&format!("workitemabsid_u32 $s0, 0; {}", heads.chain(tails).collect::<String>()))
+    };
+    assert_eq!(nest(128).unwrap().metadata.kernels[0].path, KernelPath::Gangs);
+    assert!(nest(129).is_err_and(|error| error.to_string().contains("&k: its loops nest deeper")));
 }

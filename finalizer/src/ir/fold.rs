@@ -52,6 +52,14 @@ impl Builder<'_> {
             (Op::Bitcast, (Op::Bitcast, inner, _))
             | (Op::Not, (Op::Not, inner, _))
             | (Op::Trunc, (Op::SExt | Op::ZExt, inner, _)) => Some(inner),
+            // OpenCL's `int i = get_global_id(0)` is an ID that is extended, offset and cut down again.
+            (Op::Trunc, (arithmetic @ (Op::Add | Op::Sub | Op::Mul), ..)) => {
+                let wide = [0, 1].map(|operand| self.f[a].args[operand]);
+                wide.iter().any(|&part| matches!(self.parts(part), Some((Op::SExt | Op::ZExt, ..)))).then(|| {
+                    let narrow = wide.map(|part| self.convert(Op::Trunc, ty, part));
+                    self.op(arithmetic, narrow)
+                })
+            }
             _ => None,
         }
     }

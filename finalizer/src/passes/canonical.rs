@@ -3,7 +3,10 @@
 use super::promote::{demote, pass_through_variables, promote};
 use super::simplify::simplify;
 use crate::ir::{Block, Cfg, Edge, End, Function, Leaf, Loops, Op, Type};
+use crate::{Error, Result};
 use cranelift_entity::SecondaryMap;
+
+const MAX_NESTING: usize = 128;
 
 /// Gives each cycle that has several entries a single one, which then branches to the entry that was meant.
 pub fn make_reducible(f: &mut Function) {
@@ -82,6 +85,15 @@ pub fn canonicalize(f: &mut Function) -> (Cfg, Loops) {
     let cfg = Cfg::new(f);
     let loops = Loops::new(&cfg);
     (cfg, loops)
+}
+
+/// Refuses loops that nest so deeply that the passes would take very long.
+pub fn check_nesting(f: &mut Function) -> Result<()> {
+    let (_, loops) = canonicalize(f);
+    match loops.all.values().any(|data| loops.around(data.header).nth(MAX_NESTING).is_some()) {
+        true => Err(Error::Failed(format!("its loops nest deeper than the limit of {MAX_NESTING}"))),
+        false => Ok(()),
+    }
 }
 
 /// Leads the edges from `sources` to `header` through one block that does nothing else.

@@ -113,6 +113,7 @@ pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> 
     run(f, "recovering float types", retype::retype)?;
     run(f, "simplifying", simplify)?;
     run(f, "making loops reducible", canonical::make_reducible)?;
+    canonical::check_nesting(f)?;
     run(f, "finding spin loops", spin::pause_spin_loops)?;
     let spins = f.contains(|kind| kind.waits() && *kind != Kind::Barrier);
     let cost = layout::cost(f).filter(|_| !spins);

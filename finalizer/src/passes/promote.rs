@@ -54,8 +54,14 @@ fn add_params(f: &mut Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<(Var, Valu
     }
     let mut merged = SecondaryMap::<Block, Vec<(Var, Value)>>::new();
     for (var, usage) in usage(f, &cfg.order).iter_mut().filter(|(_, usage)| !usage.reads.is_empty()) {
+        // Where every read comes after one write, the variable is dead outside what that write dominates.
+        let is_below = |first: Block, block: Block| block != first && cfg.dominates(first, block);
+        let scope =
+            usage.writes.first().copied().filter(|&first| usage.reads.iter().all(|&read| is_below(first, read)));
         while let Some(block) = usage.writes.pop() {
-            for &meeting in &frontier[block] {
+            for &meeting in
+                frontier[block].iter().filter(|&&meeting| scope.is_none_or(|first| is_below(first, meeting)))
+            {
                 if merged[meeting].last().is_none_or(|&(last, _)| last != var) {
                     merged[meeting].push((var, f.add_param(meeting, f.vars[var])));
                     usage.writes.push(meeting);

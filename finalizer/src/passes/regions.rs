@@ -58,12 +58,13 @@ pub fn split(f: &mut Function) -> Option<(Vec<Function>, PrimaryMap<Slot, SlotDa
         let crossing = formula.map_or_else(|| Crossing::Kept(add_slot(f.vars[var])), Crossing::Recomputed);
         barriers.into_iter().for_each(|start| splitter.crossing[start].push((var, crossing)));
     }
-    let mut room = 4 * f.insts.len() + 4000;
+    let size = |blocks: &[Block]| f.instructions(blocks).count() + blocks.len();
+    let mut room = 4 * size(&f.reachable()) + 4000;
     let mut regions = Vec::new();
     for start in starts {
-        let region = splitter.region(start);
-        room = room.checked_sub(region.insts.len())?;
-        regions.push(region);
+        let blocks = splitter.blocks(start);
+        room = room.checked_sub(size(&blocks))?;
+        regions.push(splitter.region(&blocks));
     }
     Some((regions, slots))
 }
@@ -126,7 +127,7 @@ impl Splitter<'_> {
         all
     }
 
-    /// The blocks of the region at `start`.
+    /// The blocks of the region at `start`, that one first.
     fn blocks(&self, start: Block) -> Vec<Block> {
         let (mut blocks, mut seen) = (vec![start], SecondaryMap::<Block, bool>::new());
         let mut next = 0;
@@ -138,15 +139,15 @@ impl Splitter<'_> {
         blocks
     }
 
-    fn region(&self, start: Block) -> Function {
+    fn region(&self, blocks: &[Block]) -> Function {
+        let start = blocks[0];
         let mut region = Function::default();
         region.vars = self.f.vars.clone();
         let (exit, arrived) = (region.add_block(), region.vars.push(Type::Bool));
         let [no, yes] = [0, 1].map(|bit| region.leaf(Leaf::Const(bit), Type::Bool));
-        let blocks = self.blocks(start);
-        let mut copier = Copier::new(&mut region, self.f, &blocks);
+        let mut copier = Copier::new(&mut region, self.f, blocks);
         let mut resumes = false;
-        for &block in &blocks {
+        for &block in blocks {
             let copy = copier.copy(&mut region, block, |var| var);
             let b = &mut region.at(copy);
             let barrier = self.f.successors(block).find_map(|to| Some((to, self.region_at[to]?)));
