@@ -14,7 +14,7 @@ fn translate(hsail: &Path, options: &str) -> Result<Translation> {
     let brig = tempfile::NamedTempFile::new().unwrap();
     run(Command::new("HSAILasm").arg(hsail).arg("-o").arg(brig.path()));
     let mut program = Program::new(Profile::Full, DefaultRounding::Default);
-    program.add_module(Module::parse(std::fs::read(brig.path()).unwrap()).unwrap()).unwrap();
+    program.add_module(Module::parse(std::fs::read(brig.path()).unwrap())?)?;
     program.translate(&Options::new(options).unwrap())
 }
 
@@ -119,4 +119,15 @@ fn loops_nest_up_to_a_limit() {
     };
     assert_eq!(nest(128).unwrap().metadata.kernels[0].path, KernelPath::Gangs);
     assert!(nest(129).is_err_and(|error| error.to_string().contains("&k: its loops nest deeper")));
+}
+
+#[test]
+fn a_module_cannot_round_otherwise_than_its_program() {
+    let with = |rounding: &str| {
+        let source = tempfile::NamedTempFile::with_suffix(".hsail").unwrap();
+        std::fs::write(&source, format!("module &m:1:0:$full:$large:${rounding};")).unwrap();
+        translate(source.path(), "").err()
+    };
+    assert_eq!(with("near"), None);
+    assert!(matches!(with("zero"), Some(gangway_finalizer::Error::IncompatibleModule(_))));
 }

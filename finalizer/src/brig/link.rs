@@ -78,12 +78,13 @@ impl Linked {
     }
 
     fn check_compatible(&self, module: &Module) -> Result<()> {
-        let roundings = [module.rounding, self.rounding];
+        // The agent's default is to round to nearest.
+        let own = if self.rounding == DefaultRounding::Default { DefaultRounding::Near } else { self.rounding };
         let conflict = if !module.is_large {
             "has the small machine model, and the program the large one".to_owned()
         } else if module.profile != self.profile {
             format!("has the {:?} profile, and the program the {:?} one", module.profile, self.profile)
-        } else if module.rounding != self.rounding && !roundings.contains(&DefaultRounding::Default) {
+        } else if ![DefaultRounding::Default, own].contains(&module.rounding) {
             format!("has the default rounding {:?}, and the program {:?}", module.rounding, self.rounding)
         } else {
             return Ok(());

@@ -7,8 +7,8 @@ use crate::brig::entries::{Instruction, Register};
 use crate::brig::format::kind;
 use crate::brig::module::Module;
 use crate::brig::{invalid, unsupported};
-use crate::ir::{Block, Builder, End, Function, Location, Rounding, Type, Var};
-use gangway_code_object::{Argument, DefaultRounding};
+use crate::ir::{Block, Builder, End, Function, Location, Type, Var};
+use gangway_code_object::Argument;
 use rustc_hash::FxHashMap;
 
 /// Where an argument of the kernel or function is.
@@ -32,8 +32,6 @@ pub struct Body<'a, 'p> {
     /// These two are by offset in the code section.
     pub labels: FxHashMap<u32, Block>,
     pub formals: FxHashMap<u32, Formal>,
-    /// The rounding of the module's instructions that name none.
-    pub default_rounding: Rounding,
 }
 
 pub fn lower(
@@ -59,10 +57,9 @@ pub fn lower(
         };
         formals.insert(argument.offset, formal);
     }
-    let default_rounding =
-        if module.rounding == DefaultRounding::Zero { Rounding::Zero } else { lowering.unit.rounding };
+
     let registers = FxHashMap::default();
-    Body { lowering, module, module_index, b, registers, labels, formals, default_rounding }.lower(code)?;
+    Body { lowering, module, module_index, b, registers, labels, formals }.lower(code)?;
     Ok(f)
 }
 

@@ -12,7 +12,7 @@ impl Body<'_, '_> {
     /// The mode that BRIG's number for a floating-point rounding stands for.
     pub fn rounding(&self, code: u8) -> Result<Rounding> {
         match code {
-            0 | 1 => Ok(self.default_rounding),
+            0 | 1 => Ok(self.lowering.unit.rounding),
             2..=5 => Ok([Rounding::Nearest, Rounding::Zero, Rounding::Up, Rounding::Down][usize::from(code - 2)]),
             _ => invalid(format!("it cannot take the rounding mode {code}")),
         }
@@ -71,7 +71,7 @@ impl Body<'_, '_> {
         };
         let ty = value_type(inst.ty)?;
         let (ftz, rounding) = match inst.entry.kind {
-            kind::INST_BASIC => (false, self.default_rounding),
+            kind::INST_BASIC => (false, self.lowering.unit.rounding),
             _ => (inst.format(kind::INST_MOD)?.u8(12) & 1 != 0, self.rounding(inst.entry.u8(13))?),
         };
         let (destination, sources) = inst.split(arity)?;
