@@ -1,6 +1,7 @@
 // What the C tests share. The driver passes the path of the library that they must get, as LIBRARY.
 
 #define _GNU_SOURCE
+#include "check.h"
 #include <dirent.h>
 #include <dlfcn.h>
 #include <hsa/hsa.h>
@@ -11,15 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition, 0))
-#define EXPECT(status, call)                                                                                           \
-    do {                                                                                                               \
-        unsigned got = (call);                                                                                         \
-        if (got != (unsigned)(status)) fail(__FILE__, __LINE__, #call " is " #status, got);                            \
-    } while (0)
-#define OK(call) EXPECT(HSA_STATUS_SUCCESS, call)
-#define FAILS(error, call) EXPECT(HSA_STATUS_ERROR_##error, call)
 
 // Reads an attribute, and checks that exactly the bytes of its type were written.
 #define INFO(type, function, ...)                                                                                      \
@@ -36,11 +28,6 @@
 #define SETTLE() usleep(20000)
 
 static hsa_agent_t agent;
-
-static inline _Noreturn void fail(const char *file, int line, const char *what, unsigned status) {
-    fprintf(stderr, "%s:%d: not true: %s (%#x)\n", file, line, what, status);
-    _exit(1);
-}
 
 __attribute__((constructor)) static void check_library(void) {
     Dl_info info;

@@ -31,6 +31,13 @@ fn amd_signals() {
     assert_causes(&test("amd_signals", &[]), &["between processes"]);
 }
 
+#[test]
+fn a_client_like_libgomps_plugin() {
+    let program = Program::build("tests/c/plugin.c", &["-Wl,--as-needed"]);
+    let settings = [("GANGWAY_DEVICE_TYPE", "gpu"), ("GANGWAY_THREADS", "1")];
+    assert_eq!(run(program.command().envs(settings)).1, "");
+}
+
 fn stress(which: &str) {
     assert_eq!(run(Program::build("tests/c/stress.c", &[]).command().arg(which)).1, "");
 }
