@@ -401,6 +401,7 @@ hsa_status_t hsa_memory_deregister(void *address, size_t size);
 typedef enum {
     HSA_QUEUE_TYPE_MULTI = 0,
     HSA_QUEUE_TYPE_SINGLE = 1,
+    HSA_QUEUE_TYPE_COOPERATIVE = 2, ///< AMD's own, which no agent here has
 } hsa_queue_type_t;
 
 typedef uint32_t hsa_queue_type32_t;

@@ -9,6 +9,14 @@
 extern "C" {
 #endif
 
+/// More values of hsa_status_t.
+enum {
+    HSA_EXT_STATUS_ERROR_IMAGE_FORMAT_UNSUPPORTED = 0x3000,
+    HSA_EXT_STATUS_ERROR_IMAGE_SIZE_UNSUPPORTED = 0x3001,
+    HSA_EXT_STATUS_ERROR_IMAGE_PITCH_UNSUPPORTED = 0x3002,
+    HSA_EXT_STATUS_ERROR_SAMPLER_DESCRIPTOR_UNSUPPORTED = 0x3003,
+};
+
 typedef struct hsa_ext_image_s {
     uint64_t handle;
 } hsa_ext_image_t;

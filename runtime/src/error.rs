@@ -64,6 +64,7 @@ macro_rules! errors {
                 let text = match status {
                     HSA_STATUS_SUCCESS => "HSA_STATUS_SUCCESS: the call succeeded\0",
                     HSA_STATUS_INFO_BREAK => "HSA_STATUS_INFO_BREAK: a callback ended the iteration\0",
+                    HSA_STATUS_CU_MASK_REDUCED => "HSA_STATUS_CU_MASK_REDUCED: some compute units stay disabled\0",
                     $($status => concat!(stringify!($status), ": ", $text, "\0"),)*
                     _ => return None,
                 };
@@ -119,4 +120,8 @@ errors! {
     FINALIZATION_FAILED = HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED, "the program could not be compiled";
     DIRECTIVE_MISMATCH = HSA_EXT_STATUS_ERROR_DIRECTIVE_MISMATCH, "control directives disagree";
     INVALID_CODE_OBJECT_WRITER = HSA_EXT_STATUS_ERROR_INVALID_CODE_OBJECT_WRITER, "no such code object writer";
+    IMAGE_FORMAT_UNSUPPORTED = HSA_EXT_STATUS_ERROR_IMAGE_FORMAT_UNSUPPORTED, "the agent has no images of this format";
+    IMAGE_SIZE_UNSUPPORTED = HSA_EXT_STATUS_ERROR_IMAGE_SIZE_UNSUPPORTED, "the agent has no images of this size";
+    IMAGE_PITCH_UNSUPPORTED = HSA_EXT_STATUS_ERROR_IMAGE_PITCH_UNSUPPORTED, "the agent has no images of this pitch";
+    SAMPLER_UNSUPPORTED = HSA_EXT_STATUS_ERROR_SAMPLER_DESCRIPTOR_UNSUPPORTED, "the agent has no such samplers";
 }

@@ -2,7 +2,7 @@
 
 use crate::platform::{AtomicU32, Mutex, MutexGuard, lock};
 use crate::ring::Ring;
-use crate::signal::OwnedSignal;
+use crate::signal::{Awaited, Condition, OwnedSignal};
 use crate::wait::{self, MICROSECOND};
 use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, thread};
 use hsa_sys::{HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_queue_t, hsa_queue_type32_t, hsa_signal_t, hsa_status_t};
@@ -118,19 +118,30 @@ impl Consumer<'_> {
 
     /// Waits until a barrier packet's dependencies are met or the queue is inactive.
     pub fn wait_for(&self, barrier: &Barrier) -> Result<()> {
-        let invalid = || Error::INVALID_SIGNAL.because("a barrier packet depends on a signal that does not exist");
+        let invalid =
+            |how| Error::INVALID_SIGNAL.because(format_args!("a barrier packet depends on a signal that {how}"));
         let named = barrier.dependencies.iter().filter(|signal| signal.handle != 0);
-        let mut pending: Vec<Signal> =
-            named.map(|signal| Signal::from_handle(signal.handle).map_err(|_| invalid())).collect::<Result<_>>()?;
-        let sources: Vec<_> = pending.iter().chain([&self.queue.doorbell.0]).map(|signal| signal.sleepers()).collect();
+        let awaited = named.map(|signal| {
+            let signal = Signal::from_handle(signal.handle).map_err(|_| invalid("does not exist"))?;
+            Ok(Awaited { signal, condition: Condition::Equal, operand: 0 })
+        });
+        let mut pending: Vec<Awaited> = awaited.collect::<Result<_>>()?;
+        let signals = pending.iter().map(|awaited| awaited.signal).chain([self.queue.doorbell.0]);
+        let sources: Vec<_> = signals.map(Signal::sleepers).collect();
         let count = pending.len();
         wait::until(&sources, SPIN_FOR_BARRIER, || {
-            pending.retain(|signal| signal.load() != 0);
+            let mut is_abandoned = false;
+            pending.retain(|awaited| {
+                // In this order, a signal that reaches 0 and is then destroyed counts as met.
+                let (is_alive, is_met) = (awaited.signal.is_alive(), awaited.poll().is_some());
+                is_abandoned |= !is_alive && !is_met;
+                !is_met
+            });
             let met = if barrier.needs_all { pending.is_empty() } else { pending.len() < count };
             if met || self.queue.is_stopped() {
                 return Some(Ok(()));
             }
-            pending.iter().any(|signal| !signal.is_alive()).then(|| Err(invalid()))
+            is_abandoned.then(|| Err(invalid("was destroyed before it reached 0")))
         })
     }
 

@@ -23,6 +23,8 @@ const MAX_PACKETS: usize = 1 << 24;
 #[derive(Default)]
 pub struct Runtime {
     queues: Table<ServedQueue>,
+    /// Held from the check of the limits on queues until the new one counts against them.
+    making_queue: Mutex<()>,
     soft_queues: Table<SoftQueue>,
     signals: Table<OwnedSignal>,
     pub(crate) allocations: Table<Block>,
@@ -125,6 +127,7 @@ impl Runtime {
             return Err(Error::INVALID_ARGUMENT);
         }
         let size = size.max(limits.queue_min_size);
+        let _making = lock(&self.making_queue);
         let packets = self.queues.sum(|served| served.size as usize) + size as usize;
         if self.queues.count() >= limits.queue_max_count as usize || packets > MAX_PACKETS {
             return Err(Error::OUT_OF_RESOURCES);

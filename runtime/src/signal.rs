@@ -90,7 +90,7 @@ impl Signal {
     /// Stores, and wakes nobody.
     #[inline]
     pub fn store_silently(self, value: i64) {
-        self.slot.value.store(value, Release);
+        self.slot.value.store(value, SeqCst);
     }
 
     /// Returns the value from before, as do the other changes. All wake sleepers even if the value stays the same,

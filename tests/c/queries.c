@@ -26,6 +26,9 @@ static void system_and_statuses(void) {
     OK(hsa_status_string(HSA_STATUS_ERROR_INVALID_QUEUE, &text));
     CHECK(strstr(text, "HSA_STATUS_ERROR_INVALID_QUEUE:") == text);
     OK(hsa_status_string((hsa_status_t)HSA_EXT_STATUS_ERROR_INVALID_MODULE, &text));
+    // ROCr's headers have a status for each number in these ranges: AMD's own, and the image extension's.
+    for (int status = 40; status <= 44; status++) OK(hsa_status_string(status, &text));
+    for (int status = 0x3000; status <= 0x3003; status++) OK(hsa_status_string(status, &text));
     FAILS(INVALID_ARGUMENT, hsa_status_string(-1, &text));
 }
 

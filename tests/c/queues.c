@@ -26,6 +26,7 @@ static void creation(void) {
     FAILS(INVALID_ARGUMENT, hsa_queue_destroy(NULL));
     FAILS(INVALID_ARGUMENT, hsa_queue_create(agent, 12, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &queue));
     FAILS(INVALID_ARGUMENT, hsa_queue_create(agent, 8, 9, NULL, NULL, 0, 0, &queue));
+    FAILS(INVALID_QUEUE_CREATION, hsa_queue_create(agent, 8, HSA_QUEUE_TYPE_COOPERATIVE, NULL, NULL, 0, 0, &queue));
     FAILS(INVALID_AGENT, hsa_queue_create((hsa_agent_t){0}, 8, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &queue));
 }
 
@@ -110,6 +111,17 @@ static void errors(void) {
           queue_error(&(hsa_kernel_dispatch_packet_t){.header = HSA_PACKET_TYPE_KERNEL_DISPATCH, .setup = 1}));
 }
 
+static void a_dependency_that_is_destroyed_stops_the_queue(void) {
+    hsa_signal_t status = new_signal(0), gate = new_signal(1), done = new_signal(1);
+    hsa_queue_t *queue;
+    OK(hsa_queue_create(agent, 8, HSA_QUEUE_TYPE_SINGLE, destroy_and_report, &status, 0, 0, &queue));
+    submit(queue, AND(.dep_signal = {gate}, .completion_signal = done));
+    SETTLE();
+    OK(hsa_signal_destroy(gate));
+    await(status, HSA_STATUS_ERROR_INVALID_SIGNAL);
+    CHECK(hsa_signal_load_scacquire(done) == 1);
+}
+
 static void inactivation(void) {
     hsa_queue_t *queue = new_queue(8);
     hsa_signal_t gate = new_signal(1), done = new_signal(2);
@@ -133,6 +145,7 @@ int main(void) {
     barriers();
     many_producers();
     errors();
+    a_dependency_that_is_destroyed_stops_the_queue();
     inactivation();
     OK(hsa_shut_down());
     await_thread_count(1);

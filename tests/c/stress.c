@@ -83,11 +83,41 @@ static void queues(void) {
     CHECK(count_entries("/proc/self/fd") == descriptors);
 }
 
+enum { RACERS = 8 };
+
+static pthread_barrier_t starting_line;
+
+// Returns a queue, or null if there was none left.
+static void *race(void *unused) {
+    hsa_queue_t *own;
+    pthread_barrier_wait(&starting_line);
+    hsa_status_t status = hsa_queue_create(agent, 1 << 14, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &own);
+    CHECK(status == HSA_STATUS_SUCCESS || status == HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+    return status == HSA_STATUS_SUCCESS ? own : NULL;
+}
+
+static void limit(void) {
+    uint32_t most = INFO(uint32_t, hsa_agent_get_info, agent, HSA_AGENT_INFO_QUEUES_MAX);
+    for (uint32_t i = 1; i < most; i++) new_queue(8);
+    CHECK(pthread_barrier_init(&starting_line, NULL, RACERS) == 0);
+    for (int round = 0; round < 100; round++) {
+        pthread_t threads[RACERS];
+        void *won = NULL, *result;
+        for (int i = 0; i < RACERS; i++) CHECK(pthread_create(&threads[i], NULL, race, NULL) == 0);
+        for (int i = 0; i < RACERS; i++) {
+            CHECK(pthread_join(threads[i], &result) == 0 && !(won && result));
+            if (result) won = result;
+        }
+        OK(hsa_queue_destroy(won));
+    }
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2);
     start();
     if (strcmp(argv[1], "producers") == 0) producers();
     else if (strcmp(argv[1], "signals") == 0) signals();
+    else if (strcmp(argv[1], "limit") == 0) limit();
     else CHECK(strcmp(argv[1], "queues") == 0), queues();
     OK(hsa_shut_down());
 }

@@ -57,6 +57,11 @@ fn thousands_of_queues_come_and_go() {
     stress("queues");
 }
 
+#[test]
+fn threads_that_race_for_the_last_queues_keep_to_the_limit() {
+    stress("limit");
+}
+
 /// The names of a library's functions, each with its version.
 fn exported_functions(library: &Path) -> BTreeSet<String> {
     let (symbols, _) = run(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));

@@ -263,6 +263,8 @@ pub const HSA_REGION_INFO_ALLOC_MAX_PRIVATE_WORKGROUP_SIZE: hsa_region_info_t = 
 pub type hsa_queue_type_t = u32;
 pub const HSA_QUEUE_TYPE_MULTI: hsa_queue_type_t = 0;
 pub const HSA_QUEUE_TYPE_SINGLE: hsa_queue_type_t = 1;
+/// AMD's own, which no agent here has
+pub const HSA_QUEUE_TYPE_COOPERATIVE: hsa_queue_type_t = 2;
 
 pub type hsa_queue_type32_t = u32;
 

@@ -3,7 +3,7 @@
 use crate::argument::{Out, require};
 use crate::callback::ErrorHandler;
 use crate::entry_point;
-use gangway_runtime::{AgentId, QueueHeader, Region, Result, Runtime, Signal};
+use gangway_runtime::{AgentId, Error, QueueHeader, Region, Result, Runtime, Signal};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::SeqCst;
@@ -21,6 +21,9 @@ fn hsa_queue_create(
     _group_segment_hint: u32,
     queue: Out<*mut hsa_queue_t>,
 ) -> Result<()> {
+    if kind == HSA_QUEUE_TYPE_COOPERATIVE {
+        return Err(Error::INVALID_QUEUE_CREATION);
+    }
     require(matches!(kind, HSA_QUEUE_TYPE_MULTI | HSA_QUEUE_TYPE_SINGLE))?;
     queue.set(runtime.create_queue(agent, size, kind, on_error.bind(data))?)
 }

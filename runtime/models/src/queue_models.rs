@@ -176,6 +176,28 @@ fn a_barrier_holds_back_the_next_packet() {
 }
 
 #[test]
+fn a_dependency_that_is_met_and_then_destroyed_counts_as_met() {
+    check(4, || {
+        let queue = new_queue(1);
+        let [gate, done] = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
+        submit(&queue, barrier(gate.0, done.0));
+        let program = spawn(move || {
+            gate.0.exchange(0);
+            drop(gate);
+        });
+        queue.consume(|mut consumer| {
+            let Some(Packet::Barrier(barrier)) = consumer.receive(|| ()).unwrap() else { panic!("no barrier") };
+            // A signal that is gone before the packet starts is the program's mistake.
+            if let Err(error) = consumer.wait_for(&barrier) {
+                assert!(error.to_string().ends_with("does not exist"), "{error}");
+            }
+            Ok(())
+        });
+        program.join().unwrap();
+    });
+}
+
+#[test]
 fn no_packet_runs_after_inactivation() {
     check(3, || {
         let (queue, payloads) = (new_queue(2), [Payload::default()]);

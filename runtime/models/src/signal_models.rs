@@ -53,6 +53,20 @@ fn a_wait_for_any_outlasts_a_change_that_does_not_meet_it() {
 }
 
 #[test]
+fn a_silent_store_comes_before_a_later_load() {
+    check(4, || {
+        let owners = [0, 0].map(|value| OwnedSignal::new(value).unwrap());
+        let [first, second] = owners.each_ref().map(|owner| owner.0);
+        let announce = |own: Signal, other: Signal| {
+            own.store_silently(1);
+            other.load()
+        };
+        let thread = spawn(move || announce(first, second));
+        assert_ne!([announce(second, first), thread.join().unwrap()], [0, 0]);
+    });
+}
+
+#[test]
 fn destroying_a_signal_ends_the_wait_for_it() {
     check(4, || {
         let owner = OwnedSignal::new(1).unwrap();
