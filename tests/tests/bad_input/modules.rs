@@ -122,7 +122,8 @@ fn seeded_damage() {
         damaged[BYTE_COUNT].copy_from_slice(&brig[BYTE_COUNT]);
         damaged
     };
-    assert_survives(&Vec::from_iter((0..600).map(damage)));
+    let modules = Vec::from_iter((0..600).map(damage));
+    std::thread::scope(|scope| modules.chunks(300).for_each(|half| drop(scope.spawn(|| assert_survives(half)))));
 }
 
 #[test]
