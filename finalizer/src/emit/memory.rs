@@ -258,7 +258,8 @@ impl Statements<'_> {
             }
             _ => one(&args[2..]),
         };
-        format!("({{ {arrays}FROM_LANES({types}, {lanes}, {each}); }})")
+        let unrolled = if access.segment == Segment::Group { "_UNROLLED" } else { "" };
+        format!("({{ {arrays}FROM_LANES{unrolled}({types}, {lanes}, {each}); }})")
     }
 }
 

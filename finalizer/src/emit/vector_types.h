@@ -58,13 +58,19 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
 #define FOR_LANES(bits) for (u32 rest = (bits), lane; rest && (lane = __builtin_ctz(rest), 1); rest &= rest - 1)
 #define FROM_LANES(Vector, Element, bits, expression) ({ \
     LANES_OF(Vector, Element) out = {0}; \
-    u32 taking_part = (bits); \
-    if (LIKELY(taking_part == ALL_LANES)) { \
-        _Pragma("GCC unroll 16") for (u32 lane = 0; lane < LANES; lane++) out.lane[lane] = (expression); \
-    } else { \
-        FOR_LANES(taking_part) out.lane[lane] = (expression); \
-    } \
+    FOR_LANES(bits) out.lane[lane] = (expression); \
     out.vector; \
+})
+
+// For an expression so cheap that the loop would cost more. Unrolling takes GCC long.
+#define FROM_LANES_UNROLLED(Vector, Element, bits, expression) ({ \
+    LANES_OF(Vector, Element) all; \
+    if (LIKELY((bits) == ALL_LANES)) { \
+        _Pragma("GCC unroll 16") for (u32 lane = 0; lane < LANES; lane++) all.lane[lane] = (expression); \
+    } else { \
+        all.vector = FROM_LANES(Vector, Element, bits, expression); \
+    } \
+    all.vector; \
 })
 
 #define RARE static __attribute__((noinline, cold, unused))
