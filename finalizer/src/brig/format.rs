@@ -146,6 +146,14 @@ impl DataType {
         Ok(DataType { class, bits, elements })
     }
 
+    pub fn element(self) -> DataType {
+        DataType { elements: 1, ..self }
+    }
+
+    pub fn is_half(self) -> bool {
+        self.is_float() && self.bits == 16
+    }
+
     pub fn total_bits(self) -> u32 {
         self.bits * self.elements
     }

@@ -7,7 +7,9 @@
 mod builder;
 mod cfg;
 mod compose;
+mod elementary;
 mod fold;
+mod half;
 mod inst;
 mod loops;
 mod ops;
@@ -17,6 +19,7 @@ mod verify;
 
 pub use builder::{Builder, Rewrite};
 pub use cfg::Cfg;
+pub use half::*;
 pub use inst::*;
 pub use loops::{Loop, LoopData, Loops};
 pub use ops::{Op, Vector};

@@ -96,3 +96,23 @@ fn calls() {
     ];
     check_cases(FUNCTIONS, &cases);
 }
+
+#[test]
+fn a_switch_call_picks_a_function_for_each_work_item() {
+    let function = |(name, operation)| {
+        format!(
+            "function &{name}(arg_u32 %result)(arg_u32 %x)
+            {{ ld_arg_u32 $s0, [%x]; {operation}_u32 $s0, $s0, 3; st_arg_u32 $s0, [%result]; ret; }};"
+        )
+    };
+    let case = Case {
+        name: "past_the_list_is_the_last",
+        body: "and_b32 $s5, $s3, 3;
+            {
+                arg_u32 %r; arg_u32 %x;
+                st_arg_u32 $s0, [%x]; scall_u32 $s5 (%r)(%x) [&plus, &times, &over]; ld_arg_u32 $s2, [%r];
+            }",
+        expected: |scene| [scene.item.id + 3, scene.item.id * 3, scene.item.id / 3][(scene.word() as usize % 4).min(2)],
+    };
+    check_cases(&[("plus", "add"), ("times", "mul"), ("over", "div")].map(function).concat(), &[case]);
+}

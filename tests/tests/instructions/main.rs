@@ -5,8 +5,11 @@
 mod compare;
 mod convert;
 mod float;
+mod half;
 mod integer;
+mod native;
 mod operands;
+mod packed;
 mod queries;
 mod row;
 mod runner;

@@ -7,6 +7,8 @@ pub enum Type {
     I64,
     F32,
     F64,
+    /// The bits of an `f16`, some with others above them.
+    Half,
     /// A 32-bit shift amount, bit offset or bit count.
     Count,
     /// A mask of float classes.
@@ -49,13 +51,20 @@ const F64_BITS: [u64; 14] = [
     (0x4330 << 48) - 1, (0xc330 << 48) + 1,
 ];
 
-/// Numbers around the limits of every integer type, and of f32.
+#[rustfmt::skip]
+const HALVES: [u64; 22] = [
+    0, 0x8000, 1, 3, 0x83ff, 0x0400, 0x8401, 0x1001, 0x3555, 0x3800, 0x3bff, 0x3c00, 0xffff_3c01, 0xbe00, 0x4100,
+    0x1234_5801, 0x7bff, 0xfbff, 0x7c00, 0xfc00, 0x7e01, 0x7c01,
+];
+
+/// Numbers around the limits of every integer type, of f16 and of f32.
 fn limits() -> impl Iterator<Item = f64> {
     let near = |power| [-1.5, -1.0, -0.5, 0.0, 0.5, 1.0].map(|offset| 2_f64.powi(power) + offset);
     let integers = [0, 7, 8, 15, 16, 24, 31, 32, 52, 63, 64].into_iter().flat_map(near);
     let (largest, smallest) = (f64::from(f32::MAX), f64::from(f32::MIN_POSITIVE));
     let floats = [largest, largest * 1.000_000_1, 1e300, smallest, smallest / 3.0, 1e-45, 1e-300, 1.000_000_1];
-    integers.chain(floats).flat_map(|number| [number, -number])
+    let halves = [65504.0, 65520.0, 2049.0, 2051.0, 2_f64.powi(-14), 2_f64.powi(-25), 3.0 * 2_f64.powi(-25)];
+    integers.chain(floats).chain(halves).flat_map(|number| [number, -number])
 }
 
 /// Integers that a float holds exactly, rounds, or rounds from a tie or from just beside one.
@@ -104,6 +113,7 @@ impl Type {
             I64 => LONGS.map(|long| long as u64).into(),
             F32 => NUMBERS.map(single).into_iter().chain(F32_BITS).collect(),
             F64 => NUMBERS.map(f64::to_bits).into_iter().chain(F64_BITS).collect(),
+            Half => HALVES.into(),
             Count => vec![0, 1, 2, 7, 8, 15, 16, 24, 31, 32, 33, 48, 63, 64, 69, 0x100, 0xffff_ffe4],
             Classes => (0..10).map(|bit| 1 << bit).chain([0, 3, 0x3c, 0x204, 0x3ff, 0xffff_fc00]).collect(),
             ManyI32 => I32.values().into_iter().chain(roundings()).collect(),

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::brig::directives::Executable;
 use crate::brig::entries::{Instruction, Register};
 use crate::brig::format::kind;
+use crate::brig::invalid;
 use crate::brig::module::Module;
-use crate::brig::{invalid, unsupported};
 use crate::ir::{Block, Builder, End, Function, Location, Type, Var};
 use gangway_code_object::Argument;
 use rustc_hash::FxHashMap;
@@ -116,8 +116,16 @@ impl Body<'_, '_> {
             "ld" => self.load(inst),
             "st" => self.store(inst),
             "mov" => self.copy(inst),
-            _ if inst.ty.elements > 1 => unsupported("arithmetic on packed types"),
             "nop" | "wavebarrier" => Ok(()),
+            "shuffle" | "unpacklo" | "unpackhi" | "pack" | "unpack" => self.rearrange(inst),
+            "bitalign" | "bytealign" => self.align(inst),
+            "lerp" => self.lerp(inst),
+            "packcvt" => self.pack_and_convert(inst),
+            "unpackcvt" => self.unpack_and_convert(inst),
+            "sad" | "sadhi" => self.sum_differences(inst),
+            "activelanecount" | "activelanemask" => self.count_lanes(inst),
+            "activelanepermute" => self.permute_lanes(inst),
+            "cmov" if inst.ty.elements > 1 => self.choose_elements(inst),
             "cmov" => self.choose(inst),
             "combine" | "expand" => self.regroup(inst),
             "cmp" => self.compare(inst),
@@ -130,7 +138,7 @@ impl Body<'_, '_> {
             name if name.contains("queue") => self.queue_index(inst),
             "memfence" => self.fence(inst),
             "segmentp" | "ftos" | "stof" => self.convert_address(inst),
-            "br" | "cbr" | "sbr" | "ret" | "barrier" | "call" => self.control(inst),
+            "br" | "cbr" | "sbr" | "ret" | "barrier" | "call" | "scall" => self.control(inst),
             "popcount" | "firstbit" | "lastbit" => self.count_bits(inst),
             "bitextract" | "bitinsert" | "bitmask" => self.bit_field(inst),
             _ if inst.ty.is_float() => self.float_arithmetic(inst),

@@ -2,37 +2,41 @@
 
 use super::body::Body;
 use super::operands::{value_type, wrong_type};
+use super::packed::Packing;
 use crate::Result;
 use crate::brig::entries::Instruction;
 use crate::brig::format::{DataType, kind};
 use crate::brig::invalid;
-use crate::ir::{Builder, Op, Type, Value};
+use crate::ir::{Builder, HALF_INFINITY, HALF_MIN_NORMAL, HALF_ONE, Op, Type, Value};
 
 /// The quiet comparison that gives the same result as each signalling one, from BRIG's number 14 on.
 const QUIET: [u8; 14] = [0, 1, 2, 3, 4, 5, 11, 6, 7, 8, 9, 12, 13, 10];
 
 impl Body<'_, '_> {
     pub fn compare(&mut self, inst: &Instruction) -> Result<()> {
-        let [destination, x, y] = inst.operands()?;
         let from = inst.source_type(kind::INST_CMP)?;
         let (ftz, code) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
-        let (x, y) = (self.read_flushed(x, from, ftz)?, self.read_flushed(y, from, ftz)?);
-        let b = &mut self.b;
-        let holds = match (b.ty(x), code) {
-            (Type::F32 | Type::F64, 0..14) => compare_floats(b, code, x, y),
-            (Type::F32 | Type::F64, 14..28) => compare_floats(b, QUIET[usize::from(code - 14)], x, y),
-            (Type::I32 | Type::I64, 0..6) | (Type::Bool, 0..2) => compare_ints(b, code, x, y, from.is_signed()),
-            _ => return invalid(format!("there is no comparison {code} of {from}")),
-        };
-        let result = self.spread(holds, inst.ty, true)?;
-        self.write(destination, inst.ty, result)
+        self.elementwise(inst, &[from; 2], Packing::default(), |this, bits| {
+            let (x, y) = (this.number(bits[0], from.element(), ftz)?, this.number(bits[1], from.element(), ftz)?);
+            let b = &mut this.b;
+            let holds = match (b.ty(x), code) {
+                (Type::F32 | Type::F64, 0..14) => compare_floats(b, code, x, y),
+                (Type::F32 | Type::F64, 14..28) => compare_floats(b, QUIET[usize::from(code - 14)], x, y),
+                (Type::I32 | Type::I64, 0..6) | (Type::Bool, 0..2) => compare_ints(b, code, x, y, from.is_signed()),
+                _ => return invalid(format!("there is no comparison {code} of {from}")),
+            };
+            this.spread(holds, inst.ty.element(), true)
+        })
     }
 
     /// A condition as a number: 1.0 or 0.0, or 0 and either all ones or 1.
     pub fn spread(&mut self, condition: Value, to: DataType, all_ones: bool) -> Result<Value> {
         let ty = value_type(to)?;
-        let yes =
-            if ty.is_float() { self.b.float(ty, 1.0) } else { self.b.constant(ty, if all_ones { !0 } else { 1 }) };
+        let yes = match to.is_float() {
+            true if to.is_half() => self.b.constant(ty, HALF_ONE),
+            true => self.b.float(ty, 1.0),
+            false => self.b.constant(ty, if all_ones { !0 } else { 1 }),
+        };
         let no = self.b.constant(ty, 0);
         Ok(self.b.select(condition, yes, no))
     }
@@ -41,12 +45,14 @@ impl Body<'_, '_> {
         let [destination, x, wanted] = inst.operands()?;
         let from = inst.source_type(kind::INST_SOURCE_TYPE)?;
         let (smallest_normal, infinity) = match value_type(from)? {
+            _ if from.is_half() => (HALF_MIN_NORMAL << 16, HALF_INFINITY << 16),
             Type::F32 => (f32::MIN_POSITIVE.to_bits().into(), f32::INFINITY.to_bits().into()),
             Type::F64 => (f64::MIN_POSITIVE.to_bits(), f64::INFINITY.to_bits()),
             _ => return wrong_type(from),
         };
         let (x, wanted) = (self.read_bits(x, from)?[0], self.read(wanted, DataType::U32)?);
         let b = &mut self.b;
+        let x = b.imm(Op::Shl, x, if from.is_half() { 16 } else { 0 });
         let magnitude = b.imm(Op::And, x, !b.ty(x).sign_bit());
         let negative = b.imm(Op::SLt, x, 0);
         // From the quiet NaNs down: where each class ends, and its bit for a negative and for a positive number.

@@ -23,14 +23,24 @@ impl<'p> Body<'_, 'p> {
                 self.end_block(|next| End::Branch(condition, [target.into(), next.into()]));
             }
             ("sbr", [index, Operand::CodeList(labels)]) => {
-                word_type(inst.ty)?;
-                let index = self.read(index, inst.ty)?;
                 let targets =
                     self.code_list(*labels)?.iter().map(|label| self.label(label)).collect::<Result<Vec<_>>>()?;
-                if targets.is_empty() {
-                    return invalid("it has no labels");
+                self.switch(inst, index, &targets)?;
+            }
+            (
+                "scall",
+                [Operand::CodeList(results), index, Operand::CodeList(arguments), Operand::CodeList(callees)],
+            ) => {
+                let callees = self.code_list(*callees)?;
+                let targets: Vec<Block> = callees.iter().map(|_| self.b.f.add_block()).collect();
+                self.switch(inst, index, &targets)?;
+                let after = self.b.block;
+                for (callee, target) in callees.into_iter().zip(targets) {
+                    self.b.block = target;
+                    self.call(*results, callee, *arguments)?;
+                    self.b.jump(after);
                 }
-                self.switch(index, 0, &targets);
+                self.b.block = after;
             }
             ("call", [Operand::CodeList(results), Operand::Code(callee), Operand::CodeList(arguments)]) => {
                 self.call(*results, *callee, *arguments)?;
@@ -48,17 +58,25 @@ impl<'p> Body<'_, 'p> {
         self.module.list(list)?.map(|offset| self.module.code(offset)).collect()
     }
 
+    fn switch(&mut self, inst: &Instruction, index: &Operand, targets: &[Block]) -> Result<()> {
+        word_type(inst.ty)?;
+        if targets.is_empty() {
+            return invalid("its list is empty");
+        }
+        self.read(index, inst.ty).map(|index| self.search(index, 0, targets))
+    }
+
     /// A binary search for `index` among the targets from number `first` on. An index past them takes the last.
-    fn switch(&mut self, index: Value, first: usize, targets: &[Block]) {
+    fn search(&mut self, index: Value, first: usize, targets: &[Block]) {
         if targets.iter().all(|&target| target == targets[0]) {
             return self.end_block(|_| End::Jump(targets[0].into()));
         }
         let (low, high) = targets.split_at(targets.len() / 2);
         let (is_low, high_block) = (self.b.imm(Op::ULt, index, (first + low.len()) as u64), self.b.f.add_block());
         self.end_block(|next| End::Branch(is_low, [next.into(), high_block.into()]));
-        self.switch(index, first, low);
+        self.search(index, first, low);
         self.b.block = high_block;
-        self.switch(index, first + low.len(), high);
+        self.search(index, first + low.len(), high);
     }
 
     /// The callee gets the address of each of the caller's arg variables.

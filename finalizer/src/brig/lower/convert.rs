@@ -13,13 +13,25 @@ impl Body<'_, '_> {
         let [destination, source] = inst.operands()?;
         let from = inst.source_type(kind::INST_CVT)?;
         let (ftz, round) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
-        let x = self.read_flushed(source, from, ftz)?;
+        let bits = self.read_elements(source, from)?[0];
+        let x = self.number(bits, from, ftz)?;
         let to = value_type(inst.ty)?;
         let result = match (self.b.ty(x), to) {
             (Type::Bool, _) => self.spread(x, inst.ty, inst.ty.is_signed() && inst.ty.bits >= 32)?,
             (ty, Type::Bool) => {
                 let is_zero = self.b.imm(if ty.is_float() { Op::FEq } else { Op::Eq }, x, 0);
                 self.b.not(is_zero)
+            }
+            (Type::F32 | Type::F64, _) if inst.ty.is_half() => self.half(x, self.rounding(round)?, ftz),
+            (Type::I32 | Type::I64, _) if inst.ty.is_half() => {
+                // An integer that an f64 has to round is far past the largest f16.
+                let wide = self.b.convert(if from.is_signed() { Op::SToF } else { Op::UToF }, Type::F64, x);
+                self.half(wide, self.rounding(round)?, false)
+            }
+            // The product makes a signalling NaN quiet.
+            (Type::F32, Type::F32) if from.is_half() => {
+                let one = self.b.float(to, 1.0);
+                self.b.op(Op::FMul, [x, one])
             }
             (Type::I32 | Type::I64, Type::I32 | Type::I64) => self.b.resize(to, x, from.is_signed()),
             (Type::I32 | Type::I64, _) => {

@@ -3,10 +3,10 @@
 use super::body::Body;
 use super::operands::value_type;
 use crate::Result;
-use crate::brig::entries::{Instruction, Operand};
-use crate::brig::format::{DataType, kind};
+use crate::brig::entries::Instruction;
+use crate::brig::format::DataType;
 use crate::brig::{invalid, unsupported};
-use crate::ir::{Kind, Op, Rounding, Type, Value};
+use crate::ir::{Builder, HALF_MIN_NORMAL, HALF_SIGN, Kind, Op, Rounding, Type, Value};
 
 impl Body<'_, '_> {
     /// The mode that BRIG's number for a floating-point rounding stands for.
@@ -42,64 +42,111 @@ impl Body<'_, '_> {
         self.b.zero_if(tiny, result)
     }
 
-    /// An operand, after what `ftz` makes of it.
-    pub fn read_flushed(&mut self, operand: &Operand, ty: DataType, ftz: bool) -> Result<Value> {
-        let value = self.read(operand, ty)?;
-        Ok(if ftz && self.b.ty(value).is_float() { self.b.flush_subnormal(value) } else { value })
+    /// The number for an element's bits, after what `ftz` makes of it. An `f16` becomes an `F32`.
+    pub fn number(&mut self, bits: Value, element: DataType, ftz: bool) -> Result<Value> {
+        let b = &mut self.b;
+        if element.is_half() {
+            let half = if ftz { b.flush_half(bits, bits, HALF_MIN_NORMAL) } else { bits };
+            return Ok(b.widen_half(half));
+        }
+        let value = b.bitcast(value_type(element)?, bits);
+        Ok(if ftz && element.is_float() { b.flush_subnormal(value) } else { value })
+    }
+
+    /// A float as an `f16`. It is tiny by the same test as in [`Body::rounded_and_flushed`].
+    pub fn half(&mut self, float: Value, rounding: Rounding, ftz: bool) -> Value {
+        let b = &mut self.b;
+        let half = b.round_to_half(float, rounding);
+        if !ftz {
+            return half;
+        }
+        let twice = b.op(Op::FAdd, [float, float]);
+        let twice = b.round_to_half(twice, rounding);
+        b.flush_half(half, twice, 2 * HALF_MIN_NORMAL)
     }
 
     pub fn float_arithmetic(&mut self, inst: &Instruction) -> Result<()> {
-        // The operation, its operands, and whether it rounds.
-        let (op, arity, rounds) = match inst.name {
-            "add" => (Op::FAdd, 2, true),
-            "sub" => (Op::FSub, 2, true),
-            "mul" => (Op::FMul, 2, true),
-            "div" | "gcn_divrelaxed" => (Op::FDiv, 2, true),
-            "fma" | "mad" | "nfma" => (Op::Fma, 3, true),
-            "sqrt" | "nsqrt" | "nrsqrt" => (Op::Sqrt, 1, true),
-            "nrcp" => (Op::FDiv, 1, true),
-            "min" | "gcn_min" => (Op::FMin, 2, false),
-            "max" | "gcn_max" => (Op::FMax, 2, false),
-            "abs" => (Op::FAbs, 1, false),
-            "neg" => (Op::FNeg, 1, false),
-            "copysign" => (Op::FAbs, 2, false),
-            "rint" => (Op::Rint, 1, false),
-            "floor" | "fract" => (Op::Floor, 1, false),
-            "ceil" => (Op::Ceil, 1, false),
-            "trunc" => (Op::FTrunc, 1, false),
+        let element = inst.ty.element();
+        let arity = match inst.name {
+            "abs" | "neg" | "sqrt" | "nsqrt" | "nrsqrt" | "nrcp" | "rint" | "floor" | "ceil" | "trunc" | "fract" => 1,
+            "nsin" | "ncos" | "nexp2" | "nlog2" if element.bits == 32 => 1,
+            "add" | "sub" | "mul" | "div" | "min" | "max" | "copysign" | "gcn_min" | "gcn_max" | "gcn_divrelaxed" => 2,
+            "fma" | "mad" | "nfma" => 3,
             _ => return unsupported("this instruction"),
         };
-        let ty = value_type(inst.ty)?;
-        let (ftz, rounding) = match inst.entry.kind {
-            kind::INST_BASIC => (false, self.lowering.unit.rounding),
-            _ => (inst.format(kind::INST_MOD)?.u8(12) & 1 != 0, self.rounding(inst.entry.u8(13))?),
-        };
-        let (destination, sources) = inst.split(arity)?;
-        let args = sources.iter().map(|source| self.read_flushed(source, inst.ty, ftz)).collect::<Result<Vec<_>>>()?;
-        let one = self.b.float(ty, 1.0);
-        let result = match inst.name {
-            "copysign" => self.b.copy_sign(args[0], args[1]),
-            "fract" => self.fraction(args[0], rounding),
-            "nrcp" => self.b.op(Op::FDiv, [one, args[0]]),
-            "nrsqrt" => {
-                let root = self.b.op(Op::Sqrt, [args[0]]);
-                self.b.op(Op::FDiv, [one, root])
+        let (ftz, round, packing) = inst.modifiers()?;
+        let rounding = self.rounding(round)?;
+        self.elementwise(inst, &vec![inst.ty; arity], packing, |this, bits| {
+            if element.is_half()
+                && let Some(result) = half_sign(&mut this.b, inst.name, bits)
+            {
+                return Ok(result);
             }
-            _ if rounds && ftz => self.rounded_and_flushed(op, ty, &args, rounding),
-            _ if rounds => self.rounded(op, ty, &args, rounding),
-            _ => self.b.typed(op, ty, &args),
+            let mut args = bits.iter().map(|&bits| this.number(bits, element, ftz)).collect::<Result<Vec<_>>>()?;
+            if !element.is_half() {
+                return Ok(this.operate_on_floats(inst.name, element, &args, rounding, ftz));
+            }
+            // Rounding twice does no harm from a type with this many more digits.
+            if arity == 3 {
+                args.iter_mut().for_each(|arg| *arg = this.b.convert(Op::FConvert, Type::F64, *arg));
+            }
+            let wide = this.operate_on_floats(inst.name, element, &args, rounding, false);
+            Ok(this.half(wide, rounding, ftz))
+        })
+    }
+
+    fn operate_on_floats(
+        &mut self,
+        name: &str,
+        element: DataType,
+        args: &[Value],
+        rounding: Rounding,
+        ftz: bool,
+    ) -> Value {
+        let (x, ty) = (args[0], self.b.ty(args[0]));
+        let b = &mut self.b;
+        let one = b.float(ty, 1.0);
+        let op = match name {
+            "add" => Op::FAdd,
+            "sub" => Op::FSub,
+            "mul" => Op::FMul,
+            "div" | "gcn_divrelaxed" => Op::FDiv,
+            "fma" | "mad" | "nfma" => Op::Fma,
+            "sqrt" | "nsqrt" => Op::Sqrt,
+            "fract" => return self.fraction(x, element, rounding),
+            "min" | "gcn_min" => return b.typed(Op::FMin, ty, args),
+            "max" | "gcn_max" => return b.typed(Op::FMax, ty, args),
+            "abs" => return b.op(Op::FAbs, [x]),
+            "neg" => return b.op(Op::FNeg, [x]),
+            "copysign" => return b.copy_sign(x, args[1]),
+            "rint" => return b.op(Op::Rint, [x]),
+            "floor" => return b.op(Op::Floor, [x]),
+            "ceil" => return b.op(Op::Ceil, [x]),
+            "trunc" => return b.op(Op::FTrunc, [x]),
+            "nsin" => return b.sine(x, 0.0),
+            "ncos" => return b.sine(x, 0.5),
+            "nexp2" => return b.exp2(x),
+            "nlog2" => return b.log2(x),
+            _ => {
+                let divisor = if name == "nrsqrt" { b.op(Op::Sqrt, [x]) } else { x };
+                return b.op(Op::FDiv, [one, divisor]);
+            }
         };
-        self.write(destination, inst.ty, result)
+        if ftz { self.rounded_and_flushed(op, ty, args, rounding) } else { self.rounded(op, ty, args, rounding) }
     }
 
     /// `x - floor(x)`, below 1. Zeros and infinities give a zero of their own sign.
-    fn fraction(&mut self, x: Value, rounding: Rounding) -> Value {
+    fn fraction(&mut self, x: Value, element: DataType, rounding: Rounding) -> Value {
         let ty = self.b.ty(x);
         let floor = self.b.op(Op::Floor, [x]);
         let difference = self.rounded(Op::FSub, ty, &[x, floor], rounding);
         let b = &mut self.b;
-        let one = b.float(ty, 1.0);
-        let below_one = b.constant(ty, b.f.as_const(one).unwrap_or(1) - 1);
+        let digits = match element.bits {
+            16 => 11,
+            32 => 24,
+            _ => 53,
+        };
+        let below_one = b.float(ty, 1.0 - 0.5f64.powi(digits));
         let too_large = b.op(Op::FLt, [below_one, difference]);
         let fraction = b.select(too_large, below_one, difference);
         let (zero, infinity, magnitude) = (b.float(ty, 0.0), b.float(ty, f64::INFINITY), b.op(Op::FAbs, [x]));
@@ -107,4 +154,16 @@ impl Body<'_, '_> {
         let (special, signed_zero) = (b.op(Op::Or, cases), b.copy_sign(zero, x));
         b.select(special, signed_zero, fraction)
     }
+}
+
+/// The instructions on an `f16` that change only its sign, and so must keep a NaN as it is.
+fn half_sign(b: &mut Builder, name: &str, bits: &[Value]) -> Option<Value> {
+    let mask = b.constant(Type::I32, HALF_SIGN);
+    let sign = match name {
+        "abs" => b.constant(Type::I32, 0),
+        "neg" => b.not(bits[0]),
+        "copysign" => bits[1],
+        _ => return None,
+    };
+    Some(b.select_bits(mask, sign, bits[0]))
 }

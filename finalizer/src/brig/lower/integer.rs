@@ -31,54 +31,24 @@ impl Body<'_, '_> {
     }
 
     pub fn integer_arithmetic(&mut self, inst: &Instruction, arity: usize) -> Result<()> {
-        let (destination, sources) = inst.split(arity)?;
         let is_logic = inst.ty == DataType::B1 && matches!(inst.name, "and" | "or" | "xor" | "not");
-        let ty = if is_logic { Type::Bool } else { word_type(inst.ty)? };
-        let x = self.read(&sources[0], inst.ty)?;
-        let y = match sources.get(1) {
-            Some(count) if matches!(inst.name, "shl" | "shr") => self.read_count(count, ty)?,
-            Some(source) => self.read(source, inst.ty)?,
-            None => x,
-        };
-        let z = sources.get(2).map_or(Ok(x), |source| self.read(source, inst.ty))?;
-        let signed = inst.ty.is_signed();
-        let by_sign = |if_signed, if_unsigned| if signed { if_signed } else { if_unsigned };
-        let b = &mut self.b;
-        let result = match inst.name {
-            "abs" => {
-                let negated = b.negate(x);
-                b.op(Op::SMax, [x, negated])
-            }
-            "neg" => b.negate(x),
-            "not" => b.not(x),
-            "bitrev" => b.op(Op::ReverseBits, [x]),
-            "add" => b.op(Op::Add, [x, y]),
-            "sub" => b.op(Op::Sub, [x, y]),
-            // The 24-bit instructions are undefined on wider operands, so the 32-bit ones serve.
-            "mul" | "mul24" => b.op(Op::Mul, [x, y]),
-            "mad" | "mad24" => b.multiply_add(x, y, z),
-            "mulhi" | "mul24hi" => b.op(by_sign(Op::SMulHigh, Op::UMulHigh), [x, y]),
-            "mad24hi" => {
-                let high = b.op(by_sign(Op::SMulHigh, Op::UMulHigh), [x, y]);
-                b.op(Op::Add, [high, z])
-            }
-            "div" => b.op(by_sign(Op::SDiv, Op::UDiv), [x, y]),
-            "rem" => b.remainder(x, y, signed),
-            "min" => b.op(by_sign(Op::SMin, Op::UMin), [x, y]),
-            "max" => b.op(by_sign(Op::SMax, Op::UMax), [x, y]),
-            "borrow" | "carry" => {
-                let room = if inst.name == "carry" { b.not(x) } else { x };
-                let (overflows, zero) = (b.op(Op::ULt, [room, y]), b.constant(ty, 0));
-                b.select_constant(overflows, 1, zero)
-            }
-            "shl" => b.op(Op::Shl, [x, y]),
-            "shr" => b.op(by_sign(Op::SShr, Op::UShr), [x, y]),
-            "and" => b.op(Op::And, [x, y]),
-            "or" => b.op(Op::Or, [x, y]),
-            "xor" => b.op(Op::Xor, [x, y]),
-            _ => b.select_bits(x, y, z),
-        };
-        self.write(destination, inst.ty, result)
+        if !is_logic && inst.ty.elements == 1 {
+            word_type(inst.ty)?;
+        }
+        let mut types = vec![inst.ty; arity];
+        if matches!(inst.name, "shl" | "shr") {
+            types[1] = DataType::U32;
+        }
+        let (_, _, packing) = inst.modifiers()?;
+        self.elementwise(inst, &types, packing, |this, sources| {
+            let sources = [0, 1, 2].map(|index| sources[index % sources.len()]);
+            let wrapped = operate(&mut this.b, inst.name, inst.ty.element(), sources);
+            Ok(if packing.saturates {
+                saturate(&mut this.b, inst.name, inst.ty.element(), sources, wrapped)
+            } else {
+                wrapped
+            })
+        })
     }
 
     /// `popcount`, `firstbit` and `lastbit`
@@ -140,4 +110,80 @@ fn extract(b: &mut Builder, x: Value, offset: Value, mask: Value, past: Option<V
         let flipped = b.op(Op::Xor, [field, sign]);
         b.op(Op::Sub, [flipped, sign])
     })
+}
+
+/// One element. Narrow sources are extended, and only the element's bits of the result count.
+fn operate(b: &mut Builder, name: &str, element: DataType, [x, y, z]: [Value; 3]) -> Value {
+    let (ty, signed) = (b.ty(x), element.is_signed());
+    let by_sign = |if_signed, if_unsigned| if signed { if_signed } else { if_unsigned };
+    match name {
+        "abs" => {
+            let negated = b.negate(x);
+            b.op(Op::SMax, [x, negated])
+        }
+        "neg" => b.negate(x),
+        "not" => b.not(x),
+        "bitrev" => b.op(Op::ReverseBits, [x]),
+        "add" => b.op(Op::Add, [x, y]),
+        "sub" => b.op(Op::Sub, [x, y]),
+        // The 24-bit instructions are undefined on wider operands, so the 32-bit ones serve.
+        "mul" | "mul24" => b.op(Op::Mul, [x, y]),
+        "mad" | "mad24" => b.multiply_add(x, y, z),
+        "mulhi" if element.bits < 32 => {
+            let product = b.op(Op::Mul, [x, y]);
+            b.imm(Op::UShr, product, element.bits.into())
+        }
+        "mulhi" | "mul24hi" => b.op(by_sign(Op::SMulHigh, Op::UMulHigh), [x, y]),
+        "mad24hi" => {
+            let high = b.op(by_sign(Op::SMulHigh, Op::UMulHigh), [x, y]);
+            b.op(Op::Add, [high, z])
+        }
+        "div" => b.op(by_sign(Op::SDiv, Op::UDiv), [x, y]),
+        "rem" => b.remainder(x, y, signed),
+        "min" => b.op(by_sign(Op::SMin, Op::UMin), [x, y]),
+        "max" => b.op(by_sign(Op::SMax, Op::UMax), [x, y]),
+        "borrow" | "carry" => {
+            let room = if name == "carry" { b.not(x) } else { x };
+            let (overflows, zero) = (b.op(Op::ULt, [room, y]), b.constant(ty, 0));
+            b.select_constant(overflows, 1, zero)
+        }
+        "shl" | "shr" => {
+            let count = b.imm(Op::And, y, if element.bits < 32 { u64::from(element.bits - 1) } else { u64::MAX });
+            let count = b.resize(ty, count, false);
+            b.op(if name == "shl" { Op::Shl } else { by_sign(Op::SShr, Op::UShr) }, [x, count])
+        }
+        "and" => b.op(Op::And, [x, y]),
+        "or" => b.op(Op::Or, [x, y]),
+        "xor" => b.op(Op::Xor, [x, y]),
+        _ => b.select_bits(x, y, z),
+    }
+}
+
+/// The result of `add`, `sub` or `mul`, or the end of the element's range that it went past.
+fn saturate(b: &mut Builder, name: &str, element: DataType, [x, y, _]: [Value; 3], wrapped: Value) -> Value {
+    let (ty, signed) = (b.ty(x), element.is_signed());
+    let largest = u64::MAX >> (64 - element.bits + u32::from(signed));
+    let wrapped = b.extend_low(wrapped, element.bits, signed);
+    let sign = |b: &mut Builder, value| b.imm(Op::SShr, value, (ty.bits() - 1).into());
+    // Whether it went past, and a value that is negative if it did so downwards.
+    let (overflows, direction) = match (name, signed) {
+        ("mul", _) => {
+            let high = operate(b, "mulhi", element, [x, y, y]);
+            let high = b.extend_low(high, element.bits, signed);
+            let expected = if signed { sign(b, wrapped) } else { b.constant(ty, 0) };
+            let fits = b.op(Op::Eq, [high, expected]);
+            (b.not(fits), if signed { high } else { expected })
+        }
+        (_, true) => {
+            let addend = if name == "sub" { b.not(y) } else { y };
+            let changes = [x, addend].map(|source| b.op(Op::Xor, [source, wrapped]));
+            let both = b.op(Op::And, changes);
+            (b.imm(Op::SLt, both, 0), x)
+        }
+        ("sub", false) => (b.op(Op::ULt, [x, y]), b.constant(ty, u64::MAX)),
+        (_, false) => (b.op(Op::ULt, [wrapped, x]), b.constant(ty, 0)),
+    };
+    let flip = sign(b, direction);
+    let end = b.imm(Op::Xor, flip, largest);
+    b.select(overflows, end, wrapped)
 }

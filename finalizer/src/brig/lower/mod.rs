@@ -6,8 +6,11 @@ mod control;
 mod convert;
 mod float;
 mod integer;
+mod lanes;
 mod memory;
+mod multimedia;
 mod operands;
+mod packed;
 mod special;
 mod system;
 

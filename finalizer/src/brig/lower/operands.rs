@@ -4,8 +4,8 @@ use super::body::Body;
 use crate::Result;
 use crate::brig::entries::{Instruction, Operand, Register};
 use crate::brig::format::{Class, DataType, kind};
+use crate::brig::invalid;
 use crate::brig::module::field;
-use crate::brig::{invalid, unsupported};
 use crate::ir::{Op, Type, Value, Var};
 use smallvec::SmallVec;
 
@@ -25,12 +25,11 @@ pub fn part_count(ty: DataType) -> usize {
     if ty.total_bits() == 128 { 2 } else { 1 }
 }
 
-/// The type in which arithmetic on `ty` is done.
+/// The IR's type for a plain operand. That of an `f16` holds its bits.
 pub fn value_type(ty: DataType) -> Result<Type> {
     match (ty.class, ty.bits) {
-        _ if ty.elements > 1 => unsupported("arithmetic on packed types"),
-        (Class::Float, 16) => unsupported("arithmetic on f16"),
-        (Class::Float, _) => Ok(part_type(ty).as_float()),
+        _ if ty.elements > 1 => wrong_type(ty),
+        (Class::Float, 32 | 64) => Ok(part_type(ty).as_float()),
         (_, 1..=64) => Ok(part_type(ty)),
         _ => wrong_type(ty),
     }
@@ -117,7 +116,7 @@ impl Body<'_, '_> {
         self.write_bits(operand, ty, &[bits])
     }
 
-    fn narrow(&mut self, bits: Value, ty: DataType) -> Value {
+    pub fn narrow(&mut self, bits: Value, ty: DataType) -> Value {
         if matches!(ty.bits, 8 | 16) { self.b.extend_low(bits, ty.bits, ty.is_signed()) } else { bits }
     }
 

@@ -28,7 +28,7 @@ impl Body<'_, '_> {
             "packetid" => self.b.leaf(Leaf::PacketId, Type::I64),
             "packetcompletionsig" => self.b.leaf(Leaf::CompletionSignal, Type::I64),
             "kernargbaseptr" => self.b.leaf(Leaf::KernargBase, Type::I64),
-            "groupbaseptr" | "laneid" => self.b.constant(Type::I32, 0),
+            "groupbaseptr" | "laneid" | "activelaneid" => self.b.constant(Type::I32, 0),
             "nullptr" => match Space::decode(inst.format(kind::INST_SEG)?.u8(12))?.address() {
                 DataType::U32 => self.b.constant(Type::I32, SEGMENT_NULL),
                 _ => self.b.constant(Type::I64, 0),

@@ -1,0 +1,29 @@
+//! The cross-lane instructions. A wavefront is one work-item, so each sees only itself.
+
+use super::body::Body;
+use super::operands::Parts;
+use crate::Result;
+use crate::brig::entries::Instruction;
+use crate::brig::format::DataType;
+
+impl Body<'_, '_> {
+    /// `activelanecount` and `activelanemask`
+    pub fn count_lanes(&mut self, inst: &Instruction) -> Result<()> {
+        let [destination, source] = inst.operands()?;
+        let mut is_set = self.read(source, DataType::B1)?;
+        for destination in destination.elements()? {
+            let count = self.spread(is_set, inst.ty, false)?;
+            self.write(destination, inst.ty, count)?;
+            is_set = self.b.constant(self.b.ty(is_set), 0);
+        }
+        Ok(())
+    }
+
+    pub fn permute_lanes(&mut self, inst: &Instruction) -> Result<()> {
+        let [destination, source, _lane, identity, uses_identity] = inst.operands()?;
+        let uses_identity = self.read(uses_identity, DataType::B1)?;
+        let pairs = self.read_bits(identity, inst.ty)?.into_iter().zip(self.read_bits(source, inst.ty)?);
+        let parts: Parts = pairs.map(|(identity, own)| self.b.select(uses_identity, identity, own)).collect();
+        self.write_bits(destination, inst.ty, &parts)
+    }
+}
