@@ -27,11 +27,12 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    /// Calls `body` for each index below `count`, taking turns in order, until all have returned.
-    pub fn run(&self, count: u32, body: &dyn Fn(u32)) -> io::Result<()> {
+    /// Calls `body` for each index below `count`, taking turns in order, until all have returned. Each gets
+    /// `extra_stack` bytes more than the usual stack.
+    pub fn run(&self, count: u32, extra_stack: u32, body: &dyn Fn(u32)) -> io::Result<()> {
         let mut stacks = match self.stacks.take() {
-            Some(stacks) if stacks.count() >= count as usize => stacks,
-            _ => Stacks::new((count as usize).next_power_of_two())?,
+            Some(stacks) if stacks.count() >= count as usize && stacks.extra >= extra_stack => stacks,
+            _ => Stacks::new((count as usize).next_power_of_two(), extra_stack)?,
         };
         self.finish(self.start(&mut stacks, count, body));
         self.stacks.set(Some(stacks));
@@ -110,7 +111,7 @@ mod tests {
                     scheduler.suspend(Wait::Barrier);
                 }
             };
-            scheduler.run(count, &body).unwrap();
+            scheduler.run(count, 0, &body).unwrap();
             let expected = (0..3).flat_map(|step| (0..count).filter(move |i| i % 4 > step).map(move |i| (step, i)));
             assert_eq!(steps.into_inner(), expected.collect::<Vec<_>>());
         }
@@ -127,7 +128,7 @@ mod tests {
             scheduler.suspend(Wait::Barrier);
             passed.set(passed.get() + i32::from(turn.get() == -1));
         };
-        scheduler.run(100, &body).unwrap();
+        scheduler.run(100, 0, &body).unwrap();
         assert_eq!(passed.get(), 100);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::loader::Library;
 use crate::pool::Pool;
-use crate::{machine, processor};
+use crate::{machine, processor, seats};
 use gangway_code_object::CodeObject;
 use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table, thread};
 use std::sync::Arc;
@@ -29,6 +29,7 @@ impl CpuAgent {
             architecture: std::env::consts::ARCH,
             compute_units: threads,
             wavefront_size: 1,
+            unit_wavefronts: seats::UNIT_WAVEFRONTS,
             workgroup_max_size: WORKGROUP_MAX_SIZE,
             fbarrier_max_count: 32,
             group_segment_max_size: GROUP_SEGMENT_MAX_SIZE,

@@ -1,10 +1,17 @@
 //! Checks a kernel dispatch packet against the agent's limits and the kernel's promises.
 
 use crate::cpu::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
+use gangway_code_object::abi::{MAX_STACK_SEGMENT_SIZE, MEMORY_ALIGNMENT};
 use gangway_code_object::{ControlDirectives, Kernel};
 use gangway_runtime::{Error, Result};
 use hsa_sys::{HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS, hsa_kernel_dispatch_packet_t};
 use std::array;
+
+/// The private memory that a work-item with a call stack gets beyond what the packet asks for, since a program cannot
+/// know what our frames take. It is no power of two, so that the work-items' frames do not compete for one cache set.
+const SPARE_STACK: u32 = (1 << 20) + 5 * MEMORY_ALIGNMENT as u32;
+/// A function's registers go on the processor's stack, and take more room than its arguments.
+const NATIVE_PER_PRIVATE: u32 = 4;
 
 /// Unused dimensions have size 1, no size is 0, and the number of work-items fits 64 bits.
 #[derive(Clone, Copy)]
@@ -65,15 +72,27 @@ pub fn check(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> Result<O
     if packet.kernarg_address.is_null() && !kernel.arguments.is_empty() {
         return refuse(Error::INVALID_PACKET_FORMAT, "has no arguments");
     }
-    match broken_directive(&grid, &kernel.directives) {
+    let dynamic_group_size = packet.group_segment_size.saturating_sub(kernel.group_segment_size);
+    match broken_directive(&grid, dynamic_group_size, &kernel.directives) {
         Some(directive) => refuse(Error::INCOMPATIBLE_ARGUMENTS, &format!("breaks its directive {directive}")),
         None => Ok(Some(grid)),
     }
 }
 
+/// A work-item's bytes of private memory and of the processor's stack.
+#[inline]
+pub fn stack_sizes(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> (u32, u32) {
+    let asked = packet.private_segment_size.max(kernel.private_segment_size);
+    if !kernel.dynamic_callstack {
+        return (asked, 0);
+    }
+    let size = asked.saturating_add(SPARE_STACK).min(MAX_STACK_SEGMENT_SIZE).next_multiple_of(MEMORY_ALIGNMENT as u32);
+    (size, size * NATIVE_PER_PRIVATE)
+}
+
 /// Generated code may rely on these.
 #[inline]
-fn broken_directive(grid: &Grid, directives: &ControlDirectives) -> Option<&'static str> {
+fn broken_directive(grid: &Grid, dynamic_group_size: u32, directives: &ControlDirectives) -> Option<&'static str> {
     let is_partial = |axis: usize| !grid.size[axis].is_multiple_of(grid.group_size[axis]);
     if directives.required_dim.is_some_and(|dimensions| u32::from(dimensions) != grid.dimensions) {
         Some("requireddim")
@@ -87,6 +106,8 @@ fn broken_directive(grid: &Grid, directives: &ControlDirectives) -> Option<&'sta
         Some("maxflatworkgroupsize")
     } else if directives.require_no_partial_workgroups && (0..3).any(is_partial) {
         Some("requirenopartialworkgroups")
+    } else if directives.max_dynamic_group_size.is_some_and(|most| dynamic_group_size > most) {
+        Some("maxdynamicgroupsize")
     } else {
         None
     }

@@ -46,7 +46,9 @@ impl Dispatch {
     #[inline]
     pub fn run(&self, worker: &Worker, first: u64, count: u64) -> Result<()> {
         // SAFETY: see `new`. The services get the worker that they expect.
-        match unsafe { (self.entry)(&self.launch, worker.as_pointer(), first, count) } {
+        let status = unsafe { (self.entry)(&self.launch, worker.as_pointer(), first, count) };
+        worker.finish()?;
+        match status {
             status::DONE => Ok(()),
             status::OUT_OF_MEMORY => Err(Error::OUT_OF_RESOURCES.because("there is no memory for a work-group")),
             other => Err(Error::FATAL.because(format_args!("a kernel returned the unknown status {other}"))),

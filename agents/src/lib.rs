@@ -9,6 +9,7 @@ mod coroutines;
 mod cpu;
 mod discover;
 mod dispatch;
+mod fault;
 mod groups;
 mod host;
 mod job;
@@ -18,6 +19,7 @@ mod policy;
 mod pool;
 mod processor;
 mod requests;
+mod seats;
 mod stacks;
 mod worker;
 

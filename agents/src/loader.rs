@@ -1,6 +1,6 @@
 //! Loads a code object from memory, with the system's dynamic loader.
 
-use gangway_code_object::abi::Entry;
+use gangway_code_object::abi::{Entry, Function};
 use gangway_code_object::{CodeObject, Metadata};
 use gangway_runtime::{Error, LoadedCode, Result};
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
@@ -12,6 +12,7 @@ use std::os::unix::fs::MetadataExt;
 
 pub struct Library {
     entries: Vec<Entry>,
+    functions: Vec<Function>,
     _library: unix::Library,
 }
 
@@ -28,13 +29,22 @@ impl Library {
             // SAFETY: the format gives every kernel's entry this type.
             unsafe { library.get::<Entry>(kernel.entry.as_bytes()) }.map(|entry| *entry).map_err(refused)
         });
-        Ok(Library { entries: entries.collect::<Result<_>>()?, _library: library })
+        let functions = code.metadata().indirect_functions.iter().map(|function| {
+            // SAFETY: and every indirect function this one.
+            unsafe { library.get::<Function>(function.entry.as_bytes()) }.map(|entry| *entry).map_err(refused)
+        });
+        let (entries, functions) = (entries.collect::<Result<_>>()?, functions.collect::<Result<_>>()?);
+        Ok(Library { entries, functions, _library: library })
     }
 }
 
 impl LoadedCode for Library {
     fn entry(&self, kernel: usize) -> Entry {
         self.entries[kernel]
+    }
+
+    fn function(&self, index: usize) -> Function {
+        self.functions[index]
     }
 }
 

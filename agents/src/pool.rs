@@ -6,6 +6,7 @@
 
 use crate::job::{Dispatch, Job};
 use crate::policy::{Plan, Share};
+use crate::seats::Seats;
 use crate::worker::Worker;
 use gangway_runtime::Result;
 use gangway_runtime::sync::{Padded, lock};
@@ -27,6 +28,7 @@ pub struct Pool(Arc<Shared>);
 struct Shared {
     /// The most workers, which is one less than the threads on a job.
     size: u32,
+    unit_seats: Arc<Seats>,
     state: Mutex<State>,
     wake: Condvar,
     /// Changes when workers are wanted. Spinning ones watch it, and leave the lock alone.
@@ -57,6 +59,7 @@ impl Pool {
     pub fn new(threads: u32) -> Pool {
         Pool(Arc::new(Shared {
             size: threads - 1,
+            unit_seats: Arc::new(Seats::new(threads)),
             state: Mutex::default(),
             wake: Condvar::new(),
             calls: Padded::default(),
@@ -66,6 +69,11 @@ impl Pool {
     /// How many threads can work on one job, its processor included.
     pub fn threads(&self) -> u32 {
         self.0.size + 1
+    }
+
+    /// A worker for a packet processor's own thread.
+    pub fn new_worker(&self) -> Worker {
+        Worker::new(self.0.unit_seats.clone())
     }
 
     /// Runs a dispatch to its end, on this thread and on workers. Returns this thread's share.
@@ -122,7 +130,7 @@ impl Shared {
 
     /// A worker's life.
     fn serve(self: Arc<Self>) {
-        let worker = Worker::default();
+        let worker = Worker::new(self.unit_seats.clone());
         let mut has_worked = false;
         let mut state = lock(&self.state);
         while !state.is_closing {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 /// Runs a queue's packets, one at a time, until it is inactive or one of them fails.
 pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool) {
     queue.consume(|consumer| {
-        let processor = Processor { queue, pool, worker: Worker::default() };
+        let processor = Processor { queue, pool, worker: pool.new_worker() };
         catch_unwind(AssertUnwindSafe(|| processor.process(consumer, kernels)))
             .unwrap_or_else(|_| Err(Error::FATAL.because("an internal error in the packet processor")))
     });
@@ -48,6 +48,7 @@ impl Processor<'_> {
             grid.group_size = policy::cut(grid.size, tile, metadata.cost, self.pool.threads());
         }
         let Grid { dimensions, size, group_size } = grid;
+        let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata);
         let launch = Launch {
             services: &SERVICES,
             variables: kernel.variables().as_ptr(),
@@ -60,22 +61,28 @@ impl Processor<'_> {
             group_count: grid.group_count(),
             dimensions,
             group_segment_size: packet.group_segment_size.max(metadata.group_segment_size),
-            private_segment_size: packet.private_segment_size.max(metadata.private_segment_size),
+            private_segment_size,
+            native_stack_size,
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
         let dispatch = unsafe { Dispatch::new(kernel.entry(), launch) };
+        self.run(kernel, dispatch, grid.items())
+            .map_err(|error| error.clone().because(format_args!("in kernel {}, {error}", metadata.symbol)))
+    }
+
+    fn run(&self, kernel: &Kernel, dispatch: Dispatch, items: u64) -> Result<()> {
         let groups = dispatch.groups();
         if groups == 1 {
             return dispatch.run(&self.worker, 0, 1);
         }
-        let plan = policy::plan(kernel, grid.items(), groups, self.pool.threads());
+        let plan = policy::plan(kernel, items, groups, self.pool.threads());
         let share = if plan.helpers == 0 && !plan.is_watched {
             dispatch.run_alone(&self.worker, plan.chunks)?
         } else {
             self.pool.run(dispatch, plan, &self.worker)?
         };
-        policy::record(kernel, grid.items(), groups, share);
+        policy::record(kernel, items, groups, share);
         Ok(())
     }
 }

@@ -1,9 +1,13 @@
-//! What kernels ask of the runtime: signals, queue indexes and the time.
+//! What kernels ask of the runtime: signals, queue indexes, the time, their place on the agent, and an end after a fault.
 
+use crate::fault;
+use crate::seats::UNIT_WAVEFRONTS;
+use crate::worker::Worker;
 use gangway_code_object::abi::Request;
 use gangway_runtime::wait::{self, MICROSECOND, TICK};
 use gangway_runtime::{Condition, QueueHeader, Signal};
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 /// How long a waiting work-item only takes turns with the others, and how long its group then sleeps in each round.
 const BUSY_WAIT: u64 = 200 * MICROSECOND / TICK;
@@ -12,8 +16,16 @@ const SLEEP: u64 = 1000 * MICROSECOND / TICK;
 /// The work-item that asks.
 pub struct Asker<'a> {
     pub group_items: u64,
+    pub worker: &'a Worker,
+    pub cancel: &'a AtomicU32,
+}
+
+impl Asker<'_> {
     /// Lets the group's other work-items run. Returns false if the dispatch has been cancelled.
-    pub pause: &'a dyn Fn() -> bool,
+    fn pause(&self) -> bool {
+        self.worker.pause();
+        self.cancel.load(Relaxed) == 0
+    }
 }
 
 /// As in the C API, an operation on a bad handle does nothing and gives 0.
@@ -45,6 +57,17 @@ pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u6
         Request::CompareExchangeWriteIndex => {
             on_queue(&|queue| queue.write_index().compare_exchange(a, b, SeqCst, SeqCst).unwrap_or_else(|found| found))
         }
+        Request::ComputeUnit => asker.worker.seat(asker.cancel).map_or(0, |seat| seat.unit.into()),
+        Request::LastComputeUnit => u64::from(asker.worker.seats.units - 1),
+        Request::Wavefront => {
+            asker.worker.seat(asker.cancel).map_or(0, |seat| u64::from(seat.first_wavefront) + target)
+        }
+        Request::LastWavefront => u64::from(UNIT_WAVEFRONTS - 1),
+        Request::DebugTrap | Request::Break | Request::StackOverflow | Request::NullCall => {
+            asker.worker.fail(|| fault::describe(request, target, a, b));
+            asker.cancel.store(1, SeqCst);
+            0
+        }
     }
 }
 
@@ -55,7 +78,7 @@ fn wait_for(asker: &Asker, handle: u64, condition: Condition, operand: i64, time
         let waited = (wait::now() - start) / TICK;
         let slice = if waited < BUSY_WAIT { 0 } else { SLEEP / asker.group_items };
         let value = signal.wait(condition, operand, slice.min(timeout.saturating_sub(waited)), false);
-        if condition.holds(value, operand) || waited >= timeout || !(asker.pause)() {
+        if condition.holds(value, operand) || waited >= timeout || !asker.pause() {
             return value;
         }
     }

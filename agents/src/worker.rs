@@ -4,11 +4,19 @@ use crate::coroutines::{Scheduler, Wait};
 use crate::dispatch::volume;
 use crate::groups::Groups;
 use crate::requests::{self, Asker};
+use crate::seats::{Seat, Seats};
+use crate::stacks;
 use gangway_code_object::abi::{Group, Launch, MEMORY_ALIGNMENT, Plan, Request, Services, WorkItem, status};
+use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+const SEAT_WAIT: Duration = Duration::from_micros(100);
 
 /// The least memory that a worker maps for its kernels.
 const MIN_MEMORY: usize = 64 << 10;
@@ -25,13 +33,52 @@ unsafe extern "C" {
 pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma, request };
 
 /// Services run inside one another, so they share the worker and it keeps its state in cells.
-#[derive(Default)]
 pub struct Worker {
+    pub seats: Arc<Seats>,
     memory: Cell<Option<MmapMut>>,
     scheduler: Scheduler,
+    /// Only lends its stack, to kernels that may need more than a thread has.
+    outer: Scheduler,
+    /// These two last for one call of a kernel's entry.
+    seat: Cell<Option<Seat>>,
+    fault: Cell<Option<Error>>,
 }
 
 impl Worker {
+    pub fn new(seats: Arc<Seats>) -> Worker {
+        let (memory, scheduler, outer, seat, fault) = Default::default();
+        Worker { seats, memory, scheduler, outer, seat, fault }
+    }
+
+    /// Waits for a seat if the worker has none yet, unless the dispatch is cancelled.
+    pub fn seat(&self, cancel: &AtomicU32) -> Option<Seat> {
+        while self.seat.get().is_none() && cancel.load(Relaxed) == 0 {
+            self.seat.set(self.seats.take().or_else(|| {
+                std::thread::sleep(SEAT_WAIT);
+                None
+            }));
+        }
+        self.seat.get()
+    }
+
+    pub fn pause(&self) {
+        self.scheduler.suspend(Wait::Turn);
+    }
+
+    /// Keeps the first fault.
+    pub fn fail(&self, fault: impl FnOnce() -> Error) {
+        self.fault.set(Some(self.fault.take().unwrap_or_else(fault)));
+    }
+
+    /// Tidies up after a kernel's entry has returned, and gives its fault.
+    #[inline]
+    pub fn finish(&self) -> Result<()> {
+        if let Some(seat) = self.seat.take() {
+            self.seats.leave(seat);
+        }
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
     pub fn as_pointer(&self) -> *mut c_void {
         std::ptr::from_ref(self).cast_mut().cast()
     }
@@ -44,11 +91,14 @@ impl Worker {
         unsafe { &*pointer.cast() }
     }
 
-    /// The memory is aligned to a page, which is more than the ABI promises.
-    fn reserve(&self, size: usize) -> Option<*mut u8> {
+    /// The memory is aligned to a page, which is more than the ABI promises. If it is `sparse`, most stays untouched.
+    fn reserve(&self, size: usize, sparse: bool) -> Option<*mut u8> {
         let mut memory = match self.memory.take() {
             Some(memory) if memory.len() >= size => memory,
-            _ => MmapMut::map_anon(size.checked_next_multiple_of(MIN_MEMORY)?.max(MIN_MEMORY)).ok()?,
+            _ => {
+                let size = size.checked_next_multiple_of(MIN_MEMORY)?.max(MIN_MEMORY);
+                if sparse { stacks::map_sparsely(size) } else { MmapMut::map_anon(size) }.ok()?
+            }
         };
         let start = memory.as_mut_ptr();
         self.memory.set(Some(memory));
@@ -67,20 +117,24 @@ unsafe extern "C" fn run_groups(
     let (Some(groups), own) = (unsafe { (Groups::new(&*launch, &*plan), Worker::from_pointer(worker)) }) else {
         return status::DONE;
     };
+    // SAFETY: as above.
+    let native_stack = unsafe { (*launch).native_stack_size };
     let [private, state, size] = groups.memory_layout();
-    match own.reserve(size as usize + 2 * MARGIN) {
-        Some(start) => {
-            groups.run(worker, [0, private, state].map(|offset| (start.addr() + MARGIN) as u64 + offset), first, count)
-        }
-        None => status::OUT_OF_MEMORY,
+    let Some(start) = own.reserve(size as usize + 2 * MARGIN, native_stack != 0) else { return status::OUT_OF_MEMORY };
+    let memory = [0, private, state].map(|offset| (start.addr() + MARGIN) as u64 + offset);
+    if native_stack == 0 {
+        return groups.run(worker, memory, first, count);
     }
+    let outcome = Cell::new(status::DONE);
+    let ran = own.outer.run(1, native_stack, &|_| outcome.set(groups.run(worker, memory, first, count)));
+    ran.map_or(status::OUT_OF_MEMORY, |()| outcome.get())
 }
 
 unsafe extern "C" fn run_items(worker: *mut c_void, item: WorkItem, group: *mut c_void, count: u32) -> u32 {
-    // SAFETY: a kernel passes the worker that it was given.
-    let worker = unsafe { Worker::from_pointer(worker) };
-    // SAFETY: it also passes a function of its own, with the argument that the function expects.
-    match worker.scheduler.run(count, &|index| unsafe { item(group, index) }) {
+    // SAFETY: a kernel passes the worker and the group that it was given.
+    let (worker, launch) = unsafe { (Worker::from_pointer(worker), &*(*group.cast::<Group>()).launch) };
+    // SAFETY: it also passes a function of its own, which expects that group.
+    match worker.scheduler.run(count, launch.native_stack_size, &|index| unsafe { item(group, index) }) {
         Ok(()) => status::DONE,
         Err(_) => status::OUT_OF_MEMORY,
     }
@@ -93,16 +147,12 @@ unsafe extern "C" fn barrier(worker: *mut c_void) {
 
 unsafe extern "C" fn pause(worker: *mut c_void) {
     // SAFETY: a kernel passes the worker that it was given.
-    unsafe { Worker::from_pointer(worker) }.scheduler.suspend(Wait::Turn);
+    unsafe { Worker::from_pointer(worker) }.pause();
 }
 
 unsafe extern "C" fn request(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64 {
     // SAFETY: a kernel passes the group that it was given, whose worker and launch are live while it runs.
     let (extent, worker, cancel) =
         unsafe { ((*group).extent, Worker::from_pointer((*group).worker), &*(*(*group).launch).cancel) };
-    let pause = || {
-        worker.scheduler.suspend(Wait::Turn);
-        cancel.load(Relaxed) == 0
-    };
-    requests::serve(&Asker { group_items: volume(extent), pause: &pause }, request, target, a, b)
+    requests::serve(&Asker { group_items: volume(extent), worker, cancel }, request, target, a, b)
 }

@@ -1,10 +1,11 @@
 //! A program's way from modules to a code object.
 
 use crate::ir::{KernelSource, Rounding};
-use crate::passes::{Code, Plan};
+use crate::passes::{Callee, Code, Plan};
 use crate::{Error, Module, Options, Result, brig, emit, passes, toolchain};
 use gangway_code_object::{
-    Allocation, ByteBuf, CodeObject, DefaultRounding, Kernel, Metadata, Part, Path, Profile, Section, Variable,
+    Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
+    Variable,
 };
 
 /// Modules that are finalized together. Cloning is cheap.
@@ -46,16 +47,30 @@ impl Program {
     fn run_passes(&self, options: &Options, prints_ir: bool) -> Result<Translation> {
         let unit = brig::lower(&self.linked, &options.directives)?;
         let (mut ir, mut c, mut kernels) = (String::new(), String::new(), Vec::new());
+        let print = |callees: &[Callee]| -> String {
+            callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", unit.routines[*id].name)).collect()
+        };
         for (number, source) in unit.kernels.iter().enumerate().filter(|_| options.part != Part::Program) {
             let plan = passes::plan(&unit, source.function, options);
             let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
             let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
             log::info!("kernel {}: {}", source.symbol, plan.code.summary(options.target));
             if prints_ir {
-                ir += &format!("kernel {}\n{}", source.symbol, plan.code);
+                ir += &format!("kernel {}\n{}{}", source.symbol, plan.code, print(&plan.functions));
             }
             c += &emit::kernel(&kernel.entry, &plan, unit.rounding);
             kernels.push(kernel);
+        }
+        let mut indirect_functions = Vec::new();
+        for (symbol, root) in unit.indirect_functions.iter().filter(|_| options.part != Part::Program) {
+            let callees = passes::plan_indirect(&unit, *root);
+            let callees = callees.map_err(|error| error.within(&format!("indirect function {}", symbol.name)))?;
+            if prints_ir {
+                ir += &format!("indirect function {symbol}\n{}", print(&callees));
+            }
+            let entry = format!("gangway_indirect{}", indirect_functions.len());
+            c += &emit::indirect_function(&entry, *root, &callees);
+            indirect_functions.push(IndirectFunction { symbol: symbol.clone(), entry });
         }
         let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
         let metadata = Metadata {
@@ -68,9 +83,10 @@ impl Program {
             modules: self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes())).collect(),
             directives: options.directives.clone(),
             part: options.part,
+            indirect_functions,
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
-        let c = emit::source(options.target, has_gangs, &c, section.bytes().len());
+        let c = emit::source(options.target, has_gangs, &c);
         Ok(Translation { ir, c, metadata, section, rounding: unit.rounding })
     }
 }
@@ -108,7 +124,7 @@ fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
         kernarg_segment_alignment: source.kernarg_alignment,
         group_segment_size: plan.frame.group_size,
         private_segment_size: plan.frame.private_size,
-        dynamic_callstack: false,
+        dynamic_callstack: plan.frame.has_stack,
         directives: source.directives.clone(),
         path,
         tile: plan.ignores_groups.then_some(tile),

@@ -2,7 +2,7 @@
 
 use crate::{Kernel, Queue, Result, Table};
 use gangway_code_object::CodeObject;
-use gangway_code_object::abi::Entry;
+use gangway_code_object::abi::{Entry, Function};
 use hsa_sys::hsa_device_type_t;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -25,6 +25,9 @@ pub trait Agent: Send + Sync {
 pub trait LoadedCode: Send + Sync {
     /// The entry of the kernel with this index in the metadata. It is valid until `self` is dropped.
     fn entry(&self, kernel: usize) -> Entry;
+
+    /// The same for an indirect function.
+    fn function(&self, index: usize) -> Function;
 }
 
 /// An agent's place in the runtime's list.
@@ -48,6 +51,8 @@ pub struct Properties {
     /// How many work-groups run at once.
     pub compute_units: u32,
     pub wavefront_size: u32,
+    /// The most that one compute unit has under way.
+    pub unit_wavefronts: u32,
     /// The most work-items in a work-group, and in each of its dimensions.
     pub workgroup_max_size: u16,
     pub fbarrier_max_count: u32,

@@ -5,7 +5,7 @@ use crate::memory::Allocation;
 use crate::symbol::{self, Index};
 use crate::sync::lock;
 use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol};
-use gangway_code_object::abi::Entry;
+use gangway_code_object::abi::{Descriptor, Entry};
 use gangway_code_object::{self as format, CodeObject, DefaultRounding, Part, Profile, VariableSegment};
 use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
@@ -30,6 +30,8 @@ struct State {
     /// The variables that any code object can refer to.
     definitions: HashMap<Key, Definition>,
     kernels: Vec<Registered<Kernel>>,
+    /// Kernels of other executables may call its indirect functions too.
+    linked: Arc<[Linked]>,
 }
 
 /// A variable's name, and its agent unless it has program allocation.
@@ -53,7 +55,15 @@ struct Unit {
     symbols: Vec<Registered<Symbol>>,
 }
 
-/// What a packet's kernel object stands for. It keeps the code and all the executable's variables alive.
+/// A unit of a frozen executable: all that its code needs in order to run.
+struct Linked {
+    variables: Arc<[u64]>,
+    descriptors: Vec<Descriptor>,
+    _loaded: Option<Arc<dyn LoadedCode>>,
+    _storage: Arc<[Option<Allocation>]>,
+}
+
+/// What a packet's kernel object stands for. It keeps all the executable's code and variables alive.
 pub struct Kernel {
     code: Arc<CodeObject>,
     index: usize,
@@ -62,8 +72,7 @@ pub struct Kernel {
     destroyed: AtomicBool,
     /// For the agent to note how fast the kernel ran; 0 at first.
     pub pace: AtomicU32,
-    _loaded: Arc<dyn LoadedCode>,
-    _storage: Arc<[Arc<[Option<Allocation>]>]>,
+    _executable: Arc<[Linked]>,
 }
 
 impl Object for Kernel {
@@ -166,17 +175,17 @@ impl Executable {
         state.units.iter().try_for_each(|unit| state.link(unit).map(drop))
     }
 
-    /// Links the variables, and gives each kernel its object.
+    /// Links the variables, and gives each kernel and indirect function its object.
     pub fn freeze(&self, runtime: &Runtime) -> Result<()> {
         let state = &mut *self.unfrozen()?;
-        let links = state.units.iter().map(|unit| state.link(unit)).collect::<Result<Vec<_>>>()?;
-        let storage: Arc<[_]> = state.units.iter().map(|unit| unit.storage.clone()).collect();
-        for (unit, variables) in state.units.iter().zip(links) {
+        state.linked = state.units.iter().map(|unit| Ok(unit.linked(state.link(unit)?))).collect::<Result<_>>()?;
+        for (unit, Linked { variables, descriptors, .. }) in state.units.iter().zip(state.linked.iter()) {
             for symbol in &unit.symbols {
                 symbol.value.get_or_init(|| match symbol.index {
                     Index::Variable(index) => variables[index],
+                    Index::Function(index) => std::ptr::from_ref(&descriptors[index]).expose_provenance() as u64,
                     Index::Kernel(index) => {
-                        let loaded = unit.loaded.clone().expect("kernels are loaded for an agent");
+                        let loaded = unit.loaded.as_ref().expect("kernels are loaded for an agent");
                         let kernel = Kernel {
                             code: unit.code.clone(),
                             index,
@@ -184,8 +193,7 @@ impl Executable {
                             variables: variables.clone(),
                             destroyed: AtomicBool::new(false),
                             pace: AtomicU32::new(0),
-                            _loaded: loaded,
-                            _storage: storage.clone(),
+                            _executable: state.linked.clone(),
                         };
                         state.kernels.push_mut(Registered::new(&runtime.kernels, kernel)).handle
                     }
@@ -229,9 +237,10 @@ impl State {
     /// Checks that a code object defines nothing that the executable has.
     fn check_names(&self, code: &format::Metadata, agent: Option<AgentId>) -> Result<()> {
         let twice = |error: Error, name| Err(error.because(format_args!("the executable already defines {name}")));
-        for kernel in &code.kernels {
-            if self.all_symbols().any(|symbol| symbol.agent == agent && *symbol.name() == kernel.symbol) {
-                return twice(Error::INCOMPATIBLE_ARGUMENTS, &kernel.symbol);
+        let functions = code.indirect_functions.iter().map(|function| &function.symbol);
+        for name in code.kernels.iter().map(|kernel| &kernel.symbol).chain(functions) {
+            if self.all_symbols().any(|symbol| symbol.agent == agent && symbol.name() == name) {
+                return twice(Error::INCOMPATIBLE_ARGUMENTS, name);
             }
         }
         // Two programs may each have a module of one name. That only matters if a variable is linked by that name.
@@ -278,6 +287,13 @@ impl Unit {
         let storage = code.metadata().variables.iter().map(allocate).collect::<Result<_>>()?;
         let symbols = Symbol::all(&code, agent).map(|symbol| Registered::new(&runtime.symbols, symbol)).collect();
         Ok(Unit { code, agent, loaded, storage, symbols })
+    }
+
+    fn linked(&self, variables: Arc<[u64]>) -> Linked {
+        let list = variables.as_ptr().expose_provenance() as u64;
+        let describe = |index| Some(Descriptor { function: self.loaded.as_ref()?.function(index), variables: list });
+        let descriptors = (0..self.code.metadata().indirect_functions.len()).filter_map(describe).collect();
+        Linked { variables, descriptors, _loaded: self.loaded.clone(), _storage: self.storage.clone() }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The kernels and variables that programs look up by name.
+//! The kernels, indirect functions and variables that programs look up by name.
 
 use crate::{AgentId, Error, Object};
 use gangway_code_object::{self as format, CodeObject, SymbolName};
@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Index {
     Kernel(usize),
+    Function(usize),
     Variable(usize),
 }
 
@@ -15,6 +16,7 @@ pub(crate) enum Index {
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
     Kernel(&'a format::Kernel),
+    Function(&'a format::IndirectFunction),
     Variable(&'a format::Variable),
 }
 
@@ -33,10 +35,11 @@ impl Object for Symbol {
 impl Symbol {
     /// A code object's symbols, as they are when it is loaded for this agent or for none.
     pub(crate) fn all(code: &Arc<CodeObject>, agent: Option<AgentId>) -> impl Iterator<Item = Symbol> {
-        let format::Metadata { kernels, variables, .. } = code.metadata();
+        let format::Metadata { kernels, indirect_functions, variables, .. } = code.metadata();
         let visible = variables.iter().enumerate().filter(|(_, variable)| variable.visible);
         (0..kernels.len())
             .map(move |index| (Index::Kernel(index), agent))
+            .chain((0..indirect_functions.len()).map(move |index| (Index::Function(index), agent)))
             .chain(visible.map(move |(index, variable)| (Index::Variable(index), owner(variable, agent))))
             .map(|(index, agent)| Symbol { code: code.clone(), index, agent, value: OnceLock::new() })
     }
@@ -44,6 +47,7 @@ impl Symbol {
     pub fn item(&self) -> Item<'_> {
         match self.index {
             Index::Kernel(index) => Item::Kernel(&self.code.metadata().kernels[index]),
+            Index::Function(index) => Item::Function(&self.code.metadata().indirect_functions[index]),
             Index::Variable(index) => Item::Variable(&self.code.metadata().variables[index]),
         }
     }
@@ -51,6 +55,7 @@ impl Symbol {
     pub fn name(&self) -> &SymbolName {
         match self.item() {
             Item::Kernel(kernel) => &kernel.symbol,
+            Item::Function(function) => &function.symbol,
             Item::Variable(variable) => &variable.symbol,
         }
     }
@@ -59,7 +64,7 @@ impl Symbol {
         !matches!(self.item(), Item::Variable(variable) if variable.definition.is_none())
     }
 
-    /// A kernel's object or a variable's address; 0 until the executable is frozen.
+    /// A kernel's or a function's object, or a variable's address; 0 until the executable is frozen.
     pub fn value(&self) -> u64 {
         self.value.get().copied().unwrap_or(0)
     }

@@ -34,6 +34,7 @@ struct Launch {
     u32 dimensions;
     u32 group_segment_size;
     u32 private_segment_size;
+    u32 native_stack_size;
 };
 
 struct Group {
@@ -62,3 +63,18 @@ struct Plan {
     u32 private_size;
     u32 waits;
 };
+
+typedef struct {
+    const Group *group;
+    u64 private_memory;
+    u64 stack_limit;
+    u32 local_id[3];
+    u32 detected;
+} Item;
+
+typedef u32 Function(Item *item, const u64 *variables, u32 stack, const u32 *arguments);
+
+typedef struct {
+    Function *function;
+    const u64 *variables;
+} Descriptor;

@@ -20,6 +20,14 @@ pub type Entry = unsafe extern "C" fn(launch: *const Launch, worker: *mut c_void
 /// The body of work-item number `index` of a group.
 pub type WorkItem = unsafe extern "C" fn(group: *mut c_void, index: u32);
 
+/// A function that is not inlined. `stack` is the first free private address, and `arguments` has the private address
+/// of each result and argument. The caller polls for cancellation afterwards.
+pub type Function =
+    unsafe extern "C" fn(item: *mut Item, variables: *const u64, stack: u32, arguments: *const u32) -> u32;
+
+/// The most that [`Launch::private_segment_size`] is for a kernel with a dynamic call stack.
+pub const MAX_STACK_SEGMENT_SIZE: u32 = 8 << 20;
+
 /// What an [`Entry`] returns.
 pub mod status {
     /// The groups have run, or the dispatch was cancelled.
@@ -47,8 +55,11 @@ pub struct Launch {
     pub dimensions: u32,
     /// Bytes for each work-group, at least the kernel's own.
     pub group_segment_size: u32,
-    /// Bytes for each work-item, at least the kernel's own.
+    /// Bytes for each work-item, at least the kernel's own. A kernel with a dynamic call stack uses them all, and
+    /// gets a multiple of [`MEMORY_ALIGNMENT`].
     pub private_segment_size: u32,
+    /// Bytes of the processor's stack that such a kernel's functions may use, for each work-item. Otherwise 0.
+    pub native_stack_size: u32,
 }
 
 /// What generated code asks of its agent.
@@ -75,9 +86,9 @@ pub struct Services {
     pub request: unsafe extern "C" fn(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64,
 }
 
-/// An operation on the signal or the queue `target`, in sequentially consistent order. Each gives the value that it
-/// found. Generated code has these as numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Most are operations on the signal or the queue `target`, in sequentially consistent order, and give the value that
+/// they found. Generated code has these as numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
 #[repr(u32)]
 pub enum Request {
     Timestamp,
@@ -101,9 +112,36 @@ pub enum Request {
     StoreWriteIndex,
     AddWriteIndex,
     CompareExchangeWriteIndex,
+    ComputeUnit,
+    LastComputeUnit,
+    /// For the work-item whose flattened local ID is `target`.
+    Wavefront,
+    LastWavefront,
+    /// These four are faults, which cancel the dispatch and stop its queue. `a` has the work-item's absolute ID in x
+    /// and y, and `b` that in z and the source line, the first of each in the low half. Here `target` is the operand.
+    DebugTrap,
+    /// `target` has the [`exception`] bits.
+    Break,
+    StackOverflow,
+    NullCall,
+}
+
+/// The floating-point exceptions.
+pub mod exception {
+    pub const INVALID: u32 = 1;
+    pub const DIVIDE_BY_ZERO: u32 = 2;
+    pub const OVERFLOW: u32 = 4;
+    pub const UNDERFLOW: u32 = 8;
+    pub const INEXACT: u32 = 16;
+    pub const ALL: u32 = 31;
 }
 
 impl Request {
+    /// Whether its result can change while a work-item runs.
+    pub fn observes(self) -> bool {
+        self < Request::ComputeUnit
+    }
+
     pub fn waits(self) -> bool {
         use Request::*;
         matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual)
@@ -155,4 +193,24 @@ pub struct Group {
     pub origin: [u32; 3],
     /// The size, which is smaller at the grid's edge.
     pub extent: [u32; 3],
+}
+
+/// The work-item that runs a [`Function`].
+#[repr(C)]
+pub struct Item {
+    pub group: *const Group,
+    pub private_memory: u64,
+    /// The lowest address at which a function's native frame may start.
+    pub stack_limit: u64,
+    pub local_id: [u32; 3],
+    /// The [`exception`] flags of the DETECT policy.
+    pub detected: u32,
+}
+
+/// What the handle of an indirect function points to.
+#[repr(C)]
+pub struct Descriptor {
+    pub function: Function,
+    /// The address of a list like [`Launch::variables`], for the function's own code object.
+    pub variables: u64,
 }

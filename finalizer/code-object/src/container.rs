@@ -4,7 +4,9 @@
 //! whole file apart from the checksum itself (32), and then the [`Metadata`] as CBOR.
 
 use crate::Metadata;
-use object::{Object, ObjectSection};
+use object::elf::SectionHeader64;
+use object::{Endianness, Object, ObjectSection};
+use std::mem::offset_of;
 use std::ops::Range;
 
 /// The name of the metadata section.
@@ -44,15 +46,22 @@ impl Section {
         &self.0
     }
 
-    /// Makes a code object of a shared object that has reserved [`SECTION`] at exactly this section's size.
+    /// Makes a code object of a shared object that has a [`SECTION`] with any contents. The new contents go at the end
+    /// of the file, so the code does not depend on them and can be sealed again.
     pub fn seal(&self, mut file: Vec<u8>) -> Result<CodeObject, Error> {
-        let range = locate(&file)?;
-        if range.len() != self.0.len() {
-            return Err(Error::Foreign);
+        let Place { header, contents } = locate(&file)?;
+        if contents.end == file.len() {
+            file.truncate(contents.start);
         }
-        file[range.clone()].copy_from_slice(&self.0);
-        let sum = checksum(&file, range.start);
-        file[range][CHECKSUM].copy_from_slice(sum.as_bytes());
+        let start = file.len();
+        let extent = [start, self.0.len()].map(|number| (number as u64).to_ne_bytes());
+        let fields = header + offset_of!(SectionHeader64<Endianness>, sh_offset);
+        file.get_mut(fields..fields + size_of_val(&extent))
+            .ok_or(Error::Foreign)?
+            .copy_from_slice(extent.as_flattened());
+        file.extend(&self.0);
+        let sum = checksum(&file, start);
+        file[start..][CHECKSUM].copy_from_slice(sum.as_bytes());
         CodeObject::parse(file)
     }
 }
@@ -67,9 +76,9 @@ pub struct CodeObject {
 
 impl CodeObject {
     pub fn parse(bytes: Vec<u8>) -> Result<CodeObject, Error> {
-        let range = locate(&bytes)?;
+        let range = locate(&bytes)?.contents;
         let section = &bytes[range.clone()];
-        if !section.starts_with(MAGIC) {
+        if !section.starts_with(MAGIC) || section.len() < CHECKSUM.end {
             return Err(Error::Foreign);
         }
         let version = section[VERSION].iter().rev().fold(0, |version, &byte| version << 8 | u32::from(byte));
@@ -100,14 +109,19 @@ impl CodeObject {
     }
 }
 
-fn locate(file: &[u8]) -> Result<Range<usize>, Error> {
-    let elf = object::read::elf::ElfFile64::<object::Endianness>::parse(file)?;
+/// Where the metadata section is in a file.
+struct Place {
+    header: usize,
+    contents: Range<usize>,
+}
+
+fn locate(file: &[u8]) -> Result<Place, Error> {
+    let elf = object::read::elf::ElfFile64::<Endianness>::parse(file)?;
     let section = elf.section_by_name(SECTION).ok_or(Error::Foreign)?;
-    let size = section.data()?.len();
-    match section.file_range() {
-        Some((start, _)) if size >= CHECKSUM.end => Ok(start as usize..start as usize + size),
-        _ => Err(Error::Foreign),
-    }
+    let start = section.file_range().ok_or(Error::Foreign)?.0 as usize;
+    let table = elf.elf_header().e_shoff.get(elf.endian()) as usize;
+    let header = table + section.index().0 * size_of::<SectionHeader64<Endianness>>();
+    Ok(Place { header, contents: start..start + section.data()?.len() })
 }
 
 fn checksum(file: &[u8], section: usize) -> blake3::Hash {

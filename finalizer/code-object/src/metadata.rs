@@ -23,6 +23,8 @@ pub struct Metadata {
     pub directives: ControlDirectives,
     #[serde(default)]
     pub part: Part,
+    #[serde(default)]
+    pub indirect_functions: Vec<IndirectFunction>,
 }
 
 /// How much of a program a code object holds.
@@ -78,8 +80,9 @@ pub struct Kernel {
     pub kernarg_segment_alignment: u32,
     pub group_segment_size: u32,
     pub private_segment_size: u32,
+    /// Whether it calls functions that are not inlined, or allocates private memory as it runs.
     pub dynamic_callstack: bool,
-    /// The kernel's own control directives, merged with the caller's.
+    /// The kernel's own control directives, merged with those of its functions and the caller's.
     pub directives: ControlDirectives,
     pub path: Path,
     /// Set when the kernel cannot tell how the grid is cut into work-groups. The agent may then cut it as it likes,
@@ -87,6 +90,13 @@ pub struct Kernel {
     pub tile: Option<[u32; 2]>,
     /// A rough count of the instructions that one work-item runs, or `None` if loops make it unknown.
     pub cost: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IndirectFunction {
+    pub symbol: SymbolName,
+    /// The ELF symbol of its [`Function`](crate::abi::Function).
+    pub entry: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,11 +1,12 @@
 //! Variables, kernels, functions and control directives, decoded from a module's entries.
 
 use super::entries::{Operand, present};
-use super::format::{self, DataType, Space, kind};
-use super::invalid;
+use super::format::{self, Class, DataType, Space, kind};
 use super::module::{Entry, Module, field};
+use super::{invalid, unsupported};
 use crate::{Error, Result};
-use gangway_code_object::ControlDirectives;
+use gangway_code_object::abi::exception;
+use gangway_code_object::{ControlDirectives, Profile};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +27,7 @@ impl Linkage {
     }
 }
 
+#[derive(Clone)]
 pub struct Variable {
     pub offset: u32,
     pub name: String,
@@ -42,6 +44,7 @@ pub struct Variable {
 }
 
 /// A kernel, a function or a signature.
+#[derive(Clone)]
 pub struct Executable {
     pub kind: u16,
     pub name: String,
@@ -60,6 +63,26 @@ impl Entry<'_> {
 }
 
 impl Module {
+    /// An fbarrier is a group variable of three counters.
+    pub(super) fn fbarrier(&self, entry: Entry) -> Result<Variable> {
+        if entry.kind != kind::FBARRIER {
+            return invalid(format!("the entry at offset {} of hsa_code is no fbarrier", entry.offset));
+        }
+        Ok(Variable {
+            offset: entry.offset,
+            name: self.string(entry.u32(4))?,
+            ty: DataType::new(Class::Handle("fbarrier"), 32),
+            space: Space::Group,
+            alignment: 4,
+            size: 12,
+            initializer: None,
+            linkage: Linkage::decode(entry.u8(9)),
+            is_definition: entry.u8(8) & 1 != 0,
+            is_const: false,
+            has_program_allocation: false,
+        })
+    }
+
     pub(super) fn variable(&self, entry: Entry) -> Result<Variable> {
         if entry.kind != kind::VARIABLE {
             return invalid(format!("the entry at offset {} of hsa_code is no variable", entry.offset));
@@ -116,14 +139,10 @@ impl Module {
         })
     }
 
-    /// Adds the control directives of a kernel to those that the caller gave.
-    pub(super) fn control_directives(
-        &self,
-        kernel: &Executable,
-        given: &ControlDirectives,
-    ) -> Result<ControlDirectives> {
+    /// Adds the control directives of a kernel or function to those that are given.
+    pub(super) fn control_directives(&self, code: &Executable, given: &ControlDirectives) -> Result<ControlDirectives> {
         let mut all = given.clone();
-        for entry in self.entries(kernel.body.clone()).filter(|entry| entry.kind == kind::CONTROL) {
+        for entry in self.entries(code.body.clone()).filter(|entry| entry.kind == kind::CONTROL) {
             let mut values = [0; 3];
             for (value, operand) in values.iter_mut().zip(self.operand_list(entry.u32(8))?) {
                 let Operand::Constant(bytes) = operand else { return invalid("a control directive needs constants") };
@@ -131,8 +150,8 @@ impl Module {
             }
             let first = values[0];
             match entry.u16(4) {
-                1 => all.break_exceptions |= first as u32 & 31,
-                2 => all.detect_exceptions |= first as u32 & 31,
+                1 => all.break_exceptions |= first as u32,
+                2 => all.detect_exceptions |= first as u32,
                 3 => agree("maxdynamicgroupsize", &mut all.max_dynamic_group_size, first as u32, u32::eq)?,
                 4 => agree("maxflatgridsize", &mut all.max_flat_grid_size, first, u64::le)?,
                 5 => agree("maxflatworkgroupsize", &mut all.max_flat_workgroup_size, first as u32, u32::le)?,
@@ -147,6 +166,11 @@ impl Module {
                 9 => all.require_no_partial_workgroups = true,
                 other => return invalid(format!("there is no control directive {other}")),
             }
+        }
+        all.break_exceptions &= exception::ALL;
+        all.detect_exceptions &= exception::ALL;
+        if self.profile == Profile::Base && all.break_exceptions | all.detect_exceptions != 0 {
+            return unsupported("an exception policy in the Base profile");
         }
         Ok(all)
     }

@@ -7,6 +7,7 @@ pub mod kind {
     pub const NONE: u16 = 0;
     pub const CONTROL: u16 = 0x1003;
     pub const EXTENSION: u16 = 0x1004;
+    pub const FBARRIER: u16 = 0x1005;
     pub const FUNCTION: u16 = 0x1006;
     pub const INDIRECT_FUNCTION: u16 = 0x1007;
     pub const KERNEL: u16 = 0x1008;

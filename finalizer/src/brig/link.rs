@@ -117,8 +117,8 @@ fn check_extension(name: &str) -> Result<()> {
 }
 
 fn describe(module: &Module, entry: Entry) -> Result<Option<(String, Linkage, bool, Interface)>> {
-    Ok(if entry.kind == kind::VARIABLE {
-        let variable = module.variable(entry)?;
+    Ok(if matches!(entry.kind, kind::VARIABLE | kind::FBARRIER) {
+        let variable = if entry.kind == kind::VARIABLE { module.variable(entry)? } else { module.fbarrier(entry)? };
         Some((
             variable.name,
             variable.linkage,

@@ -1,4 +1,4 @@
-// The loops over the gangs or the work-items of a work-group.
+// The loops over the gangs or the work-items of a work-group, and what a work-item takes to its functions.
 
 // Both loops declare x, y and z, the local ID of each gang's first work-item. No range is empty.
 #define FOR_GANGS(width, rows) \
@@ -27,6 +27,20 @@ INLINE u32 run_items(const Group *group, void (*start)(void *group, u32 index)) 
 #define START_ITEM(item, pointer, index, private_size) ({ \
     const Group *own = pointer; \
     u32 row = index / own->extent[0]; \
-    item(own->launch, own, index % own->extent[0], row % own->extent[1], row / own->extent[1], \
-         own->private_memory + (u64)index * private_size); \
+    const Launch *launch = own->launch; \
+    if (LIKELY(!*launch->cancel)) \
+        item(launch, own, index % own->extent[0], row % own->extent[1], row / own->extent[1], \
+             own->private_memory + (u64)index * private_size); \
 })
+
+#define NATIVE_STACK ((u64)__builtin_frame_address(0))
+
+#define NEW_ITEM(x, y, z, private_memory) \
+    (&(Item){group, private_memory, NATIVE_STACK - launch->native_stack_size, {x, y, z}})
+
+// Gives a function the names that a kernel's body has.
+#define OPEN_FUNCTION \
+    const Group *const group = item->group; \
+    const Launch *const launch = group->launch; \
+    const volatile u32 *const cancel = launch->cancel; \
+    const u64 x = item->local_id[0], y = item->local_id[1], z = item->local_id[2], private_memory = item->private_memory

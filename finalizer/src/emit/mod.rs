@@ -1,20 +1,22 @@
 //! From a kernel's plan to C.
 //!
 //! `values` names values and their copies across a gang, `statements` and `memory` print instructions, and `kernel`
-//! wraps them in the loops over gangs and work-groups. The headers hold all that is the same for every kernel. No name
+//! wraps them in the loops over gangs and work-groups; `calls` has the functions that are not inlined. The headers hold all that is the same for every kernel. No name
 //! or string from a module reaches the C.
 
+mod calls;
 mod kernel;
 mod memory;
 mod statements;
 mod values;
 
+pub use calls::indirect_function;
 pub use kernel::kernel;
 
 use gangway_code_object::{SECTION, Target, abi};
 
-/// A whole translation unit: the headers, the kernels, and room for the metadata.
-pub fn source(target: Target, has_gangs: bool, kernels: &str, metadata_size: usize) -> String {
+/// A whole translation unit: the headers, the kernels, and a section for the metadata.
+pub fn source(target: Target, has_gangs: bool, kernels: &str) -> String {
     let mut parts = vec![abi::C_HEADER, include_str!("scalar.h"), include_str!("group.h")];
     let lanes = format!("#define LANES {}\n", target.lanes());
     if has_gangs {
@@ -31,8 +33,7 @@ pub fn source(target: Target, has_gangs: bool, kernels: &str, metadata_size: usi
             include_str!("vector_memory.h"),
         ]);
     }
-    let section =
-        format!("__asm__(\".pushsection {SECTION}, \\\"\\\", %progbits\\n.zero {metadata_size}\\n.popsection\");\n");
+    let section = format!("__asm__(\".pushsection {SECTION}, \\\"\\\", %progbits\\n.byte 0\\n.popsection\");\n");
     parts.extend([kernels, &section]);
     parts.join("\n")
 }

@@ -1,4 +1,4 @@
-// What kernels need on both paths: types, the scalar forms of the operations, and the rounding mode.
+// What kernels need on both paths: types, the scalar forms of the operations, the rounding mode and exception flags.
 
 typedef __INT8_TYPE__ s8;
 typedef __INT16_TYPE__ s16;
@@ -75,6 +75,14 @@ INLINE u64 set_rounding(u32 mode) {
     restore_rounding((before & ~0x6000u) | mode << 13);
     return before;
 }
+
+// Clears the exception flags, and gives what they were, as HSAIL numbers them.
+INLINE u32 take_exceptions(void) {
+    u32 control;
+    __asm__ volatile("stmxcsr %0" : "=m"(control) : : "memory");
+    restore_rounding(control & ~0x3fu);
+    return (control & 1) | (control >> 1 & 30);
+}
 #elif defined __aarch64__
 INLINE void restore_rounding(u64 before) { __asm__ volatile("msr fpcr, %0" : : "r"(before) : "memory"); }
 
@@ -83,6 +91,12 @@ INLINE u64 set_rounding(u32 mode) {
     __asm__ volatile("mrs %0, fpcr" : "=r"(before) : : "memory");
     restore_rounding((before & ~0xc00000ull) | (mode >> 1 | (mode & 1) << 1) << 22);
     return before;
+}
+
+INLINE u32 take_exceptions(void) {
+    u64 status;
+    __asm__ volatile("mrs %0, fpsr\nmsr fpsr, xzr" : "=r"(status) : : "memory");
+    return status & 31;
 }
 #endif
 

@@ -14,6 +14,8 @@ pub struct Statements<'a> {
     pub slots: &'a PrimaryMap<Slot, SlotData>,
     /// Makes the labels unique in their C function.
     pub label: String,
+    /// The entry of the kernel or indirect function, which starts the names of its functions.
+    pub owner: &'a str,
     pub out: &'a mut String,
 }
 
@@ -112,6 +114,14 @@ impl Statements<'_> {
         match inst.kind {
             Kind::Op(op) => self.define(value, |this, at| this.operation(value, op, at)),
             Kind::Rounded(op, rounding) => self.define(value, |this, at| this.rounded(value, op, rounding, at)),
+            Kind::Raised(op, rounding, result) => {
+                self.define(value, |this, _| this.raised(value, op, rounding, result))
+            }
+            Kind::Detected => {
+                let [kept, set] = [0, 1].map(|index| self.values.own(inst.args[index], At::default()));
+                self.define(value, |_, _| format!("UPDATE(u32, &item->detected, (old & {kept}) | {set})"));
+            }
+            Kind::Call(_) | Kind::CallIndirect => self.call(value),
             Kind::Load(access) => self.define(value, |this, at| this.load(value, access, at)),
             Kind::Store(access) => self.store(value, access),
             Kind::Atomic(access, op, order) => self.define(value, |this, at| this.atomic(value, access, op, order, at)),
@@ -143,11 +153,11 @@ impl Statements<'_> {
                 }
             }
             Kind::Resume(region) => emit!(self.out, "resume = {region};"),
-            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) | Kind::Call(_) => {
+            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) => {
                 emit!(self.out, "#error \"{:?} has outlived the passes\"", inst.kind);
             }
         }
-        if inst.kind.waits() {
+        if inst.kind.waits() || inst.kind.is_call() {
             emit!(self.out, "{POLL}");
         }
     }
@@ -231,20 +241,38 @@ impl Statements<'_> {
         }
     }
 
-    /// GCC moves arithmetic across a change of the rounding mode, unless its operands and its result are pinned.
-    fn rounded(&self, value: Value, op: Op, rounding: Rounding, at: At) -> String {
+    /// GCC moves arithmetic across a change of the rounding mode, unless its operands and its result are pinned. This
+    /// gives copies of the operands, and the statements that declare them and that pin them.
+    fn pinned(&self, value: Value, at: At) -> (Vec<String>, String, String) {
         let (f, shape) = (self.values.f, self.values.shape(value));
-        let (mut declarations, mut pins, mut operands) = (String::new(), String::new(), Vec::new());
+        let (mut names, mut declarations, mut pins) = (Vec::new(), String::new(), String::new());
         for (index, &arg) in f[value].args.iter().enumerate() {
             declarations +=
                 &format!("{} pinned{index} = {}; ", c_type(f[arg].ty, form(shape)), self.values.like(arg, shape, at));
             pins += &format!("PIN(pinned{index}); ");
-            operands.push((format!("pinned{index}"), form(shape)));
+            names.push(format!("pinned{index}"));
         }
+        (names, declarations, pins)
+    }
+
+    fn rounded(&self, value: Value, op: Op, rounding: Rounding, at: At) -> String {
+        let (names, declarations, pins) = self.pinned(value, at);
+        let operands: Vec<_> = names.into_iter().map(|name| (name, form(self.values.shape(value)))).collect();
         let (mode, ty, result) = (rounding_name(rounding), self.type_of(value), self.apply(value, op, &operands));
         format!(
             "({{ {declarations}u64 before = set_rounding({mode}); {pins}{ty} result = {result}; PIN(result); \
              restore_rounding(before); result; }})"
+        )
+    }
+
+    /// Only on the scalar path.
+    fn raised(&self, value: Value, op: Op, rounding: Rounding, result: Type) -> String {
+        let (f, (names, declarations, pins)) = (self.values.f, self.pinned(value, At::default()));
+        let (mode, ty) = (rounding_name(rounding), c_type(result, Form::Scalar));
+        let result = expand(op.scalar(), &names, f[f[value].args[0]].ty, result, Form::Scalar);
+        format!(
+            "({{ {declarations}u64 before = set_rounding({mode}); take_exceptions(); {pins}{ty} result = {result}; \
+             PIN(result); u32 raised = take_exceptions(); restore_rounding(before); raised; }})"
         )
     }
 }

@@ -168,6 +168,8 @@ impl<'a> Values<'a> {
             Leaf::Active => "active".into(),
             Leaf::Lane => literal(ty, (row * self.layout.width()).into()),
             Leaf::PrivateBase | Leaf::GangPrivate => "private_memory".into(),
+            Leaf::CallerStack => "stack".into(),
+            Leaf::NativeStackIsFull => "(NATIVE_STACK < item->stack_limit)".into(),
             _ => fixed(leaf, ty).map(|(name, _)| name).unwrap_or_default(),
         }
     }
@@ -198,7 +200,9 @@ fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
             (format!("argument{offset}_{stored}"), format!("AT({stored}, launch->kernarg + {offset})"))
         }
         Leaf::KernargBase => field("(u64)launch", "kernarg"),
-        Leaf::Variable(index) => element("launch", "variables", index as usize),
+        Leaf::Variable(index) => (format!("variable{index}"), format!("variables[{index}]")),
+        Leaf::Argument(index) => (format!("address{index}"), format!("arguments[{index}]")),
+        Leaf::PrivateSegmentSize => field("launch", "private_segment_size"),
         Leaf::GroupBase => field("group", "group_memory"),
         Leaf::GroupSegmentSize => field("launch", "group_segment_size"),
         Leaf::Dimensions => field("launch", "dimensions"),

@@ -1,6 +1,7 @@
 //! Operations that every front end needs and that are made of those in the table.
 
-use super::{Builder, Op, Type, Value};
+use super::{Builder, Kind, Leaf, Op, Type, Value};
+use gangway_code_object::abi::Request;
 
 impl Builder<'_> {
     /// The same bits as another type of that width.
@@ -31,6 +32,38 @@ impl Builder<'_> {
         } else {
             self.imm(Op::And, value, ty.ones() >> unused)
         }
+    }
+
+    /// A 64-bit integer with these halves.
+    pub fn join_halves(&mut self, halves: [Value; 2]) -> Value {
+        let [low, high] = halves.map(|half| self.resize(Type::I64, half, false));
+        let high = self.imm(Op::Shl, high, 32);
+        self.op(Op::Or, [low, high])
+    }
+
+    /// The next multiple of a power of two.
+    pub fn align_up(&mut self, value: Value, alignment: u32) -> Value {
+        let raised = self.imm(Op::Add, value, u64::from(alignment - 1));
+        self.imm(Op::And, raised, !u64::from(alignment - 1))
+    }
+
+    /// Ends the dispatch with a fault.
+    pub fn fault(&mut self, fault: Request, detail: Value) {
+        let [x, y, z] = [0, 1, 2].map(|dimension| self.leaf(Leaf::AbsoluteId(dimension), Type::I32));
+        let line = self.constant(Type::I32, self.location.line.into());
+        let args = [self.resize(Type::I64, detail, false), self.join_halves([x, y]), self.join_halves([z, line])];
+        self.push(Kind::Request(fault), Type::I64, &args);
+        self.effect(Kind::Poll, &[]);
+    }
+
+    /// Does so if a condition holds, and goes on in a new block.
+    pub fn fault_if(&mut self, condition: Value, fault: Request, detail: Value) {
+        let [failed, next] = [self.f.add_block(), self.f.add_block()];
+        self.branch(condition, failed, next);
+        self.block = failed;
+        self.fault(fault, detail);
+        self.jump(next);
+        self.block = next;
     }
 
     pub fn not(&mut self, value: Value) -> Value {
@@ -77,6 +110,12 @@ impl Builder<'_> {
     /// A floating-point constant that the type holds exactly.
     pub fn float(&mut self, ty: Type, value: f64) -> Value {
         self.constant(ty, if ty == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() })
+    }
+
+    /// Whether two floats are different numbers.
+    pub fn differ(&mut self, x: Value, y: Value) -> Value {
+        let sides = [self.op(Op::FLt, [x, y]), self.op(Op::FLt, [y, x])];
+        self.op(Op::Or, sides)
     }
 
     pub fn copy_sign(&mut self, magnitude: Value, sign: Value) -> Value {

@@ -47,6 +47,10 @@ pub enum Kind {
     Op(Op),
     /// An operation that rounds otherwise than the kernel's default.
     Rounded(Op, Rounding),
+    /// The floating-point exceptions that an operation with a result of this type raises.
+    Raised(Op, Rounding, Type),
+    /// Gives the work-item's exception flags. Then it keeps those in its first operand, and sets those in its second.
+    Detected,
     Get(Var),
     Set(Var),
     /// Takes `[base, index]`.
@@ -61,7 +65,11 @@ pub enum Kind {
     Prefetch,
     Fence(Scope),
     Barrier,
+    /// Takes the first free private address, and the address of each argument. In a gang, where it runs lane by lane,
+    /// the local IDs and the private base follow.
     Call(FunctionId),
+    /// Takes the handle of an indirect function, and then the same.
+    CallIndirect,
     /// Ends the kernel if its dispatch was cancelled.
     Poll,
     /// Lets the group's other work-items run.
@@ -80,17 +88,22 @@ impl Kind {
     /// Whether the instruction has to stay even if nothing uses its value.
     pub fn has_effect(&self) -> bool {
         use Kind::*;
-        !matches!(self, Leaf(_) | Param | Op(_) | Rounded(..) | Get(_) | Load(_) | Any | Restore(_))
+        !matches!(self, Leaf(_) | Param | Op(_) | Rounded(..) | Raised(..) | Get(_) | Load(_) | Any | Restore(_))
     }
 
     /// Whether it must not happen for inactive lanes.
     pub fn takes_mask(&self) -> bool {
-        matches!(self, Kind::Request(_)) || self.access().is_some()
+        matches!(self, Kind::Request(_) | Kind::Call(_)) || self.access().is_some()
     }
 
-    /// Whether the work-item lets others of its group run here.
+    /// Whether the work-item may let others of its group run here.
     pub fn waits(&self) -> bool {
-        matches!(self, Kind::Barrier | Kind::Pause) || matches!(self, Kind::Request(request) if request.waits())
+        matches!(self, Kind::Barrier | Kind::Pause | Kind::CallIndirect)
+            || matches!(self, Kind::Request(request) if request.waits())
+    }
+
+    pub fn is_call(&self) -> bool {
+        matches!(self, Kind::Call(_) | Kind::CallIndirect)
     }
 
     pub fn access(&self) -> Option<Access> {
@@ -126,6 +139,13 @@ pub enum Leaf {
     /// The flat address of the work-item's private segment.
     PrivateBase,
     PrivateSegmentSize,
+    /// The first private address past the objects of the kernel, or of a function that is not inlined.
+    StackStart,
+    /// In such a function: the first private address that its caller left free, the address of an argument, and
+    /// whether the processor's stack is used up.
+    CallerStack,
+    Argument(u32),
+    NativeStackIsFull,
     Dimensions,
     PacketId,
     CompletionSignal,

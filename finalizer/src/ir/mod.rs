@@ -5,6 +5,7 @@
 //! them, and [`promote`](crate::passes::promote) turns them into values again.
 
 mod builder;
+mod calls;
 mod cfg;
 mod compose;
 mod elementary;
@@ -18,6 +19,7 @@ mod unit;
 mod verify;
 
 pub use builder::{Builder, Rewrite};
+pub use calls::CallGraph;
 pub use cfg::Cfg;
 pub use half::*;
 pub use inst::*;

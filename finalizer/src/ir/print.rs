@@ -38,6 +38,7 @@ impl Names<'_> {
             Kind::Load(_) => "Load".into(),
             Kind::Store(_) => "Store".into(),
             Kind::Atomic(_, op, order) => format!("Atomic {op:?} {order:?}"),
+            Kind::Call(function) => format!("Call {function}"),
             kind => format!("{kind:?}"),
         };
         let operands = match inst.kind.access() {

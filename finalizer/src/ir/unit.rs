@@ -4,7 +4,7 @@ use super::{Function, Rounding, Segment};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use gangway_code_object::{Argument, ControlDirectives, SymbolName, Variable};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(u32);
 entity_impl!(FunctionId, "function");
 
@@ -18,8 +18,11 @@ pub struct ObjectData {
     pub segment: Segment,
     pub size: u64,
     pub alignment: u32,
+    /// Whether each call of its function has one of its own.
+    pub is_local: bool,
 }
 
+/// A kernel, or a function whose parameters are the operands of a [call](super::Kind::Call).
 pub struct Routine {
     pub name: String,
     pub function: Function,
@@ -38,6 +41,7 @@ pub struct Unit {
     /// How floating-point operations round unless they are [`Kind::Rounded`](super::Kind::Rounded).
     pub rounding: Rounding,
     pub kernels: Vec<KernelSource>,
+    pub indirect_functions: Vec<(SymbolName, FunctionId)>,
     pub routines: PrimaryMap<FunctionId, Routine>,
     pub objects: PrimaryMap<Object, ObjectData>,
     pub variables: Vec<Variable>,

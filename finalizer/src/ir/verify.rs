@@ -56,6 +56,8 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
     masked
         && match (inst.kind, args.as_slice()) {
             (Kind::Op(op) | Kind::Rounded(op, _), args) => op.accepts(args, inst.ty),
+            (Kind::Raised(op, _, result), args) => op.accepts(args, result) && inst.ty == Type::I32,
+            (Kind::Detected, [Type::I32, Type::I32]) => inst.ty == Type::I32,
             (Kind::Param | Kind::Restore(_), []) => inst.ty != Type::Void,
             (Kind::Get(var), []) => f.vars[var] == inst.ty,
             (Kind::Set(var), &[ty]) => f.vars[var] == ty,
@@ -71,7 +73,8 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             }
             (Kind::Request(_), [Type::I64, Type::I64, Type::I64]) => inst.ty == Type::I64,
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
-            (Kind::Call(_), _)
+            (Kind::Call(_), [Type::I32, ..])
+            | (Kind::CallIndirect, [Type::I64, Type::I32, ..])
             | (Kind::ContinueRow, [Type::Bool])
             | (Kind::Prefetch, [Type::I64])
             | (Kind::Save(_), [_]) => inst.ty == Type::Void,

@@ -1,9 +1,10 @@
 //! The group and private segments: which objects become values, and where the others are.
 
-use super::{Layout, promote};
-use crate::ir::{Builder, Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Type, Value, Var, Width};
+use super::{Callee, Layout, promote};
+use crate::ir::{Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Type, Value, Var, Width};
 use crate::{Error, Result};
 use cranelift_entity::PrimaryMap;
+use gangway_code_object::abi::Request;
 use std::collections::BTreeMap;
 
 const MAX_GROUP_SIZE: u64 = 1 << 30;
@@ -11,10 +12,12 @@ const MAX_GROUP_SIZE: u64 = 1 << 30;
 const MAX_PRIVATE_SIZE: u64 = 1 << 22;
 
 /// Bytes for each work-group and for each work-item.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Frame {
     pub group_size: u32,
     pub private_size: u32,
+    /// Whether private memory goes on past that, as a stack whose size the dispatch gives.
+    pub has_stack: bool,
 }
 
 /// The object and the constant offset into it that make up an address.
@@ -40,8 +43,8 @@ fn private_cell(f: &Function, value: Value) -> Option<((Object, u64), Width)> {
 }
 
 /// Turns into values each private object that is only loaded and stored, at constant places that do not overlap.
-/// Returns whether there was any.
-pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData>) -> bool {
+/// Unless the function `is_alone`, others may reach those that are not local. Returns whether there was any.
+pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData>, is_alone: bool) -> bool {
     let order = f.reachable();
     let mut cells = BTreeMap::<(Object, u64), Width>::new();
     let mut stays: Vec<Object> = Vec::new();
@@ -64,7 +67,7 @@ pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData
         }
     }
     stays.sort();
-    cells.retain(|(object, _), _| stays.binary_search(object).is_err());
+    cells.retain(|&(object, _), _| stays.binary_search(&object).is_err() && (is_alone || objects[object].is_local));
     let vars: BTreeMap<_, Var> = cells.into_iter().map(|(place, width)| (place, f.vars.push(width.ty()))).collect();
     f.rewrite(|b, value| {
         let Some((&var, width)) = private_cell(b.f, value).and_then(|(place, width)| Some((vars.get(&place)?, width)))
@@ -84,43 +87,99 @@ pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData
     !vars.is_empty()
 }
 
-/// Places the objects that are still in use, in the order of their declarations.
-pub fn assign_offsets(f: &mut Function, objects: &PrimaryMap<Object, ObjectData>) -> Result<Frame> {
-    let mut offsets = BTreeMap::<Object, u64>::new();
-    for block in f.reachable() {
-        offsets.extend(f.uses(block).filter_map(|value| constant_place(f, value)));
-    }
-    let mut lay_out = |segment, limit: u64, keeps_alignment: bool| {
-        let (mut end, mut alignment) = (0u64, 1);
-        for (&object, offset) in offsets.iter_mut().filter(|(object, _)| objects[**object].segment == segment) {
-            *offset = end.next_multiple_of(objects[object].alignment.into());
-            end = *offset + objects[object].size;
-            alignment = objects[object].alignment.max(alignment);
-            if end > limit {
-                return Err(Error::Failed(format!("its {segment:?} segment is past the limit of {limit} bytes")));
-            }
+type Offsets = BTreeMap<Object, u64>;
+
+/// The objects that a function still uses.
+fn used_objects(f: &Function) -> Offsets {
+    f.reachable().into_iter().flat_map(|block| f.uses(block)).filter_map(|value| constant_place(f, value)).collect()
+}
+
+/// Places the objects of one segment in the order of their declarations. Returns their size and their alignment.
+fn lay_out(offsets: &mut Offsets, objects: &PrimaryMap<Object, ObjectData>, segment: Segment) -> Result<(u32, u32)> {
+    let limit = if segment == Segment::Group { MAX_GROUP_SIZE } else { MAX_PRIVATE_SIZE };
+    let (mut end, mut alignment) = (0u64, 1);
+    for (&object, offset) in offsets.iter_mut().filter(|(object, _)| objects[**object].segment == segment) {
+        *offset = end.next_multiple_of(objects[object].alignment.into());
+        end = *offset + objects[object].size;
+        alignment = objects[object].alignment.max(alignment);
+        if end > limit {
+            return Err(Error::Failed(format!("its {segment:?} segment is past the limit of {limit} bytes")));
         }
-        Ok((end as u32).next_multiple_of(if keeps_alignment { alignment } else { 1 }))
-    };
-    let group_size = lay_out(Segment::Group, MAX_GROUP_SIZE, false)?;
-    let private_size = lay_out(Segment::Private, MAX_PRIVATE_SIZE, true)?;
-    f.map_leaves(|b, leaf| match leaf {
+    }
+    Ok((end as u32, alignment))
+}
+
+/// Places the objects of a kernel and of the functions that it still calls. Their local ones go on the stack.
+pub fn assign_offsets(
+    kernel: &mut Function,
+    functions: &mut [Callee],
+    objects: &PrimaryMap<Object, ObjectData>,
+) -> Result<Frame> {
+    let mut offsets = used_objects(kernel);
+    offsets
+        .extend(functions.iter().flat_map(|(_, f)| used_objects(f)).filter(|&(object, _)| !objects[object].is_local));
+    let (group_size, _) = lay_out(&mut offsets, objects, Segment::Group)?;
+    let (size, alignment) = lay_out(&mut offsets, objects, Segment::Private)?;
+    let (own_size, has_stack) = (size.next_multiple_of(alignment), kernel.uses_leaf(|leaf| leaf == Leaf::StackStart));
+    kernel.map_leaves(|b, leaf| match leaf {
         Leaf::Offset(object) => Some(b.constant(Type::I32, offsets[&object])),
-        Leaf::PrivateSegmentSize => Some(b.constant(Type::I32, private_size.into())),
+        Leaf::StackStart => Some(b.constant(Type::I32, own_size.into())),
+        Leaf::PrivateSegmentSize if !has_stack => Some(b.constant(Type::I32, own_size.into())),
         _ => None,
     });
-    Ok(Frame { group_size, private_size })
+    let mut private_size = own_size;
+    for (_, f) in functions {
+        private_size = (private_size + open_frame(f, &offsets, objects)?).min(MAX_PRIVATE_SIZE as u32);
+    }
+    Ok(Frame { group_size, private_size, has_stack })
+}
+
+/// Makes a function take its local objects from the stack, or fault if there is no room. Returns the bytes it takes.
+pub fn open_frame(f: &mut Function, fixed: &Offsets, objects: &PrimaryMap<Object, ObjectData>) -> Result<u32> {
+    let (mut locals, others): (Offsets, Offsets) =
+        used_objects(f).into_iter().partition(|&(object, _)| objects[object].is_local);
+    if !others.keys().all(|object| fixed.contains_key(object)) {
+        let cause = "it reaches a group variable, an fbarrier or a module's private variable";
+        return Err(Error::InvalidModule(cause.into()));
+    }
+    let (size, alignment) = lay_out(&mut locals, objects, Segment::Private)?;
+    let (body, entry) = (f.entry, f.add_block());
+    let mut b = f.at(entry);
+    // Recursion may go on for as long as a loop.
+    b.effect(Kind::Poll, &[]);
+    let [free, limit] = [Leaf::CallerStack, Leaf::PrivateSegmentSize].map(|leaf| b.leaf(leaf, Type::I32));
+    let start = b.align_up(free, alignment);
+    let end = b.imm(Op::Add, start, size.into());
+    let signs = [b.op(Op::ULt, [limit, end]), b.leaf(Leaf::NativeStackIsFull, Type::Bool)];
+    let (overflows, wanted) = (b.op(Op::Or, signs), b.constant(Type::I32, size.into()));
+    b.fault_if(overflows, Request::StackOverflow, wanted);
+    b.jump(body);
+    f.entry = entry;
+    f.map_leaves(|b, leaf| match leaf {
+        Leaf::Offset(object) if objects[object].is_local => Some(b.imm(Op::Add, start, locals[&object])),
+        Leaf::Offset(object) => Some(b.constant(Type::I32, fixed[&object])),
+        Leaf::StackStart => Some(end),
+        _ => None,
+    });
+    Ok(size + alignment - 1)
 }
 
 /// Puts the private segments of a gang's lanes into one block of memory.
 ///
 /// If nothing can tell, they are interleaved, so that the same element in each lane makes one contiguous vector.
 pub fn share_private(f: &mut Function, frame: &Frame, layout: Layout) {
+    // A function that is called lane by lane needs to know the lane's work-item.
+    f.rewrite(|b, value| {
+        if b.f[value].kind.is_call() {
+            let ids = [0, 1, 2].map(|dimension| b.leaf(Leaf::LocalId(dimension), Type::I32));
+            let base = b.leaf(Leaf::PrivateBase, Type::I64);
+            b.f.insts[value].args.extend(ids.into_iter().chain([base]));
+        }
+        Rewrite::Keep
+    });
     let granule = interleaving(f, frame);
-    let times_lane = |b: &mut Builder, factor: u32| {
-        let lane = b.leaf(Leaf::Lane, Type::I32);
-        b.imm(Op::Mul, lane, factor.into())
-    };
+    let size = if frame.has_stack { Leaf::PrivateSegmentSize } else { Leaf::Const(frame.private_size.into()) };
+    let size = f.leaf(size, Type::I32);
     f.rewrite(|b, value| {
         let Some(access) = b.f[value].kind.access().filter(|access| access.segment == Segment::Private) else {
             return Rewrite::Keep;
@@ -132,7 +191,9 @@ pub fn share_private(f: &mut Function, frame: &Frame, layout: Layout) {
             let (start, lanes) = (b.op(Op::Sub, [offset, within]), b.constant(Type::I32, layout.size().into()));
             offset = b.multiply_add(start, lanes, within);
         }
-        let own = times_lane(b, granule.unwrap_or(frame.private_size));
+        let (lane, apart) =
+            (b.leaf(Leaf::Lane, Type::I32), granule.map_or(size, |bytes| b.constant(Type::I32, bytes.into())));
+        let own = b.op(Op::Mul, [lane, apart]);
         let place = [b.leaf(Leaf::GangPrivate, Type::I64), b.op(Op::Add, [own, offset])];
         b.f.insts[value].args[..2].copy_from_slice(&place);
         Rewrite::Keep
@@ -140,7 +201,7 @@ pub fn share_private(f: &mut Function, frame: &Frame, layout: Layout) {
     f.map_leaves(|b, leaf| {
         (leaf == Leaf::PrivateBase).then(|| {
             let (start, lane) = (b.leaf(Leaf::GangPrivate, Type::I64), b.leaf(Leaf::Lane, Type::I32));
-            let (lane, size) = (b.resize(Type::I64, lane, false), b.constant(Type::I64, frame.private_size.into()));
+            let [lane, size] = [lane, size].map(|value| b.resize(Type::I64, value, false));
             b.multiply_add(lane, size, start)
         })
     });
@@ -161,5 +222,5 @@ fn interleaving(f: &Function, frame: &Frame) -> Option<u32> {
     }
     let uses =
         order.iter().flat_map(|&block| f.uses(block)).filter(|&value| f.as_leaf(value) == Some(Leaf::PrivateBase));
-    (uses.count() == accesses && frame.private_size.is_multiple_of(granule)).then_some(granule)
+    (uses.count() == accesses && (frame.has_stack || frame.private_size.is_multiple_of(granule))).then_some(granule)
 }

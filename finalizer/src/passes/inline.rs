@@ -1,24 +1,45 @@
-//! Replaces every call with a copy of the callee. This runs on a front end's output, where no value leaves its block.
+//! Replaces calls with copies of their callees. This runs on a front end's output, whose blocks have no parameters.
 
-use crate::ir::{Block, End, Function, FunctionId, Kind, Unit, Value, Var};
+use crate::ir::{Block, CallGraph, End, Function, FunctionId, Kind, Leaf, Type, Unit, Value, Var};
 use crate::{Error, Result};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
-/// The most instructions that a kernel may have with its functions inlined.
+/// The most instructions that a kernel or function may have with its callees inlined.
 const MAX_SIZE: usize = 2_000_000;
+/// The most instructions that further copies of one function may add.
+const MAX_GROWTH: usize = 64_000;
 
-pub fn inline(unit: &Unit, kernel: FunctionId) -> Result<Function> {
-    let mut f = unit.routines[kernel].function.clone();
-    // Each copy's function, and the copy that called it.
-    let mut copies = vec![(kernel, None)];
-    let mut waiting: Vec<(Block, usize)> = f.reachable().into_iter().map(|block| (block, 0)).collect();
-    while let Some((block, copy)) = waiting.pop() {
+/// The functions that stay functions: enough of them to break each recursion, and those too large to copy so often.
+pub fn choose_kept(unit: &Unit, graph: &CallGraph) -> BTreeSet<FunctionId> {
+    let mut calls = FxHashMap::<FunctionId, usize>::default();
+    graph.calls.values().flatten().for_each(|&callee| *calls.entry(callee).or_default() += 1);
+    let (mut kept, mut sizes) = (BTreeSet::from_iter(graph.recursive.iter().copied()), FxHashMap::default());
+    for &id in &graph.order {
+        let inlined: usize = graph.calls[&id].iter().filter(|id| !kept.contains(id)).map(|id| sizes[id]).sum();
+        let size = inlined + unit.routines[id].function.insts.len();
+        sizes.insert(id, size);
+        if calls.get(&id).is_some_and(|calls| (calls - 1).saturating_mul(size) > MAX_GROWTH) {
+            kept.insert(id);
+        }
+    }
+    kept
+}
+
+/// A kernel or function with all its callees inlined but those that are kept. Its parameters become leaves.
+pub fn inline(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Result<Function> {
+    let (mut f, source) = (Function::default(), &unit.routines[root].function);
+    let leaves = std::iter::once(Leaf::StackStart).chain((0..).map(Leaf::Argument));
+    let args: Vec<Value> =
+        leaves.take(source.blocks[source.entry].params.len()).map(|leaf| f.leaf(leaf, Type::I32)).collect();
+    let end = f.add_block();
+    let mut waiting = splice(&mut f, source, &args, end);
+    f.at(f.entry).jump(waiting[0]);
+    while let Some(block) = waiting.pop() {
         // From the end of the block, so that no instruction moves twice.
-        while let Some((at, callee)) = last_call(&f, block) {
+        while let Some((at, callee)) = last_call(&f, block, kept) {
             let routine = &unit.routines[callee];
-            if std::iter::successors(Some(copy), |&copy| copies[copy].1).any(|caller| copies[caller].0 == callee) {
-                return Err(Error::Failed(format!("the recursive call of {} is not supported", routine.name)));
-            }
             if f.insts.len() + f.blocks.len() + routine.function.insts.len() > MAX_SIZE {
                 return Err(Error::Failed(format!(
                     "with its functions it is past the limit of {MAX_SIZE} instructions"
@@ -30,16 +51,15 @@ pub fn inline(unit: &Unit, kernel: FunctionId) -> Result<Function> {
             let args = f.blocks[block].body.pop().map(|call| f[call].args.to_vec()).unwrap_or_default();
             let blocks = splice(&mut f, &routine.function, &args, after);
             f.at(block).jump(blocks[0]);
-            copies.push((callee, Some(copy)));
-            waiting.extend(blocks.into_iter().map(|block| (block, copies.len() - 1)));
+            waiting.extend(blocks);
         }
     }
     Ok(f)
 }
 
-fn last_call(f: &Function, block: Block) -> Option<(usize, FunctionId)> {
+fn last_call(f: &Function, block: Block, kept: &BTreeSet<FunctionId>) -> Option<(usize, FunctionId)> {
     f.blocks[block].body.iter().enumerate().rev().find_map(|(at, &value)| match f[value].kind {
-        Kind::Call(callee) => Some((at, callee)),
+        Kind::Call(callee) if !kept.contains(&callee) => Some((at, callee)),
         _ => None,
     })
 }

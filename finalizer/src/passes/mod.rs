@@ -27,16 +27,21 @@ pub use promote::promote;
 pub use regions::SlotData;
 pub use shape::{Shape, Shapes};
 
-use crate::ir::{Function, FunctionId, Kind, Leaf, Scope, Slot, Type, Unit, verify};
+use crate::ir::{CallGraph, Function, FunctionId, Kind, Leaf, Scope, Slot, Type, Unit, verify};
 use crate::{Options, Result};
 use cranelift_entity::PrimaryMap;
 use gangway_code_object::Target;
 use simplify::simplify;
+use std::collections::BTreeSet;
+
+/// A function that is not inlined. It runs one work-item at a time.
+pub type Callee = (FunctionId, Function);
 
 /// A kernel, ready to be emitted.
 pub struct Plan {
     pub frame: Frame,
     pub code: Code,
+    pub functions: Vec<Callee>,
     /// Whether nothing in the kernel depends on how the grid is cut into work-groups.
     pub ignores_groups: bool,
     /// See [`Kernel::cost`](gangway_code_object::Kernel::cost).
@@ -47,11 +52,11 @@ pub enum Code {
     Scalar {
         function: Box<Function>,
         reason: String,
+        /// Whether work-items let each other run.
+        waits: bool,
     },
     /// The best body first. The last takes any work-group, a masked vector at a time; the others are faster.
-    Gangs {
-        bodies: Vec<Body>,
-    },
+    Gangs { bodies: Vec<Body> },
 }
 
 /// A condition on a dispatch and a work-group: `holds`, a value in the only block of `function`.
@@ -102,38 +107,87 @@ fn run<T>(f: &mut Function, name: &str, pass: impl FnOnce(&mut Function) -> T) -
 }
 
 pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> {
-    let f = &mut inline::inline(unit, kernel)?;
-    verify(f, "inlining")?;
-    run(f, "promoting registers", promote)?;
-    run(f, "simplifying", simplify)?;
-    if run(f, "promoting private variables", |f| frame::promote_objects(f, &unit.objects))? {
-        run(f, "simplifying", simplify)?;
-    }
-    let frame = frame::assign_offsets(f, &unit.objects)?;
-    run(f, "recovering float types", retype::retype)?;
-    run(f, "simplifying", simplify)?;
-    run(f, "making loops reducible", canonical::make_reducible)?;
-    canonical::check_nesting(f)?;
-    run(f, "finding spin loops", spin::pause_spin_loops)?;
-    let spins = f.contains(|kind| kind.waits() && *kind != Kind::Barrier);
-    let cost = layout::cost(f).filter(|_| !spins);
-    let ignores_groups = !spins
+    let graph = CallGraph::new(unit, kernel);
+    let kept = inline::choose_kept(unit, &graph);
+    let (f, mut functions) = (&mut to_values(unit, kernel, &kept)?, callees(unit, &kept)?);
+    let frame = frame::assign_offsets(f, &mut functions, &unit.objects)?;
+    tidy(f, finish_callees(&mut functions)?)?;
+
+    let anywhere = |test: fn(&Kind) -> bool| f.contains(test) || functions.iter().any(|(_, f)| f.contains(test));
+    let (waits, spins) = (anywhere(Kind::waits), anywhere(|kind| kind.waits() && *kind != Kind::Barrier));
+    let obstacles = [
+        (!options.vectorize, "vectorizing is turned off"),
+        (!graph.recursive.is_empty(), "it calls a recursive function"),
+        (anywhere(|kind| *kind == Kind::CallIndirect), "it makes an indirect call"),
+        (anywhere(|kind| *kind == Kind::Detected), "it detects floating-point exceptions"),
+        (spins, "it waits on an atomic, a signal or an fbarrier"),
+        (functions.iter().any(|(_, f)| f.contains(Kind::waits)), "a function with a barrier is too large to inline"),
+    ];
+    let is_plain = !spins && functions.is_empty();
+    let cost = layout::cost(f).filter(|_| is_plain);
+    let ignores_groups = is_plain
         && !f.uses_leaf(Leaf::reveals_group)
         && !f.contains(|kind| matches!(kind, Kind::Barrier | Kind::Fence(Scope::Group)));
 
-    let gangs = match (options.vectorize, spins) {
-        (false, _) => Err("vectorizing is turned off"),
-        (true, true) => Err("it waits on an atomic or a signal"),
-        (true, false) => gangs(f, &frame, options, ignores_groups)?.ok_or("its barriers would repeat too much code"),
+    let gangs = match obstacles.into_iter().find(|&(applies, _)| applies) {
+        Some((_, reason)) => Err(reason),
+        None => gangs(f, &frame, options, ignores_groups)?.ok_or("its barriers would repeat too much code"),
     };
     let code = match gangs {
         Ok(code) => code,
         Err(reason) => {
             run(f, "adding polls", |f| poll::poll_loops(f, &[]))?;
-            Code::Scalar { function: Box::new(std::mem::take(f)), reason: reason.into() }
+            Code::Scalar { function: Box::new(std::mem::take(f)), reason: reason.into(), waits }
         }
     };
-    Ok(Plan { frame, code, ignores_groups, cost })
+    Ok(Plan { frame, code, functions, ignores_groups, cost })
+}
+
+/// An indirect function, and the functions that it still calls.
+pub fn plan_indirect(unit: &Unit, root: FunctionId) -> Result<Vec<Callee>> {
+    let mut kept = inline::choose_kept(unit, &CallGraph::new(unit, root));
+    kept.insert(root);
+    let mut functions = callees(unit, &kept)?;
+    for (_, f) in &mut functions {
+        frame::open_frame(f, &Default::default(), &unit.objects)?;
+    }
+    finish_callees(&mut functions).map(|_| functions)
+}
+
+/// A kernel or function with its callees inlined, and values for its registers and what private memory allows.
+fn to_values(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Result<Function> {
+    let mut f = inline::inline(unit, root, kept)?;
+    verify(&f, "inlining")?;
+    run(&mut f, "promoting registers", promote)?;
+    run(&mut f, "simplifying", simplify)?;
+    if run(&mut f, "promoting private variables", |f| frame::promote_objects(f, &unit.objects, kept.is_empty()))? {
+        run(&mut f, "simplifying", simplify)?;
+    }
+    Ok(f)
+}
+
+fn callees(unit: &Unit, kept: &BTreeSet<FunctionId>) -> Result<Vec<Callee>> {
+    kept.iter().map(|&id| Ok((id, to_values(unit, id, kept)?))).collect()
+}
+
+/// Returns whether a call [may observe](spin::may_observe) other work-items.
+fn finish_callees(functions: &mut [Callee]) -> Result<bool> {
+    let observe = functions.iter().any(|(_, f)| f.contains(spin::may_observe));
+    for (_, f) in functions {
+        tidy(f, observe)?;
+        run(f, "adding polls", |f| poll::poll_loops(f, &[]))?;
+    }
+    Ok(observe)
+}
+
+/// The passes that both paths need once objects have their places.
+fn tidy(f: &mut Function, callees_observe: bool) -> Result<()> {
+    run(f, "recovering float types", retype::retype)?;
+    run(f, "simplifying", simplify)?;
+    run(f, "making loops reducible", canonical::make_reducible)?;
+    canonical::check_nesting(f)?;
+    let calls_observe = callees_observe || f.contains(|kind| *kind == Kind::CallIndirect);
+    run(f, "finding spin loops", |f| spin::pause_spin_loops(f, calls_observe))
 }
 
 fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bool) -> Result<Option<Code>> {

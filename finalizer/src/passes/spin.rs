@@ -7,14 +7,22 @@ use crate::ir::{AtomicOp, Block, Function, Kind, Loop, Op, Segment, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-/// Makes each uncounted loop whose end depends on what another work-item writes let the others run.
-pub fn pause_spin_loops(f: &mut Function) {
-    if !f.contains(|kind| matches!(kind, Kind::Atomic(..) | Kind::Request(_))) {
+/// Whether an instruction can see what another work-item does while this one runs.
+pub fn may_observe(kind: &Kind) -> bool {
+    matches!(kind, Kind::Atomic(..) | Kind::CallIndirect)
+        || matches!(kind, Kind::Request(request) if request.observes())
+}
+
+/// Makes each uncounted loop whose end depends on what another work-item writes let the others run. If functions
+/// that are called [`may_observe`] that, any such loop with a call counts.
+pub fn pause_spin_loops(f: &mut Function, calls_observe: bool) {
+    if !calls_observe && !f.contains(may_observe) {
         return;
     }
     let (cfg, loops) = canonicalize(f);
     let counting = Counting::new(f, &cfg, &loops);
-    let spins = |&of: &Loop| counting.count(of).is_none() && Watch::new(&counting, of).decides_an_exit();
+    let calls = |of| calls_observe && f.instructions(loops.blocks(of)).any(|value| f[value].kind.is_call());
+    let spins = |&of: &Loop| counting.count(of).is_none() && (calls(of) || Watch::new(&counting, of).decides_an_exit());
     let latches: Vec<Block> = loops.all.keys().filter(spins).map(|of| loops.all[of].latch).collect();
     latches.into_iter().for_each(|latch| f.at(latch).effect(Kind::Pause, &[]));
 }
@@ -57,7 +65,7 @@ impl<'a> Watch<'a> {
                             return true;
                         }
                         Kind::Atomic(_, op, _) => uses_watched || self.observes(value, op),
-                        Kind::Request(_) => true,
+                        Kind::Request(request) => request.observes(),
                         _ => uses_watched && !self.is_retry_test(value),
                     };
                 }

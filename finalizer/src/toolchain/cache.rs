@@ -1,4 +1,4 @@
-//! Code objects on disk, each named by a hash of all that went into it. Whatever goes wrong here only costs time.
+//! Code objects on disk, each named by a hash of all that went into its code. Whatever goes wrong here only costs time.
 
 use gangway_code_object::CodeObject;
 use std::fs::DirBuilder;

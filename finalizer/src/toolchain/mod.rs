@@ -9,19 +9,16 @@ use cache::Cache;
 use compiler::Compiler;
 use gangway_code_object::{CodeObject, Section};
 
-/// Compiles `source`, which reserves room for `section`, unless the cache has the result.
+/// Compiles `source`, unless the cache has its code, and gives that the metadata in `section`.
 pub fn build(source: &str, section: &Section, rounding: Rounding, options: &Options) -> Result<CodeObject> {
     let compiler = Compiler::find(&options.compiler, options.target, rounding)?;
-    let mut hasher = blake3::Hasher::new();
-    for part in [compiler.identity().as_bytes(), source.as_bytes(), section.bytes()] {
-        hasher.update(&part.len().to_le_bytes()).update(part);
-    }
-    let key = hasher.finalize();
+    let key = blake3::Hasher::new().update(compiler.identity().as_bytes()).update(source.as_bytes()).finalize();
+    let seal = |file| section.seal(file).map_err(|error| Error::Failed(error.to_string()));
     let cache = options.cache.as_deref().and_then(Cache::open);
     if let Some(object) = cache.as_ref().and_then(|cache| cache.read(key)) {
-        return Ok(object);
+        return seal(object.bytes().to_vec());
     }
-    let object = section.seal(compiler.compile(source)?).map_err(|error| Error::Failed(error.to_string()))?;
+    let object = seal(compiler.compile(source)?)?;
     cache.inspect(|cache| cache.write(key, &object));
     Ok(object)
 }

@@ -8,8 +8,10 @@ use gangway_runtime::{AgentId, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 
-/// Kernels can neither detect exceptions nor break on them.
-pub const EXCEPTION_POLICIES: u16 = 0;
+/// The Base profile allows no policy.
+pub fn exception_policies(profile: Profile) -> u16 {
+    if profile == Profile::Full { (HSA_EXCEPTION_POLICY_BREAK | HSA_EXCEPTION_POLICY_DETECT) as u16 } else { 0 }
+}
 
 #[entry_point]
 fn hsa_iterate_agents(runtime: &Runtime, callback: Visitor<(hsa_agent_t,)>, data: *mut c_void) -> Result<()> {
@@ -55,6 +57,6 @@ fn hsa_agent_get_info(runtime: &Runtime, id: AgentId, attribute: hsa_agent_info_
 }
 
 #[entry_point]
-fn hsa_agent_get_exception_policies(_: AgentId, _: Profile, mask: Out<u16>) -> Result<()> {
-    mask.set(EXCEPTION_POLICIES)
+fn hsa_agent_get_exception_policies(_: AgentId, profile: Profile, mask: Out<u16>) -> Result<()> {
+    mask.set(exception_policies(profile))
 }

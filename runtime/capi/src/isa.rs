@@ -49,9 +49,7 @@ fn get_info(agent: &Properties, attribute: hsa_isa_info_t, value: Value) -> Resu
         HSA_ISA_INFO_NAME => value.set_bytes(format!("{}\0", agent.isa_name).as_bytes()),
         HSA_ISA_INFO_CALL_CONVENTION_COUNT => value.set::<u32>(1),
         HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONT_SIZE => value.set::<u32>(agent.wavefront_size),
-        HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONTS_PER_COMPUTE_UNIT => {
-            value.set::<u32>(u32::from(agent.workgroup_max_size) / agent.wavefront_size)
-        }
+        HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONTS_PER_COMPUTE_UNIT => value.set::<u32>(agent.unit_wavefronts),
         HSA_ISA_INFO_MACHINE_MODELS => value.set::<[bool; 2]>([false, true]),
         HSA_ISA_INFO_PROFILES => value.set::<[bool; 2]>([true, true]),
         HSA_ISA_INFO_DEFAULT_FLOAT_ROUNDING_MODES | HSA_ISA_INFO_BASE_PROFILE_DEFAULT_FLOAT_ROUNDING_MODES => {
@@ -68,8 +66,8 @@ fn get_info(agent: &Properties, attribute: hsa_isa_info_t, value: Value) -> Resu
 }
 
 #[entry_point]
-fn hsa_isa_get_exception_policies(_: Isa, _: Profile, mask: Out<u16>) -> Result<()> {
-    mask.set(agent::EXCEPTION_POLICIES)
+fn hsa_isa_get_exception_policies(_: Isa, profile: Profile, mask: Out<u16>) -> Result<()> {
+    mask.set(agent::exception_policies(profile))
 }
 
 #[entry_point]

@@ -124,9 +124,10 @@ fn get_info(symbol: &Symbol, attribute: hsa_executable_symbol_info_t, value: Val
     let (name, module) = (&symbol.name().name, symbol.name().module.as_deref());
     let (kind, kernel, variable) = match symbol.item() {
         Item::Kernel(kernel) => (HSA_SYMBOL_KIND_KERNEL, Some(kernel), None),
+        Item::Function(_) => (HSA_SYMBOL_KIND_INDIRECT_FUNCTION, None, None),
         Item::Variable(variable) => (HSA_SYMBOL_KIND_VARIABLE, None, Some(variable)),
     };
-    // Programs ask for attributes of the other kind of symbol too. Those are undefined, and read as zero.
+    // Programs ask for attributes of another kind of symbol too. Those are undefined, and read as zero.
     let of_kernel = |get: fn(&Kernel) -> u32| kernel.map_or(0, get);
     let of_variable = |get: fn(&Variable) -> u32| variable.map_or(0, get);
     match attribute {
@@ -166,7 +167,9 @@ fn get_info(symbol: &Symbol, attribute: hsa_executable_symbol_info_t, value: Val
         }
         HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_CALL_CONVENTION
         | HSA_EXECUTABLE_SYMBOL_INFO_INDIRECT_FUNCTION_CALL_CONVENTION => value.set::<u32>(0),
-        HSA_EXECUTABLE_SYMBOL_INFO_INDIRECT_FUNCTION_OBJECT => value.set::<u64>(0),
+        HSA_EXECUTABLE_SYMBOL_INFO_INDIRECT_FUNCTION_OBJECT => {
+            value.set::<u64>(if kind == HSA_SYMBOL_KIND_INDIRECT_FUNCTION { symbol.value() } else { 0 })
+        }
         _ => Err(Error::INVALID_ARGUMENT),
     }
 }

@@ -1,13 +1,14 @@
 //! The body of one kernel or function: its blocks, and which decoder takes each opcode.
 
-use super::Lowering;
+use super::exceptions::Policy;
+use super::{Lowering, Source};
 use crate::Result;
 use crate::brig::directives::Executable;
 use crate::brig::entries::{Instruction, Register};
 use crate::brig::format::kind;
 use crate::brig::invalid;
 use crate::brig::module::Module;
-use crate::ir::{Block, Builder, End, Function, Location, Type, Var};
+use crate::ir::{Block, Builder, End, Function, Leaf, Location, Type, Value, Var};
 use gangway_code_object::Argument;
 use rustc_hash::FxHashMap;
 
@@ -32,19 +33,24 @@ pub struct Body<'a, 'p> {
     /// These two are by offset in the code section.
     pub labels: FxHashMap<u32, Block>,
     pub formals: FxHashMap<u32, Formal>,
+    /// The first free private address.
+    pub stack: Var,
+    pub policy: Policy,
+    /// The exceptions that the instruction in hand raises.
+    pub raised: Vec<Value>,
 }
 
-pub fn lower(
-    lowering: &mut Lowering,
-    module_index: usize,
-    code: &Executable,
-    kernargs: &[Argument],
-) -> Result<Function> {
+pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<Function> {
+    let &Source { module: module_index, ref code, policy, ref kernargs } = source;
     let module = &lowering.program.modules[module_index];
     let mut f = Function::default();
     let labels = module.entries(code.body.clone()).filter(|entry| entry.kind == kind::LABEL);
     let labels = labels.map(|label| (label.offset, f.add_block())).collect();
     let mut b = f.at(f.entry);
+    let stack = b.f.vars.push(Type::I32);
+    let free =
+        if code.kind == kind::KERNEL { b.leaf(Leaf::StackStart, Type::I32) } else { b.f.add_param(b.block, Type::I32) };
+    b.set(stack, free);
     let mut formals = FxHashMap::default();
     for (index, argument) in code.arguments.iter().enumerate() {
         let formal = match kernargs.get(index) {
@@ -58,8 +64,8 @@ pub fn lower(
         formals.insert(argument.offset, formal);
     }
 
-    let registers = FxHashMap::default();
-    Body { lowering, module, module_index, b, registers, labels, formals }.lower(code)?;
+    let (registers, raised) = Default::default();
+    Body { lowering, module, module_index, b, registers, labels, formals, stack, policy, raised }.lower(code)?;
     Ok(f)
 }
 
@@ -76,6 +82,7 @@ impl Body<'_, '_> {
                 _ if entry.is_instruction() => {
                     let inst = self.module.instruction(entry)?;
                     self.instruction(&inst).map_err(|error| error.within(&self.describe(&inst)))?;
+                    self.apply_policy();
                 }
                 _ if entry.is_executable() => return invalid("its body holds another kernel or function"),
                 _ => {}
@@ -138,7 +145,13 @@ impl Body<'_, '_> {
             name if name.contains("queue") => self.queue_index(inst),
             "memfence" => self.fence(inst),
             "segmentp" | "ftos" | "stof" => self.convert_address(inst),
-            "br" | "cbr" | "sbr" | "ret" | "barrier" | "call" | "scall" => self.control(inst),
+            "br" | "cbr" | "sbr" | "ret" | "barrier" => self.control(inst),
+            "call" | "scall" | "icall" => self.call(inst),
+            "alloca" => self.allocate(inst),
+            "ldf" => self.load_fbarrier(inst),
+            name if name.ends_with("fbar") => self.fbarrier(inst),
+            name if name.ends_with("detectexcept") => self.exception_flags(inst),
+            "debugtrap" => self.trap(inst),
             "popcount" | "firstbit" | "lastbit" => self.count_bits(inst),
             "bitextract" | "bitinsert" | "bitmask" => self.bit_field(inst),
             _ if inst.ty.is_float() => self.float_arithmetic(inst),

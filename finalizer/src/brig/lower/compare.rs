@@ -18,6 +18,7 @@ impl Body<'_, '_> {
         let (ftz, code) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
         self.elementwise(inst, &[from; 2], Packing::default(), |this, bits| {
             let (x, y) = (this.number(bits[0], from.element(), ftz)?, this.number(bits[1], from.element(), ftz)?);
+            this.raise_on_nans(&[x, y], code >= 14);
             let b = &mut this.b;
             let holds = match (b.ty(x), code) {
                 (Type::F32 | Type::F64, 0..14) => compare_floats(b, code, x, y),
@@ -92,10 +93,7 @@ fn compare_ints(b: &mut Builder, code: u8, x: Value, y: Value, signed: bool) -> 
 fn compare_floats(b: &mut Builder, code: u8, x: Value, y: Value) -> Value {
     match code {
         0 => b.op(Op::FEq, [x, y]),
-        1 => {
-            let sides = [b.op(Op::FLt, [x, y]), b.op(Op::FLt, [y, x])];
-            b.op(Op::Or, sides)
-        }
+        1 => b.differ(x, y),
         2 => b.op(Op::FLt, [x, y]),
         3 => b.op(Op::FLe, [x, y]),
         4 => b.op(Op::FLt, [y, x]),

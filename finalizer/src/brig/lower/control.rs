@@ -1,10 +1,10 @@
-//! Branches, barriers and calls.
+//! Branches and barriers.
 
 use super::body::Body;
 use super::integer::word_type;
 use crate::Result;
 use crate::brig::entries::{Instruction, Operand};
-use crate::brig::format::{DataType, Space, kind};
+use crate::brig::format::DataType;
 use crate::brig::invalid;
 use crate::brig::module::Entry;
 use crate::ir::{Block, End, Kind, Op, Value};
@@ -27,24 +27,6 @@ impl<'p> Body<'_, 'p> {
                     self.code_list(*labels)?.iter().map(|label| self.label(label)).collect::<Result<Vec<_>>>()?;
                 self.switch(inst, index, &targets)?;
             }
-            (
-                "scall",
-                [Operand::CodeList(results), index, Operand::CodeList(arguments), Operand::CodeList(callees)],
-            ) => {
-                let callees = self.code_list(*callees)?;
-                let targets: Vec<Block> = callees.iter().map(|_| self.b.f.add_block()).collect();
-                self.switch(inst, index, &targets)?;
-                let after = self.b.block;
-                for (callee, target) in callees.into_iter().zip(targets) {
-                    self.b.block = target;
-                    self.call(*results, callee, *arguments)?;
-                    self.b.jump(after);
-                }
-                self.b.block = after;
-            }
-            ("call", [Operand::CodeList(results), Operand::Code(callee), Operand::CodeList(arguments)]) => {
-                self.call(*results, *callee, *arguments)?;
-            }
             _ => return invalid("it has the wrong operands"),
         }
         Ok(())
@@ -54,11 +36,11 @@ impl<'p> Body<'_, 'p> {
         self.labels.get(&label.offset).copied().map_or_else(|| invalid("its target is no label of this body"), Ok)
     }
 
-    fn code_list(&self, list: u32) -> Result<Vec<Entry<'p>>> {
+    pub fn code_list(&self, list: u32) -> Result<Vec<Entry<'p>>> {
         self.module.list(list)?.map(|offset| self.module.code(offset)).collect()
     }
 
-    fn switch(&mut self, inst: &Instruction, index: &Operand, targets: &[Block]) -> Result<()> {
+    pub fn switch(&mut self, inst: &Instruction, index: &Operand, targets: &[Block]) -> Result<()> {
         word_type(inst.ty)?;
         if targets.is_empty() {
             return invalid("its list is empty");
@@ -77,27 +59,5 @@ impl<'p> Body<'_, 'p> {
         self.search(index, first, low);
         self.b.block = high_block;
         self.search(index, first + low.len(), high);
-    }
-
-    /// The callee gets the address of each of the caller's arg variables.
-    fn call(&mut self, results: u32, callee: Entry, arguments: u32) -> Result<()> {
-        let declared = self.module.executable(callee)?;
-        let (results, arguments) = (self.code_list(results)?, self.code_list(arguments)?);
-        if !matches!(declared.kind, kind::FUNCTION | kind::INDIRECT_FUNCTION) {
-            return invalid(format!("{} is no function", declared.name));
-        }
-        if results.len() != declared.results || results.len() + arguments.len() != declared.arguments.len() {
-            return invalid(format!("it passes the wrong number of arguments to {}", declared.name));
-        }
-        let mut addresses = Vec::new();
-        for (actual, formal) in results.into_iter().chain(arguments).zip(&declared.arguments) {
-            if self.module.variable(actual)?.size < formal.size {
-                return invalid(format!("its argument for {} of {} is too small", formal.name, declared.name));
-            }
-            addresses.push(self.variable_address(actual, Space::Arg)?);
-        }
-        let function = self.lowering.function(self.module_index, callee.offset, &declared)?;
-        self.b.effect(Kind::Call(function), &addresses);
-        Ok(())
     }
 }

@@ -15,6 +15,7 @@ impl Body<'_, '_> {
         let (ftz, round) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
         let bits = self.read_elements(source, from)?[0];
         let x = self.number(bits, from, ftz)?;
+        self.raise_on_nans(&[x], false);
         let to = value_type(inst.ty)?;
         let result = match (self.b.ty(x), to) {
             (Type::Bool, _) => self.spread(x, inst.ty, inst.ty.is_signed() && inst.ty.bits >= 32)?,
@@ -36,12 +37,11 @@ impl Body<'_, '_> {
             (Type::I32 | Type::I64, Type::I32 | Type::I64) => self.b.resize(to, x, from.is_signed()),
             (Type::I32 | Type::I64, _) => {
                 let op = if from.is_signed() || from.bits < 32 { Op::SToF } else { Op::UToF };
-                self.rounded(op, to, &[x], self.rounding(round)?)
+                self.operate(op, to, &[x], self.rounding(round)?, false)
             }
             (_, Type::I32 | Type::I64) => self.float_to_int(x, inst.ty, round)?,
             (Type::F32, Type::F64) => self.b.convert(Op::FConvert, to, x),
-            (Type::F64, Type::F32) if ftz => self.rounded_and_flushed(Op::FConvert, to, &[x], self.rounding(round)?),
-            (Type::F64, Type::F32) => self.rounded(Op::FConvert, to, &[x], self.rounding(round)?),
+            (Type::F64, Type::F32) => self.operate(Op::FConvert, to, &[x], self.rounding(round)?, ftz),
             _ => return wrong_type(from),
         };
         self.write(destination, inst.ty, result)
@@ -54,6 +54,7 @@ impl Body<'_, '_> {
         };
         let direction = [Some(Op::Rint), None, Some(Op::Ceil), Some(Op::Floor)][usize::from(mode % 4)];
         let whole = direction.map_or(x, |op| self.b.op(op, [x]));
+        self.raise_on_truncating(x, whole, to, mode & 4 != 0, mode & 8 != 0);
         let ty = value_type(to)?;
         // Without saturation a result out of range is undefined, and then the signed conversion alone serves.
         Ok(if mode & 4 == 0 && (to.is_signed() || to.bits < 32) {

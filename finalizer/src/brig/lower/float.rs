@@ -7,6 +7,7 @@ use crate::brig::entries::Instruction;
 use crate::brig::format::DataType;
 use crate::brig::{invalid, unsupported};
 use crate::ir::{Builder, HALF_MIN_NORMAL, HALF_SIGN, Kind, Op, Rounding, Type, Value};
+use gangway_code_object::abi::exception;
 
 impl Body<'_, '_> {
     /// The mode that BRIG's number for a floating-point rounding stands for.
@@ -18,7 +19,7 @@ impl Body<'_, '_> {
         }
     }
 
-    pub fn rounded(&mut self, op: Op, ty: Type, args: &[Value], rounding: Rounding) -> Value {
+    fn rounded(&mut self, op: Op, ty: Type, args: &[Value], rounding: Rounding) -> Value {
         if rounding == self.lowering.unit.rounding {
             self.b.typed(op, ty, args)
         } else {
@@ -26,17 +27,28 @@ impl Body<'_, '_> {
         }
     }
 
-    /// An operation whose tiny results become zero. One just below the normal numbers may round up to the smallest of
-    /// them only because subnormal numbers have fewer digits, so the test is on twice the result.
-    pub fn rounded_and_flushed(&mut self, op: Op, ty: Type, args: &[Value], rounding: Rounding) -> Value {
+    /// An operation of IEEE 754, with its exceptions.
+    pub fn operate(&mut self, op: Op, ty: Type, args: &[Value], rounding: Rounding, ftz: bool) -> Value {
+        self.raise_as(exception::ALL, op, ty, args, rounding);
         let result = self.rounded(op, ty, args, rounding);
+        if !ftz {
+            return result;
+        }
+        let flushed = self.flush(result, op, args, rounding);
+        self.raise_on_flushing(result, flushed);
+        flushed
+    }
+
+    /// Makes zero of an operation's result if it is tiny. One just below the normal numbers may round up to the
+    /// smallest of them only because subnormal numbers have fewer digits, so the test is on twice the result.
+    fn flush(&mut self, result: Value, op: Op, args: &[Value], rounding: Rounding) -> Value {
         // A tiny sum is exact, and no root is tiny.
         if matches!(op, Op::FAdd | Op::FSub | Op::Sqrt) {
             return self.b.flush_subnormal(result);
         }
         let mut doubled = args.to_vec();
         doubled.iter_mut().step_by(2).for_each(|arg| *arg = self.b.op(Op::FAdd, [*arg, *arg]));
-        let twice = self.rounded(op, ty, &doubled, rounding);
+        let twice = self.rounded(op, self.b.ty(result), &doubled, rounding);
         let tiny = [self.b.is_below_normal(twice, 2.0), self.b.is_below_normal(result, 2.0)];
         let tiny = self.b.op(Op::And, tiny);
         self.b.zero_if(tiny, result)
@@ -53,8 +65,9 @@ impl Body<'_, '_> {
         Ok(if ftz && element.is_float() { b.flush_subnormal(value) } else { value })
     }
 
-    /// A float as an `f16`. It is tiny by the same test as in [`Body::rounded_and_flushed`].
+    /// A float as an `f16`. It is tiny by the same test as in [`Body::flush`].
     pub fn half(&mut self, float: Value, rounding: Rounding, ftz: bool) -> Value {
+        self.raise_on_narrowing(float, rounding, ftz);
         let b = &mut self.b;
         let half = b.round_to_half(float, rounding);
         if !ftz {
@@ -83,6 +96,9 @@ impl Body<'_, '_> {
                 return Ok(result);
             }
             let mut args = bits.iter().map(|&bits| this.number(bits, element, ftz)).collect::<Result<Vec<_>>>()?;
+            if !matches!(inst.name, "abs" | "neg" | "copysign") {
+                this.raise_on_nans(&args, false);
+            }
             if !element.is_half() {
                 return Ok(this.operate_on_floats(inst.name, element, &args, rounding, ftz));
             }
@@ -132,13 +148,14 @@ impl Body<'_, '_> {
                 return b.op(Op::FDiv, [one, divisor]);
             }
         };
-        if ftz { self.rounded_and_flushed(op, ty, args, rounding) } else { self.rounded(op, ty, args, rounding) }
+        self.operate(op, ty, args, rounding, ftz)
     }
 
     /// `x - floor(x)`, below 1. Zeros and infinities give a zero of their own sign.
     fn fraction(&mut self, x: Value, element: DataType, rounding: Rounding) -> Value {
         let ty = self.b.ty(x);
         let floor = self.b.op(Op::Floor, [x]);
+        self.raise_as(exception::INEXACT, Op::FSub, ty, &[x, floor], rounding);
         let difference = self.rounded(Op::FSub, ty, &[x, floor], rounding);
         let b = &mut self.b;
         let digits = match element.bits {

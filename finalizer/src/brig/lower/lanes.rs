@@ -1,7 +1,6 @@
 //! The cross-lane instructions. A wavefront is one work-item, so each sees only itself.
 
 use super::body::Body;
-use super::operands::Parts;
 use crate::Result;
 use crate::brig::entries::Instruction;
 use crate::brig::format::DataType;
@@ -21,9 +20,6 @@ impl Body<'_, '_> {
 
     pub fn permute_lanes(&mut self, inst: &Instruction) -> Result<()> {
         let [destination, source, _lane, identity, uses_identity] = inst.operands()?;
-        let uses_identity = self.read(uses_identity, DataType::B1)?;
-        let pairs = self.read_bits(identity, inst.ty)?.into_iter().zip(self.read_bits(source, inst.ty)?);
-        let parts: Parts = pairs.map(|(identity, own)| self.b.select(uses_identity, identity, own)).collect();
-        self.write_bits(destination, inst.ty, &parts)
+        self.write_choice(inst, [destination, uses_identity, identity, source])
     }
 }

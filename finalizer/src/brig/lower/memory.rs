@@ -67,7 +67,7 @@ impl Body<'_, '_> {
     }
 
     /// An access `offset` bytes past a segment address, with its base and index.
-    fn access(
+    pub fn access(
         &mut self,
         space: Space,
         width: Width,

@@ -1,9 +1,12 @@
 //! From BRIG to IR. Registers become variables, and each family of instructions has a file.
 
 mod body;
+mod calls;
 mod compare;
 mod control;
 mod convert;
+mod exceptions;
+mod fbarrier;
 mod float;
 mod integer;
 mod lanes;
@@ -16,11 +19,12 @@ mod system;
 
 use super::directives::{self, Executable, Linkage};
 use super::format::{Space, kind};
+use super::invalid;
 use super::link::{Linked, Place};
-use super::{invalid, unsupported};
-use crate::ir::{self, FunctionId, KernelSource, Leaf, ObjectData, Rounding, Routine, Segment, Unit};
+use crate::ir::{self, CallGraph, FunctionId, KernelSource, Leaf, ObjectData, Rounding, Routine, Segment, Unit};
 use crate::{Error, Result};
 use cranelift_entity::PrimaryMap;
+use exceptions::Policy;
 use gangway_code_object::{
     Allocation, Argument, ByteBuf, ControlDirectives, DefaultRounding, Variable, VariableSegment,
 };
@@ -30,35 +34,32 @@ const MAX_KERNARG_SIZE: u64 = 1 << 24;
 const MAX_VARIABLE_SIZE: u64 = 1 << 40;
 const MAX_INITIALIZED_SIZE: u64 = 1 << 30;
 
-/// The kernels of a program, the functions that they call, and its variables.
+/// The kernels and indirect functions of a program, the functions that they call, and its variables.
 pub fn lower(program: &Linked, directives: &ControlDirectives) -> Result<Unit> {
     let unit = Unit {
         rounding: if program.rounding == DefaultRounding::Zero { Rounding::Zero } else { Rounding::Nearest },
         kernels: Vec::new(),
+        indirect_functions: Vec::new(),
         routines: PrimaryMap::new(),
         objects: PrimaryMap::new(),
         variables: Vec::new(),
         files: vec![String::new()],
     };
-    let mut lowering = Lowering {
-        program,
-        unit,
-        addresses: FxHashMap::default(),
-        functions: FxHashMap::default(),
-        waiting: Vec::new(),
-    };
+    let (addresses, functions) = Default::default();
+    let mut lowering = Lowering { program, unit, addresses, functions, sources: PrimaryMap::new(), lowered: 0 };
     for (index, module) in program.modules.iter().enumerate() {
         for entry in module.top_level() {
             let place = Place { module: index, offset: entry.offset };
             if entry.kind == kind::VARIABLE {
                 lowering.address(index, &module.variable(entry)?)?;
-            } else if entry.kind == kind::KERNEL {
-                let kernel = module.executable(entry)?;
-                if kernel.is_definition {
-                    let name = kernel.name.clone();
-                    lowering
-                        .kernel(place, kernel, directives)
-                        .map_err(|error| error.within(&format!("kernel {name}")))?;
+            } else if matches!(entry.kind, kind::KERNEL | kind::INDIRECT_FUNCTION) {
+                let code = module.executable(entry)?;
+                match entry.kind {
+                    _ if !code.is_definition => {}
+                    kind::KERNEL => lowering
+                        .kernel(place, &code, directives)
+                        .map_err(|error| error.within(&format!("kernel {}", code.name)))?,
+                    _ => lowering.indirect_function(place, &code, directives)?,
                 }
             }
         }
@@ -71,17 +72,24 @@ struct Lowering<'p> {
     unit: Unit,
     /// The address of each variable other than the arguments of kernels and functions.
     addresses: FxHashMap<Place, Leaf>,
-    functions: FxHashMap<Place, FunctionId>,
-    /// Functions that are called and still have no body.
-    waiting: Vec<(FunctionId, usize, Executable)>,
+    /// A function is lowered once for each policy that it is called with.
+    functions: FxHashMap<(Place, Policy), FunctionId>,
+    /// What each routine is made from, and how many of them have their body so far.
+    sources: PrimaryMap<FunctionId, Source>,
+    lowered: usize,
+}
+
+#[derive(Clone)]
+struct Source {
+    module: usize,
+    code: Executable,
+    policy: Policy,
+    /// Only a kernel has these.
+    kernargs: Vec<Argument>,
 }
 
 impl Lowering<'_> {
-    fn kernel(&mut self, place: Place, kernel: Executable, given: &ControlDirectives) -> Result<()> {
-        let directives = self.program.modules[place.module].control_directives(&kernel, given)?;
-        if directives.break_exceptions | directives.detect_exceptions != 0 {
-            return unsupported("an exception policy");
-        }
+    fn kernel(&mut self, place: Place, kernel: &Executable, given: &ControlDirectives) -> Result<()> {
         let (mut end, mut alignment) = (0u64, 16);
         let mut arguments = Vec::new();
         for argument in &kernel.arguments {
@@ -94,8 +102,16 @@ impl Lowering<'_> {
             let (name, type_name) = (argument.name.clone(), argument.ty.to_string());
             arguments.push(Argument { name, type_name, offset: offset as u32, size: argument.size as u32 });
         }
-        let function = body::lower(self, place.module, &kernel, &arguments)?;
-        let function = self.unit.routines.push(Routine { name: kernel.name.clone(), function });
+        let function = self.declare(place.module, kernel.clone(), Policy::of(given), arguments.clone())?;
+        self.lower_declared()?;
+        let mut directives = given.clone();
+        for &reached in CallGraph::new(&self.unit, function).order.iter().rev() {
+            let Source { module, code, .. } = &self.sources[reached];
+            directives = self.program.modules[*module].control_directives(code, &directives)?;
+        }
+        if let Some(problem) = directives.contradiction() {
+            return Err(Error::DirectiveMismatch(problem.into()));
+        }
         self.unit.kernels.push(KernelSource {
             symbol: self.program.symbol_name(place.module, &kernel.name, kernel.linkage),
             function,
@@ -104,18 +120,46 @@ impl Lowering<'_> {
             kernarg_alignment: alignment,
             directives,
         });
-        while let Some((id, module, callee)) = self.waiting.pop() {
-            let lowered = body::lower(self, module, &callee, &[]);
-            self.unit.routines[id].function =
-                lowered.map_err(|error| error.within(&format!("function {}", callee.name)))?;
+        Ok(())
+    }
+
+    fn indirect_function(&mut self, place: Place, code: &Executable, given: &ControlDirectives) -> Result<()> {
+        let function = self.function(place, code, Policy::of(given))?;
+        let symbol = self.program.symbol_name(place.module, &code.name, code.linkage);
+        self.unit.indirect_functions.push((symbol, function));
+        self.lower_declared()
+    }
+
+    /// Adds a routine that has no body yet. Its own directives add to the policy that it inherits.
+    fn declare(
+        &mut self,
+        module: usize,
+        code: Executable,
+        outer: Policy,
+        kernargs: Vec<Argument>,
+    ) -> Result<FunctionId> {
+        let policy = Policy::of(&self.program.modules[module].control_directives(&code, &outer.directives())?);
+        self.unit.routines.push(Routine { name: code.name.clone(), function: ir::Function::default() });
+        Ok(self.sources.push(Source { module, code, policy, kernargs }))
+    }
+
+    fn lower_declared(&mut self) -> Result<()> {
+        while self.lowered < self.sources.len() {
+            let id = FunctionId::from_u32(self.lowered as u32);
+            let source = self.sources[id].clone();
+            self.unit.routines[id].function = body::lower(self, &source).map_err(|error| match source.code.kind {
+                kind::KERNEL => error,
+                _ => error.within(&format!("function {}", source.code.name)),
+            })?;
+            self.lowered += 1;
         }
         Ok(())
     }
 
-    /// The function that a call in `module` means by `declared`.
-    fn function(&mut self, module: usize, offset: u32, declared: &Executable) -> Result<FunctionId> {
-        let place = self.program.resolve(Place { module, offset }, &declared.name, declared.linkage);
-        if let Some(&id) = self.functions.get(&place) {
+    /// The function that is meant by `declared`, which is at `place`.
+    fn function(&mut self, place: Place, declared: &Executable, policy: Policy) -> Result<FunctionId> {
+        let place = self.program.resolve(place, &declared.name, declared.linkage);
+        if let Some(&id) = self.functions.get(&(place, policy)) {
             return Ok(id);
         }
         let home = &self.program.modules[place.module];
@@ -123,9 +167,8 @@ impl Lowering<'_> {
         if !callee.is_definition {
             return Err(Error::Failed(format!("no module defines the function {}", callee.name)));
         }
-        let id = self.unit.routines.push(Routine { name: callee.name.clone(), function: ir::Function::default() });
-        self.functions.insert(place, id);
-        self.waiting.push((id, place.module, callee));
+        let id = self.declare(place.module, callee, policy, Vec::new())?;
+        self.functions.insert((place, policy), id);
         Ok(id)
     }
 
@@ -136,7 +179,8 @@ impl Lowering<'_> {
             return Ok(address);
         }
         let home = &self.program.modules[place.module];
-        let variable = home.variable(home.code(place.offset)?)?;
+        let entry = home.code(place.offset)?;
+        let variable = if entry.kind == kind::FBARRIER { home.fbarrier(entry)? } else { home.variable(entry)? };
         let address = self.allocate(place.module, &variable).map_err(|error| error.within(&variable.name))?;
         self.addresses.insert(place, address);
         Ok(address)
@@ -148,7 +192,10 @@ impl Lowering<'_> {
         if size > limit {
             return Err(Error::Failed(format!("its {size} bytes are past the limit of {limit}")));
         }
-        let mut object = |segment| Ok(Leaf::Offset(self.unit.objects.push(ObjectData { segment, size, alignment })));
+        let mut object = |segment| {
+            let is_local = segment == Segment::Private && variable.linkage == Linkage::Local;
+            Ok(Leaf::Offset(self.unit.objects.push(ObjectData { segment, size, alignment, is_local })))
+        };
         let segment = match variable.space {
             Space::Global => VariableSegment::Global,
             Space::Readonly => VariableSegment::Readonly,

@@ -130,6 +130,10 @@ impl Body<'_, '_> {
     /// `cmov`
     pub fn choose(&mut self, inst: &Instruction) -> Result<()> {
         let [destination, condition, yes, no] = inst.operands()?;
+        self.write_choice(inst, [destination, condition, yes, no])
+    }
+
+    pub fn write_choice(&mut self, inst: &Instruction, [destination, condition, yes, no]: [&Operand; 4]) -> Result<()> {
         let condition = self.read(condition, DataType::B1)?;
         let (yes, no) = (self.read_bits(yes, inst.ty)?, self.read_bits(no, inst.ty)?);
         let parts: Parts = yes.into_iter().zip(no).map(|(yes, no)| self.b.select(condition, yes, no)).collect();
@@ -151,14 +155,7 @@ impl Body<'_, '_> {
         }
         let b = &mut self.b;
         let parts: Vec<Value> = match (part_type(from), part_type(inst.ty)) {
-            (Type::I32, Type::I64) => parts
-                .chunks(2)
-                .map(|pair| {
-                    let [low, high] = [pair[0], pair[1]].map(|half| b.resize(Type::I64, half, false));
-                    let high = b.imm(Op::Shl, high, 32);
-                    b.op(Op::Or, [low, high])
-                })
-                .collect(),
+            (Type::I32, Type::I64) => parts.chunks(2).map(|pair| b.join_halves([pair[0], pair[1]])).collect(),
             (Type::I64, Type::I32) => parts
                 .iter()
                 .flat_map(|&whole| [whole, b.imm(Op::UShr, whole, 32)].map(|half| b.resize(Type::I32, half, false)))

@@ -8,6 +8,7 @@ use crate::brig::entries::Instruction;
 use crate::brig::format::{DataType, Space, kind};
 use crate::brig::{invalid, unsupported};
 use crate::ir::{Leaf, Type, Value};
+use gangway_code_object::abi::Request;
 
 type PerDimension = fn(usize) -> Leaf;
 
@@ -24,6 +25,14 @@ impl Body<'_, '_> {
             "workitemflatabsid" => self.flattened(inst, Leaf::AbsoluteId, Leaf::GridSize)?,
             "workitemflatid" => self.flattened(inst, Leaf::LocalId, Leaf::GroupSize)?,
             "currentworkitemflatid" => self.flattened(inst, Leaf::LocalId, Leaf::GroupExtent)?,
+            "cuid" => self.request(Request::ComputeUnit, Vec::new()),
+            "maxcuid" => self.request(Request::LastComputeUnit, Vec::new()),
+            "waveid" => {
+                let item = self.flattened(inst, Leaf::LocalId, Leaf::GroupSize)?;
+                let item = self.b.resize(Type::I64, item, false);
+                self.request(Request::Wavefront, vec![item])
+            }
+            "maxwaveid" => self.request(Request::LastWavefront, Vec::new()),
             "dim" => self.b.leaf(Leaf::Dimensions, Type::I32),
             "packetid" => self.b.leaf(Leaf::PacketId, Type::I64),
             "packetcompletionsig" => self.b.leaf(Leaf::CompletionSignal, Type::I64),

@@ -62,7 +62,7 @@ impl Body<'_, '_> {
     }
 
     /// Operands that are left out have all ones, which as a timeout never ends.
-    fn request(&mut self, request: Request, mut args: Vec<Value>) -> Value {
+    pub fn request(&mut self, request: Request, mut args: Vec<Value>) -> Value {
         args.resize(3, self.b.constant(Type::I64, u64::MAX));
         self.b.push(Kind::Request(request), Type::I64, &args)
     }

@@ -26,9 +26,7 @@ pub fn of_agent(agent: &dyn Agent, attribute: hsa_amd_agent_info_t, value: Value
         HSA_AMD_AGENT_INFO_CACHELINE_SIZE => value.set::<u32>(agent.hardware().cache_line_size),
         HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY => value.set::<u32>(agent.hardware().megahertz),
         HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT => value.set::<u32>(properties.compute_units),
-        HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU => {
-            value.set::<u32>(u32::from(properties.workgroup_max_size) / properties.wavefront_size.max(1))
-        }
+        HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU => value.set::<u32>(properties.unit_wavefronts),
         HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU => value.set::<u32>(properties.takes_kernels.into()),
         HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS => value.set::<bool>(true),
         HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES => value.set::<bool>(false),
