@@ -5,11 +5,11 @@
 //! Every thread that runs kernels has a `worker`, which provides their services; the first of them walks
 //! through a chunk of `groups`.
 
+mod checker;
 mod coroutines;
 mod cpu;
 mod discover;
 mod dispatch;
-mod fault;
 mod groups;
 mod host;
 mod job;
@@ -18,9 +18,11 @@ mod machine;
 mod policy;
 mod pool;
 mod processor;
+mod report;
 mod requests;
 mod seats;
 mod stacks;
+mod timeline;
 mod worker;
 
 pub use discover::discover;

@@ -1,7 +1,7 @@
 //! Loads a code object from memory, with the system's dynamic loader.
 
 use gangway_code_object::abi::{Entry, Function};
-use gangway_code_object::{CodeObject, Metadata};
+use gangway_code_object::{CodeObject, Debug, Metadata};
 use gangway_runtime::{Error, LoadedCode, Result};
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -9,22 +9,36 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+/// Of the kernels' names in that of a file in memory.
+const MAX_NAME: usize = 200;
 
 pub struct Library {
     entries: Vec<Entry>,
     functions: Vec<Function>,
     _library: unix::Library,
+    /// Stays open for a debugger that attaches later.
+    _file: Option<File>,
 }
 
 impl Library {
     pub fn load(code: &CodeObject) -> Result<Library> {
         check_cpu(code.metadata())?;
-        let (_file, path) = memory_file(code.bytes()).map_err(|error| {
-            Error::OUT_OF_RESOURCES.because(format_args!("cannot make a file in memory for a code object: {error}"))
-        })?;
         let refused = |error| Error::INVALID_CODE_OBJECT.because(format_args!("cannot load the code object: {error}"));
-        // SAFETY: the checksum says that the finalizer made this file, and it generates no initializers.
-        let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map_err(refused)?;
+        // SAFETY: the checksum says that the finalizer made this code, and it generates no initializers.
+        let open = |path: &Path| unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
+        // The file on disk is part of a cache, and may be gone.
+        let (library, file) = match code.file.as_deref().and_then(|path| open(path).ok()) {
+            Some(library) => (library, None),
+            None => {
+                let (file, path) = memory_file(code).map_err(|error| {
+                    Error::OUT_OF_RESOURCES
+                        .because(format_args!("cannot make a file in memory for a code object: {error}"))
+                })?;
+                (open(path.as_ref()).map_err(refused)?, Some(file).filter(|_| code.metadata().debug != Debug::None))
+            }
+        };
         let entries = code.metadata().kernels.iter().map(|kernel| {
             // SAFETY: the format gives every kernel's entry this type.
             unsafe { library.get::<Entry>(kernel.entry.as_bytes()) }.map(|entry| *entry).map_err(refused)
@@ -34,7 +48,7 @@ impl Library {
             unsafe { library.get::<Function>(function.entry.as_bytes()) }.map(|entry| *entry).map_err(refused)
         });
         let (entries, functions) = (entries.collect::<Result<_>>()?, functions.collect::<Result<_>>()?);
-        Ok(Library { entries, functions, _library: library })
+        Ok(Library { entries, functions, _library: library, _file: file })
     }
 }
 
@@ -59,13 +73,21 @@ fn check_cpu(code: &Metadata) -> Result<()> {
     Err(Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("the code object {problem}")))
 }
 
-/// A file with these contents, and a path to it that no other loaded library has.
+/// A file with the code object, and a path to it that no other loaded library has.
 ///
 /// The loader takes a path that it has seen for the library that it loaded then, and descriptors' numbers are used
 /// again. So the path spells out the file's inode number, in components that lead nowhere: `./` for 1 and `/` for 0.
-fn memory_file(bytes: &[u8]) -> io::Result<(File, String)> {
-    let mut file = File::from(memfd_create("gangway-code-object", MemfdFlags::CLOEXEC)?);
-    file.write_all(bytes)?;
+fn memory_file(code: &CodeObject) -> io::Result<(File, String)> {
+    // A profiler cannot read the file's symbols, but it shows this name.
+    let kernels = code.metadata().kernels.iter().map(|kernel| kernel.symbol.name.replace('&', " "));
+    let name: String = kernels
+        .collect::<String>()
+        .chars()
+        .filter(|&c| c.is_ascii_alphanumeric() || "_ ".contains(c))
+        .take(MAX_NAME)
+        .collect();
+    let mut file = File::from(memfd_create(format!("gangway{name}"), MemfdFlags::CLOEXEC)?);
+    file.write_all(code.bytes())?;
     let inode = file.metadata()?.ino();
     let bits: String = format!("{inode:b}").chars().map(|bit| if bit == '1' { "./" } else { "/" }).collect();
     // A debugger opens the path too, and "self" would then be the debugger.

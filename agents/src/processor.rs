@@ -2,10 +2,11 @@
 
 use crate::dispatch::{self, Grid};
 use crate::job::Dispatch;
-use crate::policy;
 use crate::pool::Pool;
 use crate::worker::{SERVICES, Worker};
+use crate::{policy, timeline};
 use gangway_code_object::abi::Launch;
+use gangway_runtime::trace::Span;
 use gangway_runtime::{Consumer, Error, Kernel, Packet, Queue, Result, Table};
 use hsa_sys::hsa_kernel_dispatch_packet_t;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -30,12 +31,17 @@ impl Processor<'_> {
     fn process(&self, mut consumer: Consumer<'_>, kernels: &Table<Kernel>) -> Result<()> {
         let mut last = LastKernel::default();
         while let Some(packet) = consumer.receive(|| last = LastKernel::default())? {
-            match &packet {
-                Packet::KernelDispatch(packet) => {
-                    self.dispatch(last.look_up(packet.kernel_object, kernels)?, packet, consumer.packet_id())?;
-                }
-                Packet::Barrier(barrier) => consumer.wait_for(barrier)?,
+            let span = Span::start();
+            let outcome = match &packet {
+                Packet::KernelDispatch(packet) => (last.look_up(packet.kernel_object, kernels))
+                    .and_then(|kernel| self.dispatch(kernel, packet, consumer.packet_id())),
+                Packet::Barrier(barrier) => consumer.wait_for(barrier),
+            };
+            // Before the program hears that the packet is done, since it may then exit.
+            if let Some(span) = span {
+                timeline::record(span, self.queue.id(), consumer.packet_id(), &packet, kernels, &outcome);
             }
+            outcome?;
             consumer.complete(packet.completion_signal())?;
         }
         Ok(())
@@ -63,6 +69,7 @@ impl Processor<'_> {
             group_segment_size: packet.group_segment_size.max(metadata.group_segment_size),
             private_segment_size,
             native_stack_size,
+            kernarg_segment_size: metadata.kernarg_segment_size,
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.

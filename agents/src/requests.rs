@@ -1,6 +1,5 @@
-//! What kernels ask of the runtime: signals, queue indexes, the time, their place on the agent, and an end after a fault.
+//! What kernels ask of the runtime: signals, queue indexes, the time and their place on the agent.
 
-use crate::fault;
 use crate::seats::UNIT_WAVEFRONTS;
 use crate::worker::Worker;
 use gangway_code_object::abi::Request;
@@ -28,7 +27,7 @@ impl Asker<'_> {
     }
 }
 
-/// As in the C API, an operation on a bad handle does nothing and gives 0.
+/// Takes any request but a report. As in the C API, an operation on a bad handle does nothing and gives 0.
 pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u64 {
     let on_signal =
         |operate: &dyn Fn(Signal, i64) -> i64| Signal::from_handle(target).map_or(0, |s| operate(s, a as i64) as u64);
@@ -63,11 +62,7 @@ pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u6
             asker.worker.seat(asker.cancel).map_or(0, |seat| u64::from(seat.first_wavefront) + target)
         }
         Request::LastWavefront => u64::from(UNIT_WAVEFRONTS - 1),
-        Request::DebugTrap | Request::Break | Request::StackOverflow | Request::NullCall => {
-            asker.worker.fail(|| fault::describe(request, target, a, b));
-            asker.cancel.store(1, SeqCst);
-            0
-        }
+        _ => 0,
     }
 }
 

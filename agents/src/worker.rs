@@ -1,8 +1,10 @@
 //! What a thread needs to run kernels, and the services through which they use it.
 
+use crate::checker::Checker;
 use crate::coroutines::{Scheduler, Wait};
 use crate::dispatch::volume;
 use crate::groups::Groups;
+use crate::report::Report;
 use crate::requests::{self, Asker};
 use crate::seats::{Seat, Seats};
 use crate::stacks;
@@ -10,10 +12,10 @@ use gangway_code_object::abi::{Group, Launch, MEMORY_ALIGNMENT, Plan, Request, S
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
 use std::cell::Cell;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 const SEAT_WAIT: Duration = Duration::from_micros(100);
@@ -39,6 +41,7 @@ pub struct Worker {
     scheduler: Scheduler,
     /// Only lends its stack, to kernels that may need more than a thread has.
     outer: Scheduler,
+    checker: Checker,
     /// These two last for one call of a kernel's entry.
     seat: Cell<Option<Seat>>,
     fault: Cell<Option<Error>>,
@@ -46,8 +49,8 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(seats: Arc<Seats>) -> Worker {
-        let (memory, scheduler, outer, seat, fault) = Default::default();
-        Worker { seats, memory, scheduler, outer, seat, fault }
+        let (memory, scheduler, outer, checker, seat, fault) = Default::default();
+        Worker { seats, memory, scheduler, outer, checker, seat, fault }
     }
 
     /// Waits for a seat if the worker has none yet, unless the dispatch is cancelled.
@@ -65,9 +68,19 @@ impl Worker {
         self.scheduler.suspend(Wait::Turn);
     }
 
-    /// Keeps the first fault.
-    pub fn fail(&self, fault: impl FnOnce() -> Error) {
-        self.fault.set(Some(self.fault.take().unwrap_or_else(fault)));
+    /// The first fault is kept, and cancels the dispatch.
+    fn hear(&self, request: Request, report: &Report, cancel: &AtomicU32) {
+        let outcome = match request {
+            Request::CheckAccess => self.checker.access(report),
+            Request::CheckBarrier => self.checker.barrier(report, || self.scheduler.suspend(Wait::Barrier)),
+            fault => report.fault(fault),
+        };
+        // Once a dispatch is cancelled, its work-items no longer do what the kernel says.
+        if let Err(error) = outcome
+            && cancel.swap(1, SeqCst) == 0
+        {
+            self.fault.set(Some(error));
+        }
     }
 
     /// Tidies up after a kernel's entry has returned, and gives its fault.
@@ -101,6 +114,7 @@ impl Worker {
             }
         };
         let start = memory.as_mut_ptr();
+        self.checker.start(start.addr()..start.addr() + memory.len());
         self.memory.set(Some(memory));
         Some(start)
     }
@@ -152,7 +166,14 @@ unsafe extern "C" fn pause(worker: *mut c_void) {
 
 unsafe extern "C" fn request(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64 {
     // SAFETY: a kernel passes the group that it was given, whose worker and launch are live while it runs.
-    let (extent, worker, cancel) =
-        unsafe { ((*group).extent, Worker::from_pointer((*group).worker), &*(*(*group).launch).cancel) };
-    requests::serve(&Asker { group_items: volume(extent), worker, cancel }, request, target, a, b)
+    let (group, worker, launch) = unsafe { (&*group, Worker::from_pointer((*group).worker), &*(*group).launch) };
+    // SAFETY: the flag lives as long as the launch.
+    let cancel = unsafe { &*launch.cancel };
+    if !request.is_report() {
+        return requests::serve(&Asker { group_items: volume(group.extent), worker, cancel }, request, target, a, b);
+    }
+    // SAFETY: a report names its place with a string in the kernel's code object.
+    let place = &|| unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(b as usize)) };
+    worker.hear(request, &Report { launch, group, detail: target, about: a, place }, cancel);
+    0
 }

@@ -11,9 +11,13 @@ mod ir;
 mod options;
 mod passes;
 mod program;
+mod report;
 mod toolchain;
 
 pub use brig::Module;
 pub use error::{Error, Result};
+pub use gangway_code_object::Debug;
 pub use options::Options;
 pub use program::{Program, Translation, finalize_again};
+pub use report::{Place, Remark, Remarkable, Report};
+pub use toolchain::{Cache, Usage};

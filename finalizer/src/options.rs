@@ -1,45 +1,73 @@
 //! What the caller and the environment may choose.
 
 use crate::{Error, Result};
-use gangway_code_object::{ControlDirectives, Part, Target};
+use gangway_code_object::{ControlDirectives, Debug, Part, Target};
 use std::path::PathBuf;
+
+const DEFAULT_CACHE_LIMIT: u64 = 512 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Options {
     pub target: Target,
     /// False sends every kernel down the scalar path.
     pub vectorize: bool,
+    pub debug: Debug,
+    /// Whether kernels check their accesses and barriers.
+    pub check: bool,
     pub directives: ControlDirectives,
     pub part: Part,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
     /// The cache's folder. `None` compiles every time.
     pub cache: Option<PathBuf>,
+    /// In bytes.
+    pub cache_limit: u64,
 }
 
 impl Options {
     /// The defaults, overridden by the `GANGWAY_*` settings and then by the option string of a finalize call.
     ///
-    /// That string may hold `-fvectorize`, `-fno-vectorize` and `-mcpu=TARGET`. Other words are ignored, since programs
-    /// pass options that were meant for other finalizers.
+    /// That string may hold `-fvectorize`, `-fno-vectorize`, `-mcpu=TARGET`, `-g`, `-gline-tables-only` and `-fcheck`.
+    /// Other words are ignored, since programs pass options that were meant for other finalizers.
     pub fn new(words: &str) -> Result<Options> {
+        let (debug, check) = Options::aids();
         let mut options = Options {
+            debug,
+            check,
             target: setting("GANGWAY_CPU").map_or(Ok(Target::host()), |name| target(&name.to_string_lossy()))?,
             vectorize: setting("GANGWAY_VECTORIZE").is_none_or(|value| value != "0"),
             directives: ControlDirectives::default(),
             part: Part::Whole,
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
+            cache_limit: setting("GANGWAY_CACHE_SIZE")
+                .map_or(Ok(DEFAULT_CACHE_LIMIT), |text| size(&text.to_string_lossy()))?,
         };
         for word in words.split_whitespace() {
             match word.split_once('=') {
                 Some(("-mcpu", name)) => options.target = target(name)?,
                 None if word == "-fvectorize" => options.vectorize = true,
                 None if word == "-fno-vectorize" => options.vectorize = false,
+                None if word == "-g" => options.debug = Debug::Full,
+                None if word == "-gline-tables-only" => options.debug = Debug::Lines,
+                None if word == "-fcheck" => options.check = true,
                 _ => log::info!("ignoring the finalizer option {word:?}"),
             }
         }
         Ok(options)
+    }
+
+    /// What `GANGWAY_DEBUG` and `GANGWAY_CHECK` ask for.
+    pub fn aids() -> (Debug, bool) {
+        let [debug, check] = ["GANGWAY_DEBUG", "GANGWAY_CHECK"].map(|name| setting(name).filter(|value| value != "0"));
+        (debug.map_or(Debug::None, |value| if value == "lines" { Debug::Lines } else { Debug::Full }), check.is_some())
+    }
+
+    pub fn find_compiler(&self) -> Result<PathBuf> {
+        let name = &self.compiler;
+        which::which(name).map_err(|_| {
+            Error::Failed(format!("the C compiler {name:?} was not found; install gcc, or name another in GANGWAY_CC"))
+        })
     }
 }
 
@@ -52,6 +80,11 @@ fn target(name: &str) -> Result<Target> {
         let known = Target::ALL.map(Target::name).join(", ");
         Error::Failed(format!("{name:?} is no target for GANGWAY_CPU or -mcpu; the targets are {known}"))
     })
+}
+
+fn size(text: &str) -> Result<u64> {
+    let wrong = |error| Error::Failed(format!("GANGWAY_CACHE_SIZE is {text:?}, and no size such as 500M: {error}"));
+    parse_size::Config::new().with_binary().parse_size(text).map_err(wrong)
 }
 
 fn user_cache() -> Option<PathBuf> {

@@ -2,7 +2,7 @@
 
 use crate::ir::{KernelSource, Rounding};
 use crate::passes::{Callee, Code, Plan};
-use crate::{Error, Module, Options, Result, brig, emit, passes, toolchain};
+use crate::{Error, Module, Options, Report, Result, brig, emit, passes, toolchain};
 use gangway_code_object::{
     Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
     Variable,
@@ -20,8 +20,17 @@ pub struct Translation {
     pub ir: String,
     pub c: String,
     pub metadata: Metadata,
+    /// One for each kernel.
+    pub reports: Vec<Report>,
     section: Section,
     rounding: Rounding,
+}
+
+impl Translation {
+    /// What the compiler makes of the C, given the options of the translation.
+    pub fn assembly(&self, options: &Options) -> Result<String> {
+        toolchain::assembly(&self.c, self.rounding, options)
+    }
 }
 
 impl Program {
@@ -44,8 +53,9 @@ impl Program {
         self.run_passes(options, true)
     }
 
-    fn run_passes(&self, options: &Options, prints_ir: bool) -> Result<Translation> {
-        let unit = brig::lower(&self.linked, &options.directives)?;
+    fn run_passes(&self, options: &Options, explains: bool) -> Result<Translation> {
+        let unit = brig::lower(&self.linked, options)?;
+        let (origin, mut reports) = (&emit::Source::new(&unit, options.debug), Vec::new());
         let (mut ir, mut c, mut kernels) = (String::new(), String::new(), Vec::new());
         let print = |callees: &[Callee]| -> String {
             callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", unit.routines[*id].name)).collect()
@@ -55,21 +65,31 @@ impl Program {
             let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
             let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
             log::info!("kernel {}: {}", source.symbol, plan.code.summary(options.target));
-            if prints_ir {
+            if explains {
                 ir += &format!("kernel {}\n{}{}", source.symbol, plan.code, print(&plan.functions));
+                let remarks = if let Code::Gangs { bodies } = &plan.code {
+                    emit::remarks(origin, &bodies[0])
+                } else {
+                    Vec::new()
+                };
+                reports.push(Report {
+                    symbol: source.symbol.clone(),
+                    summary: plan.code.summary(options.target),
+                    remarks,
+                });
             }
-            c += &emit::kernel(&kernel.entry, &plan, unit.rounding);
+            c += &emit::kernel(origin, &source.symbol.name, &kernel.entry, &plan);
             kernels.push(kernel);
         }
         let mut indirect_functions = Vec::new();
         for (symbol, root) in unit.indirect_functions.iter().filter(|_| options.part != Part::Program) {
-            let callees = passes::plan_indirect(&unit, *root);
+            let callees = passes::plan_indirect(&unit, *root, options);
             let callees = callees.map_err(|error| error.within(&format!("indirect function {}", symbol.name)))?;
-            if prints_ir {
+            if explains {
                 ir += &format!("indirect function {symbol}\n{}", print(&callees));
             }
             let entry = format!("gangway_indirect{}", indirect_functions.len());
-            c += &emit::indirect_function(&entry, *root, &callees);
+            c += &emit::indirect_function(origin, &entry, *root, &callees);
             indirect_functions.push(IndirectFunction { symbol: symbol.clone(), entry });
         }
         let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
@@ -79,24 +99,29 @@ impl Program {
             profile: self.linked.profile,
             rounding: self.linked.rounding,
             kernels,
-            variables: select(unit.variables, options.part),
+            variables: select(unit.variables.clone(), options.part),
             modules: self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes())).collect(),
             directives: options.directives.clone(),
             part: options.part,
             indirect_functions,
+            debug: options.debug,
+            is_checked: options.check,
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
-        let c = emit::source(options.target, has_gangs, &c);
-        Ok(Translation { ir, c, metadata, section, rounding: unit.rounding })
+        let c = emit::translation_unit(options.target, has_gangs, &c);
+        Ok(Translation { ir, c, metadata, reports, section, rounding: unit.rounding })
     }
 }
 
-/// Finalizes the modules that a code object carries, as it was made but for the default rounding.
+/// Finalizes the modules that a code object carries, as it was made but for the default rounding. The settings
+/// may add debugging and checks.
 pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<CodeObject> {
     let mut program = Program::new(code.profile, rounding);
     code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
     let (target, directives, part) = (code.target, code.directives.clone(), code.part);
-    program.finalize(&Options { target, directives, part, ..Options::new("")? })
+    let wanted = Options::new("")?;
+    let (debug, check) = (wanted.debug.max(code.debug), wanted.check || code.is_checked);
+    program.finalize(&Options { target, directives, part, debug, check, ..wanted })
 }
 
 /// The variables of one part. Code reaches them by index, so the agent's part keeps them all in order. One inside a

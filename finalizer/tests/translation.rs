@@ -1,7 +1,7 @@
 //! What the passes make of small kernels, and that the C of the benchmark's kernels is free of warnings.
 
 use gangway_code_object::{DefaultRounding, Path as KernelPath, Profile, Target};
-use gangway_finalizer::{Module, Options, Program, Result, Translation};
+use gangway_finalizer::{Cache, Module, Options, Program, Result, Translation};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,7 +12,7 @@ fn run(command: &mut Command) {
 
 fn translate(hsail: &Path, options: &str) -> Result<Translation> {
     let brig = tempfile::NamedTempFile::new().unwrap();
-    run(Command::new("HSAILasm").arg(hsail).arg("-o").arg(brig.path()));
+    run(Command::new("HSAILasm").arg("-g").arg(hsail).arg("-o").arg(brig.path()));
     let mut program = Program::new(Profile::Full, DefaultRounding::Default);
     program.add_module(Module::parse(std::fs::read(brig.path()).unwrap())?)?;
     program.translate(&Options::new(options).unwrap())
@@ -130,4 +130,46 @@ fn a_module_cannot_round_otherwise_than_its_program() {
     };
     assert_eq!(with("near"), None);
     assert!(matches!(with("zero"), Some(gangway_finalizer::Error::IncompatibleModule(_))));
+}
+
+#[test]
+fn remarks_name_the_lines_that_stay_slow() {
+    let body =
+        "ld_kernarg_u64 $d0, [%out]; workitemabsid_u64 $d1, 0; mad_u64 $d2, $d1, 8, $d0; ld_global_u64 $d3, [$d2];
+        ld_global_u32 $s0, [$d3];
+        @again: shr_u32 $s0, $s0, 1;
+        cmp_gt_b1_u32 $c0, $s0, 9; cbr_b1 $c0, @again;
+        mad_u64 $d2, $d1, 400, $d0; st_global_u32 $s0, [$d2];
+        atomicnoret_add_global_rlx_agent_u32 [$d3], 1;";
+    let remarks = &translate_body(body).unwrap().reports[0].remarks;
+    let found: Vec<_> = remarks.iter().map(|remark| (remark.place.line.unwrap(), remark.what.name())).collect();
+    assert_eq!(found, [(2, "gather"), (4, "divergent loop"), (5, "scatter"), (6, "lane by lane")]);
+    assert!(remarks[0].detail.contains("loaded") && remarks[2].detail.contains("400 bytes apart"), "{remarks:?}");
+    assert_eq!(translate(&benchmark("saxpy"), "-fvectorize").unwrap().reports[0].remarks, []);
+}
+
+#[test]
+fn the_cache_drops_what_was_used_longest_ago_and_clears_only_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let (cache, other) = (Cache::at(folder.path()), folder.path().join("other.so"));
+    std::fs::write(&other, "").unwrap();
+    let finalize = |number: u32, cache_limit| {
+        let modules = translate_body(&format!("ld_kernarg_u64 $d0, [%out]; st_global_u32 {number}, [$d0];"));
+        let mut program = Program::new(Profile::Full, DefaultRounding::Default);
+        program.add_module(Module::parse(modules.unwrap().metadata.modules[0].to_vec()).unwrap()).unwrap();
+        let options =
+            Options { cache: Some(folder.path().into()), cache_limit, ..Options::new("-fno-vectorize").unwrap() };
+        program.finalize(&options).unwrap();
+        let files = folder.path().read_dir().unwrap().map(|file| file.unwrap().path());
+        files.filter(|file| file.extension().is_some() && *file != other).collect::<std::collections::BTreeSet<_>>()
+    };
+    let first = finalize(0, u64::MAX);
+    let limit = cache.usage().unwrap().bytes * 7 / 2;
+    for number in 1..6 {
+        assert!(finalize(number, limit).is_superset(&first) && cache.usage().unwrap().bytes <= limit);
+        finalize(0, limit);
+    }
+    let held = cache.usage().unwrap();
+    assert!(held.files >= 2 && cache.clear().unwrap() == held);
+    assert_eq!(folder.path().read_dir().unwrap().map(|file| file.unwrap().path()).collect::<Vec<_>>(), [other]);
 }

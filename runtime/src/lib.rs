@@ -6,6 +6,7 @@ mod code;
 mod error;
 mod executable;
 mod group;
+pub mod guard;
 mod handle;
 mod life;
 mod memory;
@@ -21,6 +22,7 @@ mod slots;
 mod symbol;
 pub mod sync;
 pub mod thread;
+pub mod trace;
 pub mod wait;
 mod watcher;
 

@@ -1,7 +1,7 @@
 //! The process's one runtime, and its count of references.
 
 use crate::sync::{read, write};
-use crate::{Agent, Error, Result, Runtime};
+use crate::{Agent, Error, Result, Runtime, guard};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, RwLock};
 
@@ -37,6 +37,7 @@ impl Runtime {
         running.as_mut().ok_or(Error::NOT_INITIALIZED)?.references -= 1;
         if let Some(last) = running.take_if(|running| running.references == 0) {
             OWNER.store(0, Relaxed);
+            guard::enable(false);
             // Closing waits for error callbacks, which may call the API.
             drop(running);
             last.runtime.close();

@@ -1,7 +1,8 @@
 //! Regions, and the memory that the runtime allocates.
 
-use crate::{AgentId, Error, Result};
+use crate::{AgentId, Error, Result, guard};
 use std::alloc::Layout;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::LazyLock;
 
@@ -23,46 +24,76 @@ pub(crate) static PHYSICAL_SIZE: LazyLock<usize> = LazyLock::new(|| {
     usize::try_from(pages.saturating_mul(size)).unwrap_or(0)
 });
 
-/// Heap memory that programs and kernels use through its address.
-pub(crate) struct Allocation {
+/// Memory from the global allocator.
+pub(crate) struct Heap {
     start: NonNull<u8>,
     layout: Layout,
 }
 
 // SAFETY: this only owns the memory, and gives out no reference to it.
-unsafe impl Send for Allocation {}
+unsafe impl Send for Heap {}
 // SAFETY: as for Send.
-unsafe impl Sync for Allocation {}
+unsafe impl Sync for Heap {}
+
+impl Heap {
+    fn new(size: usize, alignment: usize) -> Option<Heap> {
+        let layout = Layout::from_size_align(size.max(1), alignment).ok()?.pad_to_align();
+        // SAFETY: the size is not zero.
+        Some(Heap { start: NonNull::new(unsafe { std::alloc::alloc(layout) })?, layout })
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start.addr().get()..self.start.addr().get() + self.layout.size()
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        // SAFETY: the memory was allocated with this layout.
+        unsafe { std::alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}
+
+/// Memory that programs and kernels use through its address.
+pub(crate) struct Allocation {
+    /// `None` only while it is dropped.
+    memory: Option<Heap>,
+    /// Not 0 if the [`guard`] knows of it.
+    margin: usize,
+}
 
 impl Allocation {
     /// Memory with any contents, in whole granules.
     pub fn new(size: usize, alignment: usize) -> Result<Allocation> {
-        let layout = Layout::from_size_align(size.max(1), alignment.max(ALLOCATION_ALIGNMENT));
-        let layout = layout.map_err(|_| Error::OUT_OF_RESOURCES)?.pad_to_align();
-        // SAFETY: the size is not zero.
-        let start = NonNull::new(unsafe { std::alloc::alloc(layout) }).ok_or(Error::OUT_OF_RESOURCES)?;
-        Ok(Allocation { start, layout })
+        let alignment = alignment.max(ALLOCATION_ALIGNMENT);
+        let margin = guard::margin(size, alignment);
+        let memory = Heap::new(size.saturating_add(2 * margin), alignment).ok_or(Error::OUT_OF_RESOURCES)?;
+        if margin != 0 {
+            let start = memory.range().start + margin;
+            guard::add(&memory, start..start + size);
+        }
+        Ok(Allocation { memory: Some(memory), margin })
     }
 
     /// Memory that starts with `prefix`, and is zero after that.
     pub fn initialized(size: usize, alignment: usize, prefix: &[u8]) -> Result<Allocation> {
-        let allocation = Allocation::new(size.max(prefix.len()), alignment)?;
+        let size = size.max(prefix.len());
+        let allocation = Allocation::new(size, alignment)?;
         // SAFETY: the memory is new, and at least as long as the prefix.
         unsafe {
-            allocation.start.write_bytes(0, allocation.layout.size());
+            allocation.start().write_bytes(0, size);
             allocation.start().copy_from_nonoverlapping(prefix.as_ptr(), prefix.len());
         }
         Ok(allocation)
     }
 
     pub fn start(&self) -> *mut u8 {
-        self.start.as_ptr()
+        self.memory.as_ref().map_or(std::ptr::null_mut(), |memory| memory.start.as_ptr().wrapping_add(self.margin))
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: the memory was allocated with this layout.
-        unsafe { std::alloc::dealloc(self.start(), self.layout) }
+        self.memory.take_if(|_| self.margin != 0).into_iter().for_each(guard::free);
     }
 }

@@ -40,6 +40,10 @@ impl Queue {
         self.ring.header
     }
 
+    pub fn id(&self) -> u64 {
+        self.ring.id
+    }
+
     /// Not zero once the queue is inactive. Running kernels poll it.
     pub fn stop_flag(&self) -> &AtomicU32 {
         &self.stop
@@ -64,12 +68,15 @@ impl Queue {
             return;
         };
         let error = error.clone().because(format_args!("a queue has stopped: {error}"));
-        match &self.on_error {
-            Some(callback) => {
-                log::warn!("{error}");
-                callback(error.status(), self.header().pointer());
-            }
-            None => error.print(),
+        // A status says what was wrong with a packet, but not what a kernel did.
+        let is_fault = [Error::EXCEPTION.status(), Error::OUT_OF_RESOURCES.status()].contains(&error.status());
+        if is_fault || self.on_error.is_none() {
+            error.print();
+        } else {
+            log::warn!("{error}");
+        }
+        if let Some(callback) = &self.on_error {
+            callback(error.status(), self.header().pointer());
         }
     }
 }

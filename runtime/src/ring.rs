@@ -61,6 +61,7 @@ pub(crate) struct Ring {
     pub header: &'static QueueHeader,
     header_index: u32,
     packets: Allocation,
+    pub id: u64,
     size: u32,
 }
 
@@ -71,6 +72,7 @@ impl Ring {
         assert!(size.is_power_of_two());
         let packets = Allocation::initialized(size as usize * size_of::<RawPacket>(), RING_ALIGNMENT, &[])?;
         let (header_index, header) = HEADERS.acquire()?;
+        let id = NEXT_ID.fetch_add(1, Relaxed) as u64;
         let public = hsa_queue_t {
             type_: kind,
             features,
@@ -78,13 +80,13 @@ impl Ring {
             doorbell_signal: hsa_signal_t { handle: doorbell.handle() },
             size,
             reserved1: 0,
-            id: NEXT_ID.fetch_add(1, Relaxed) as u64,
+            id,
         };
         // SAFETY: the slot has just become ours.
         unsafe { header.public.get().write(public) };
         header.write_index().store(0, Relaxed);
         header.read_index().store(0, Relaxed);
-        let ring = Ring { header, header_index, packets, size };
+        let ring = Ring { header, header_index, packets, size, id };
         (0..size).for_each(|index| ring.invalidate(index.into()));
         Ok(ring)
     }

@@ -188,7 +188,8 @@ fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
         dimensions,
         group_segment_size,
         private_segment_size,
-        native_stack_size
+        native_stack_size,
+        kernarg_segment_size
     });
     let item = same_layout!(Item { group, private_memory, stack_limit, local_id, detected });
     let descriptor = same_layout!(Descriptor { function, variables });

@@ -35,6 +35,7 @@ struct Launch {
     u32 group_segment_size;
     u32 private_segment_size;
     u32 native_stack_size;
+    u32 kernarg_segment_size;
 };
 
 struct Group {

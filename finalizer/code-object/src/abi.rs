@@ -60,6 +60,7 @@ pub struct Launch {
     pub private_segment_size: u32,
     /// Bytes of the processor's stack that such a kernel's functions may use, for each work-item. Otherwise 0.
     pub native_stack_size: u32,
+    pub kernarg_segment_size: u32,
 }
 
 /// What generated code asks of its agent.
@@ -117,13 +118,30 @@ pub enum Request {
     /// For the work-item whose flattened local ID is `target`.
     Wavefront,
     LastWavefront,
-    /// These four are faults, which cancel the dispatch and stop its queue. `a` has the work-item's absolute ID in x
-    /// and y, and `b` that in z and the source line, the first of each in the low half. Here `target` is the operand.
+    /// The rest are reports. A fault among them cancels the dispatch and stops its queue. `a` has the low 16 bits of
+    /// the work-item's absolute ID in x, y and z, and then the [`access`] if there is one. `b` is the address of a C
+    /// string that names the place in the source. Here `target` is the instruction's operand.
     DebugTrap,
     /// `target` has the [`exception`] bits.
     Break,
     StackOverflow,
     NullCall,
+    /// In these four `target` is the address, for the first three within its segment.
+    OutsideGroup,
+    OutsidePrivate,
+    OutsideKernarg,
+    Misaligned,
+    /// A fault if the access is not valid. `target` is its flat address, outside the work-item's own segments.
+    CheckAccess,
+    /// A barrier, and a fault unless the whole group comes to it.
+    CheckBarrier,
+}
+
+/// A report's access is its size in bytes, and one of these unless it is a load.
+pub mod access {
+    pub const SIZE: u16 = 0xff;
+    pub const STORE: u16 = 0x100;
+    pub const ATOMIC: u16 = 0x200;
 }
 
 /// The floating-point exceptions.
@@ -137,6 +155,10 @@ pub mod exception {
 }
 
 impl Request {
+    pub fn is_report(self) -> bool {
+        self >= Request::DebugTrap
+    }
+
     /// Whether its result can change while a work-item runs.
     pub fn observes(self) -> bool {
         self < Request::ComputeUnit
@@ -144,7 +166,7 @@ impl Request {
 
     pub fn waits(self) -> bool {
         use Request::*;
-        matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual)
+        matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual | CheckBarrier)
     }
 }
 

@@ -8,6 +8,7 @@ use object::elf::SectionHeader64;
 use object::{Endianness, Object, ObjectSection};
 use std::mem::offset_of;
 use std::ops::Range;
+use std::path::PathBuf;
 
 /// The name of the metadata section.
 pub const SECTION: &str = ".gangway";
@@ -72,6 +73,8 @@ pub struct CodeObject {
     bytes: Vec<u8>,
     metadata: Metadata,
     checksum: [u8; 32],
+    /// A file with the same code. Loaded from there, it can be read by tools that outlive the process.
+    pub file: Option<PathBuf>,
 }
 
 impl CodeObject {
@@ -91,7 +94,7 @@ impl CodeObject {
         }
         let metadata =
             ciborium::from_reader(&section[CHECKSUM.end..]).map_err(|error| Error::Metadata(error.to_string()))?;
-        Ok(CodeObject { bytes, metadata, checksum })
+        Ok(CodeObject { bytes, metadata, checksum, file: None })
     }
 
     /// The whole file, which `dlopen` can load.

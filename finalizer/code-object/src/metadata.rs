@@ -25,6 +25,22 @@ pub struct Metadata {
     pub part: Part,
     #[serde(default)]
     pub indirect_functions: Vec<IndirectFunction>,
+    #[serde(default)]
+    pub debug: Debug,
+    /// Whether the code checks its accesses and barriers.
+    #[serde(default)]
+    pub is_checked: bool,
+}
+
+/// What the code tells debuggers and profilers, apart from the names of its kernels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Debug {
+    #[default]
+    None,
+    /// The usual code, with its source lines.
+    Lines,
+    /// Unoptimized code on the scalar path, with its lines, functions, registers and work-item IDs.
+    Full,
 }
 
 /// How much of a program a code object holds.

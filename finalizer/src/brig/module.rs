@@ -2,6 +2,7 @@
 
 use super::format::kind;
 use super::invalid;
+use super::lines::Lines;
 use crate::{Error, Result};
 use gangway_code_object::{DefaultRounding, Profile};
 use std::ops::Range;
@@ -17,6 +18,7 @@ pub struct Module {
     data: Range<usize>,
     code: Arc<Section>,
     operands: Arc<Section>,
+    pub(super) lines: Arc<Lines>,
     pub(super) name: String,
     pub(super) profile: Profile,
     pub(super) is_large: bool,
@@ -91,6 +93,7 @@ impl Module {
             data: section_range(&bytes, 0, "hsa_data")?,
             code: Arc::new(Section::parse(&bytes, 1, "hsa_code", 0x1000..0x3000)?),
             operands: Arc::new(Section::parse(&bytes, 2, "hsa_operand", 0x3000..0x4000)?),
+            lines: Arc::new(debug_lines(&bytes)),
             bytes: Arc::new(bytes),
             name: String::new(),
             profile: Profile::Full,
@@ -127,6 +130,20 @@ impl Module {
         &self.bytes
     }
 
+    pub fn profile(&self) -> Profile {
+        self.profile
+    }
+
+    pub fn rounding(&self) -> DefaultRounding {
+        self.rounding
+    }
+
+    /// Gives another name to the file that the lines of the debug section are in.
+    pub fn with_source_name(mut self, name: &str) -> Module {
+        Arc::make_mut(&mut self.lines).files.fill(name.into());
+        self
+    }
+
     pub(super) fn code(&self, offset: u32) -> Result<Entry<'_>> {
         self.code.find(&self.bytes, offset)
     }
@@ -152,10 +169,8 @@ impl Module {
         }
     }
 
-    /// A name, with any character that could break a line of text escaped.
     pub(super) fn string(&self, offset: u32) -> Result<String> {
-        let text = String::from_utf8_lossy(self.data(offset)?);
-        Ok(text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect())
+        Ok(one_line(&String::from_utf8_lossy(self.data(offset)?)))
     }
 
     /// A list of offsets in the data section.
@@ -165,6 +180,25 @@ impl Module {
             _ => invalid(format!("the list at offset {offset} of hsa_data has a size that is no multiple of 4")),
         }
     }
+}
+
+/// A name, with any character that could break a line of text escaped.
+pub(super) fn one_line(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// A module runs as well without its debug section, so a damaged one only loses its lines.
+fn debug_lines(bytes: &[u8]) -> Lines {
+    let listed = (bytes.len() - field(bytes, 96, 8) as usize) / 8;
+    let mut others = 3..listed.min(field(bytes, 92, 4) as usize);
+    let section = others.find_map(|index| section_range(bytes, index, "hsa_debug").ok()).map(|range| &bytes[range]);
+    let lines = section.map(|section| Lines::parse(&section[field(section, 8, 4) as usize..]));
+    lines
+        .transpose()
+        .inspect_err(|error| log::warn!("ignoring a debug section: {error}"))
+        .ok()
+        .flatten()
+        .unwrap_or_default()
 }
 
 fn section_range(bytes: &[u8], index: usize, name: &str) -> Result<Range<usize>> {

@@ -1,30 +1,37 @@
 //! Functions that are not inlined, and the calls of them.
 
-use super::emit;
-use super::statements::Statements;
-use super::values::{At, Values, copies, declare_fixed};
+use super::statements::{Statements, scalar_function};
+use super::values::{At, copies, declare_fixed};
+use super::{Source, emit};
 use crate::ir::{FunctionId, Kind, Value};
 use crate::passes::{Callee, Shape};
-use cranelift_entity::PrimaryMap;
 
 const PARAMETERS: &str = "Item *item, const u64 *variables, u32 stack, const u32 *arguments";
 
 /// The C of an indirect function whose entry is `name`.
-pub fn indirect_function(name: &str, root: FunctionId, callees: &[Callee]) -> String {
+pub fn indirect_function(source: &Source, name: &str, root: FunctionId, callees: &[Callee]) -> String {
     let mut text = String::new();
-    functions(&mut text, name, callees);
-    emit!(text, "EXPORT Function {name} __attribute__((alias(\"{name}_{root}\")));");
+    functions(&mut text, source, name, callees);
+    let ids = source.id_arguments("item->group", ["item->local_id[0]", "item->local_id[1]", "item->local_id[2]"]);
+    emit!(
+        text,
+        "EXPORT u32 {name}({PARAMETERS}) {{\nreturn {name}_{root}({ids}item, variables, stack, arguments);\n}}"
+    );
     text
 }
 
 /// Prints the functions that belong to a kernel or an indirect function.
-pub fn functions(out: &mut String, owner: &str, callees: &[Callee]) {
-    callees.iter().for_each(|(id, _)| emit!(out, "static __attribute__((noinline)) Function {owner}_{id};"));
+pub fn functions(out: &mut String, source: &Source, owner: &str, callees: &[Callee]) {
+    let header =
+        |id| format!("static __attribute__((noinline)) u32 {owner}_{id}({}{PARAMETERS})", source.id_parameters());
+    for (id, _) in callees {
+        let name = &source.unit.routines[*id].name;
+        source.rename(out, &format!("{owner}_{id}"), "function_", name, "");
+        emit!(out, "{}{};", header(id), source.label(name));
+    }
     for (id, f) in callees {
-        emit!(out, "static u32 {owner}_{id}({PARAMETERS}) {{\nOPEN_FUNCTION;\n{}", declare_fixed([f], None));
-        Statements { values: Values::scalar_path(f), slots: &PrimaryMap::new(), label: String::new(), owner, out }
-            .function();
-        emit!(out, "return STATUS_DONE;\n}}");
+        let opening = format!("{} {{\nOPEN_FUNCTION;\n{}", header(id), declare_fixed([f], None));
+        scalar_function(out, source, owner, f, &opening, "STATUS_DONE");
     }
 }
 
@@ -32,14 +39,17 @@ impl Statements<'_> {
     pub fn call(&mut self, value: Value) {
         let (values, inst) = (&self.values, &self.values.f[value]);
         let call = |item: &str, args: &[String]| {
-            let (function, variables, args) = match inst.kind {
-                Kind::Call(id) => (format!("{}_{id}", self.owner), "variables".into(), args),
+            let (start, variables, args) = match inst.kind {
+                Kind::Call(id) => {
+                    let ids = self.source.id_arguments("group", ["x", "y", "z"]);
+                    (format!("{}_{id}({ids}", self.owner), "variables".into(), args)
+                }
                 _ => {
                     let descriptor = format!("((const Descriptor *){})", args[0]);
-                    (format!("{descriptor}->function"), format!("{descriptor}->variables"), &args[1..])
+                    (format!("{descriptor}->function("), format!("{descriptor}->variables"), &args[1..])
                 }
             };
-            format!("{function}({item}, {variables}, {}, (const u32[]){{{}}});", args[0], args[1..].join(", "))
+            format!("{start}{item}, {variables}, {}, (const u32[]){{{}}});", args[0], args[1..].join(", "))
         };
         if values.shapes.is_none() {
             let args: Vec<String> = inst.args.iter().map(|&arg| values.own(arg, At::default())).collect();

@@ -24,21 +24,20 @@ INLINE u32 run_items(const Group *group, void (*start)(void *group, u32 index)) 
     return group->launch->services->run_items(group->worker, start, (void *)group, count);
 }
 
-#define START_ITEM(item, pointer, index, private_size) ({ \
-    const Group *own = pointer; \
-    u32 row = index / own->extent[0]; \
-    const Launch *launch = own->launch; \
-    if (LIKELY(!*launch->cancel)) \
-        item(launch, own, index % own->extent[0], row % own->extent[1], row / own->extent[1], \
-             own->private_memory + (u64)index * private_size); \
-})
+// Gives one of those the names that a kernel's body has.
+#define OPEN_ITEM(pointer, index, private_size) \
+    const Group *const group = pointer; \
+    const Launch *const launch = group->launch; \
+    const u32 row = index / group->extent[0]; \
+    const u64 x = index % group->extent[0], y = row % group->extent[1], z = row / group->extent[1]; \
+    const u64 private_memory = group->private_memory + (u64)index * private_size
 
 #define NATIVE_STACK ((u64)__builtin_frame_address(0))
 
 #define NEW_ITEM(x, y, z, private_memory) \
     (&(Item){group, private_memory, NATIVE_STACK - launch->native_stack_size, {x, y, z}})
 
-// Gives a function the names that a kernel's body has.
+// The same for a function.
 #define OPEN_FUNCTION \
     const Group *const group = item->group; \
     const Launch *const launch = group->launch; \

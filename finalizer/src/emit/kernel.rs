@@ -1,33 +1,42 @@
 //! A kernel's C functions: its bodies, their guards, and the entry that describes them to the agent.
 
-use super::statements::{Statements, rounding_name};
+use super::statements::{Statements, rounding_name, scalar_function};
 use super::values::{At, Values, c_type, copies, copy_name, declare_fixed, form};
-use super::{calls, emit};
-use crate::ir::{Function, Kind, Rounding};
+use super::{Source, calls, emit};
+use crate::ir::{Function, Kind, Location, Rounding};
 use crate::passes::{Body, Code, Guard, Plan, Shape};
-use cranelift_entity::PrimaryMap;
 
 const BODY_PARAMETERS: &str = "const Launch *launch, const Group *group, u32 left, u32 right, u32 top, u32 bottom";
 const OPENING: &str =
     "const volatile u32 *const cancel = launch->cancel;\nconst u64 *const variables = launch->variables;\n";
 
+struct Kernel<'a> {
+    source: &'a Source<'a>,
+    /// In the source, and that of its entry.
+    name: &'a str,
+    entry: &'a str,
+    /// The C for a work-item's bytes of private memory.
+    private_size: String,
+}
+
 /// The C of a kernel whose entry is `name`.
-pub fn kernel(name: &str, plan: &Plan, rounding: Rounding) -> String {
+pub fn kernel(source: &Source, source_name: &str, name: &str, plan: &Plan) -> String {
     let mut text = String::new();
-    let (out, frame) = (&mut text, plan.frame);
+    let (out, frame, rounding) = (&mut text, plan.frame, source.unit.rounding);
     let private_size =
-        &if frame.has_stack { "launch->private_segment_size".into() } else { frame.private_size.to_string() };
-    calls::functions(out, name, &plan.functions);
+        if frame.has_stack { "launch->private_segment_size".into() } else { frame.private_size.to_string() };
+    let kernel = &Kernel { source, name: source_name, entry: name, private_size };
+    calls::functions(out, source, name, &plan.functions);
     let (bodies, waits) = match &plan.code {
-        Code::Scalar { function, waits, .. } => (vec![scalar(out, name, function, *waits, private_size)], *waits),
+        Code::Scalar { function, waits, .. } => (vec![scalar(out, kernel, function, *waits)], *waits),
         Code::Gangs { bodies } => {
-            let describe = |(number, body)| gangs(out, name, number, body, private_size);
+            let describe = |(number, body)| gangs(out, kernel, number, body);
             (bodies.iter().enumerate().map(describe).collect(), bodies.iter().any(|body| body.regions.len() > 1))
         }
     };
     emit!(out, "EXPORT u32 {name}(const Launch *launch, void *worker, u64 first, u64 count) {{");
     emit!(out, "static const Body bodies[] = {{{}}};", bodies.join(", "));
-    emit!(out, "const Plan plan = {{bodies, {}, {private_size}, {}}};", bodies.len(), u32::from(waits));
+    emit!(out, "const Plan plan = {{bodies, {}, {}, {}}};", bodies.len(), kernel.private_size, u32::from(waits));
     let run = "launch->services->run_groups(launch, worker, &plan, first, count)";
     if rounding == Rounding::Nearest {
         emit!(out, "return {run};\n}}");
@@ -39,29 +48,35 @@ pub fn kernel(name: &str, plan: &Plan, rounding: Rounding) -> String {
 }
 
 /// Prints a body on the scalar path, and returns its description.
-fn scalar(out: &mut String, name: &str, f: &Function, waits: bool, private_size: &str) -> String {
+fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool) -> String {
+    let Kernel { source, entry: name, private_size, .. } = kernel;
     let parameters = "const Launch *launch, const Group *group, u64 x, u64 y, u64 z, u64 private_memory";
-    emit!(out, "static u32 {name}_item({parameters}) {{\n{OPENING}{}", declare_fixed([f], None));
-    if f.contains(|kind| kind.is_call() || *kind == Kind::Detected) {
-        emit!(out, "Item *const item = NEW_ITEM(x, y, z, private_memory);");
+    let header = format!("static u32 {name}_item({}{parameters})", source.id_parameters());
+    for (own, suffix) in [("item", ""), ("start", "_start"), ("body", "_scalar")] {
+        source.rename(out, &format!("{name}_{own}"), "kernel_", kernel.name, suffix);
     }
-    Statements { values: Values::scalar_path(f), slots: &PrimaryMap::new(), label: String::new(), owner: name, out }
-        .function();
-    emit!(out, "return STATUS_DONE;\n}}");
+    emit!(out, "{header}{};", source.label(kernel.name));
+    let mut opening = format!("{header} {{\n{OPENING}{}", declare_fixed([f], None));
+    if f.contains(|kind| kind.is_call() || *kind == Kind::Detected) {
+        emit!(opening, "Item *const item = NEW_ITEM(x, y, z, private_memory);");
+    }
+    scalar_function(out, source, name, f, &opening, "STATUS_DONE");
+    let item =
+        format!("{name}_item({}launch, group, x, y, z, private_memory)", source.id_arguments("group", ["x", "y", "z"]));
     let run = if waits {
-        emit!(out, "static void {name}_start(void *group, u32 index) {{");
-        emit!(out, "START_ITEM({name}_item, group, index, {private_size});\n}}");
+        emit!(out, "static void {name}_start(void *pointer, u32 index) {{");
+        emit!(out, "OPEN_ITEM(pointer, index, {private_size});\nif (LIKELY(!*launch->cancel)) {item};\n}}");
         format!("return run_items(group, {name}_start);")
     } else {
-        let item = format!("{name}_item(launch, group, x, y, z, group->private_memory)");
-        format!("FOR_GANGS(1, 1) {item};\nreturn STATUS_DONE;")
+        format!("const u64 private_memory = group->private_memory;\nFOR_GANGS(1, 1) {item};\nreturn STATUS_DONE;")
     };
     emit!(out, "static u32 {name}_body({BODY_PARAMETERS}) {{\n{run}\n}}");
     format!("{{{name}_body, 0, 1, 1, 0, 0}}")
 }
 
 /// Prints a body of gangs, and returns its description.
-fn gangs(out: &mut String, owner: &str, number: usize, body: &Body, private_size: &str) -> String {
+fn gangs(out: &mut String, kernel: &Kernel, number: usize, body: &Body) -> String {
+    let &Kernel { source, entry: owner, ref private_size, .. } = kernel;
     let name = format!("{owner}_body{number}");
     let (mut kept, mut shared, mut handover) = (String::new(), String::new(), String::new());
     for (slot, data) in &body.slots {
@@ -75,6 +90,7 @@ fn gangs(out: &mut String, owner: &str, number: usize, body: &Body, private_size
             kept.extend(copies(shape, body.layout).into_iter().map(field));
         }
     }
+    source.rename(out, &name, "kernel_", kernel.name, if number == 0 { "_fast" } else { "_general" });
     emit!(out, "typedef struct {{ {kept}}} {name}_state;\nstatic u32 {name}({BODY_PARAMETERS}) {{");
     emit!(out, "{OPENING}{}{shared}", declare_fixed(body.regions.iter().map(|(f, _)| f), None));
     emit!(out, "const u64 all_private = group->private_memory;\n{name}_state *const states = (void *)group->state;");
@@ -86,7 +102,8 @@ fn gangs(out: &mut String, owner: &str, number: usize, body: &Body, private_size
         emit!(out, "const u64 private_memory = all_private + gang * {} * {private_size};", body.layout.size());
         emit!(out, "{name}_state *const state = states + gang;");
         let values = Values { f, shapes: Some(shapes), layout: body.layout };
-        Statements { values, slots: &body.slots, label: format!("r{number}"), owner, out }.function();
+        Statements { values, slots: &body.slots, label: format!("r{number}"), owner, source, out }.function();
+        source.line(out, Location::default());
         emit!(out, "}}\n{handover}");
         for value in f.instructions(&f.reachable()) {
             if let Kind::Resume(next) = f[value].kind {
@@ -96,16 +113,14 @@ fn gangs(out: &mut String, owner: &str, number: usize, body: &Body, private_size
         emit!(out, "return STATUS_DONE;\n}}");
     }
     emit!(out, "}}");
-    let guard = body.guard.as_ref().map_or("0".into(), |own| guard(out, &format!("{name}_guard"), own));
+    let guard = body.guard.as_ref().map_or("0".into(), |own| guard(out, source, &format!("{name}_guard"), own));
     format!("{{{name}, {guard}, {width}, {rows}, {}, sizeof({name}_state)}}", u32::from(body.layout.is_masked))
 }
 
-fn guard(out: &mut String, name: &str, guard: &Guard) -> String {
-    let values = Values::scalar_path(&guard.function);
-    let holds = values.own(guard.holds, At::default());
-    emit!(out, "static u32 {name}(const Launch *launch, const Group *group) {{");
-    emit!(out, "{}", declare_fixed([&guard.function], Some(guard.holds)));
-    Statements { values, slots: &PrimaryMap::new(), label: String::new(), owner: name, out }.function();
-    emit!(out, "return {holds};\n}}");
+fn guard(out: &mut String, source: &Source, name: &str, guard: &Guard) -> String {
+    let (f, holds) = (&guard.function, guard.holds);
+    let opening =
+        format!("static u32 {name}(const Launch *launch, const Group *group) {{\n{}", declare_fixed([f], Some(holds)));
+    scalar_function(out, source, name, f, &opening, &Values::scalar_path(f).own(holds, At::default()));
     name.into()
 }

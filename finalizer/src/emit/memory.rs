@@ -114,6 +114,20 @@ impl Statements<'_> {
         }
     }
 
+    /// `None` unless an access gathers or scatters, and then whether it first tries a cheaper way.
+    pub fn may_avoid_gather(&self, value: Value, access: Access) -> Option<bool> {
+        let (tried, last) = self.ways(value, access, At::default());
+        let usual = if last.family == Family::Wrapped { &tried[0].1 } else { &last };
+        let is_guess = last.family != Family::Wrapped && !tried.is_empty();
+        matches!(usual.family, Family::Indexed | Family::Far).then_some(is_guess)
+    }
+
+    /// Whether an atomic's operands are combined first, so that there is one update and each lane gets its share of it.
+    pub fn combines_lanes(&self, value: Value, access: Access, op: AtomicOp) -> bool {
+        let has_one_address = self.values.f[value].args[..2].iter().all(|&arg| self.values.shape(arg).is_flat());
+        matches!(op, AtomicOp::Apply(_)) && has_one_address && access.segment != Segment::Group
+    }
+
     /// What has a copy wherever the access happens. A load is shared by rows whose masks alone differ.
     fn access_shape(&self, value: Value) -> Shape {
         let inst = &self.values.f[value];
@@ -125,9 +139,7 @@ impl Statements<'_> {
     /// The places in the gang for which the copy at `at` of something with this shape stands.
     fn served(&self, at: At, shape: Shape) -> Vec<At> {
         let every = copies(Shape { by_row: true, ..Shape::VECTOR }, self.values.layout);
-        let is_served =
-            |other: &At| (!shape.by_row || other.row == at.row) && (!shape.is_vector() || other.column == at.column);
-        every.into_iter().filter(is_served).collect()
+        every.into_iter().filter(|&other| at.stands_for(other, shape)).collect()
     }
 
     /// The mask of one copy of an access, if that differs between its lanes.
@@ -140,11 +152,8 @@ impl Statements<'_> {
     fn guard(&self, value: Value, at: At, shape: Shape, has_vector_mask: bool) -> Option<String> {
         let mask = self.values.f[value].mask?;
         let (own, served) = (self.values.shape(mask), self.served(at, shape));
-        let is_partial = self.values.copies(mask).iter().any(|copy| {
-            !served.iter().any(|other| {
-                (!own.by_row || other.row == copy.row) && (!own.is_vector() || other.column == copy.column)
-            })
-        });
+        let is_served = |copy: &At| served.iter().any(|&other| copy.stands_for(other, own));
+        let is_partial = !self.values.copies(mask).iter().all(is_served);
         (is_partial && !(has_vector_mask && own.is_vector())).then(|| self.values.any(mask, &served))
     }
 
@@ -238,10 +247,8 @@ impl Statements<'_> {
         }
         let lanes = values.active_lanes(value, at);
         let (ty, types) = (c_type(inst.ty, Form::Scalar), lanes_types(inst.ty));
-        let has_one_address = inst.args[..2].iter().all(|&arg| values.shape(arg).is_flat());
         let each = match op {
-            // The lanes' operands are combined first, so that there is one update and each lane gets its share of it.
-            AtomicOp::Apply(op) if has_one_address && access.segment != Segment::Group => {
+            AtomicOp::Apply(op) if self.combines_lanes(value, access, AtomicOp::Apply(op)) => {
                 let apply = |op: Op, a: &str, b: &str| {
                     expand(op.scalar(), &[a.into(), b.into()], inst.ty, inst.ty, Form::Scalar)
                 };

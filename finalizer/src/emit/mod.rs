@@ -1,23 +1,27 @@
 //! From a kernel's plan to C.
 //!
 //! `values` names values and their copies across a gang, `statements` and `memory` print instructions, and `kernel`
-//! wraps them in the loops over gangs and work-groups; `calls` has the functions that are not inlined. The headers hold all that is the same for every kernel. No name
-//! or string from a module reaches the C.
+//! wraps them in the loops over gangs and work-groups; `calls` has the functions that are not inlined. The headers hold
+//! all that is the same for every kernel. A module's names reach the C only through `source`.
 
 mod calls;
 mod kernel;
 mod memory;
+mod remarks;
+mod source;
 mod statements;
 mod values;
 
 pub use calls::indirect_function;
 pub use kernel::kernel;
+pub use remarks::remarks;
+pub use source::Source;
 
 use gangway_code_object::{SECTION, Target, abi};
 
 /// A whole translation unit: the headers, the kernels, and a section for the metadata.
-pub fn source(target: Target, has_gangs: bool, kernels: &str) -> String {
-    let mut parts = vec![abi::C_HEADER, include_str!("scalar.h"), include_str!("group.h")];
+pub fn translation_unit(target: Target, has_gangs: bool, kernels: &str) -> String {
+    let mut parts = vec!["#line 1 \"<gangway>\"", abi::C_HEADER, include_str!("scalar.h"), include_str!("group.h")];
     let lanes = format!("#define LANES {}\n", target.lanes());
     if has_gangs {
         let own = match target {

@@ -1,8 +1,9 @@
 //! The blocks and instructions of one function, on either path.
 
 use super::emit;
+use super::source::{Source, declare_shown, shown};
 use super::values::{At, Form, Values, c_type, c_type_as, copies, copy_name, form, lanes_types};
-use crate::ir::{Block, Edge, End, Kind, Op, Rounding, Scope, Slot, Type, Value, Vector};
+use crate::ir::{Block, Edge, End, Function, Kind, Location, Op, Rounding, Scope, Slot, Type, Value, Vector};
 use crate::passes::{Shape, SlotData};
 use cranelift_entity::PrimaryMap;
 use gangway_code_object::abi::Request;
@@ -16,6 +17,7 @@ pub struct Statements<'a> {
     pub label: String,
     /// The entry of the kernel or indirect function, which starts the names of its functions.
     pub owner: &'a str,
+    pub source: &'a Source<'a>,
     pub out: &'a mut String,
 }
 
@@ -47,37 +49,50 @@ pub fn rounding_name(rounding: Rounding) -> &'static str {
     }
 }
 
+/// Prints a C function on the scalar path. `opening` is its header and the first statements.
+pub fn scalar_function(out: &mut String, source: &Source, owner: &str, f: &Function, opening: &str, result: &str) {
+    source.append(out, f.first_location(), &(opening.to_owned() + &declare_shown(f)));
+    let (values, slots) = (Values::scalar_path(f), &PrimaryMap::new());
+    let last = Statements { values, slots, label: String::new(), owner, source, out }.function();
+    source.append(out, last, &format!("return {result};\n}}\n"));
+    source.line(out, Location::default());
+}
+
 impl Statements<'_> {
-    /// Prints the function. Control leaves the text at its end.
-    pub fn function(&mut self) {
+    /// Prints the function, and returns the place of its last instruction. Control leaves the text at its end.
+    pub fn function(&mut self) -> Location {
         let f = self.values.f;
-        let order = f.reachable();
+        let (order, mut location) = (f.reachable(), f.first_location());
         for &param in order.iter().flat_map(|&block| &f.blocks[block].params) {
             let names: Vec<String> =
                 self.values.copies(param).into_iter().map(|at| self.values.own(param, at)).collect();
             emit!(self.out, "{} {};", self.type_of(param), names.join(", "));
         }
         for (index, &block) in order.iter().enumerate() {
-            if block != f.entry {
-                emit!(self.out, "{}{block}:;", self.label);
+            let mut label = (block != f.entry).then(|| format!("{}{block}:;\n", self.label));
+            for &value in &f.blocks[block].body {
+                if f[value].location != Location::default() {
+                    location = f[value].location;
+                }
+                let start = self.out.len();
+                self.out.extend(label.take());
+                self.instruction(value);
+                let text = self.out.split_off(start);
+                self.source.append(self.out, location, &text);
             }
-            f.blocks[block].body.iter().for_each(|&value| self.instruction(value));
             let next = order.get(index + 1).copied();
-            match &f.blocks[block].end {
-                End::Jump(edge) => emit!(self.out, "{}", self.edge(edge, next)),
+            let end = match &f.blocks[block].end {
+                End::Jump(edge) => self.edge(edge, next),
                 End::Branch(condition, [yes, no]) => {
                     let condition = self.values.own(*condition, At::default());
-                    emit!(
-                        self.out,
-                        "if ({condition}) {{ {} }} else {{ {} }}",
-                        self.edge(yes, next),
-                        self.edge(no, next)
-                    );
+                    format!("if ({condition}) {{ {} }} else {{ {} }}", self.edge(yes, next), self.edge(no, next))
                 }
-                End::Return => emit!(self.out, "goto {}end;", self.label),
-            }
+                End::Return => format!("goto {}end;", self.label),
+            };
+            self.source.append(self.out, location, &format!("{}{end}\n", label.unwrap_or_default()));
         }
-        emit!(self.out, "{}end:;", self.label);
+        self.source.append(self.out, location, &format!("{}end:;\n", self.label));
+        location
     }
 
     pub fn type_of(&self, value: Value) -> String {
@@ -134,6 +149,8 @@ impl Statements<'_> {
                 emit!(self.out, "launch->services->barrier(group->worker);")
             }
             Kind::Pause => emit!(self.out, "launch->services->pause(group->worker);"),
+            Kind::Mark => emit!(self.out, "__asm__ volatile(\"nop\");"),
+            Kind::Show(name) => emit!(self.out, "{} = {};", shown(name), self.values.own(inst.args[0], At::default())),
             Kind::Poll => emit!(self.out, "{POLL}"),
             Kind::ContinueRow => {
                 let goes_on = self.values.own(inst.args[0], At::default());
@@ -164,8 +181,11 @@ impl Statements<'_> {
 
     fn request(&self, value: Value, request: Request, at: At) -> String {
         let mut arrays = String::new();
-        let args: Vec<String> =
-            self.values.f[value].args.iter().map(|&arg| self.values.lane(arg, at, &mut arrays)).collect();
+        let inst = &self.values.f[value];
+        let mut args: Vec<String> = inst.args.iter().map(|&arg| self.values.lane(arg, at, &mut arrays)).collect();
+        if request.is_report() {
+            args[2] = self.source.place(inst.location);
+        }
         let call = format!("launch->services->request(group, {}, {})", request as u32, args.join(", "));
         match self.values.shapes {
             Some(_) => {

@@ -14,6 +14,13 @@ pub struct At {
     pub row: u32,
 }
 
+impl At {
+    /// Whether the copy here of something with this shape also serves at another place.
+    pub fn stands_for(self, other: At, shape: Shape) -> bool {
+        (!shape.by_row || self.row == other.row) && (!shape.is_vector() || self.column == other.column)
+    }
+}
+
 /// How much of a value a C type holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -203,6 +210,7 @@ fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
         Leaf::Variable(index) => (format!("variable{index}"), format!("variables[{index}]")),
         Leaf::Argument(index) => (format!("address{index}"), format!("arguments[{index}]")),
         Leaf::PrivateSegmentSize => field("launch", "private_segment_size"),
+        Leaf::KernargSegmentSize => field("launch", "kernarg_segment_size"),
         Leaf::GroupBase => field("group", "group_memory"),
         Leaf::GroupSegmentSize => field("launch", "group_segment_size"),
         Leaf::Dimensions => field("launch", "dimensions"),

@@ -2,6 +2,7 @@
 
 use super::{FunctionId, Kind, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry;
 
 pub struct CallGraph {
     /// Each function after those that it calls, as far as recursion allows. The root is the last.
@@ -29,8 +30,8 @@ impl CallGraph {
                 continue;
             };
             path.push((caller, next + 1));
-            if !graph.calls.contains_key(&callee) {
-                graph.calls.insert(callee, callees(callee));
+            if let Entry::Vacant(entry) = graph.calls.entry(callee) {
+                entry.insert(callees(callee));
                 path.push((callee, 0));
             } else if !finished.contains(&callee) {
                 graph.recursive.insert(callee);

@@ -1,7 +1,6 @@
 //! Operations that every front end needs and that are made of those in the table.
 
-use super::{Builder, Kind, Leaf, Op, Type, Value};
-use gangway_code_object::abi::Request;
+use super::{Builder, Op, Type, Value};
 
 impl Builder<'_> {
     /// The same bits as another type of that width.
@@ -45,25 +44,6 @@ impl Builder<'_> {
     pub fn align_up(&mut self, value: Value, alignment: u32) -> Value {
         let raised = self.imm(Op::Add, value, u64::from(alignment - 1));
         self.imm(Op::And, raised, !u64::from(alignment - 1))
-    }
-
-    /// Ends the dispatch with a fault.
-    pub fn fault(&mut self, fault: Request, detail: Value) {
-        let [x, y, z] = [0, 1, 2].map(|dimension| self.leaf(Leaf::AbsoluteId(dimension), Type::I32));
-        let line = self.constant(Type::I32, self.location.line.into());
-        let args = [self.resize(Type::I64, detail, false), self.join_halves([x, y]), self.join_halves([z, line])];
-        self.push(Kind::Request(fault), Type::I64, &args);
-        self.effect(Kind::Poll, &[]);
-    }
-
-    /// Does so if a condition holds, and goes on in a new block.
-    pub fn fault_if(&mut self, condition: Value, fault: Request, detail: Value) {
-        let [failed, next] = [self.f.add_block(), self.f.add_block()];
-        self.branch(condition, failed, next);
-        self.block = failed;
-        self.fault(fault, detail);
-        self.jump(next);
-        self.block = next;
     }
 
     pub fn not(&mut self, value: Value) -> Value {

@@ -30,12 +30,23 @@ impl Inst {
     }
 }
 
-/// A line of the source. Line 0 is unknown.
+/// A place in the source. Line 0 is unknown, and with an offset of 0 too it is no place at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Location {
     /// An index into [`Unit::files`](super::Unit::files).
     pub file: u32,
     pub line: u32,
+    /// In the module's code.
+    pub offset: u32,
+}
+
+/// A name under which a debugger shows a value, such as `s3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Shown {
+    pub letter: char,
+    pub number: u16,
+    /// Which half it is, of a value of 128 bits.
+    pub half: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +81,9 @@ pub enum Kind {
     Call(FunctionId),
     /// Takes the handle of an indirect function, and then the same.
     CallIndirect,
+    /// Gives a debugger a place to stop.
+    Mark,
+    Show(Shown),
     /// Ends the kernel if its dispatch was cancelled.
     Poll,
     /// Lets the group's other work-items run.
@@ -130,6 +144,7 @@ pub enum Leaf {
     /// The kernel argument at this offset.
     Kernarg(u32, Width),
     KernargBase,
+    KernargSegmentSize,
     /// The address of a group or private object in its segment.
     Offset(Object),
     /// The address of the code object's variable with this index.

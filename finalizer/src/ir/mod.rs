@@ -15,6 +15,7 @@ mod inst;
 mod loops;
 mod ops;
 mod print;
+mod report;
 mod unit;
 mod verify;
 
@@ -274,6 +275,12 @@ impl Function {
     /// Whether live code has an instruction that passes the test.
     pub fn contains(&self, test: impl Fn(&Kind) -> bool) -> bool {
         self.instructions(&self.reachable()).any(|value| test(&self[value].kind))
+    }
+
+    /// Where the first instruction that has a place is.
+    pub fn first_location(&self) -> Location {
+        let locations = self.reachable().into_iter().flat_map(|block| &self.blocks[block].body);
+        locations.map(|&value| self[value].location).find(|&at| at != Location::default()).unwrap_or_default()
     }
 
     /// Whether `value` is computed from leaves that pass the test alone, by at most `budget` operations.

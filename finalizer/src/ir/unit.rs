@@ -1,6 +1,7 @@
 //! What a front end makes of a program.
 
-use super::{Function, Rounding, Segment};
+use super::{Function, Location, Rounding, Segment};
+use crate::Place;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use gangway_code_object::{Argument, ControlDirectives, SymbolName, Variable};
 
@@ -45,6 +46,13 @@ pub struct Unit {
     pub routines: PrimaryMap<FunctionId, Routine>,
     pub objects: PrimaryMap<Object, ObjectData>,
     pub variables: Vec<Variable>,
-    /// The names of the source files.
+    /// The names of the source files. The first is empty, and stands for none.
     pub files: Vec<String>,
+}
+
+impl Unit {
+    pub fn place(&self, Location { file, line, offset }: Location) -> Place {
+        let file = (file != 0).then(|| self.files[file as usize].clone());
+        Place { file, line: (line != 0).then_some(line), code_offset: offset }
+    }
 }

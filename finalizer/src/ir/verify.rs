@@ -77,8 +77,10 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             | (Kind::CallIndirect, [Type::I64, Type::I32, ..])
             | (Kind::ContinueRow, [Type::Bool])
             | (Kind::Prefetch, [Type::I64])
-            | (Kind::Save(_), [_]) => inst.ty == Type::Void,
-            (Kind::Fence(_) | Kind::Barrier | Kind::Poll | Kind::Pause | Kind::Resume(_), []) => inst.ty == Type::Void,
+            | (Kind::Save(_) | Kind::Show(_), [_]) => inst.ty == Type::Void,
+            (Kind::Fence(_) | Kind::Barrier | Kind::Mark | Kind::Poll | Kind::Pause | Kind::Resume(_), []) => {
+                inst.ty == Type::Void
+            }
             _ => false,
         }
 }

@@ -1,7 +1,7 @@
 //! Where work-items that a branch has parted meet again, and which loops they leave at different times.
 
-use super::Shape;
-use crate::ir::{Block, Function, Loop, Loops};
+use super::{Shape, Shapes};
+use crate::ir::{Block, Function, Location, Loop, Loops};
 use cranelift_entity::SecondaryMap;
 use std::collections::BTreeMap;
 
@@ -85,6 +85,22 @@ impl Divergence {
     fn join(&mut self, block: Block, by: Shape) {
         self.joins[block] = Some(self.joins[block].map_or(by, |known| known.join(by)));
     }
+}
+
+/// For each loop that the lanes of a vector leave at different times, the place of a test that parts them.
+pub fn divergent_exits(f: &Function, loops: &Loops, shapes: &Shapes) -> Vec<Location> {
+    let test = |of: Loop| {
+        let branches = loops.blocks(of).iter().filter_map(|&block| Some((block, f.blocks[block].end.condition()?)));
+        let parting = branches.filter(|&(_, condition)| !shapes[condition].is_flat());
+        let (block, condition) =
+            parting.min_by_key(|&(block, _)| f.successors(block).all(|to| loops.contains(of, to)))?;
+        let nearby = std::iter::once(condition).chain(f.blocks[block].body.iter().rev().copied());
+        nearby
+            .chain(f.instructions(loops.blocks(of)))
+            .map(|value| f[value].location)
+            .find(|&at| at != Location::default())
+    };
+    loops.all.keys().filter(|&of| shapes.divergence.in_loop(of)).filter_map(test).collect()
 }
 
 /// The positions at which work-items leave each block's subtree: later blocks, and the latches of loops around it.

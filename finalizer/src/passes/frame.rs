@@ -1,7 +1,7 @@
 //! The group and private segments: which objects become values, and where the others are.
 
 use super::{Callee, Layout, promote};
-use crate::ir::{Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Type, Value, Var, Width};
+use crate::ir::{Builder, Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Type, Value, Var, Width};
 use crate::{Error, Result};
 use cranelift_entity::PrimaryMap;
 use gangway_code_object::abi::Request;
@@ -120,7 +120,8 @@ pub fn assign_offsets(
         .extend(functions.iter().flat_map(|(_, f)| used_objects(f)).filter(|&(object, _)| !objects[object].is_local));
     let (group_size, _) = lay_out(&mut offsets, objects, Segment::Group)?;
     let (size, alignment) = lay_out(&mut offsets, objects, Segment::Private)?;
-    let (own_size, has_stack) = (size.next_multiple_of(alignment), kernel.uses_leaf(|leaf| leaf == Leaf::StackStart));
+    let own_size = size.next_multiple_of(alignment);
+    let has_stack = kernel.contains(|kind| kind.is_call() || *kind == Kind::Request(Request::StackOverflow));
     kernel.map_leaves(|b, leaf| match leaf {
         Leaf::Offset(object) => Some(b.constant(Type::I32, offsets[&object])),
         Leaf::StackStart => Some(b.constant(Type::I32, own_size.into())),
@@ -144,7 +145,8 @@ pub fn open_frame(f: &mut Function, fixed: &Offsets, objects: &PrimaryMap<Object
     }
     let (size, alignment) = lay_out(&mut locals, objects, Segment::Private)?;
     let (body, entry) = (f.entry, f.add_block());
-    let mut b = f.at(entry);
+    let location = f.first_location();
+    let mut b = Builder { location, ..f.at(entry) };
     // Recursion may go on for as long as a loop.
     b.effect(Kind::Poll, &[]);
     let [free, limit] = [Leaf::CallerStack, Leaf::PrivateSegmentSize].map(|leaf| b.leaf(leaf, Type::I32));

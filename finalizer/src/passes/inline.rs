@@ -12,7 +12,8 @@ const MAX_SIZE: usize = 2_000_000;
 const MAX_GROWTH: usize = 64_000;
 
 /// The functions that stay functions: enough of them to break each recursion, and those too large to copy so often.
-pub fn choose_kept(unit: &Unit, graph: &CallGraph) -> BTreeSet<FunctionId> {
+/// A debugger wants `all` of them.
+pub fn choose_kept(unit: &Unit, graph: &CallGraph, all: bool) -> BTreeSet<FunctionId> {
     let mut calls = FxHashMap::<FunctionId, usize>::default();
     graph.calls.values().flatten().for_each(|&callee| *calls.entry(callee).or_default() += 1);
     let (mut kept, mut sizes) = (BTreeSet::from_iter(graph.recursive.iter().copied()), FxHashMap::default());
@@ -20,7 +21,7 @@ pub fn choose_kept(unit: &Unit, graph: &CallGraph) -> BTreeSet<FunctionId> {
         let inlined: usize = graph.calls[&id].iter().filter(|id| !kept.contains(id)).map(|id| sizes[id]).sum();
         let size = inlined + unit.routines[id].function.insts.len();
         sizes.insert(id, size);
-        if calls.get(&id).is_some_and(|calls| (calls - 1).saturating_mul(size) > MAX_GROWTH) {
+        if calls.get(&id).is_some_and(|calls| all || (calls - 1).saturating_mul(size) > MAX_GROWTH) {
             kept.insert(id);
         }
     }

@@ -25,12 +25,13 @@ pub use frame::Frame;
 pub use layout::Layout;
 pub use promote::promote;
 pub use regions::SlotData;
-pub use shape::{Shape, Shapes};
+pub use shape::{Shape, Shapes, Why};
 
-use crate::ir::{CallGraph, Function, FunctionId, Kind, Leaf, Scope, Slot, Type, Unit, verify};
+use crate::ir::{CallGraph, Function, FunctionId, Kind, Leaf, Location, Scope, Slot, Type, Unit, verify};
 use crate::{Options, Result};
 use cranelift_entity::PrimaryMap;
-use gangway_code_object::Target;
+use divergence::divergent_exits;
+use gangway_code_object::{Debug, Target};
 use simplify::simplify;
 use std::collections::BTreeSet;
 
@@ -73,6 +74,8 @@ pub struct Body {
     /// The stretches between barriers, the first one first. All their branches are the same for a whole gang.
     pub regions: Vec<(Function, Shapes)>,
     pub slots: PrimaryMap<Slot, SlotData>,
+    /// Where the loops are that lanes leave at different times.
+    pub divergent_loops: Vec<Location>,
 }
 
 impl Code {
@@ -108,7 +111,7 @@ fn run<T>(f: &mut Function, name: &str, pass: impl FnOnce(&mut Function) -> T) -
 
 pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> {
     let graph = CallGraph::new(unit, kernel);
-    let kept = inline::choose_kept(unit, &graph);
+    let kept = inline::choose_kept(unit, &graph, options.debug == Debug::Full);
     let (f, mut functions) = (&mut to_values(unit, kernel, &kept)?, callees(unit, &kept)?);
     let frame = frame::assign_offsets(f, &mut functions, &unit.objects)?;
     tidy(f, finish_callees(&mut functions)?)?;
@@ -116,6 +119,8 @@ pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> 
     let anywhere = |test: fn(&Kind) -> bool| f.contains(test) || functions.iter().any(|(_, f)| f.contains(test));
     let (waits, spins) = (anywhere(Kind::waits), anywhere(|kind| kind.waits() && *kind != Kind::Barrier));
     let obstacles = [
+        (options.check, "it runs checked"),
+        (options.debug == Debug::Full, "it is finalized for debugging"),
         (!options.vectorize, "vectorizing is turned off"),
         (!graph.recursive.is_empty(), "it calls a recursive function"),
         (anywhere(|kind| *kind == Kind::CallIndirect), "it makes an indirect call"),
@@ -123,7 +128,7 @@ pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> 
         (spins, "it waits on an atomic, a signal or an fbarrier"),
         (functions.iter().any(|(_, f)| f.contains(Kind::waits)), "a function with a barrier is too large to inline"),
     ];
-    let is_plain = !spins && functions.is_empty();
+    let is_plain = !spins && functions.is_empty() && !options.check && options.debug != Debug::Full;
     let cost = layout::cost(f).filter(|_| is_plain);
     let ignores_groups = is_plain
         && !f.uses_leaf(Leaf::reveals_group)
@@ -144,8 +149,8 @@ pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> 
 }
 
 /// An indirect function, and the functions that it still calls.
-pub fn plan_indirect(unit: &Unit, root: FunctionId) -> Result<Vec<Callee>> {
-    let mut kept = inline::choose_kept(unit, &CallGraph::new(unit, root));
+pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result<Vec<Callee>> {
+    let mut kept = inline::choose_kept(unit, &CallGraph::new(unit, root), options.debug == Debug::Full);
     kept.insert(root);
     let mut functions = callees(unit, &kept)?;
     for (_, f) in &mut functions {
@@ -223,7 +228,9 @@ fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {
     for slot in slots.values_mut() {
         slot.is_shared = slot.shape.take().is_none_or(Shape::is_uniform);
     }
+    let mut divergent_loops = Vec::new();
     for ((region, loops), shapes) in regions.iter_mut().zip(&mut loops).zip(&shapes) {
+        divergent_loops.extend(loops.iter().flat_map(|loops| divergent_exits(region, loops, shapes)));
         let active = region.leaf(if layout.is_masked { Leaf::Active } else { Leaf::Const(1) }, Type::Bool);
         run(region, "linearizing", |f| loops.take().map(|loops| linearize::linearize(f, &loops, shapes, active)))?;
         run(region, "simplifying", simplify)?;
@@ -235,6 +242,6 @@ fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {
             *shapes = shape::analyze(region, None, &mut slots);
         }
     }
-    let body = Body { layout, guard: None, regions: regions.into_iter().zip(shapes).collect(), slots };
+    let body = Body { layout, guard: None, regions: regions.into_iter().zip(shapes).collect(), slots, divergent_loops };
     linearize::check(&body).map(|()| Some(body))
 }

@@ -1,47 +1,134 @@
 //! Code objects on disk, each named by a hash of all that went into its code. Whatever goes wrong here only costs time.
 
 use gangway_code_object::CodeObject;
-use std::fs::DirBuilder;
-use std::io::{self, Write};
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// A file with a byte for each [`TALLY_UNIT`] bytes of entries. Appending to it is atomic, and spares most writes a
+/// look at every entry.
+const TALLY: &str = "gangway-tally";
+const TALLY_UNIT: u64 = 4096;
 
 pub struct Cache<'a> {
     folder: &'a Path,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub files: u64,
+    pub bytes: u64,
+}
+
+struct Entry {
+    used: SystemTime,
+    bytes: u64,
+    path: PathBuf,
+}
+
+impl Usage {
+    fn of(entries: &[Entry]) -> Usage {
+        Usage { files: entries.len() as u64, bytes: entries.iter().map(|entry| entry.bytes).sum() }
+    }
+}
+
+/// Another process may be clearing the same files.
+fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(None) } else { Err(error) })
+}
+
 impl Cache<'_> {
-    /// Makes the folder if need be. One in which another user could put code is not used.
-    pub fn open(folder: &Path) -> Option<Cache<'_>> {
-        let check = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            let metadata = folder.metadata()?;
-            if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-                return Err(io::Error::other("another user can write there"));
+    /// The cache in a folder, which need not exist.
+    pub fn at(folder: &Path) -> Cache<'_> {
+        Cache { folder }
+    }
+
+    /// Makes the folder if need be, and says why it is not fit for use. One in which another user could put code is not.
+    pub fn problem(folder: &Path) -> Option<String> {
+        match DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| folder.metadata()) {
+            Ok(found) if found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o022 == 0 => None,
+            Ok(_) => Some("another user can write there".into()),
+            Err(error) => Some(error.to_string()),
+        }
+    }
+
+    pub(super) fn open(folder: &Path) -> Option<Cache<'_>> {
+        let problem =
+            Cache::problem(folder).inspect(|why| log::warn!("not using the cache {}: {why}", folder.display()));
+        problem.is_none().then_some(Cache { folder })
+    }
+
+    pub fn usage(&self) -> io::Result<Usage> {
+        Ok(Usage::of(&self.entries()?))
+    }
+
+    /// Removes every entry and no other file, and returns what they took.
+    pub fn clear(&self) -> io::Result<Usage> {
+        let entries = self.entries()?;
+        for path in entries.iter().map(|entry| &entry.path).chain([&self.folder.join(TALLY)]) {
+            unless_gone(fs::remove_file(path))?;
+        }
+        Ok(Usage::of(&entries))
+    }
+
+    fn entries(&self) -> io::Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for file in unless_gone(fs::read_dir(self.folder))?.into_iter().flatten() {
+            let file = file?;
+            let is_key = |name: &str| name.strip_suffix(".so").is_some_and(|key| blake3::Hash::from_hex(key).is_ok());
+            if file.file_name().to_str().is_some_and(is_key)
+                && let Some(found) = unless_gone(file.metadata())?
+            {
+                entries.push(Entry { used: found.modified()?, bytes: found.len(), path: file.path() });
             }
-            Ok(Cache { folder })
-        };
-        check().inspect_err(|error| log::warn!("not using the cache {}: {error}", folder.display())).ok()
+        }
+        Ok(entries)
     }
 
     fn path(&self, key: blake3::Hash) -> PathBuf {
         self.folder.join(format!("{key}.so"))
     }
 
-    pub fn read(&self, key: blake3::Hash) -> Option<CodeObject> {
-        let path = self.path(key);
-        let object = CodeObject::parse(std::fs::read(&path).ok()?);
-        object.inspect_err(|error| log::warn!("ignoring {}: {error}", path.display())).ok()
+    pub(super) fn read(&self, key: blake3::Hash) -> Option<(CodeObject, PathBuf)> {
+        let (path, mut bytes) = (self.path(key), Vec::new());
+        let mut file = File::open(&path).ok()?;
+        file.read_to_end(&mut bytes).ok()?;
+        // The time only decides what goes first when the cache is full.
+        let _ = file.set_modified(SystemTime::now());
+        let object = CodeObject::parse(bytes).inspect_err(|error| log::warn!("ignoring {}: {error}", path.display()));
+        Some((object.ok()?, path))
     }
 
-    /// The file appears whole or not at all.
-    pub fn write(&self, key: blake3::Hash, object: &CodeObject) {
-        let write = || -> io::Result<()> {
+    /// The file appears whole or not at all. Returns its path if it does.
+    pub(super) fn write(&self, key: blake3::Hash, object: &CodeObject, limit: u64) -> Option<PathBuf> {
+        let write = || -> io::Result<PathBuf> {
             let mut file = tempfile::NamedTempFile::new_in(self.folder)?;
             file.write_all(object.bytes())?;
             file.persist(self.path(key))?;
-            Ok(())
+            self.count(object.bytes().len() as u64, limit).map(|()| self.path(key))
         };
-        write().unwrap_or_else(|error| log::warn!("cannot write to the cache {}: {error}", self.folder.display()));
+        write().inspect_err(|error| log::warn!("cannot write to the cache {}: {error}", self.folder.display())).ok()
+    }
+
+    /// Notes a new entry. If that makes the cache too large, a quarter goes: the entries that were used longest ago.
+    fn count(&self, bytes: u64, limit: u64) -> io::Result<()> {
+        let mut tally = File::options().append(true).create(true).open(self.folder.join(TALLY))?;
+        let is_new = tally.metadata()?.len() == 0;
+        tally.write_all(&vec![0; bytes.div_ceil(TALLY_UNIT) as usize])?;
+        if !is_new && tally.metadata()?.len() <= limit / TALLY_UNIT {
+            return Ok(());
+        }
+        let mut entries = self.entries()?;
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.used));
+        let mut total = Usage::of(&entries).bytes;
+        // The newest one stays unless it is too large by itself.
+        let goal = (limit - limit / 4).max(bytes.min(limit));
+        while let Some(oldest) = entries.pop_if(|_| total > goal) {
+            unless_gone(fs::remove_file(oldest.path))?;
+            total -= oldest.bytes;
+        }
+        tally.set_len(total.div_ceil(TALLY_UNIT))
     }
 }

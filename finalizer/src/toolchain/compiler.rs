@@ -1,16 +1,16 @@
 //! Running GCC, with no shell in between.
 
 use crate::ir::Rounding;
-use crate::{Error, Result};
-use gangway_code_object::Target;
+use crate::{Error, Options, Result};
+use gangway_code_object::Debug;
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
-    "-std=gnu11", "-O2", "-pipe", "-w",
+    "-std=gnu11", "-pipe", "-w",
     // What C leaves open and HSAIL does not.
     "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-ffp-contract=off", "-fno-math-errno", "-fsignaling-nans",
     // The vectors are already there, and nothing may turn a loop into a call.
@@ -25,12 +25,15 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn find(name: &Path, target: Target, rounding: Rounding) -> Result<Compiler> {
-        let path = which::which(name).map_err(|_| {
-            Error::Failed(format!("the C compiler {name:?} was not found; install gcc, or name another in GANGWAY_CC"))
-        })?;
-        let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.into()).collect();
-        flags.extend(target.features().iter().map(|feature| format!("-m{feature}")));
+    pub fn find(options: &Options, rounding: Rounding) -> Result<Compiler> {
+        let path = options.find_compiler()?;
+        let level: &[&str] = match options.debug {
+            Debug::None => &["-O2"],
+            Debug::Lines => &["-O2", "-g1", "-gno-column-info"],
+            Debug::Full => &["-O0", "-g", "-gno-column-info"],
+        };
+        let mut flags: Vec<String> = level.iter().chain(FLAGS).map(|&flag| flag.into()).collect();
+        flags.extend(options.target.features().iter().map(|feature| format!("-m{feature}")));
         flags.extend((rounding != Rounding::Nearest).then(|| "-frounding-math".into()));
         Ok(Compiler { path, flags })
     }
@@ -41,17 +44,18 @@ impl Compiler {
         format!("{:?} {file:?} {:?}", self.path, self.flags)
     }
 
-    /// The shared object for a source.
-    pub fn compile(&self, source: &str) -> Result<Vec<u8>> {
-        self.run(source).map_err(|error| Error::Failed(format!("the C compiler {:?} failed: {error}", self.path)))
+    /// The shared object for a source, or with `-S` among the `extra` flags its assembly.
+    pub fn compile(&self, source: &str, extra: &[&str]) -> Result<Vec<u8>> {
+        self.run(source, extra)
+            .map_err(|error| Error::Failed(format!("the C compiler {:?} failed: {error}", self.path)))
     }
 
-    fn run(&self, source: &str) -> io::Result<Vec<u8>> {
+    fn run(&self, source: &str, extra: &[&str]) -> io::Result<Vec<u8>> {
         let folder = tempfile::Builder::new().prefix("gangway").tempdir()?;
         let (input, output) = (folder.path().join("kernels.c"), folder.path().join("kernels.so"));
         std::fs::write(&input, source)?;
         let mut command = Command::new(&self.path);
-        command.args(&self.flags).arg(&input).arg("-lgcc").arg("-o").arg(&output).env("LC_ALL", "C");
+        command.args(&self.flags).args(extra).arg(&input).arg("-lgcc").arg("-o").arg(&output).env("LC_ALL", "C");
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let mut messages = Vec::new();
         child.stderr.take().map(|mut pipe| pipe.read_to_end(&mut messages)).transpose()?;

@@ -3,7 +3,9 @@
 use crate::argument::{OptionalOut, Out, Value, require};
 use crate::entry_point;
 use crate::enums::ToC;
-use gangway_code_object::{CodeObject, DefaultRounding, Profile, VariableSegment};
+use crate::finalize::traced;
+use gangway_code_object::{CodeObject, Debug, DefaultRounding, Profile, VariableSegment};
+use gangway_finalizer::{Options, finalize_again};
 use gangway_runtime::{AgentId, Error, Executable, Reader, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
@@ -73,7 +75,7 @@ fn hsa_executable_load_agent_code_object(
 }
 
 /// Code that leaves its rounding open takes the executable's. It was compiled to round to nearest, so for any other
-/// mode it is finalized again.
+/// mode it is finalized again. So is code that lacks the checks or the debugging that the settings ask for.
 fn load(
     runtime: &Runtime,
     executable: &Executable,
@@ -81,10 +83,19 @@ fn load(
     mut code: Arc<CodeObject>,
 ) -> Result<hsa_loaded_code_object_t> {
     let metadata = code.metadata();
-    let roundings = (metadata.rounding, executable.rounding);
-    if roundings == (DefaultRounding::Default, DefaultRounding::Zero) && !metadata.kernels.is_empty() {
-        code = Arc::new(gangway_finalizer::finalize_again(metadata, executable.rounding).map_err(|error| {
-            Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("cannot make the code object round to zero: {error}"))
+    let rounds_anew = (metadata.rounding, executable.rounding) == (DefaultRounding::Default, DefaultRounding::Zero);
+    let (debug, check) = Options::aids();
+    let lacks_file = debug == Debug::Lines && code.file.is_none();
+    let aims = [
+        (rounds_anew, "round to zero"),
+        (check && !metadata.is_checked, "run checked"),
+        (debug > metadata.debug || lacks_file, "fit for debugging"),
+    ];
+    let has_code = !metadata.kernels.is_empty() || !metadata.indirect_functions.is_empty();
+    if let Some((_, aim)) = aims.into_iter().find(|&(applies, _)| applies && has_code) {
+        let rounding = if rounds_anew { executable.rounding } else { metadata.rounding };
+        code = Arc::new(traced(|| finalize_again(metadata, rounding)).map_err(|error| {
+            Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("cannot make the code object {aim}: {error}"))
         })?);
     }
     Ok(hsa_loaded_code_object_t { handle: executable.load(runtime, agent, code)? })

@@ -10,6 +10,7 @@ use crate::{entry_point, untrusted};
 use gangway_code_object::{CodeObject, ControlDirectives, DefaultRounding, Part, Profile};
 use gangway_finalizer::{self as finalizer, Module, Options};
 use gangway_runtime::sync::lock;
+use gangway_runtime::trace::{Span, Track, json};
 use gangway_runtime::{Error, HeldCode, Object, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
@@ -72,8 +73,19 @@ impl Program {
         let options = Options { part, directives, ..Options::new(options.as_deref().unwrap_or_default())? };
         // Compiling takes long, so it works on a copy and holds no lock.
         let linked = lock(&self.contents).linked.clone();
-        linked.finalize(&options)
+        traced(|| linked.finalize(&options))
     }
+}
+
+/// Puts a finalization on the timeline, if there is one.
+pub fn traced(finalize: impl FnOnce() -> finalizer::Result<CodeObject>) -> finalizer::Result<CodeObject> {
+    let (span, outcome) = (Span::start(), finalize());
+    if let Some(span) = span {
+        let kernels = outcome.iter().flat_map(|code| &code.metadata().kernels).map(|kernel| kernel.symbol.to_string());
+        let error = outcome.as_ref().err().map(ToString::to_string);
+        span.end(Track::Finalizer, "finalize", json!({"kernels": Vec::from_iter(kernels), "error": error}));
+    }
+    outcome
 }
 
 checked!(Arc<Program>, |program: hsa_ext_program_t| Runtime::current()?.extension_table().get(program.handle));

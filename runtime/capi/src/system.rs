@@ -2,7 +2,7 @@
 
 use crate::argument::{Out, Value};
 use crate::{entry_point, extension, logger};
-use gangway_runtime::{Error, Result, Runtime, wait};
+use gangway_runtime::{Error, Result, Runtime, guard, trace, wait};
 use hsa_sys::*;
 use std::ffi::c_char;
 
@@ -14,7 +14,10 @@ pub const VERSION_MINOR: u16 = 1;
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
         logger::start();
-        gangway_agents::discover()
+        let agents = gangway_agents::discover()?;
+        trace::start()?;
+        guard::enable(gangway_finalizer::Options::aids().1);
+        Ok(agents)
     })
 }
 

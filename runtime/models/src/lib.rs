@@ -16,6 +16,7 @@ macro_rules! from_runtime {
 
 from_runtime! {
     error = "../../src/error.rs";
+    guard = "../../src/guard.rs";
     handle = "../../src/handle.rs";
     memory = "../../src/memory.rs";
     packet = "../../src/packet.rs";

@@ -8,8 +8,8 @@ use crate::brig::entries::{Instruction, Register};
 use crate::brig::format::kind;
 use crate::brig::invalid;
 use crate::brig::module::Module;
-use crate::ir::{Block, Builder, End, Function, Leaf, Location, Type, Value, Var};
-use gangway_code_object::Argument;
+use crate::ir::{Block, Builder, End, Function, Kind, Leaf, Location, Type, Value, Var};
+use gangway_code_object::{Argument, Debug};
 use rustc_hash::FxHashMap;
 
 /// Where an argument of the kernel or function is.
@@ -71,6 +71,8 @@ pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<Function> {
 
 impl Body<'_, '_> {
     fn lower(&mut self, code: &Executable) -> Result<()> {
+        // A compiler's own lines say more than those of the HSAIL that it wrote.
+        let mut named: Option<(u32, u32)> = None;
         for entry in self.module.entries(code.body.clone()) {
             match entry.kind {
                 kind::LABEL => {
@@ -78,8 +80,18 @@ impl Body<'_, '_> {
                     self.b.jump(block);
                     self.b.block = block;
                 }
-                kind::LOC => self.b.location = Location { file: self.file(entry.u32(4))?, line: entry.u32(8) },
+                kind::LOC => {
+                    let file = self.lowering.file(&self.module.string(entry.u32(4))?);
+                    named = Some((named.filter(|_| file == 0).map_or(file, |(last, _)| last), entry.u32(8)));
+                }
                 _ if entry.is_instruction() => {
+                    let assembled =
+                        || self.module.lines.at(entry.offset).map(|(file, line)| (self.lowering.file(file), line));
+                    let (file, line) = named.or_else(assembled).unwrap_or_default();
+                    self.b.location = Location { file, line, offset: entry.offset };
+                    if self.lowering.options.debug == Debug::Full {
+                        self.b.effect(Kind::Mark, &[]);
+                    }
                     let inst = self.module.instruction(entry)?;
                     self.instruction(&inst).map_err(|error| error.within(&self.describe(&inst)))?;
                     self.apply_policy();
@@ -91,24 +103,9 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    fn file(&mut self, name: u32) -> Result<u32> {
-        let (name, files) = (self.module.string(name)?, &mut self.lowering.unit.files);
-        if name.is_empty() {
-            return Ok(self.b.location.file);
-        }
-        Ok(files.iter().position(|known| *known == name).unwrap_or_else(|| {
-            files.push(name);
-            files.len() - 1
-        }) as u32)
-    }
-
     fn describe(&self, inst: &Instruction) -> String {
         let name = if inst.ty.bits == 0 { inst.name.to_owned() } else { format!("{}_{}", inst.name, inst.ty) };
-        match self.b.location {
-            Location { line: 0, .. } => format!("{name} at code offset {}", inst.entry.offset),
-            Location { file: 0, line } => format!("{name} at line {line}"),
-            Location { file, line } => format!("{name} at {}:{line}", self.lowering.unit.files[file as usize]),
-        }
+        format!("{name} at {}", self.lowering.unit.place(self.b.location))
     }
 
     /// Ends the current block. What follows is reached only through a label, unless `end` leads to the new block.

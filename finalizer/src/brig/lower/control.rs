@@ -7,13 +7,13 @@ use crate::brig::entries::{Instruction, Operand};
 use crate::brig::format::DataType;
 use crate::brig::invalid;
 use crate::brig::module::Entry;
-use crate::ir::{Block, End, Kind, Op, Value};
+use crate::ir::{Block, End, Op, Value};
 
 impl<'p> Body<'_, 'p> {
     pub fn control(&mut self, inst: &Instruction) -> Result<()> {
         match (inst.name, inst.operands.as_slice()) {
             ("ret", []) => self.end_block(|_| End::Return),
-            ("barrier", []) => self.b.effect(Kind::Barrier, &[]),
+            ("barrier", []) => self.barrier(),
             ("br", [Operand::Code(label)]) => {
                 let target = self.label(label)?;
                 self.end_block(|_| End::Jump(target.into()));

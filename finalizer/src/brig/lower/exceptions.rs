@@ -46,7 +46,7 @@ impl Body<'_, '_> {
 
     pub fn trap(&mut self, inst: &Instruction) -> Result<()> {
         let [operand] = inst.operands()?;
-        self.read(operand, DataType::U32).map(|value| self.b.fault(Request::DebugTrap, value))
+        self.read(operand, DataType::U32).map(|value| self.b.report(Request::DebugTrap, value, 0))
     }
 
     /// Deals with what the last instruction raised.

@@ -9,6 +9,7 @@ use crate::brig::format::{self, DataType, Space, kind};
 use crate::brig::invalid;
 use crate::brig::module::Entry;
 use crate::ir::{Access, AtomicOp, Extend, Kind, Leaf, Op, Order, Scope, Segment, Type, Value, Width};
+use gangway_code_object::abi::access;
 
 /// The null address of the group and private segments.
 pub const SEGMENT_NULL: u64 = u32::MAX as u64;
@@ -105,7 +106,11 @@ impl Body<'_, '_> {
             (Space::decode(entry.u8(12))?, format::alignment(entry.u8(13))?, width(inst.ty)?);
         let destinations = destination.elements()?;
         let address = self.address(place, space)?;
-        let kernarg = self.kernarg_offset(place, inst.ty.bytes() * destinations.len() as u32);
+        let bytes = inst.ty.bytes() * destinations.len() as u32;
+        let kernarg = self.kernarg_offset(place, bytes);
+        if kernarg.is_none() {
+            self.check_access(space, address, bytes, 0);
+        }
         if kernarg.is_none() && fills_word(space, width, destinations.len()) {
             let (access, operands) = self.access(space, Width::Word, alignment, address, 0);
             let word = self.b.push(Kind::Load(access), Type::I32, &operands);
@@ -141,6 +146,7 @@ impl Body<'_, '_> {
             return invalid(format!("the {space:?} segment cannot be written"));
         }
         let address = self.address(place, space)?;
+        self.check_access(space, address, inst.ty.bytes() * source.elements()?.len() as u32, access::STORE);
         if fills_word(space, width, source.elements()?.len()) {
             let mut word = self.b.constant(Type::I32, 0);
             for (source, shift) in source.elements()?.iter().zip((0..).step_by(inst.ty.total_bits() as usize)) {
@@ -197,6 +203,7 @@ impl Body<'_, '_> {
         inst.split(results + count)?;
         let (destination, operands) = inst.operands.split_at(results);
         let (ty, address) = (word_type(inst.ty)?, self.address(&operands[0], space)?);
+        self.check_access(space, address, inst.ty.bytes(), access::ATOMIC);
         let (access, place) = self.access(space, width(inst.ty)?, inst.ty.bytes(), address, 0);
         let mut args = place.to_vec();
         for operand in &operands[1..] {

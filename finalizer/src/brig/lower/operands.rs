@@ -6,7 +6,8 @@ use crate::brig::entries::{Instruction, Operand, Register};
 use crate::brig::format::{Class, DataType, kind};
 use crate::brig::invalid;
 use crate::brig::module::field;
-use crate::ir::{Op, Type, Value, Var};
+use crate::ir::{Kind, Op, Shown, Type, Value, Var};
+use gangway_code_object::Debug;
 use smallvec::SmallVec;
 
 /// The bits of an operand: one value, or two for 128 bits.
@@ -92,11 +93,21 @@ impl Body<'_, '_> {
 
     pub fn write_bits(&mut self, operand: &Operand, ty: DataType, parts: &[Value]) -> Result<()> {
         let Operand::Register(register) = *operand else { return invalid("its destination is no register") };
-        for (var, &part) in self.variables(register, ty)?.into_iter().zip(parts) {
+        for ((var, &part), half) in self.variables(register, ty)?.into_iter().zip(parts).zip(0..) {
             if self.b.ty(part) != self.b.f.vars[var] {
                 return wrong_type(ty);
             }
             self.b.set(var, part);
+            if self.lowering.options.debug == Debug::Full {
+                let letter = match register.bits {
+                    1 => 'c',
+                    32 => 's',
+                    64 => 'd',
+                    _ => 'q',
+                };
+                let half = (letter == 'q').then_some(half);
+                self.b.effect(Kind::Show(Shown { letter, number: register.number, half }), &[part]);
+            }
         }
         Ok(())
     }

@@ -1,0 +1,105 @@
+//! The checks that a checked kernel leaves to its agent: flat and global addresses, and barriers.
+
+use crate::dispatch::volume;
+use crate::report::{Report, bytes};
+use gangway_runtime::guard::{self, Extent};
+use gangway_runtime::{Error, Result};
+use rustix::mm::{MsyncFlags, msync};
+use std::cell::{Cell, RefCell};
+use std::ffi::CString;
+use std::ops::Range;
+
+/// How many valid ranges a worker remembers.
+const RECENT: usize = 8;
+/// The program's own memory is asked about in runs of this many bytes where it can be, and else by the page.
+const RUN: usize = 2 << 20;
+
+/// A worker's state. It holds for one call of a kernel's entry.
+#[derive(Default)]
+pub struct Checker {
+    /// Where the worker keeps the group and private segments.
+    segments: Cell<(usize, usize)>,
+    recent: [Cell<(usize, usize)>; RECENT],
+    next: Cell<usize>,
+    /// The count of frees for which the recent ranges hold.
+    frees: Cell<Option<u64>>,
+    /// The barrier at which work-items wait, how many do, and how many barriers the worker has seen passed.
+    barrier: RefCell<CString>,
+    waiting: Cell<u64>,
+    round: Cell<u64>,
+}
+
+impl Checker {
+    pub fn start(&self, segments: Range<usize>) {
+        self.segments.set((segments.start, segments.end));
+        self.frees.set(None);
+        self.waiting.set(0);
+    }
+
+    pub fn access(&self, report: &Report) -> Result<()> {
+        let frees = Some(guard::frees());
+        if self.frees.replace(frees) != frees {
+            self.recent.iter().for_each(|range| range.set((0, 0)));
+        }
+        let (start, size) = (report.detail as usize, report.access_size());
+        let (low, high) = self.segments.get();
+        if (low..high).contains(&start) {
+            return Err(report.blame_access("through a flat address, outside its group and private segments"));
+        }
+        if !self.recent.iter().map(Cell::get).any(|(low, high)| low <= start && start.saturating_add(size) <= high) {
+            let valid =
+                valid_range(start, size).map_err(|why| report.blame_access(format_args!("at {start:#x}, {why}")))?;
+            self.recent[self.next.replace((self.next.get() + 1) % RECENT)].set((valid.start, valid.end));
+        }
+        Ok(())
+    }
+
+    /// `wait` returns once every work-item waits or has returned.
+    pub fn barrier(&self, report: &Report, wait: impl FnOnce()) -> Result<()> {
+        let (place, round) = ((report.place)(), self.round.get());
+        if self.waiting.replace(self.waiting.get() + 1) == 0 {
+            place.clone_into(&mut self.barrier.borrow_mut());
+        } else if **self.barrier.borrow() != *place {
+            let other = self.barrier.borrow().to_string_lossy().into_owned();
+            let what = format!("reached a barrier while others of its group wait at the barrier at {other}");
+            return Err(report.blame(Error::EXCEPTION, what));
+        }
+        wait();
+        // The first to go on speaks for all.
+        if self.round.get() == round {
+            self.round.set(round + 1);
+            let (came, all) = (self.waiting.replace(0), volume(report.group.extent));
+            if came != all {
+                let what = format!("waits at a barrier that only {came} of its group's {all} work-items reached");
+                return Err(report.blame(Error::EXCEPTION, what));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Memory around an access that is all valid, or what is wrong with the access.
+fn valid_range(start: usize, size: usize) -> Result<Range<usize>, String> {
+    let end = start.saturating_add(size);
+    match guard::find(start) {
+        Ok(Extent { bytes: buffer, is_freed }) => {
+            let (offset, length) = (start.wrapping_sub(buffer.start) as isize, bytes(buffer.len()));
+            match is_freed {
+                true => Err(format!("offset {offset} in a freed buffer of {length}")),
+                false if offset < 0 => Err(format!("offset {offset}, before the start of a buffer of {length}")),
+                false if end > buffer.end => Err(format!("offset {offset}, past the end of a buffer of {length}")),
+                false => Ok(buffer),
+            }
+        }
+        Err(gap) => {
+            let around = |unit: usize| Some(start - start % unit..end.checked_next_multiple_of(unit)?);
+            let mapped = [RUN, rustix::param::page_size()].into_iter().filter_map(around).find(is_mapped);
+            mapped.map(|range| range.start.max(gap.start)..range.end.min(gap.end)).ok_or("which is not mapped".into())
+        }
+    }
+}
+
+fn is_mapped(pages: &Range<usize>) -> bool {
+    // SAFETY: an asynchronous sync touches no memory, and fails if a page is not mapped.
+    unsafe { msync(std::ptr::without_provenance_mut(pages.start), pages.len(), MsyncFlags::ASYNC) }.is_ok()
+}

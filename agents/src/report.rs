@@ -1,0 +1,78 @@
+//! What kernels report, and the queue errors that their faults become.
+
+use gangway_code_object::abi::{Group, Launch, Request, access, exception};
+use gangway_runtime::{Error, Result};
+use std::ffi::CStr;
+use std::fmt::Display;
+
+const EXCEPTIONS: [(u32, &str); 5] = [
+    (exception::INVALID, "invalid operation"),
+    (exception::DIVIDE_BY_ZERO, "division by zero"),
+    (exception::OVERFLOW, "overflow"),
+    (exception::UNDERFLOW, "underflow"),
+    (exception::INEXACT, "inexact"),
+];
+
+/// The operands of a [`Request`] that is a report.
+pub struct Report<'a> {
+    pub launch: &'a Launch,
+    pub group: &'a Group,
+    pub detail: u64,
+    pub about: u64,
+    /// Finding the string's end is left until there is a fault.
+    pub place: &'a dyn Fn() -> &'a CStr,
+}
+
+impl Report<'_> {
+    pub fn access_size(&self) -> usize {
+        ((self.about >> 48) as u16 & access::SIZE).into()
+    }
+
+    /// The error for something that the work-item did.
+    pub fn blame(&self, error: Error, what: impl Display) -> Error {
+        let [x, y, z] = [0, 1, 2].map(|axis| {
+            let origin = self.group.origin[axis];
+            origin + u32::from(((self.about >> (16 * axis)) as u16).wrapping_sub(origin as u16))
+        });
+        error.because(format_args!("work-item ({x}, {y}, {z}) at {} {what}", (self.place)().to_string_lossy()))
+    }
+
+    /// The same for an access, which was `where_`.
+    pub fn blame_access(&self, where_: impl Display) -> Error {
+        let verb = match (self.about >> 48) as u16 & !access::SIZE {
+            access::STORE => "stored",
+            access::ATOMIC => "made an atomic access to",
+            _ => "loaded",
+        };
+        self.blame(Error::EXCEPTION, format_args!("{verb} {} {where_}", bytes(self.access_size())))
+    }
+
+    /// Takes a request that is always a fault.
+    pub fn fault(&self, request: Request) -> Result<()> {
+        let detail = self.detail;
+        let outside = |name, size: u32| {
+            let size = bytes(size as usize);
+            self.blame_access(format_args!("at offset {}, outside the {name} segment of {size}", detail as i32))
+        };
+        Err(match request {
+            Request::DebugTrap => self.blame(Error::EXCEPTION, format_args!("reached debugtrap {detail}")),
+            Request::Break => {
+                let raised = EXCEPTIONS.iter().filter(|(bit, _)| detail as u32 & bit != 0).map(|&(_, name)| name);
+                let raised = Vec::from_iter(raised).join(", ");
+                self.blame(Error::EXCEPTION, format_args!("raised a floating-point exception ({raised})"))
+            }
+            Request::NullCall => self.blame(Error::EXCEPTION, "called a null function handle"),
+            Request::OutsideGroup => outside("group", self.launch.group_segment_size),
+            Request::OutsideKernarg => outside("kernarg", self.launch.kernarg_segment_size),
+            Request::OutsidePrivate => {
+                self.blame_access(format_args!("at offset {}, outside the private segment", detail as i32))
+            }
+            Request::Misaligned => self.blame_access(format_args!("at {detail:#x}, which is misaligned")),
+            _ => self.blame(Error::OUT_OF_RESOURCES, "ran out of stack (a larger private_segment_size gives it more)"),
+        })
+    }
+}
+
+pub fn bytes(count: usize) -> String {
+    if count == 1 { "1 byte".into() } else { format!("{count} bytes") }
+}

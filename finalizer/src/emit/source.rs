@@ -1,0 +1,118 @@
+//! All that ties the C to its source, for debuggers, profilers and reports. Nothing else lets a module's text in.
+
+use super::emit;
+use crate::ir::{Function, Kind, Location, Shown, Unit};
+use gangway_code_object::Debug;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+const MAX_SYMBOL: usize = 200;
+/// The most that `#line` takes.
+const MAX_LINE: u32 = i32::MAX as u32;
+
+pub struct Source<'u> {
+    pub unit: &'u Unit,
+    pub debug: Debug,
+    /// The symbols that are taken, and how often each has been asked for.
+    symbols: RefCell<FxHashMap<String, u32>>,
+}
+
+/// A C string with the same bytes.
+fn quote(text: &str) -> String {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b" ./:_-".contains(&byte);
+    let each = text.bytes().map(|byte| if plain(byte) { char::from(byte).into() } else { format!("\\{byte:03o}") });
+    format!("\"{}\"", each.collect::<String>())
+}
+
+impl<'u> Source<'u> {
+    pub fn new(unit: &'u Unit, debug: Debug) -> Source<'u> {
+        // Code for the portable target calls this one in libgcc.
+        let symbols = RefCell::new([("__popcountdi2".into(), 1)].into_iter().collect());
+        Source { unit, debug, symbols }
+    }
+
+    /// An identifier that starts with a prefix of ours or is a module's whole name, and that nothing else has.
+    fn symbol(&self, prefix: &str, name: &str, suffix: &str) -> String {
+        let letters = name.trim_start_matches('&').chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+        let mut symbol = format!("{prefix}{}{suffix}", String::from_iter(letters.take(MAX_SYMBOL)));
+        if symbol.starts_with("gangway_") || !symbol.starts_with(|c: char| !c.is_ascii_digit()) {
+            symbol.insert(0, '_');
+        }
+        let mut symbols = self.symbols.borrow_mut();
+        while let count @ 2.. = *symbols.entry(symbol.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            symbol += &format!("_{count}");
+        }
+        symbol
+    }
+
+    /// Makes the C function `own` known as something like `kernel_saxpy_fast`.
+    pub fn rename(&self, out: &mut String, own: &str, prefix: &str, name: &str, suffix: &str) {
+        emit!(out, "#define {own} {}", self.symbol(prefix, name, suffix));
+    }
+
+    /// What follows the declaration of a kernel or function so that a debugger can break on its bare name.
+    pub fn label(&self, name: &str) -> String {
+        if self.debug == Debug::Full { format!(" __asm__(\"{}\")", self.symbol("", name, "")) } else { String::new() }
+    }
+
+    /// The address of a string that names a place.
+    pub fn place(&self, location: Location) -> String {
+        format!("(u64){}", quote(&self.unit.place(location).to_string()))
+    }
+
+    /// Makes the next line of C stand for a line of the source, or for none.
+    pub fn line(&self, out: &mut String, Location { file, line, .. }: Location) {
+        match (self.debug, file, line.min(MAX_LINE)) {
+            (Debug::None, ..) => {}
+            (_, _, 0) => emit!(out, "#line 1 \"<gangway>\""),
+            (_, 0, line) => emit!(out, "#line {line} \"<module>\""),
+            (_, file, line) => emit!(out, "#line {line} {}", quote(&self.unit.files[file as usize])),
+        }
+    }
+
+    /// Appends C that all stands for one line.
+    pub fn append(&self, out: &mut String, location: Location, text: &str) {
+        if self.debug == Debug::None {
+            return out.push_str(text);
+        }
+        self.line(out, location);
+        emit!(out, "{}", text.replace('\n', " "));
+    }
+
+    /// In a debug build each function starts with the work-item's absolute ID, so that a backtrace shows it.
+    pub fn id_parameters(&self) -> &'static str {
+        if self.debug == Debug::Full { "u32 id_x, u32 id_y, u32 id_z, " } else { "" }
+    }
+
+    /// The arguments for those, given the C of the group and of the local IDs.
+    pub fn id_arguments(&self, group: &str, local: [&str; 3]) -> String {
+        let ids = local.iter().enumerate().map(|(axis, id)| format!("{group}->origin[{axis}] + {id}, "));
+        if self.debug == Debug::Full { ids.collect() } else { String::new() }
+    }
+}
+
+/// Where a debugger finds a value. Each is a union of its readings.
+pub fn shown(Shown { letter, number, half }: Shown) -> String {
+    format!("reg.{letter}{number}{}.u", half.map(|half| format!("[{half}]")).unwrap_or_default())
+}
+
+/// Declares the values that a function shows.
+pub fn declare_shown(f: &Function) -> String {
+    let mut fields = BTreeMap::new();
+    for value in f.instructions(&f.reachable()) {
+        if let Kind::Show(Shown { letter, number, half }) = f[value].kind {
+            let readings = match f[f[value].args[0]].ty.bits() {
+                1 => "b1 u;".into(),
+                bits => format!("u{bits} u; s{bits} s; f{bits} f;"),
+            };
+            let count = if half.is_some() { "[2]" } else { "" };
+            fields.insert((letter, number), format!("union {{ {readings} }} {letter}{number}{count}; "));
+        }
+    }
+    if fields.is_empty() {
+        String::new()
+    } else {
+        format!("struct {{ {}}} reg;\n", String::from_iter(fields.into_values()))
+    }
+}

@@ -1,0 +1,106 @@
+//! The timeline that `GANGWAY_TRACE` asks for, in the JSON format of Chrome's tracing, which Perfetto opens.
+//!
+//! Each event overwrites the end of the file and brings a new one, so the file is whole however the process ends.
+
+use crate::sync::lock;
+use crate::{Error, Result, wait};
+pub use serde_json::{Value, json};
+use std::collections::HashSet;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+const START: &str = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
+const END: &str = "\n]}\n";
+/// The tracks of queues are numbered from here, past the ID of any thread.
+const FIRST_QUEUE: u64 = 1 << 23;
+
+static IS_ON: AtomicBool = AtomicBool::new(false);
+/// It outlives the runtime, so that a program that starts it again gets one timeline.
+static TIMELINE: Mutex<Option<Timeline>> = Mutex::new(None);
+
+struct Timeline {
+    path: String,
+    file: File,
+    /// Where [`END`] is.
+    end: u64,
+    named_tracks: HashSet<u64>,
+}
+
+pub enum Track {
+    /// That of the calling thread.
+    Finalizer,
+    Queue(u64),
+}
+
+/// Reads the setting, in which `%p` stands for the process's ID.
+pub fn start() -> Result<()> {
+    let setting = std::env::var_os("GANGWAY_TRACE").filter(|value| !value.is_empty());
+    let path = setting.map(|path| path.to_string_lossy().replace("%p", &std::process::id().to_string()));
+    let mut timeline = lock(&TIMELINE);
+    if timeline.as_ref().map(|timeline| &timeline.path) != path.as_ref() {
+        *timeline = path.map(Timeline::create).transpose()?;
+    }
+    IS_ON.store(timeline.is_some(), Relaxed);
+    Ok(())
+}
+
+impl Timeline {
+    fn create(path: String) -> Result<Timeline> {
+        let name = json!({"ph": "M", "name": "process_name", "pid": std::process::id(), "args": {"name": "Gangway"}});
+        let text = format!("{START}\n{name}");
+        let file =
+            File::create(&path).and_then(|file| file.write_all_at(format!("{text}{END}").as_bytes(), 0).map(|()| file));
+        let file = file.map_err(|error| {
+            Error::INVALID_ARGUMENT.because(format_args!("GANGWAY_TRACE: cannot write {path}: {error}"))
+        })?;
+        Ok(Timeline { path, file, end: text.len() as u64, named_tracks: HashSet::new() })
+    }
+
+    fn add(&mut self, event: Value) -> std::io::Result<()> {
+        let text = format!(",\n{event}{END}");
+        if let Err(error) = self.file.write_all_at(text.as_bytes(), self.end) {
+            self.file.write_all_at(END.as_bytes(), self.end)?;
+            return self.file.set_len(self.end + END.len() as u64).and(Err(error));
+        }
+        self.end += (text.len() - END.len()) as u64;
+        Ok(())
+    }
+}
+
+/// Something that takes time.
+pub struct Span {
+    start: u64,
+}
+
+impl Span {
+    /// `None` unless there is a timeline.
+    #[inline]
+    pub fn start() -> Option<Span> {
+        IS_ON.load(Relaxed).then(|| Span { start: wait::now() })
+    }
+
+    /// `details` is an object, whose null fields are left out.
+    pub fn end(self, track: Track, name: &str, mut details: Value) {
+        let [start, length] = [self.start, wait::now() - self.start].map(|nanoseconds| nanoseconds as f64 / 1e3);
+        let (tid, category, title) = match track {
+            Track::Finalizer => (rustix::thread::gettid().as_raw_pid() as u64, "finalizer", "finalizer".into()),
+            Track::Queue(id) => (FIRST_QUEUE + id, "packet", format!("queue {id}")),
+        };
+        details.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        let (pid, mut timeline) = (std::process::id(), lock(&TIMELINE));
+        let Some(timeline) = timeline.as_mut() else { return };
+        let title = timeline
+            .named_tracks
+            .insert(tid)
+            .then(|| json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": title}}));
+        let event = json!({
+            "ph": "X", "name": name, "cat": category, "pid": pid, "tid": tid, "ts": start, "dur": length, "args": details
+        });
+        if let Err(error) = title.into_iter().chain([event]).try_for_each(|event| timeline.add(event)) {
+            IS_ON.store(false, Relaxed);
+            Error::INVALID_ARGUMENT.because(format_args!("the trace {} ends here: {error}", timeline.path)).print();
+        }
+    }
+}
