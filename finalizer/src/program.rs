@@ -19,6 +19,8 @@ pub struct Translation {
     /// The IR that was emitted.
     pub ir: String,
     pub c: String,
+    /// Where the C of each kernel and indirect function starts.
+    starts: Vec<usize>,
     pub metadata: Metadata,
     /// One for each kernel.
     pub reports: Vec<Report>,
@@ -45,8 +47,8 @@ impl Program {
     }
 
     pub fn finalize(&self, options: &Options) -> Result<CodeObject> {
-        let Translation { c, section, rounding, .. } = self.run_passes(options, false)?;
-        toolchain::build(&c, &section, rounding, options)
+        let Translation { c, starts, section, rounding, .. } = self.run_passes(options, false)?;
+        toolchain::build(&c, &starts, &section, rounding, options)
     }
 
     pub fn translate(&self, options: &Options) -> Result<Translation> {
@@ -56,7 +58,7 @@ impl Program {
     fn run_passes(&self, options: &Options, explains: bool) -> Result<Translation> {
         let unit = brig::lower(&self.linked, options)?;
         let (origin, mut reports) = (&emit::Source::new(&unit, options.debug), Vec::new());
-        let (mut ir, mut c, mut kernels) = (String::new(), String::new(), Vec::new());
+        let (mut ir, mut c, mut kernels) = (String::new(), Vec::new(), Vec::new());
         let print = |callees: &[Callee]| -> String {
             callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", unit.routines[*id].name)).collect()
         };
@@ -78,7 +80,7 @@ impl Program {
                     remarks,
                 });
             }
-            c += &emit::kernel(origin, &source.symbol.name, &kernel.entry, &plan);
+            c.push(emit::kernel(origin, source, &kernel.entry, &plan));
             kernels.push(kernel);
         }
         let mut indirect_functions = Vec::new();
@@ -89,7 +91,7 @@ impl Program {
                 ir += &format!("indirect function {symbol}\n{}", print(&callees));
             }
             let entry = format!("gangway_indirect{}", indirect_functions.len());
-            c += &emit::indirect_function(origin, &entry, *root, &callees);
+            c.push(emit::indirect_function(origin, &entry, *root, &callees));
             indirect_functions.push(IndirectFunction { symbol: symbol.clone(), entry });
         }
         let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
@@ -108,8 +110,12 @@ impl Program {
             is_checked: options.check,
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
-        let c = emit::translation_unit(options.target, has_gangs, &c);
-        Ok(Translation { ir, c, metadata, reports, section, rounding: unit.rounding })
+        let (parts, mut c, mut starts) = (c, emit::preamble(options.target, has_gangs), Vec::new());
+        for part in parts {
+            starts.push(c.len());
+            c += &part;
+        }
+        Ok(Translation { ir, c, starts, metadata, reports, section, rounding: unit.rounding })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::statements::{Statements, rounding_name, scalar_function};
 use super::values::{At, Values, c_type, copies, copy_name, declare_fixed, form};
 use super::{Source, calls, emit};
-use crate::ir::{Function, Kind, Location, Rounding};
+use crate::ir::{Function, KernelSource, Kind, Location, Rounding};
 use crate::passes::{Body, Code, Guard, Plan, Shape};
 
 const BODY_PARAMETERS: &str = "const Launch *launch, const Group *group, u32 left, u32 right, u32 top, u32 bottom";
@@ -20,12 +20,13 @@ struct Kernel<'a> {
 }
 
 /// The C of a kernel whose entry is `name`.
-pub fn kernel(source: &Source, source_name: &str, name: &str, plan: &Plan) -> String {
+pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -> String {
     let mut text = String::new();
     let (out, frame, rounding) = (&mut text, plan.frame, source.unit.rounding);
     let private_size =
         if frame.has_stack { "launch->private_segment_size".into() } else { frame.private_size.to_string() };
-    let kernel = &Kernel { source, name: source_name, entry: name, private_size };
+    let flushes = kernel.flushes;
+    let kernel = &Kernel { source, name: &kernel.symbol.name, entry: name, private_size };
     calls::functions(out, source, name, &plan.functions);
     let (bodies, waits) = match &plan.code {
         Code::Scalar { function, waits, .. } => (vec![scalar(out, kernel, function, *waits)], *waits),
@@ -38,10 +39,11 @@ pub fn kernel(source: &Source, source_name: &str, name: &str, plan: &Plan) -> St
     emit!(out, "static const Body bodies[] = {{{}}};", bodies.join(", "));
     emit!(out, "const Plan plan = {{bodies, {}, {}, {}}};", bodies.len(), kernel.private_size, u32::from(waits));
     let run = "launch->services->run_groups(launch, worker, &plan, first, count)";
-    if rounding == Rounding::Nearest {
+    if rounding == Rounding::Nearest && !flushes {
         emit!(out, "return {run};\n}}");
     } else {
-        emit!(out, "u64 before = set_rounding({});\nu32 status = {run};", rounding_name(rounding));
+        emit!(out, "u64 before = set_rounding({});", rounding_name(rounding));
+        emit!(out, "{}u32 status = {run};", if flushes { "start_flushing();\n" } else { "" });
         emit!(out, "restore_rounding(before);\nreturn status;\n}}");
     }
     text
@@ -101,7 +103,7 @@ fn gangs(out: &mut String, kernel: &Kernel, number: usize, body: &Body) -> Strin
         emit!(out, "const mask active = first_lanes(right - x);");
         emit!(out, "const u64 private_memory = all_private + gang * {} * {private_size};", body.layout.size());
         emit!(out, "{name}_state *const state = states + gang;");
-        let values = Values { f, shapes: Some(shapes), layout: body.layout };
+        let values = Values::in_gangs(f, shapes, body.layout);
         Statements { values, slots: &body.slots, label: format!("r{number}"), owner, source, out }.function();
         source.line(out, Location::default());
         emit!(out, "}}\n{handover}");

@@ -128,6 +128,12 @@ impl Statements<'_> {
         matches!(op, AtomicOp::Apply(_)) && has_one_address && access.segment != Segment::Group
     }
 
+    /// What to add to the name of a gather or a scatter, for which targets with this many lanes have an instruction.
+    fn apart(&self, access: Access, native_lanes: u32) -> &'static str {
+        let is_loop = access.width.bytes() < 4 || self.values.layout.lanes < native_lanes;
+        if is_loop && self.values.is_crowded { "_apart" } else { "" }
+    }
+
     /// What has a copy wherever the access happens. A load is shared by rows whose masks alone differ.
     fn access_shape(&self, value: Value) -> Shape {
         let inst = &self.values.f[value];
@@ -160,7 +166,7 @@ impl Statements<'_> {
     pub fn load(&self, value: Value, access: Access, at: At) -> String {
         let (ty, shape) = (self.values.f[value].ty, self.values.shape(value));
         let (stored, vector) = (memory_type(access.width), c_type(ty.as_int(), Form::Vector));
-        let guard = self.guard(value, at, shape, shape.is_vector());
+        let (guard, apart) = (self.guard(value, at, shape, shape.is_vector()), self.apart(access, 8));
         if !shape.is_vector() {
             let stored = if ty.is_float() { c_type(ty, Form::Scalar) } else { stored };
             let load = format!("AT({stored}, {})", self.ways(value, access, at).1.place);
@@ -172,7 +178,7 @@ impl Statements<'_> {
             (Family::Contiguous, None, _) => format!("load_{stored}({place})"),
             (Family::Contiguous, _, mask) => format!("load_masked_{stored}({place}, {mask})"),
             (Family::Strided, _, mask) => format!("load_strided_{stored}({place}, {mask})"),
-            (Family::Indexed, _, mask) => format!("gather_{stored}({place}, {mask})"),
+            (Family::Indexed, _, mask) => format!("gather{apart}_{stored}({place}, {mask})"),
             (Family::Far, _, mask) => format!("gather_far_{stored}({place}, {mask})"),
             (Family::Wrapped, _, mask) => format!("gather_wrapped_{stored}({place}, {mask})"),
         };
@@ -188,7 +194,7 @@ impl Statements<'_> {
     pub fn store(&mut self, value: Value, access: Access) {
         let (f, values) = (self.values.f, &self.values);
         let (data, stored) = (f[value].args[2], memory_type(access.width));
-        let ty = f[data].ty;
+        let (ty, apart) = (f[data].ty, self.apart(access, 16));
         let mut shape = self.access_shape(value);
         // Work-items that store the same to the same place need do so only once.
         let is_single = f[value].args.iter().all(|&arg| values.shape(arg).is_flat());
@@ -210,7 +216,7 @@ impl Statements<'_> {
                     (Family::Contiguous, None, _) => format!("store_{stored}({place}, {data});"),
                     (Family::Contiguous, _, mask) => format!("store_masked_{stored}({place}, {data}, {mask});"),
                     (Family::Strided, _, mask) => format!("store_strided_{stored}({place}, {data}, {mask});"),
-                    (Family::Indexed, _, mask) => format!("scatter_{stored}({place}, {data}, {mask});"),
+                    (Family::Indexed, _, mask) => format!("scatter{apart}_{stored}({place}, {data}, {mask});"),
                     (Family::Far, _, mask) => format!("scatter_far_{stored}({place}, {data}, {mask});"),
                     (Family::Wrapped, _, mask) => format!("scatter_wrapped_{stored}({place}, {data}, {mask});"),
                 };

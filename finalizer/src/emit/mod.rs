@@ -19,8 +19,8 @@ pub use source::Source;
 
 use gangway_code_object::{SECTION, Target, abi};
 
-/// A whole translation unit: the headers, the kernels, and a section for the metadata.
-pub fn translation_unit(target: Target, has_gangs: bool, kernels: &str) -> String {
+/// What each translation unit starts with: the headers, and a section for the metadata.
+pub fn preamble(target: Target, has_gangs: bool) -> String {
     let mut parts = vec!["#line 1 \"<gangway>\"", abi::C_HEADER, include_str!("scalar.h"), include_str!("group.h")];
     let lanes = format!("#define LANES {}\n", target.lanes());
     if has_gangs {
@@ -38,7 +38,7 @@ pub fn translation_unit(target: Target, has_gangs: bool, kernels: &str) -> Strin
         ]);
     }
     let section = format!("__asm__(\".pushsection {SECTION}, \\\"\\\", %progbits\\n.byte 0\\n.popsection\");\n");
-    parts.extend([kernels, &section]);
+    parts.push(&section);
     parts.join("\n")
 }
 

@@ -76,6 +76,16 @@ INLINE u64 set_rounding(u32 mode) {
     return before;
 }
 
+// Makes subnormal operands and results zero.
+INLINE void start_flushing(void) {
+    u32 control;
+    __asm__ volatile("stmxcsr %0" : "=m"(control) : : "memory");
+    restore_rounding(control | 0x8040);
+}
+
+// GCC would keep subnormal numbers when it folds constants.
+#define OPAQUE_FLOAT(value) ({ __auto_type hidden = (value); __asm__("" : "+v"(hidden)); hidden; })
+
 // Clears the exception flags, and gives what they were, as HSAIL numbers them.
 INLINE u32 take_exceptions(void) {
     u32 control;

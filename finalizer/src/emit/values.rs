@@ -7,6 +7,8 @@ use crate::ir::{Function, Leaf, Type, Value, Width};
 use crate::passes::{Layout, Shape, Shapes};
 use std::collections::BTreeMap;
 
+const CROWD: usize = 100;
+
 /// One vector's place in a gang.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct At {
@@ -76,11 +78,23 @@ pub struct Values<'a> {
     /// `None` on the scalar path.
     pub shapes: Option<&'a Shapes>,
     pub layout: Layout,
+    /// Whether the function has so many accesses that GCC would take far too long over a loop for each.
+    pub is_crowded: bool,
 }
 
 impl<'a> Values<'a> {
     pub fn scalar_path(f: &'a Function) -> Values<'a> {
-        Values { f, shapes: None, layout: Layout::single(1) }
+        Values { f, shapes: None, layout: Layout::single(1), is_crowded: false }
+    }
+
+    pub fn in_gangs(f: &'a Function, shapes: &'a Shapes, layout: Layout) -> Values<'a> {
+        let accesses = f.instructions(&f.reachable()).filter(|&value| f[value].kind.access().is_some()).count();
+        Values {
+            f,
+            shapes: Some(shapes),
+            layout,
+            is_crowded: accesses * (layout.columns * layout.rows) as usize > CROWD,
+        }
     }
 
     pub fn shape(&self, value: Value) -> Shape {

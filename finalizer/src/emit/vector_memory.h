@@ -12,6 +12,8 @@ INLINE vu64 add_scaled(vu64 base, vu64 index, u64 scale) { return (vu64){base.lo
 #define WRAPPED_ADDRESS (base + ((u64)((first + lane * stride) ^ bias) - bias) * scale)
 
 #define ACCESSES(Stored, Vector, Element) \
+    GATHER_BY_LANE(APART, gather_apart_##Stored, Stored, Vector, Element) \
+    SCATTER_INDEXED_BY_LANE(APART, scatter_apart_##Stored, Stored, Vector, Element) \
     RARE Vector gather_wrapped_##Stored(u64 base, u32 first, u32 stride, u32 bias, u64 scale, mask active) { \
         return FROM_LANES(Vector, Element, mask_bits(active), AT(Stored, WRAPPED_ADDRESS)); \
     } \

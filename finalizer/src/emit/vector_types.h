@@ -74,6 +74,7 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
 })
 
 #define RARE static __attribute__((noinline, cold, unused))
+#define APART static __attribute__((noinline, unused))
 
 // A target's header defines a helper itself, or takes one of these.
 
@@ -99,11 +100,11 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
 // No processor gathers bytes. The aligned word around one is on the same page, so it is as safe to read.
 #define GATHER_IN_WORDS(Stored) \
     GATHER_FAR_BY_LANE(Stored, vu32, u32) \
-    GATHER_BY_LANE(RARE, gather_oddly_##Stored, Stored, vu32, u32) \
+    APART vu32 gather_apart_##Stored(u64 base, vu32 indexes, int scale, mask active); \
     INLINE vu32 gather_##Stored(u64 base, vu32 indexes, int scale, mask active) { \
         vu32 offsets = indexes * scale + (u32)(base & 3); \
         vu32 trouble = (indexes + (1 << 27)) >> 28 | (offsets & (u32)(sizeof(Stored) - 1)); \
-        if (UNLIKELY(any(active & ~eq_vu32(trouble, splat_vu32(0))))) return gather_oddly_##Stored(base, indexes, scale, active); \
+        if (UNLIKELY(any(active & ~eq_vu32(trouble, splat_vu32(0))))) return gather_apart_##Stored(base, indexes, scale, active); \
         return NARROW_AT(Stored, gather_u32(base & -4, offsets & -4, 1, active), offsets); \
     }
 
@@ -118,16 +119,19 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
 #define EACH_NARROW(define) define(u8) define(s8) define(u16) define(s16)
 
 // In order, so that of several lanes with one address the last wins.
+#define SCATTER_INDEXED_BY_LANE(how, name, Stored, Vector, Element) \
+    how void name(u64 base, vu32 indexes, int scale, Vector values, mask active) { \
+        LANES_OF(vu32, s32) at = {indexes}; \
+        LANES_OF(Vector, Element) in = {values}; \
+        FOR_LANES(mask_bits(active)) AT(Stored, base + (s64)at.lane[lane] * scale) = in.lane[lane]; \
+    }
+
 #define SCATTER_BY_LANE(Stored, Vector, Element) \
+    SCATTER_INDEXED_BY_LANE(INLINE, scatter_##Stored, Stored, Vector, Element) \
     INLINE void scatter_far_##Stored(vu64 addresses, Vector values, mask active) { \
         LANES_OF(vu64, u64) at = {addresses}; \
         LANES_OF(Vector, Element) in = {values}; \
         FOR_LANES(mask_bits(active)) AT(Stored, at.lane[lane]) = in.lane[lane]; \
-    } \
-    INLINE void scatter_##Stored(u64 base, vu32 indexes, int scale, Vector values, mask active) { \
-        LANES_OF(vu32, s32) at = {indexes}; \
-        LANES_OF(Vector, Element) in = {values}; \
-        FOR_LANES(mask_bits(active)) AT(Stored, base + (s64)at.lane[lane] * scale) = in.lane[lane]; \
     }
 
 #define MASKED_LOAD_BY_LANE(Stored, Vector, Element) \

@@ -139,6 +139,8 @@ operations! {
     FMax: Float(2), "max_$T($0, $1)", Same;
     FNeg: Float(1), "-$0", Same, |c| c.a ^ c.ty.sign_bit();
     FAbs: Float(1), "abs_$T($0)", Same, |c| c.a & !c.ty.sign_bit();
+    /// The operand, of which the C compiler must assume nothing.
+    Opaque: Float(1), "OPAQUE_FLOAT($0)", Same;
     /// To the nearest integer, a tie to the even one.
     Rint: Float(1), "round_$T($0, ROUND_NEAREST)", Same;
     Floor: Float(1), "round_$T($0, ROUND_DOWN)", Same;
@@ -176,7 +178,7 @@ impl Op {
     /// Roughly how many simple instructions it is worth.
     pub fn cost(self) -> u32 {
         match self {
-            Op::Bitcast => 0,
+            Op::Bitcast | Op::Opaque => 0,
             Op::UDiv | Op::SDiv | Op::FDiv | Op::Sqrt | Op::FToU => 16,
             _ => 1,
         }

@@ -36,6 +36,8 @@ pub struct KernelSource {
     pub kernarg_size: u32,
     pub kernarg_alignment: u32,
     pub directives: ControlDirectives,
+    /// Whether it runs with the processor making zeros of subnormal operands and results.
+    pub flushes: bool,
 }
 
 pub struct Unit {

@@ -5,8 +5,8 @@ use crate::{Error, Options, Result};
 use gangway_code_object::Debug;
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
@@ -44,25 +44,60 @@ impl Compiler {
         format!("{:?} {file:?} {:?}", self.path, self.flags)
     }
 
-    /// The shared object for a source, or with `-S` among the `extra` flags its assembly.
-    pub fn compile(&self, source: &str, extra: &[&str]) -> Result<Vec<u8>> {
-        self.run(source, extra)
-            .map_err(|error| Error::Failed(format!("the C compiler {:?} failed: {error}", self.path)))
+    /// The shared object for some translation units, which are compiled side by side.
+    pub fn build(&self, units: &[String]) -> Result<Vec<u8>> {
+        self.in_folder(|folder| {
+            let mut inputs = Vec::new();
+            for (number, unit) in units.iter().enumerate() {
+                std::fs::write(inputs.push_mut(folder.join(format!("kernels{number}.c"))), unit)?;
+            }
+            if inputs.len() > 1 {
+                let runs = inputs
+                    .iter()
+                    .map(|input| self.start(&["-c"], std::slice::from_ref(input), input.with_extension("o")));
+                // Each is waited for, even if another has failed.
+                let outcomes: Vec<_> = Vec::from_iter(runs).into_iter().map(|run| run?.finish()).collect();
+                inputs = outcomes.into_iter().collect::<io::Result<_>>()?;
+            }
+            self.start(&["-lgcc"], &inputs, folder.join("kernels.so"))?.finish()
+        })
     }
 
-    fn run(&self, source: &str, extra: &[&str]) -> io::Result<Vec<u8>> {
-        let folder = tempfile::Builder::new().prefix("gangway").tempdir()?;
-        let (input, output) = (folder.path().join("kernels.c"), folder.path().join("kernels.so"));
-        std::fs::write(&input, source)?;
+    pub fn assemble(&self, source: &str) -> Result<Vec<u8>> {
+        self.in_folder(|folder| {
+            let input = folder.join("kernels.c");
+            std::fs::write(&input, source)?;
+            self.start(&["-S"], &[input], folder.join("kernels.s"))?.finish()
+        })
+    }
+
+    /// The contents of the file that `make` leaves in a temporary folder.
+    fn in_folder(&self, make: impl FnOnce(&Path) -> io::Result<PathBuf>) -> Result<Vec<u8>> {
+        let folder = tempfile::Builder::new().prefix("gangway").tempdir();
+        let contents = folder.and_then(|folder| std::fs::read(make(folder.path())?));
+        contents.map_err(|error| Error::Failed(format!("the C compiler {:?} failed: {error}", self.path)))
+    }
+
+    fn start(&self, flags: &[&str], inputs: &[PathBuf], output: PathBuf) -> io::Result<Run> {
         let mut command = Command::new(&self.path);
-        command.args(&self.flags).args(extra).arg(&input).arg("-lgcc").arg("-o").arg(&output).env("LC_ALL", "C");
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+        command.args(&self.flags).args(inputs).args(flags).arg("-o").arg(&output).env("LC_ALL", "C");
+        Ok(Run { child: command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?, output })
+    }
+}
+
+struct Run {
+    child: Child,
+    output: PathBuf,
+}
+
+impl Run {
+    fn finish(mut self) -> io::Result<PathBuf> {
         let mut messages = Vec::new();
-        child.stderr.take().map(|mut pipe| pipe.read_to_end(&mut messages)).transpose()?;
+        self.child.stderr.take().map(|mut pipe| pipe.read_to_end(&mut messages)).transpose()?;
         // The host program may have reaped the child, or ignore SIGCHLD. Then only the output can tell.
-        let failure = child.wait().ok().filter(|status| !status.success());
-        if let (None, Ok(object)) = (failure, std::fs::read(&output)) {
-            return Ok(object);
+        let failure = self.child.wait().ok().filter(|status| !status.success());
+        if failure.is_none() && self.output.exists() {
+            return Ok(self.output);
         }
         let messages = String::from_utf8_lossy(&messages);
         log::debug!("the compiler said:\n{messages}");

@@ -1,7 +1,7 @@
 //! The body of one kernel or function: its blocks, and which decoder takes each opcode.
 
 use super::exceptions::Policy;
-use super::{Lowering, Source};
+use super::{Lowering, Source, Subnormals};
 use crate::Result;
 use crate::brig::directives::Executable;
 use crate::brig::entries::{Instruction, Register};
@@ -36,12 +36,13 @@ pub struct Body<'a, 'p> {
     /// The first free private address.
     pub stack: Var,
     pub policy: Policy,
+    pub subnormals: Subnormals,
     /// The exceptions that the instruction in hand raises.
     pub raised: Vec<Value>,
 }
 
-pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<Function> {
-    let &Source { module: module_index, ref code, policy, ref kernargs } = source;
+pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<(Function, Subnormals)> {
+    let &Source { module: module_index, ref code, policy, ref kernargs, subnormals } = source;
     let module = &lowering.program.modules[module_index];
     let mut f = Function::default();
     let labels = module.entries(code.body.clone()).filter(|entry| entry.kind == kind::LABEL);
@@ -65,8 +66,11 @@ pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<Function> {
     }
 
     let (registers, raised) = Default::default();
-    Body { lowering, module, module_index, b, registers, labels, formals, stack, policy, raised }.lower(code)?;
-    Ok(f)
+    let mut body =
+        Body { lowering, module, module_index, b, registers, labels, formals, stack, policy, subnormals, raised };
+    body.lower(code)?;
+    let subnormals = body.subnormals;
+    Ok((f, subnormals))
 }
 
 impl Body<'_, '_> {

@@ -1,5 +1,6 @@
 //! Calls, and `alloca`.
 
+use super::Subnormals;
 use super::body::Body;
 use crate::Result;
 use crate::brig::directives::Executable;
@@ -38,6 +39,7 @@ impl Body<'_, '_> {
             ("icall", ..) if self.module.profile == Profile::Base => unsupported("in the Base profile, it"),
             ("icall", handle, [Operand::Code(signature)]) if signature.kind == kind::SIGNATURE => {
                 let handle = self.read(handle, DataType::U64)?;
+                self.subnormals = Subnormals::Kept;
                 let is_null = self.b.imm(Op::Eq, handle, 0);
                 self.b.fault_if(is_null, Request::NullCall, handle);
                 let mut operands = self.call_operands(&self.module.executable(*signature)?, lists)?;

@@ -16,8 +16,13 @@ impl Body<'_, '_> {
     pub fn compare(&mut self, inst: &Instruction) -> Result<()> {
         let from = inst.source_type(kind::INST_CMP)?;
         let (ftz, code) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
+        let flushes = self.must_flush(from.element(), ftz, true);
         self.elementwise(inst, &[from; 2], Packing::default(), |this, bits| {
-            let (x, y) = (this.number(bits[0], from.element(), ftz)?, this.number(bits[1], from.element(), ftz)?);
+            let (mut x, y) =
+                (this.number(bits[0], from.element(), flushes)?, this.number(bits[1], from.element(), flushes)?);
+            if ftz && !flushes && from.is_float() {
+                x = this.b.op(Op::Opaque, [x]);
+            }
             this.raise_on_nans(&[x, y], code >= 14);
             let b = &mut this.b;
             let holds = match (b.ty(x), code) {

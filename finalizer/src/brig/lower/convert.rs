@@ -14,7 +14,11 @@ impl Body<'_, '_> {
         let from = inst.source_type(kind::INST_CVT)?;
         let (ftz, round) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
         let bits = self.read_elements(source, from)?[0];
-        let x = self.number(bits, from, ftz)?;
+        // Rounded to the nearest integer or towards zero, a subnormal number is 0 like a flushed one.
+        let is_indifferent =
+            matches!(round, 6..22) && (round - 6) % 4 < 2 && !self.policy.is_enabled() && inst.ty.bits > 1;
+        let flushes = !is_indifferent && self.must_flush(from, ftz, false);
+        let x = self.number(bits, from, flushes)?;
         self.raise_on_nans(&[x], false);
         let to = value_type(inst.ty)?;
         let result = match (self.b.ty(x), to) {

@@ -12,16 +12,26 @@ use gangway_code_object::ControlDirectives;
 use gangway_code_object::abi::Request;
 use gangway_code_object::abi::exception::{ALL, INEXACT, INVALID, OVERFLOW, UNDERFLOW};
 
-/// The exceptions that each policy is enabled for.
+/// How a kernel and its functions treat floats: the exceptions that each policy is enabled for, and whether the
+/// processor flushes subnormal numbers.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Policy {
     breaks: u32,
     detects: u32,
+    pub flushes: bool,
 }
 
 impl Policy {
     pub fn of(directives: &ControlDirectives) -> Policy {
-        Policy { breaks: directives.break_exceptions, detects: directives.detect_exceptions }
+        Policy { breaks: directives.break_exceptions, detects: directives.detect_exceptions, flushes: false }
+    }
+
+    pub fn is_enabled(self) -> bool {
+        self.breaks | self.detects != 0
+    }
+
+    pub fn flushing(self, flushes: bool) -> Policy {
+        Policy { flushes, ..self }
     }
 
     pub fn directives(self) -> ControlDirectives {
@@ -63,7 +73,7 @@ impl Body<'_, '_> {
     }
 
     fn raise(&mut self, exceptions: impl FnOnce(&mut Builder) -> Value) {
-        if self.policy != Policy::default() {
+        if self.policy.is_enabled() {
             self.raised.push(exceptions(&mut self.b));
         }
     }

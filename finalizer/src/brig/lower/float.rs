@@ -1,5 +1,6 @@
 //! Floating-point arithmetic.
 
+use super::Subnormals;
 use super::body::Body;
 use super::operands::value_type;
 use crate::Result;
@@ -30,6 +31,14 @@ impl Body<'_, '_> {
     /// An operation of IEEE 754, with its exceptions.
     pub fn operate(&mut self, op: Op, ty: Type, args: &[Value], rounding: Rounding, ftz: bool) -> Value {
         self.raise_as(exception::ALL, op, ty, args, rounding);
+        if self.policy.flushes {
+            // A constant divisor could become a subnormal factor.
+            let (mut args, at) = (args.to_vec(), usize::from(op == Op::FDiv));
+            if self.b.ty(args[at]).is_float() {
+                args[at] = self.b.op(Op::Opaque, [args[at]]);
+            }
+            return self.rounded(op, ty, &args, rounding);
+        }
         let result = self.rounded(op, ty, args, rounding);
         if !ftz {
             return result;
@@ -65,6 +74,15 @@ impl Body<'_, '_> {
         Ok(if ftz && element.is_float() { b.flush_subnormal(value) } else { value })
     }
 
+    /// Notes that an instruction's result may depend on whether its operands are flushed. Returns whether it has to
+    /// flush them itself, given whether the processor would for this kind of instruction.
+    pub fn must_flush(&mut self, element: DataType, ftz: bool, is_arithmetic: bool) -> bool {
+        if element.is_float() && !element.is_half() {
+            self.subnormals = self.subnormals.max(if ftz { Subnormals::Flushed } else { Subnormals::Kept });
+        }
+        ftz && !(self.policy.flushes && is_arithmetic && !element.is_half())
+    }
+
     /// A float as an `f16`. It is tiny by the same test as in [`Body::flush`].
     pub fn half(&mut self, float: Value, rounding: Rounding, ftz: bool) -> Value {
         self.raise_on_narrowing(float, rounding, ftz);
@@ -89,13 +107,21 @@ impl Body<'_, '_> {
         };
         let (ftz, round, packing) = inst.modifiers()?;
         let rounding = self.rounding(round)?;
+        let flushes = match inst.name {
+            "add" | "sub" | "mul" | "div" | "gcn_divrelaxed" | "fma" | "mad" | "sqrt" => {
+                self.must_flush(element, ftz, true)
+            }
+            // These only move bits, or leave subnormal numbers to the implementation.
+            name if name.starts_with('n') || matches!(name, "abs" | "copysign") => ftz,
+            _ => self.must_flush(element, ftz, false),
+        };
         self.elementwise(inst, &vec![inst.ty; arity], packing, |this, bits| {
             if element.is_half()
                 && let Some(result) = half_sign(&mut this.b, inst.name, bits)
             {
                 return Ok(result);
             }
-            let mut args = bits.iter().map(|&bits| this.number(bits, element, ftz)).collect::<Result<Vec<_>>>()?;
+            let mut args = bits.iter().map(|&bits| this.number(bits, element, flushes)).collect::<Result<Vec<_>>>()?;
             if !matches!(inst.name, "abs" | "neg" | "copysign") {
                 this.raise_on_nans(&args, false);
             }

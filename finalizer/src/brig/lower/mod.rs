@@ -28,7 +28,7 @@ use crate::{Error, Options, Result};
 use cranelift_entity::PrimaryMap;
 use exceptions::Policy;
 use gangway_code_object::{
-    Allocation, Argument, ByteBuf, ControlDirectives, DefaultRounding, Variable, VariableSegment,
+    Allocation, Argument, ByteBuf, ControlDirectives, DefaultRounding, Target, Variable, VariableSegment,
 };
 use rustc_hash::FxHashMap;
 
@@ -93,6 +93,17 @@ struct Source {
     policy: Policy,
     /// Only a kernel has these.
     kernargs: Vec<Argument>,
+    subnormals: Subnormals,
+}
+
+/// What a routine's own instructions want of subnormal numbers.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Subnormals {
+    #[default]
+    Unused,
+    Flushed,
+    /// At least one needs them, or may.
+    Kept,
 }
 
 impl Lowering<'_> {
@@ -109,10 +120,19 @@ impl Lowering<'_> {
             let (name, type_name) = (argument.name.clone(), argument.ty.to_string());
             arguments.push(Argument { name, type_name, offset: offset as u32, size: argument.size as u32 });
         }
-        let function = self.declare(place.module, kernel.clone(), Policy::of(given), arguments.clone())?;
+        let mut function = self.declare(place.module, kernel.clone(), Policy::of(given), arguments.clone())?;
         self.lower_declared()?;
+        let reached = CallGraph::new(&self.unit, function).order;
+        // Where every instruction has `ftz`, the processor does that for nothing. The portable target may need libm.
+        let flushes = reached.iter().map(|&id| self.sources[id].subnormals).max() == Some(Subnormals::Flushed)
+            && self.options.target != Target::Portable;
+        if flushes {
+            function =
+                self.declare(place.module, kernel.clone(), Policy::of(given).flushing(true), arguments.clone())?;
+            self.lower_declared()?;
+        }
         let mut directives = given.clone();
-        for &reached in CallGraph::new(&self.unit, function).order.iter().rev() {
+        for &reached in reached.iter().rev() {
             let Source { module, code, .. } = &self.sources[reached];
             directives = self.program.modules[*module].control_directives(code, &directives)?;
         }
@@ -126,6 +146,7 @@ impl Lowering<'_> {
             kernarg_size: (end as u32).next_multiple_of(16),
             kernarg_alignment: alignment,
             directives,
+            flushes,
         });
         Ok(())
     }
@@ -147,17 +168,19 @@ impl Lowering<'_> {
     ) -> Result<FunctionId> {
         let policy = Policy::of(&self.program.modules[module].control_directives(&code, &outer.directives())?);
         self.unit.routines.push(Routine { name: code.name.clone(), function: ir::Function::default() });
-        Ok(self.sources.push(Source { module, code, policy, kernargs }))
+        let subnormals = if policy.is_enabled() { Subnormals::Kept } else { Subnormals::Unused };
+        Ok(self.sources.push(Source { module, code, policy: policy.flushing(outer.flushes), kernargs, subnormals }))
     }
 
     fn lower_declared(&mut self) -> Result<()> {
         while self.lowered < self.sources.len() {
             let id = FunctionId::from_u32(self.lowered as u32);
             let source = self.sources[id].clone();
-            self.unit.routines[id].function = body::lower(self, &source).map_err(|error| match source.code.kind {
-                kind::KERNEL => error,
-                _ => error.within(&format!("function {}", source.code.name)),
-            })?;
+            (self.unit.routines[id].function, self.sources[id].subnormals) =
+                body::lower(self, &source).map_err(|error| match source.code.kind {
+                    kind::KERNEL => error,
+                    _ => error.within(&format!("function {}", source.code.name)),
+                })?;
             self.lowered += 1;
         }
         Ok(())
