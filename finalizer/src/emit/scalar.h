@@ -63,7 +63,12 @@ enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP, ROUND_ZERO };
 
 #define PIN(variable) __asm__ volatile("" : "+m"(variable) : : "memory")
 
+// GCC drops a conversion to f64 and back, though that must make a signalling NaN quiet.
+#define OPAQUE_FLOAT(value) ({ __auto_type hidden = (value); __asm__("" : IN_FLOAT_REGISTER(hidden)); hidden; })
+
 #if defined __x86_64__
+#define IN_FLOAT_REGISTER "+v"
+
 INLINE void restore_rounding(u64 before) {
     u32 control = before;
     __asm__ volatile("ldmxcsr %0" : : "m"(control) : "memory");
@@ -94,6 +99,8 @@ INLINE u32 take_exceptions(void) {
     return (control & 1) | (control >> 1 & 30);
 }
 #elif defined __aarch64__
+#define IN_FLOAT_REGISTER "+w"
+
 INLINE void restore_rounding(u64 before) { __asm__ volatile("msr fpcr, %0" : : "r"(before) : "memory"); }
 
 INLINE u64 set_rounding(u32 mode) {

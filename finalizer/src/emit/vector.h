@@ -19,7 +19,7 @@ INLINE vu64 zero_extend(vu32 a) { return (vu64){zero_extend_half(half(a, 0)), ze
 
 #define CONVERT __builtin_convertvector
 INLINE vf64 vf32_to_vf64(vf32 a) { return (vf64){hf32_to_hf64((hf32)half((vu32)a, 0)), hf32_to_hf64((hf32)half((vu32)a, 1))}; }
-INLINE vf32 vf64_to_vf32(vf64 a) { return join(hf64_to_hf32(a.low), hf64_to_hf32(a.high)); }
+INLINE vf32 vf64_to_vf32(vf64 a) { return join(hf64_to_hf32(OPAQUE_FLOAT(a.low)), hf64_to_hf32(OPAQUE_FLOAT(a.high))); }
 INLINE vf32 vs32_to_vf32(vu32 a) { return CONVERT((vs32)a, vf32); }
 INLINE vf32 vu32_to_vf32(vu32 a) { return CONVERT(a, vf32); }
 INLINE vf64 vs32_to_vf64(vu32 a) { return (vf64){hs32_to_hf64(half(a, 0)), hs32_to_hf64(half(a, 1))}; }

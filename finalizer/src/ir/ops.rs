@@ -153,7 +153,8 @@ operations! {
         |c| c.signed().0 as u64;
     ZExt: Convert(|from, to| (from, to) == (Type::I32, Type::I64)), "(u64)$0", Whole("zero_extend($0)"), |c| c.a;
     Trunc: Convert(|from, to| (from, to) == (Type::I64, Type::I32)), "(u32)$0", Whole("truncate($0)"), |c| c.a;
-    FConvert: Convert(|from, to| from != to && from.is_float() && to.is_float()), "($R)$0", Whole("$T_to_$R($0)");
+    FConvert: Convert(|from, to| from != to && from.is_float() && to.is_float()),
+        "($R)OPAQUE_FLOAT($0)", Whole("$T_to_$R($0)");
     SToF: Convert(|from, to| from.is_int() && to.is_float()), "($R)($S)$0", Whole("$S_to_$R($0)");
     UToF: Convert(|from, to| from.is_int() && to.is_float()), "($R)$0", Whole("$T_to_$R($0)");
     /// Rounds towards zero. Out of range, the result is some integer.
