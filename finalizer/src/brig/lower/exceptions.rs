@@ -78,7 +78,7 @@ impl Body<'_, '_> {
         }
     }
 
-    fn raise_if(&mut self, exceptions: u32, condition: impl FnOnce(&mut Builder) -> Value) {
+    pub fn raise_if(&mut self, exceptions: u32, condition: impl FnOnce(&mut Builder) -> Value) {
         self.raise(|b| {
             let (condition, none) = (condition(b), b.constant(Type::I32, 0));
             b.select_constant(condition, exceptions.into(), none)

@@ -195,7 +195,10 @@ impl Body<'_, '_> {
         let (zero, infinity, magnitude) = (b.float(ty, 0.0), b.float(ty, f64::INFINITY), b.op(Op::FAbs, [x]));
         let cases = [b.op(Op::FEq, [x, zero]), b.op(Op::FEq, [magnitude, infinity])];
         let (special, signed_zero) = (b.op(Op::Or, cases), b.copy_sign(zero, x));
-        b.select(special, signed_zero, fraction)
+        let result = b.select(special, signed_zero, fraction);
+        // The wider type may hold exactly what an `f16` does not, and after the clamp narrowing cannot tell.
+        self.raise_if(exception::INEXACT, |_| too_large);
+        result
     }
 }
 
