@@ -75,6 +75,13 @@ static void wavefronts_and_rounding(void) {
     hsa_round_method_t method;
     OK(hsa_isa_get_round_method(isa, HSA_FP_TYPE_32, HSA_FLUSH_MODE_FTZ, &method));
     CHECK(method == HSA_ROUND_METHOD_SINGLE);
+    for (hsa_profile_t profile = HSA_PROFILE_BASE; profile <= HSA_PROFILE_FULL; profile++) {
+        uint16_t of_isa, of_agent;
+        OK(hsa_isa_get_exception_policies(isa, profile, &of_isa));
+        OK(hsa_agent_get_exception_policies(agent, profile, &of_agent));
+        CHECK(of_isa == (profile == HSA_PROFILE_FULL ? HSA_EXCEPTION_POLICY_BREAK | HSA_EXCEPTION_POLICY_DETECT : 0));
+        CHECK(of_agent == of_isa);
+    }
     FAILS(INVALID_ARGUMENT, hsa_isa_get_round_method(isa, 3, HSA_FLUSH_MODE_FTZ, &method));
     FAILS(INVALID_ARGUMENT, hsa_isa_get_round_method(isa, HSA_FP_TYPE_64, 0, &method));
 

@@ -1,7 +1,8 @@
 //! Small kernels that give one word for each work-item, checked against a function in Rust.
 
-use crate::{Buffer, Grid, Module, WorkItem, assert_same, kernel};
+use crate::{Buffer, Config, Grid, Kernel, Module, WorkItem, assert_same, kernel};
 use bytemuck::Pod;
+use gangway_code_object::Path;
 
 /// What an output word holds until a kernel writes it.
 pub const UNWRITTEN: u32 = 0x5a5a_5a5a;
@@ -16,11 +17,11 @@ pub fn random_values<T: Pod>(seed: u64, count: usize) -> Vec<T> {
     values
 }
 
-pub struct Case {
+pub struct Case<'a> {
     pub name: &'static str,
     /// Starts as a [`kernel`]'s body does, and with the work-item's rank in `$s4`, its word of the input in `$s3` and
     /// zero in `$s2`. Unless it returns early, `$s2` is its result. `BARRIER` stands for [`BARRIER`].
-    pub body: &'static str,
+    pub body: &'a str,
     pub expected: fn(&Scene) -> u32,
 }
 
@@ -50,32 +51,49 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// Runs each case in every configuration on assorted grids, with `n` at 0, 2 and 5. `definitions` are the variables and
-/// functions that the cases use.
-pub fn check_cases(definitions: &str, cases: &[Case]) {
-    let text = |case: &Case| {
-        let body = case.body.replace("BARRIER;", BARRIER);
+impl Case<'_> {
+    pub fn text(&self) -> String {
+        let body = self.body.replace("BARRIER;", BARRIER);
         let start = "mov_b32 $s2, 0; ld_global_u32 $s3, [$d5];";
         // Asking for the rank when it is not needed would keep the agent from cutting the grid as it likes.
         let rank = if body.contains("$s4") { "currentworkitemflatid_u32 $s4;" } else { "" };
-        kernel(case.name, &format!("{start} {rank}\n{body}\nst_global_u32 $s2, [$d4];"))
-    };
-    let module = Module::new(&(definitions.to_owned() + &cases.iter().map(text).collect::<String>()));
-    for program in module.programs() {
-        for case in cases {
-            let kernel = program.kernel(case.name);
-            for (grid, n) in Grid::assorted().into_iter().flat_map(|grid| [0, 2, 5].map(|n| (grid, n))) {
-                let input = &random_values(n.into(), grid.items());
-                let (words, output) = (Buffer::new(input), Buffer::filled(grid.items(), UNWRITTEN));
-                kernel.run(grid, &[output.address(), words.address(), n.into()]);
-                let mut expected = vec![0; grid.items()];
-                for group in &grid.groups() {
-                    for &item in group {
-                        expected[item.id as usize] = (case.expected)(&Scene { item, group, input, n });
-                    }
+        kernel(self.name, &format!("{start} {rank}\n{body}\nst_global_u32 $s2, [$d4];"))
+    }
+
+    /// Runs the case's kernel on assorted grids, with `n` at 0, 2 and 5.
+    pub fn check(&self, kernel: &Kernel) {
+        for (grid, n) in Grid::assorted().into_iter().flat_map(|grid| [0, 2, 5].map(|n| (grid, n))) {
+            let input = &random_values(n.into(), grid.items());
+            let (words, output) = (Buffer::new(input), Buffer::filled(grid.items(), UNWRITTEN));
+            kernel.run(grid, &[output.address(), words.address(), n.into()]);
+            let mut expected = vec![0; grid.items()];
+            for group in &grid.groups() {
+                for &item in group {
+                    expected[item.id as usize] = (self.expected)(&Scene { item, group, input, n });
                 }
-                assert_same(&output.to_vec(), &expected, format!("{kernel} on {grid} with n = {n}"));
             }
+            assert_same(&output.to_vec(), &expected, format!("{kernel} on {grid} with n = {n}"));
         }
+    }
+}
+
+fn assemble(definitions: &str, cases: &[Case]) -> Module {
+    Module::new(&(definitions.to_owned() + &cases.iter().map(Case::text).collect::<String>()))
+}
+
+/// Checks each case in every configuration. `definitions` are the variables and functions that the cases use.
+pub fn check_cases(definitions: &str, cases: &[Case]) {
+    for program in assemble(definitions, cases).programs() {
+        cases.iter().for_each(|case| case.check(&program.kernel(case.name)));
+    }
+}
+
+/// Checks cases that take the scalar path in every configuration, so that one is enough.
+pub fn check_scalar_cases(definitions: &str, cases: &[Case]) {
+    let program = assemble(definitions, cases).finalize(Config::best());
+    for case in cases {
+        let kernel = program.kernel_on_any_path(case.name);
+        assert_ne!(*kernel.path(), Path::Gangs, "{kernel} runs in gangs, and so needs every configuration");
+        case.check(&kernel);
     }
 }

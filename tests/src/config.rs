@@ -30,6 +30,21 @@ impl Config {
         [vec![Config::Scalar], Config::gangs()].concat()
     }
 
+    /// What an application gets by default.
+    pub fn best() -> Config {
+        Config::in_turn(0)
+    }
+
+    /// One of [`Config::gangs`], for tests that share the targets out because each takes the compiler long.
+    pub fn in_turn(turn: usize) -> Config {
+        Config::Gangs(TARGETS[turn % TARGETS.len()])
+    }
+
+    /// The scalar path and [`Config::in_turn`].
+    pub fn pair(turn: usize) -> Vec<Config> {
+        vec![Config::Scalar, Config::in_turn(turn)]
+    }
+
     pub(crate) fn options(self) -> String {
         match self {
             Config::Scalar => "-fno-vectorize".into(),

@@ -10,6 +10,8 @@ pub struct Grid {
     pub group: [u32; 3],
     /// Group memory beyond the kernel's own variables.
     pub dynamic_group_bytes: u32,
+    /// Private memory beyond what the kernel's symbol asks for.
+    pub dynamic_private_bytes: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +29,7 @@ pub struct WorkItem {
 impl Grid {
     pub fn new<const N: usize>(size: [u32; N], group: [u32; N]) -> Grid {
         let pad = |sizes: [u32; N]| from_fn(|dimension| sizes.get(dimension).copied().unwrap_or(1));
-        Grid { dimensions: N, size: pad(size), group: pad(group), dynamic_group_bytes: 0 }
+        Grid { dimensions: N, size: pad(size), group: pad(group), dynamic_group_bytes: 0, dynamic_private_bytes: 0 }
     }
 
     /// Round and odd groups, whole and partial, in one to three dimensions. No group has more than 256 work-items and
@@ -47,6 +49,10 @@ impl Grid {
 
     pub fn with_dynamic_group_bytes(self, dynamic_group_bytes: u32) -> Grid {
         Grid { dynamic_group_bytes, ..self }
+    }
+
+    pub fn with_dynamic_private_bytes(self, dynamic_private_bytes: u32) -> Grid {
+        Grid { dynamic_private_bytes, ..self }
     }
 
     pub fn items(self) -> usize {

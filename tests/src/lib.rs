@@ -15,10 +15,10 @@ mod queue;
 mod report;
 
 pub use buffer::Buffer;
-pub use cases::{BARRIER, Case, Scene, UNWRITTEN, check_cases, random_values};
+pub use cases::{BARRIER, Case, Scene, UNWRITTEN, check_cases, check_scalar_cases, random_values};
 pub use config::Config;
 pub use grid::{Grid, WorkItem};
 pub use library::{CACHE_SETTING, scratch_folder};
-pub use module::{Module, kernel, module_text};
+pub use module::{Module, call, function, kernel, module_text};
 pub use program::{Code, Kernel, Program, Refusal};
 pub use report::{assert_same, note};

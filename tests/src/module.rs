@@ -1,7 +1,7 @@
 //! From HSAIL text to a BRIG module.
 
 use crate::{Buffer, Code, Config, Program, scratch_folder};
-use hsa_sys::{HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, hsa_default_float_rounding_mode_t};
+use hsa_sys::*;
 use std::fs;
 use std::process::Command;
 
@@ -21,8 +21,7 @@ pub fn module_text(definitions: &str) -> String {
 ///
 /// `body` may define variables anywhere. They move to the top, where HSAIL wants them.
 pub fn kernel(name: &str, body: &str) -> String {
-    let (variables, body): (Vec<_>, Vec<_>) = body.split_inclusive(';').partition(|text| defines_variable(text));
-    let (variables, body) = (variables.concat(), body.concat());
+    let (variables, body) = hoist_variables(body);
     format!(
         "prog kernel &{name}(kernarg_u64 %out, kernarg_u64 %in, kernarg_u64 %n)
         {{
@@ -43,20 +42,54 @@ pub fn kernel(name: &str, body: &str) -> String {
 
 fn defines_variable(statement: &str) -> bool {
     let word = statement.split_whitespace().find(|word| !word.starts_with("align(")).unwrap_or_default();
-    ["global_", "readonly_", "group_", "private_", "spill_"].iter().any(|segment| word.starts_with(segment))
+    ["global_", "readonly_", "group_", "private_", "spill_", "fbarrier"].iter().any(|segment| word.starts_with(segment))
 }
 
+/// An arg block with a call of `callee`, whose result and arguments are `u32`s.
+pub fn call(result: &str, callee: &str, arguments: &[&str]) -> String {
+    let names = Vec::from_iter((0..arguments.len()).map(|index| format!("%argument{index}")));
+    let variables: String = names.iter().map(|name| format!("arg_u32 {name}; ")).collect();
+    let stores: String =
+        names.iter().zip(arguments).map(|(name, value)| format!("st_arg_u32 {value}, [{name}]; ")).collect();
+    let names = names.join(", ");
+    format!(
+        "{{ arg_u32 %answer; {variables}{stores}call &{callee}(%answer)({names}); ld_arg_u32 {result}, [%answer]; }}\n"
+    )
+}
+
+/// A function that finds its `u32` arguments from `$s0` on. `body` falls through with the result in `$s0`.
+pub fn function(name: &str, arguments: usize, body: &str) -> String {
+    let formals = Vec::from_iter((0..arguments).map(|index| format!("arg_u32 %formal{index}"))).join(", ");
+    let loads: String = (0..arguments).map(|index| format!("ld_arg_u32 $s{index}, [%formal{index}]; ")).collect();
+    let (variables, body) = hoist_variables(body);
+    format!(
+        "function &{name}(arg_u32 %result)({formals})
+        {{ {variables} {loads}\n{body}\nst_arg_u32 $s0, [%result]; ret; }};\n"
+    )
+}
+
+fn hoist_variables(body: &str) -> (String, String) {
+    let (variables, body): (Vec<_>, Vec<_>) = body.split_inclusive(';').partition(|text| defines_variable(text));
+    (variables.concat(), body.concat())
+}
+
+/// A module, and those that are linked with it.
 pub struct Module {
-    brig: Vec<u8>,
+    brigs: Vec<Vec<u8>>,
+    profile: hsa_profile_t,
     rounding: hsa_default_float_rounding_mode_t,
 }
 
 impl Module {
     /// Assembles kernels, functions and variables with `HSAILasm`.
     pub fn new(definitions: &str) -> Module {
+        Module::assemble(&module_text(definitions))
+    }
+
+    fn assemble(text: &str) -> Module {
         let folder = tempfile::tempdir_in(scratch_folder("assembler")).unwrap();
         let (source, brig) = (folder.path().join("test.hsail"), folder.path().join("test.brig"));
-        fs::write(&source, module_text(definitions)).unwrap();
+        fs::write(&source, text).unwrap();
         let output = Command::new("HSAILasm").arg(&source).arg("-o").arg(&brig).output();
         let output = output.expect("the tests need HSAILasm, from Debian's hsail-tools");
         if !output.status.success() {
@@ -67,7 +100,19 @@ impl Module {
     }
 
     pub fn from_brig(brig: Vec<u8>) -> Module {
-        Module { brig, rounding: HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT }
+        Module { brigs: vec![brig], profile: HSA_PROFILE_FULL, rounding: HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT }
+    }
+
+    /// Puts another module into the same program.
+    pub fn linked_with(mut self, definitions: &str) -> Module {
+        let text = module_text(definitions).replacen("&test", &format!("&test{}", self.brigs.len()), 1);
+        self.brigs.extend(Module::assemble(&text).brigs);
+        self
+    }
+
+    /// Sets the profile of the program that the module goes into.
+    pub fn with_profile(self, profile: hsa_profile_t) -> Module {
+        Module { profile, ..self }
     }
 
     /// Sets the default rounding of the program that the module goes into.
@@ -76,14 +121,17 @@ impl Module {
     }
 
     pub fn brig(&self) -> &[u8] {
-        &self.brig
+        &self.brigs[0]
     }
 
     /// Finalizes without loading. The module is handed over next to a guard page.
     pub fn try_finalize(&self, config: Config) -> Result<Code, crate::Refusal> {
-        let mut padded = self.brig.clone();
-        padded.resize(self.brig.len().next_multiple_of(16), 0);
-        Code::finalize(&Buffer::new(&padded), config, self.rounding)
+        let pad = |brig: &Vec<u8>| {
+            let mut padded = brig.clone();
+            padded.resize(brig.len().next_multiple_of(16), 0);
+            Buffer::new(&padded)
+        };
+        Code::finalize(&Vec::from_iter(self.brigs.iter().map(pad)), self.profile, config, self.rounding)
     }
 
     pub fn finalize(&self, config: Config) -> Program {
@@ -92,6 +140,10 @@ impl Module {
 
     /// The module finalized for each of [`Config::all`] in turn.
     pub fn programs(&self) -> impl Iterator<Item = Program> {
-        Config::all().into_iter().map(|config| self.finalize(config))
+        self.programs_for(Config::all())
+    }
+
+    pub fn programs_for(&self, configs: Vec<Config>) -> impl Iterator<Item = Program> {
+        configs.into_iter().map(|config| self.finalize(config))
     }
 }

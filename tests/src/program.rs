@@ -6,7 +6,9 @@ use crate::report::with_time_limit;
 use crate::{Buffer, Config, Grid};
 use gangway_code_object::{self as code_object, CodeObject, Path};
 use hsa_sys::*;
+use std::borrow::Borrow;
 use std::ffi::{CString, c_void};
+use std::time::Duration;
 use std::{fmt, ptr};
 
 /// The call that turned a module down, and its status.
@@ -35,7 +37,8 @@ pub struct Code {
 
 impl Code {
     pub(crate) fn finalize(
-        brig: &Buffer<u8>,
+        modules: &[Buffer<u8>],
+        profile: hsa_profile_t,
         config: Config,
         rounding: hsa_default_float_rounding_mode_t,
     ) -> Result<Code, Refusal> {
@@ -44,10 +47,12 @@ impl Code {
         // SAFETY: every pointer outlives the program, and zeros are control directives that promise nothing.
         with_time_limit(&format!("finalizing for {config}"), || unsafe {
             must!(hsa_agent_get_info(agent, HSA_AGENT_INFO_ISA, (&raw mut isa).cast()));
-            let (model, profile) = (HSA_MACHINE_MODEL_LARGE, HSA_PROFILE_FULL);
+            let model = HSA_MACHINE_MODEL_LARGE;
             must!(hsa_ext_program_create(model, profile, rounding, ptr::null(), &raw mut program));
-            let added = hsa!(hsa_ext_program_add_module(program, brig.pointer().cast()));
-            let outcome = accepted("hsa_ext_program_add_module", added).and_then(|()| {
+            let added = modules.iter().try_for_each(|brig| {
+                accepted("hsa_ext_program_add_module", hsa!(hsa_ext_program_add_module(program, brig.pointer().cast())))
+            });
+            let outcome = added.and_then(|()| {
                 let (directives, kind) = (std::mem::zeroed(), HSA_CODE_OBJECT_TYPE_PROGRAM);
                 let status = hsa!(hsa_ext_program_finalize(
                     program,
@@ -88,6 +93,11 @@ impl Code {
     }
 
     pub fn load(self) -> Program {
+        self.load_with(&[])
+    }
+
+    /// Loads other code objects into the same executable. Their kernels cannot be asked for.
+    pub fn load_with(self, others: &[&Code]) -> Program {
         let object = CodeObject::parse(self.serialize()).expect("the serialized code object parses");
         if let Config::Gangs(target) = self.config {
             assert_eq!(object.metadata().target, target);
@@ -101,7 +111,9 @@ impl Code {
             } else {
                 must!(hsa_executable_create_alt(HSA_PROFILE_FULL, self.rounding, options, &raw mut executable));
             }
-            must!(hsa_executable_load_code_object(executable, *AGENT, self.handle, options));
+            for code in [&self].iter().chain(others) {
+                must!(hsa_executable_load_code_object(executable, *AGENT, code.handle, options));
+            }
             must!(hsa_executable_freeze(executable, options));
         }
         Program { code: self, object, executable, queue: Queue::new() }
@@ -150,7 +162,12 @@ impl Program {
 
     /// The address of a variable of program linkage.
     pub fn variable_address(&self, name: &str) -> u64 {
-        symbol_info(self.symbol(&format!("&{name}")), HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS)
+        self.attribute(name, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS)
+    }
+
+    /// A numeric attribute of a symbol of program linkage.
+    pub fn attribute(&self, name: &str, attribute: hsa_executable_symbol_info_t) -> u64 {
+        symbol_info(self.symbol(&format!("&{name}")), attribute)
     }
 
     fn symbol(&self, name: &str) -> hsa_executable_symbol_t {
@@ -195,7 +212,35 @@ impl Kernel<'_> {
     }
 
     /// Dispatches the kernel and waits for it. `arguments` is the kernarg segment.
+    #[track_caller]
     pub fn run(&self, grid: Grid, arguments: &[u64]) {
+        if let Err(status) = self.dispatch(&self.program.queue, grid, arguments, Queue::wait) {
+            panic!("{self} on {grid} stopped its queue with {status:#x}");
+        }
+    }
+
+    /// Runs the kernel on a queue of its own, and gives that queue's error.
+    pub fn try_run(&self, grid: Grid, arguments: &[u64]) -> Result<(), hsa_status_t> {
+        self.dispatch(Queue::new(), grid, arguments, |queue| queue.wait())
+    }
+
+    /// Dispatches the kernel, and destroys its queue as soon as it `has_started`.
+    pub fn cancel(&self, grid: Grid, arguments: &[u64], has_started: impl Fn() -> bool) {
+        self.dispatch(Queue::new(), grid, arguments, |_| {
+            while !has_started() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        });
+    }
+
+    /// A queue that is given away is destroyed within the time limit, and while the arguments still exist.
+    fn dispatch<T>(
+        &self,
+        queue: impl Borrow<Queue>,
+        grid: Grid,
+        arguments: &[u64],
+        then: impl FnOnce(&Queue) -> T,
+    ) -> T {
         let info = |attribute| symbol_info(self.symbol, attribute);
         let size = info(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE) as usize;
         assert_eq!(size.next_multiple_of(16), size_of_val(arguments).next_multiple_of(16), "the arguments of {self}");
@@ -210,14 +255,18 @@ impl Kernel<'_> {
             grid_size_x: grid.size[0],
             grid_size_y: grid.size[1],
             grid_size_z: grid.size[2],
-            private_segment_size: info(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE) as u32,
+            private_segment_size: info(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE) as u32
+                + grid.dynamic_private_bytes,
             group_segment_size: self.group_bytes() + grid.dynamic_group_bytes,
             kernel_object: info(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT),
             kernarg_address: arguments.pointer().cast(),
             reserved2: 0,
             completion_signal: hsa_signal_t::default(),
         };
-        with_time_limit(&format!("{self} on {grid}"), || self.program.queue.run(packet));
+        with_time_limit(&format!("{self} on {grid}"), move || {
+            queue.borrow().submit(packet);
+            then(queue.borrow())
+        })
     }
 }
 

@@ -1,7 +1,6 @@
 //! A queue that runs one packet at a time.
 
 use crate::library::{AGENT, hsa, must};
-use crate::report::give_up;
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::ptr;
@@ -16,8 +15,10 @@ pub(crate) struct Queue {
     done: hsa_signal_t,
 }
 
-extern "C" fn on_error(status: hsa_status_t, _queue: *mut hsa_queue_t, _data: *mut c_void) {
-    give_up(&format!("a queue reported the error {status:#x}"));
+/// Ends the wait for the packet, with the negated status in its signal.
+extern "C" fn on_error(status: hsa_status_t, _queue: *mut hsa_queue_t, done: *mut c_void) {
+    // SAFETY: the call takes no pointer.
+    unsafe { hsa!(hsa_signal_store_release(hsa_signal_t { handle: done.addr() as u64 }, -i64::from(status))) }
 }
 
 impl Queue {
@@ -27,24 +28,15 @@ impl Queue {
         // SAFETY: every pointer outlives its call.
         unsafe {
             must!(hsa_agent_get_info(*AGENT, HSA_AGENT_INFO_QUEUE_MIN_SIZE, (&raw mut size).cast()));
-            let size = size.max(4);
-            must!(hsa_queue_create(
-                *AGENT,
-                size,
-                kind,
-                Some(on_error),
-                ptr::null_mut(),
-                unknown,
-                unknown,
-                &raw mut queue
-            ));
             must!(hsa_signal_create(0, 0, ptr::null(), &raw mut done));
+            let (size, data) = (size.max(4), ptr::without_provenance_mut(done.handle as usize));
+            must!(hsa_queue_create(*AGENT, size, kind, Some(on_error), data, unknown, unknown, &raw mut queue));
         }
         Queue { queue, done }
     }
 
-    /// Fills in the packet's header and completion signal, and waits until it has run.
-    pub fn run(&self, packet: hsa_kernel_dispatch_packet_t) {
+    /// Fills in the packet's header and completion signal, and hands it over.
+    pub fn submit(&self, packet: hsa_kernel_dispatch_packet_t) {
         let packet = hsa_kernel_dispatch_packet_t { completion_signal: self.done, ..packet };
         // SAFETY: the slot is free, since all earlier packets have run. Its first word, which hands it over, goes last.
         unsafe {
@@ -56,15 +48,26 @@ impl Queue {
             words.add(1).copy_from_nonoverlapping((&raw const packet).cast::<u32>().add(1), count - 1);
             AtomicU32::from_ptr(words).store(HEADER | (u32::from(packet.setup) << 16), Ordering::Release);
             hsa!(hsa_signal_store_release(doorbell_signal, index as i64));
-            let (condition, state) = (HSA_SIGNAL_CONDITION_EQ, HSA_WAIT_STATE_BLOCKED);
-            while hsa!(hsa_signal_wait_acquire(self.done, condition, 0, u64::MAX, state)) != 0 {}
+        }
+    }
+
+    /// Waits until the packet has run or has stopped the queue.
+    pub fn wait(&self) -> Result<(), hsa_status_t> {
+        let (condition, state) = (HSA_SIGNAL_CONDITION_LT, HSA_WAIT_STATE_BLOCKED);
+        loop {
+            // SAFETY: the call takes no pointer.
+            match unsafe { hsa!(hsa_signal_wait_acquire(self.done, condition, 1, u64::MAX, state)) } {
+                1.. => {}
+                0 => return Ok(()),
+                negated => return Err(-negated as hsa_status_t),
+            }
         }
     }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // SAFETY: the queue is idle, and is not used again.
+        // SAFETY: the queue is not used again.
         unsafe {
             must!(hsa_queue_destroy(self.queue));
             must!(hsa_signal_destroy(self.done));

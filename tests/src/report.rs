@@ -13,7 +13,7 @@ pub fn note(line: &str) {
 }
 
 /// Fails the whole process, for when a kernel may still be using a test's memory.
-pub(crate) fn give_up(why: &str) -> ! {
+fn give_up(why: &str) -> ! {
     note(why);
     std::process::abort()
 }

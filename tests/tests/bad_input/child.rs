@@ -15,9 +15,11 @@ const MODULES: &str = "GANGWAY_TEST_MODULES";
 const FINALIZE_ONLY: &str = "GANGWAY_TEST_FINALIZE_ONLY";
 const MARK: &str = "status of a module: ";
 
+pub const SQUARES: &str = "mul_u32 $s2, $s0, $s0; st_global_u32 $s2, [$d4];";
+
 /// The module that a child can run.
 pub fn squares() -> Module {
-    Module::new(&kernel("squares", "mul_u32 $s2, $s0, $s0; st_global_u32 $s2, [$d4];"))
+    Module::new(&kernel("squares", SQUARES))
 }
 
 fn finalize(module: &Module, config: Config, run: bool) -> u32 {
@@ -25,7 +27,9 @@ fn finalize(module: &Module, config: Config, run: bool) -> u32 {
         Err(refusal) => return refusal.status,
         Ok(code) if run => {
             let (program, output) = (code.load(), Buffer::filled(100, 0_u32));
-            program.kernel("squares").run(Grid::new([100], [32]), &[output.address(), 0, 0]);
+            if let Err(status) = program.kernel("squares").try_run(Grid::new([100], [32]), &[output.address(), 0, 0]) {
+                return status;
+            }
             assert_same(&output.to_vec(), &Vec::from_iter((0..100).map(|id| id * id)), config);
         }
         Ok(_) => {}
@@ -52,7 +56,7 @@ pub struct Child {
 }
 
 pub struct Report {
-    /// For each module, the status that refused it, or success.
+    /// For each module, the status that refused it or stopped its queue, or success.
     pub statuses: Vec<u32>,
     pub stderr: Vec<String>,
 }
@@ -64,7 +68,12 @@ pub fn temporary_folder() -> TempDir {
 impl Child {
     /// A child that finalizes and runs [`squares`].
     pub fn running_squares(cache: &Path) -> Child {
-        Child::new(&[squares().brig().to_vec()]).env(CACHE_SETTING, cache)
+        Child::running(&squares()).env(CACHE_SETTING, cache)
+    }
+
+    /// A child that finalizes a module and runs its kernel `&squares`.
+    pub fn running(module: &Module) -> Child {
+        Child::new(&[module.brig().to_vec()])
     }
 
     pub fn finalizing(modules: &[Vec<u8>]) -> Child {

@@ -1,6 +1,7 @@
 //! The compiler and the cache.
 
-use crate::child::{Child, temporary_folder};
+use crate::child::{Child, SQUARES, temporary_folder};
+use gangway_tests::{CACHE_SETTING, Module, kernel};
 use hsa_sys::HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -25,8 +26,13 @@ impl Bench {
     /// Finalizes and runs a kernel in a new process, and tells whether that took the compiler.
     #[track_caller]
     fn compiles(&self) -> bool {
+        self.compiles_for(Child::running_squares(&self.cache))
+    }
+
+    #[track_caller]
+    fn compiles_for(&self, child: Child) -> bool {
         let script = self.folder.path().join("counting-gcc");
-        Child::running_squares(&self.cache).env("GANGWAY_CC", &script).report().assert_success();
+        child.env(CACHE_SETTING, &self.cache).env("GANGWAY_CC", &script).report().assert_success();
         fs::remove_file(script.with_extension("log")).is_ok()
     }
 }
@@ -55,6 +61,15 @@ fn a_compiler_that_fails_leaves_nothing_in_the_way() {
 fn a_second_run_needs_no_compiler() {
     let bench = Bench::new("cache");
     assert!(bench.compiles());
+    assert!(!bench.compiles());
+}
+
+/// The child checks the size of its kernel's arguments, which would be wrong with the first module's metadata.
+#[test]
+fn modules_that_give_the_same_code_share_one_compile() {
+    let bench = Bench::new("cache");
+    let longer = Module::new(&kernel("squares", SQUARES).replacen("%n)", "%n, kernarg_u64 %unused[8])", 1));
+    assert!(bench.compiles_for(Child::finalizing(&[longer.brig().to_vec()])));
     assert!(!bench.compiles());
 }
 

@@ -1,5 +1,8 @@
 //! Damaged modules, unsupported instructions, a missing compiler and a cache that is out of order.
 
+mod brig;
 mod child;
 mod environment;
 mod modules;
+mod opcodes;
+mod rules;

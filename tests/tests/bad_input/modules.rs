@@ -125,17 +125,3 @@ fn seeded_damage() {
     let modules = Vec::from_iter((0..600).map(damage));
     std::thread::scope(|scope| modules.chunks(300).for_each(|half| drop(scope.spawn(|| assert_survives(half)))));
 }
-
-#[test]
-fn an_unsupported_instruction_is_named_with_its_kernel() {
-    let text = "extension \"IMAGE\";
-        prog kernel &innocent() { ret; };
-        prog kernel &measure(kernarg_u64 %out, kernarg_u64 %picture)
-        {
-            ld_kernarg_u64 $d0, [%out]; ld_kernarg_u64 $d1, [%picture];
-            queryimage_2d_width_u32_roimg $s0, $d1; st_global_u32 $s0, [$d0];
-            ret;
-        };";
-    let report = Child::finalizing(&[Module::new(text).brig().to_vec()]).report();
-    report.assert_refusal(HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED, &["queryimage", "&measure"]);
-}

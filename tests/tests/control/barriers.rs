@@ -1,6 +1,6 @@
 //! Barriers in loops and under conditions.
 
-use gangway_tests::{Case, Scene, UNWRITTEN, check_cases};
+use gangway_tests::{BARRIER, Buffer, Case, Grid, Module, Scene, UNWRITTEN, assert_same, check_cases, kernel};
 
 /// `&rotate` hands each work-item the value of the next in its group. `&size` counts the group's work-items.
 const FUNCTIONS: &str = "group_u32 &slots[256];
@@ -27,6 +27,37 @@ fn rotated(scene: &Scene, times: u32) -> u32 {
 
 fn sum(values: impl Iterator<Item = u32>) -> u32 {
     values.fold(0, u32::wrapping_add)
+}
+
+fn after_turns(scene: &Scene, turns: u32) -> u32 {
+    let Some(turn) = turns.checked_sub(1) else { return scene.word() };
+    let start = after_turns(&scene.of_rank(scene.item.rank() + (turn + scene.item.group[0]) % 2), turn);
+    (0..start % 4).fold(start, |value, _| value.wrapping_mul(3).wrapping_add(scene.item.id))
+}
+
+#[test]
+fn sixteen_kibibytes_for_each_of_1024_work_items_live_across() {
+    let body = format!(
+        "private_u32 %own[4096];
+        mov_b32 $s5, 0;
+        @fill: mad_u32 $s6, $s0, 16384, $s5; st_private_u32 $s6, [%own][$s5];
+        add_u32 $s5, $s5, 4; cmp_lt_b1_u32 $c0, $s5, 16384; cbr_b1 $c0, @fill;
+        {BARRIER}
+        mov_b32 $s2, 0;
+        @read: sub_u32 $s5, $s5, 4; ld_private_u32 $s6, [%own][$s5]; mad_u32 $s2, $s2, 31, $s6;
+        cmp_ne_b1_u32 $c0, $s5, 0; cbr_b1 $c0, @read;
+        st_global_u32 $s2, [$d4];"
+    );
+    let hash =
+        |id: u32| (0..4096).rev().fold(0_u32, |hash, at| hash.wrapping_mul(31).wrapping_add(id * 16384 + 4 * at));
+    let expected = Vec::from_iter((0..3072).map(hash));
+    for program in Module::new(&kernel("large", &body)).programs() {
+        for grid in [Grid::new([3072], [1024]), Grid::new([96, 32], [32, 32])] {
+            let (kernel, output) = (program.kernel("large"), Buffer::filled(grid.items(), UNWRITTEN));
+            kernel.run(grid, &[output.address(), 0, 0]);
+            assert_same(&output.to_vec(), &expected, format!("{kernel} on {grid}"));
+        }
+    }
 }
 
 #[test]
@@ -65,6 +96,17 @@ fn in_loops_and_under_conditions() {
                 0 => scene.of_rank(0).item.id,
                 _ => scene.of_rank(0).word(),
             },
+        },
+        Case {
+            name: "under_a_condition_before_a_divergent_loop_in_a_loop",
+            body: "mov_b32 $s2, $s3; mov_b32 $s5, 0; workgroupid_u32 $s6, 0;
+                @outer: add_u32 $s7, $s5, $s6; and_b32 $s7, $s7, 1; cmp_eq_b1_u32 $c0, $s7, 0; cbr_b1 $c0, @count;
+                { arg_u32 %r; arg_u32 %v; st_arg_u32 $s2, [%v]; call &rotate(%r)(%v); ld_arg_u32 $s2, [%r]; }
+                @count: and_b32 $s8, $s2, 3;
+                @inner: cmp_eq_b1_u32 $c0, $s8, 0; cbr_b1 $c0, @next;
+                mad_u32 $s2, $s2, 3, $s0; sub_u32 $s8, $s8, 1; br @inner;
+                @next: add_u32 $s5, $s5, 1; cmp_le_b1_u32 $c0, $s5, $s1; cbr_b1 $c0, @outer;",
+            expected: |scene| after_turns(scene, scene.n + 1),
         },
         Case {
             name: "count_that_only_looks_varying",

@@ -27,6 +27,18 @@ fn branches() {
             expected: |scene| [11, 10, 0, 11, 100][scene.word() as usize % 5] + scene.n % 2 * 1000,
         },
         Case {
+            name: "past_the_table_is_the_last",
+            body: "and_b32 $s5, $s3, 31; shr_u32 $s5, $s3, $s5; sbr_u32 $s5 [@a, @b, @c];
+                @a: add_u32 $s2, $s2, 1;
+                @b: add_u32 $s2, $s2, 10;
+                @c: shl_u64 $d6, $d2, 32; sbr_u64 $d6 [@zero, @end];
+                @zero: add_u32 $s2, $s2, 100;
+                @end:",
+            expected: |scene| {
+                [11, 10, 0][(scene.word() >> (scene.word() % 32)).min(2) as usize] + if scene.n == 0 { 100 } else { 0 }
+            },
+        },
+        Case {
             name: "conditions_on_each_dimension",
             body: "workitemabsid_u32 $s5, 0; workitemabsid_u32 $s6, 1; workitemabsid_u32 $s7, 2;
                 cmp_gt_b1_u32 $c0, $s6, $s1; cbr_b1 $c0, @z; add_u32 $s2, $s2, 1;

@@ -1,6 +1,6 @@
 //! Calls of functions.
 
-use gangway_tests::{Case, check_cases};
+use gangway_tests::{BARRIER, Case, Scene, call, check_cases, check_scalar_cases, function};
 
 const FUNCTIONS: &str = "decl function &gcd(arg_u32 %result)(arg_u32 %a, arg_u32 %b);
     function &lcm(arg_u64 %result)(arg_u32 %a, arg_u32 %b)
@@ -115,4 +115,95 @@ fn a_switch_call_picks_a_function_for_each_work_item() {
         expected: |scene| [scene.item.id + 3, scene.item.id * 3, scene.item.id / 3][(scene.word() as usize % 4).min(2)],
     };
     check_cases(&[("plus", "add"), ("times", "mul"), ("over", "div")].map(function).concat(), &[case]);
+}
+
+#[test]
+fn a_variadic_function_takes_lists_of_any_length() {
+    let hash = "function &hash(arg_u32 %result)(arg_u32 %count, align(8) arg_u8 %rest[])
+        {
+            ld_arg_u32 $s0, [%count]; mov_b32 $s1, 0; mov_b32 $s2, 0;
+            @top: cmp_eq_b1_u32 $c0, $s0, 0; cbr_b1 $c0, @end;
+            ld_arg_u32 $s3, [%rest][$s2]; mad_u32 $s1, $s1, 7, $s3; add_u32 $s2, $s2, 4; sub_u32 $s0, $s0, 1; br @top;
+            @end: st_arg_u32 $s1, [%result];
+            ret;
+        };";
+    let case = Case {
+        name: "one_and_up_to_four",
+        body: "{
+                arg_u32 %r; arg_u32 %count; align(8) arg_u8 %list[4];
+                st_arg_u32 1, [%count]; st_arg_u32 $s0, [%list]; call &hash(%r)(%count, %list); ld_arg_u32 $s2, [%r];
+            }
+            rem_u32 $s5, $s3, 5;
+            {
+                arg_u32 %r; arg_u32 %count; align(8) arg_u8 %list[16];
+                st_arg_u32 $s5, [%count]; st_arg_u64 $d2, [%list]; st_arg_u32 $s2, [%list][8]; st_arg_u32 9, [%list][12];
+                call &hash(%r)(%count, %list); ld_arg_u32 $s2, [%r];
+            }",
+        expected: |scene| {
+            [scene.n, 0, scene.item.id, 9][..scene.word() as usize % 5].iter().fold(0, |hash, word| hash * 7 + word)
+        },
+    };
+    check_cases(hash, &[case]);
+}
+
+/// `&level_N(x, turns)` has two calls of the level below, and makes the second only if it has turns left. Inlined,
+/// the top one would hold 2^`height` copies of `leaf`.
+fn call_tree(height: u32, leaf: &str) -> String {
+    let level = |level: u32| {
+        let below = format!("level_{}", level - 1);
+        let (first, second) = (call("$s0", &below, &["$s0", "0"]), call("$s0", &below, &["$s0", "$s1"]));
+        let body = format!("{first} cmp_eq_b1_u32 $c0, $s1, 0; cbr_b1 $c0, @end; sub_u32 $s1, $s1, 1; {second} @end:");
+        function(&format!("level_{level}"), 2, &body)
+    };
+    function("level_0", 2, leaf) + &(1..=height).map(level).collect::<String>()
+}
+
+#[test]
+fn an_exponential_call_tree_stays_in_gangs_under_divergence() {
+    let leaf = "private_u32 %own[2]; workitemflatabsid_u32 $s2; and_b32 $s3, $s0, 4;
+        st_private_u32 $s2, [%own][$s3]; ld_private_u32 $s2, [%own][$s3]; mad_u32 $s0, $s0, 3, $s2;";
+    let top = call("$s2", "level_40", &["$s3", "$s5"]);
+    let case = Case {
+        name: "tree",
+        body: &format!("and_b32 $s5, $s3, 3; cmp_lt_b1_s32 $c0, $s3, 0; cbr_b1 $c0, @end; {top} @end:"),
+        expected: |scene| match scene.word().cast_signed() {
+            ..0 => 0,
+            _ => (0..=scene.word() % 4).fold(scene.word(), |x, _| x.wrapping_mul(3).wrapping_add(scene.item.id)),
+        },
+    };
+    check_cases(&call_tree(40, leaf), &[case]);
+}
+
+#[test]
+fn a_function_called_lane_by_lane_shares_memory_with_its_gang() {
+    // The argument is the private address of a counter.
+    let leaf = "ld_private_u32 $s2, [$s0]; alloca_align(4)_u32 $s3, 4; st_private_u32 $s2, [$s3];
+        ld_private_u32 $s2, [&step]; ld_private_u32 $s3, [$s3]; add_u32 $s2, $s2, $s3; st_private_u32 $s2, [$s0];
+        workitemid_u32 $s2, 1; atomicnoret_add_group_rlx_wg_u32 [&total], $s2;";
+    let case = Case {
+        name: "tree",
+        body: &format!(
+            "private_u32 %counter; st_private_u32 $s3, [%counter]; st_private_u32 $s0, [&step];
+            atomicnoret_st_group_rlx_wg_b32 [&total], 0; lda_private_u32 $s6, [%counter]; BARRIER;
+            and_b32 $s5, $s3, 3; {} BARRIER;
+            ld_private_u32 $s2, [%counter]; ld_group_u32 $s5, [&total]; xor_b32 $s2, $s2, $s5;",
+            call("$s2", "level_16", &["$s6", "$s5"])
+        ),
+        expected: |scene| {
+            let total: u32 = scene.members().map(|other| (other.word() % 4 + 1) * other.item.local[1]).sum();
+            scene.word().wrapping_add((scene.word() % 4 + 1) * scene.item.id) ^ total
+        },
+    };
+    check_cases(&format!("private_u32 &step; group_u32 &total; {}", call_tree(16, leaf)), &[case]);
+}
+
+#[test]
+fn a_barrier_in_a_function_too_large_to_inline() {
+    let leaf = format!(
+        "currentworkitemflatid_u32 $s2; shl_u32 $s2, $s2, 2; st_group_u32 $s0, [&slots][$s2];
+        {BARRIER} ld_group_u32 $s2, [&slots]; {BARRIER} add_u32 $s0, $s0, $s2;"
+    );
+    let expected = |scene: &Scene| scene.word().wrapping_add(scene.of_rank(0).word().wrapping_mul((2 << scene.n) - 1));
+    let case = Case { name: "tree", body: &call("$s2", "level_16", &["$s3", "$s1"]), expected };
+    check_scalar_cases(&format!("group_u32 &slots[256]; {}", call_tree(16, &leaf)), &[case]);
 }

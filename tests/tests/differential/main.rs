@@ -7,7 +7,6 @@
 mod generator;
 mod input;
 
-use gangway_code_object::Target;
 use gangway_tests::{Buffer, Config, Grid, Module, Program, module_text, note, scratch_folder};
 use generator::{Generated, MAX_GROUP, MAX_ITEMS, generate};
 use input::Input;
@@ -42,15 +41,9 @@ fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-/// The two widest targets take turns, and every fourth module also gets portable vectors.
+/// Of eight modules, the widest target gets four, the next three, and the third, which compiles slowest, one.
 fn share_of_targets(module: usize) -> Vec<Config> {
-    let (portable, wide): (Vec<_>, Vec<_>) =
-        Config::gangs().into_iter().partition(|&config| config == Config::Gangs(Target::Portable));
-    let mut configs = Vec::from_iter(wide.iter().copied().cycle().nth(module));
-    if configs.is_empty() || module.is_multiple_of(4) {
-        configs.extend(portable);
-    }
-    configs
+    vec![Config::in_turn([0, 1, 0, 1, 0, 1, 0, 2][module % 8])]
 }
 
 fn source_file(kernel: &Generated) -> PathBuf {

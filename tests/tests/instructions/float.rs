@@ -191,33 +191,6 @@ pub fn read(value: u64, bits: u32, ftz: bool) -> f64 {
     if bits == 64 { double::read(value, ftz) } else { single::read(value, ftz).into() }
 }
 
-#[test]
-fn arithmetic_with_a_rounding_mode_of_its_own() {
-    let wide = |bits| f64::from(single::read(bits, false));
-    let mut rows = Vec::new();
-    for mode in ["up", "down", "zero", "near"] {
-        // As above, an f64 result tells on which side of an f32 the exact one is.
-        let narrow = move |exact: f64| {
-            let nearest = exact as f32;
-            let rounded = match mode {
-                "up" if f64::from(nearest) < exact => nearest.next_up(),
-                "down" if f64::from(nearest) > exact => nearest.next_down(),
-                "zero" => return narrow_towards_zero(exact),
-                _ => nearest,
-            };
-            rounded.to_bits().into()
-        };
-        rows.extend([
-            row(format!("mul_{mode}_f32"), F32, &[F32; 2], move |[a, b, ..]| narrow(wide(a) * wide(b))),
-            row(format!("div_{mode}_f32"), F32, &[F32; 2], move |[a, b, ..]| narrow(wide(a) / wide(b))),
-            row(format!("sqrt_{mode}_f32"), F32, &[F32], move |[a, ..]| narrow(wide(a).sqrt())),
-            row(format!("cvt_{mode}_f32_f64"), F32, &[F64], move |[a, ..]| narrow(f64::from_bits(a))),
-            row(format!("cvt_{mode}_f32_u32"), F32, &[Type::integer(32)], move |[a, ..]| narrow((a as u32).into())),
-        ]);
-    }
-    check(&rows);
-}
-
 /// Each exact result is 2^-126 - 2^-150, which is tiny, but as a subnormal number rounds up to 2^-126.
 #[test]
 fn ftz_flushes_what_only_a_lost_digit_would_round_up() {

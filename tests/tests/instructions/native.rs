@@ -1,5 +1,10 @@
 //! The native functions, whose accuracy the manual leaves open.
 
+use crate::operands::Type::{self, *};
+use crate::row::{Expected, row};
+use crate::runner::check_in_turns;
+use crate::softfloat::{DOUBLE, Format, HALF, SINGLE};
+use crate::{half, ieee};
 use gangway_tests::{Buffer, Grid, Module, kernel};
 
 #[test]
@@ -35,4 +40,36 @@ fn elementary_functions_are_within_four_units() {
             }
         }
     }
+}
+
+/// Gangway rounds each step of these correctly.
+#[test]
+fn reciprocals_roots_and_fused_products() {
+    let mut rows = Vec::new();
+    for (format, source) in [(HALF, Half), (SINGLE, F32), (DOUBLE, F64)] {
+        let quiet = format.infinity() | format.quiet_bit();
+        let result = move |number: f64| match format.bits {
+            _ if number.is_nan() => Expected::Masked([quiet; 3], quiet),
+            16 => Expected::Masked([half::rounded(number, "near"); 3], 0xffff),
+            32 => u64::from((number as f32).to_bits()).into(),
+            _ => number.to_bits().into(),
+        };
+        let mut add = |opcode: &str, arity: usize, function: fn(Format, [f64; 4]) -> f64| {
+            let sources = vec![source; arity];
+            let text = ieee::text(&format!("{opcode}_f{}", format.bits), "{result}", &sources);
+            rows.push(row(text, Type::integer(format.bits), &sources, move |sources| {
+                result(function(format, sources.map(|bits| format.value(bits, false))))
+            }));
+        };
+        add("nrcp", 1, |_, [a, ..]| a.recip());
+        add("nsqrt", 1, |_, [a, ..]| a.sqrt());
+        add("nrsqrt", 1, |format, [a, ..]| {
+            1.0 / if format == DOUBLE { a.sqrt() } else { f64::from((a as f32).sqrt()) }
+        });
+        add("nfma", 3, |format, [a, b, c, _]| match format == SINGLE {
+            true => (a as f32).mul_add(b as f32, c as f32).into(),
+            false => a.mul_add(b, c),
+        });
+    }
+    check_in_turns(&rows);
 }

@@ -104,6 +104,14 @@ impl Type {
         }
     }
 
+    pub fn signaling_nan(self) -> Option<u64> {
+        match self {
+            F32 | ManyF32 => Some(0x7f80_0123),
+            F64 | ManyF64 => Some(0x7ff0_0123 << 32),
+            _ => None,
+        }
+    }
+
     pub fn values(self) -> Vec<u64> {
         let single = |number: f64| u64::from((number as f32).to_bits());
         let beside = |bits: u64| [bits.saturating_sub(1), bits, bits + 1];

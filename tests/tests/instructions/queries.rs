@@ -1,6 +1,6 @@
 //! Work-item and dispatch queries.
 
-use gangway_tests::{Buffer, Grid, Module, WorkItem, assert_same, kernel};
+use gangway_tests::{BARRIER, Buffer, Case, Grid, Module, WorkItem, assert_same, check_cases, kernel};
 
 type Reference = fn(Grid, WorkItem, usize) -> u32;
 
@@ -74,6 +74,48 @@ fn each_dispatch_has_the_next_packet_id() {
         for id in 0..3 {
             kernel.run(Grid::new([40], [16]), &[output.address(), 0, 0]);
             assert_same(&output.to_vec(), &[id; 40], &kernel);
+        }
+    }
+}
+
+#[test]
+fn what_is_the_same_for_all_work_items() {
+    let case = Case {
+        name: "constants",
+        body: "group_u32 %first; nop; wavebarrier; laneid_u32 $s2; add_u32 $s2, $s2, WAVESIZE;
+            kernargbaseptr_u64 $d6; ld_kernarg_u32 $s5, [$d6+16]; mad_u32 $s2, $s5, 16, $s2;
+            groupbaseptr_u32 $s5; lda_group_u32 $s6, [%first]; sub_u32 $s5, $s6, $s5; add_u32 $s2, $s2, $s5;
+            packetcompletionsig_sig64 $d6; signal_ld_rlx_b64_sig64 $d6, $d6; cvt_u32_u64 $s5, $d6;
+            mad_u32 $s2, $s5, 256, $s2;",
+        // A packet's signal is 1 until it has run.
+        expected: |scene| 1 + 16 * scene.n + 256,
+    };
+    check_cases("", &[case]);
+}
+
+/// Each work-item owns the word for its pair of IDs from one barrier to the next.
+#[test]
+fn running_work_items_differ_in_unit_or_wavefront() {
+    let limits = "maxcuid_u32 $s2; maxwaveid_u32 $s3; st_v2_global_u32 ($s2, $s3), [$d0];";
+    let claim = format!(
+        "cuid_u32 $s2; waveid_u32 $s3; maxwaveid_u32 $s4; mad_u64 $d4, $d3, 16, $d0;
+        add_u32 $s4, $s4, 1; mad_u32 $s4, $s2, $s4, $s3; cvt_u64_u32 $d6, $s4; mad_u64 $d6, $d6, 4, $d1;
+        atomic_add_global_scar_agent_u32 $s5, [$d6], 1; {BARRIER} atomicnoret_sub_global_scar_agent_u32 [$d6], 1;
+        cuid_u32 $s6; waveid_u32 $s7; sub_u32 $s6, $s6, $s2; sub_u32 $s7, $s7, $s3; or_b32 $s6, $s6, $s7;
+        st_v4_global_u32 ($s2, $s3, $s5, $s6), [$d4];"
+    );
+    for program in Module::new(&(kernel("limits", limits) + &kernel("claim", &claim))).programs() {
+        let last = Buffer::filled(1, [0_u32; 2]);
+        program.kernel("limits").run(Grid::new([1], [1]), &[last.address(), 0, 0]);
+        let [last_unit, last_wavefront] = last.to_vec()[0];
+        let owners = Buffer::filled(((last_unit + 1) * (last_wavefront + 1)) as usize, 0_u32);
+        for grid in Grid::assorted().into_iter().chain([Grid::new([200_000], [1024])]) {
+            let (kernel, output) = (program.kernel("claim"), Buffer::filled(grid.items(), [u32::MAX; 4]));
+            kernel.run(grid, &[output.address(), owners.address(), 0]);
+            for found @ [unit, wavefront, other_owners, change] in output.to_vec() {
+                let is_right = unit <= last_unit && wavefront <= last_wavefront && other_owners == 0 && change == 0;
+                assert!(is_right, "{kernel} on {grid}: {found:?}");
+            }
         }
     }
 }

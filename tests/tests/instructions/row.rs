@@ -10,6 +10,8 @@ pub enum Expected {
     Bits(u64),
     /// The manual allows both.
     Either(u64, u64),
+    /// In the bits of the mask, it is one of the three.
+    Masked([u64; 3], u64),
     /// Any result will do, but there must be no trap.
     Undefined,
 }
@@ -26,6 +28,7 @@ impl Expected {
         match self {
             Expected::Bits(bits) => matches(bits),
             Expected::Either(first, second) => matches(first) || matches(second),
+            Expected::Masked(choices, mask) => choices.iter().any(|choice| (choice ^ actual) & mask == 0),
             Expected::Undefined => true,
         }
     }

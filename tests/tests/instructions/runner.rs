@@ -2,10 +2,13 @@
 //!
 //! A kernel holds many uses of instructions with the same source types, and has a table of cases. A varying source
 //! comes from the case that the work-item's ID picks, and a uniform one from the case that its group's ID picks.
+//!
+//! The compiler's time is what these tests cost. So a use whose code is much the same on each vector target goes to
+//! only one of them, and the targets take turns.
 
 use crate::operands::Type;
 use crate::row::{Expected, Row, Sources};
-use gangway_tests::{Buffer, Grid, Module, Program, kernel};
+use gangway_tests::{Buffer, Config, Grid, Module, Program, kernel};
 use hsa_sys::{HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, hsa_default_float_rounding_mode_t};
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -22,17 +25,39 @@ enum Form {
     Immediate(u64),
 }
 
+/// Where a use runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Everywhere,
+    ScalarAndOneTarget,
+    /// One target, or the scalar path.
+    OneConfig,
+}
+
 struct Use<'a> {
     row: &'a Row,
     forms: Vec<Form>,
+    reach: Reach,
+}
+
+/// How hard rows are tried.
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    /// With many mixtures of forms.
+    Full,
+    /// With varying sources, and once more with uniform or constant ones, and with a constant NaN.
+    InTurns,
+    /// As `InTurns`, with the DETECT policy, which takes the scalar path in any configuration.
+    Detecting,
 }
 
 /// One kernel.
 struct Batch<'a> {
     name: String,
+    detects: bool,
     types: &'a [Type],
     cases: &'a [Sources],
-    uses: &'a [Use<'a>],
+    uses: &'a [&'a Use<'a>],
 }
 
 /// Every combination of the types' values, or a sample if there are too many.
@@ -55,29 +80,43 @@ fn cases(types: &[Type]) -> Vec<Sources> {
     cases
 }
 
-fn uses<'a>(row: &'a Row, cases: &[Sources], random: &mut fastrand::Rng) -> Vec<Use<'a>> {
+fn uses<'a>(row: &'a Row, cases: &[Sources], depth: Depth, random: &mut fastrand::Rng) -> Vec<Use<'a>> {
     let count = row.sources.len();
     let defined: Vec<_> = cases.iter().filter(|&&case| !matches!((row.reference)(case), Expected::Undefined)).collect();
     assert!(!defined.is_empty(), "no case defines the result of {}", row.text);
+    let is_heads = random.bool();
     let mut constants = || defined[random.usize(..defined.len())].map(Form::Immediate)[..count].to_vec();
     let varying_at = |index: usize, mut forms: Vec<Form>| {
         forms[index] = Form::Varying;
         forms
     };
-    let mut forms = vec![vec![Form::Varying; count], vec![Form::Uniform; count], constants(), constants()];
+    let (varying, uniform) = (vec![Form::Varying; count], vec![Form::Uniform; count]);
+    let used = |reach, forms| Use { row, forms, reach };
+    if depth != Depth::Full {
+        let other = if is_heads && depth == Depth::InTurns { uniform } else { constants() };
+        let mut uses = vec![used(Reach::ScalarAndOneTarget, varying), used(Reach::OneConfig, other)];
+        if let Some(nan) = row.sources[count - 1].signaling_nan().filter(|_| depth == Depth::InTurns) {
+            uses.push(used(Reach::OneConfig, [&constants()[1..], &[Form::Immediate(nan)]].concat()));
+        }
+        return uses;
+    }
+    let mut uses = vec![
+        used(Reach::Everywhere, varying.clone()),
+        used(Reach::OneConfig, uniform.clone()),
+        used(Reach::OneConfig, constants()),
+        used(Reach::OneConfig, constants()),
+    ];
     if count > 1 {
-        forms.push(varying_at(0, vec![Form::Uniform; count]));
-        forms.push(varying_at(0, constants()));
-        forms.push(varying_at(count - 1, constants()));
+        uses.push(used(Reach::Everywhere, varying_at(0, uniform)));
+        uses.push(used(Reach::ScalarAndOneTarget, varying_at(0, constants())));
+        uses.push(used(Reach::ScalarAndOneTarget, varying_at(count - 1, constants())));
     }
     if row.every_immediate {
         for value in row.sources[count - 1].values() {
-            let mut last_is_immediate = vec![Form::Varying; count];
-            last_is_immediate[count - 1] = Form::Immediate(value);
-            forms.push(last_is_immediate);
+            uses.push(used(Reach::ScalarAndOneTarget, [&varying[1..], &[Form::Immediate(value)]].concat()));
         }
     }
-    forms.into_iter().map(|forms| Use { row, forms }).collect()
+    uses
 }
 
 impl Use<'_> {
@@ -135,7 +174,8 @@ impl Batch<'_> {
             };
             writeln!(body, "st_global_{store}, [{address}+{}];", index * column).unwrap();
         }
-        kernel(&self.name, &body)
+        let start = if self.detects { "{ enabledetectexceptions 31;" } else { "{" };
+        kernel(&self.name, &body).replacen('{', start, 1)
     }
 
     /// Returns a line for each use that is wrong.
@@ -186,22 +226,50 @@ pub fn check(rows: &[Row]) {
 }
 
 pub fn check_with_rounding(rows: &[Row], rounding: hsa_default_float_rounding_mode_t) {
+    run(rows, Depth::Full, rounding);
+}
+
+/// For long tables whose rows share most of their code.
+pub fn check_in_turns(rows: &[Row]) {
+    run(rows, Depth::InTurns, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT);
+}
+
+/// Checks rows that read the exception flags.
+pub fn check_detecting(rows: &[Row]) {
+    run(rows, Depth::Detecting, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT);
+}
+
+fn run(rows: &[Row], depth: Depth, rounding: hsa_default_float_rounding_mode_t) {
     let mut random = fastrand::Rng::with_seed(0);
     let mut by_types: BTreeMap<&[Type], (Vec<Sources>, Vec<Use>)> = BTreeMap::new();
     for row in rows {
         let (cases, all_uses) = by_types.entry(&row.sources).or_insert_with(|| (cases(&row.sources), Vec::new()));
-        all_uses.extend(uses(row, cases, &mut random));
+        all_uses.extend(uses(row, cases, depth, &mut random));
     }
-    let mut batches = Vec::new();
-    for (types, (cases, uses)) in &by_types {
-        for uses in uses.chunks(USES_PER_KERNEL) {
-            batches.push(Batch { name: format!("batch_{}", batches.len()), types, cases, uses });
-        }
-    }
-    let module = Module::new(&batches.iter().map(Batch::text).collect::<String>()).with_rounding(rounding);
+    let detects = depth == Depth::Detecting;
+    let configs = if detects { vec![Config::Scalar] } else { Config::all() };
     let mut failures = Vec::new();
-    for program in module.programs() {
-        failures.extend(batches.iter().flat_map(|batch| batch.run(&program)));
+    for (index, &config) in configs.iter().enumerate() {
+        // Each configuration draws the same lots.
+        let mut lots = random.clone();
+        let mut runs_here = |instruction: &&Use| match instruction.reach {
+            Reach::Everywhere => true,
+            Reach::ScalarAndOneTarget => [0, lots.usize(1..configs.len().max(2))].contains(&index),
+            Reach::OneConfig => lots.usize(..configs.len()) == index,
+        };
+        let shares =
+            Vec::from_iter(by_types.values().map(|(_, uses)| Vec::from_iter(uses.iter().filter(&mut runs_here))));
+        let mut batches = Vec::new();
+        for ((types, (cases, _)), share) in by_types.iter().zip(&shares) {
+            for uses in share.chunks(USES_PER_KERNEL) {
+                batches.push(Batch { name: format!("batch_{}", batches.len()), detects, types, cases, uses });
+            }
+        }
+        if !batches.is_empty() {
+            let module = Module::new(&batches.iter().map(Batch::text).collect::<String>()).with_rounding(rounding);
+            let program = module.finalize(config);
+            failures.extend(batches.iter().flat_map(|batch| batch.run(&program)));
+        }
     }
     assert!(failures.is_empty(), "{} uses are wrong (numbers are hex):\n{}", failures.len(), failures.join("\n"));
 }

@@ -1,6 +1,6 @@
 //! Atomics and fences.
 
-use gangway_tests::{BARRIER, Buffer, Case, Grid, Module, assert_same, check_cases, kernel, random_values};
+use gangway_tests::{BARRIER, Buffer, Case, Config, Grid, Module, assert_same, check_cases, kernel, random_values};
 
 /// The new contents from the old and the two sources. 32-bit values come with their sign extended, which keeps both
 /// their signed and their unsigned order.
@@ -105,9 +105,9 @@ fn own_cell_body(place: Place, bits: u32) -> String {
     body
 }
 
-fn check_own_cells(place: Place) {
+fn check_own_cells(place: Place, configs: Vec<Config>) {
     let kernels = [32, 64].map(|bits| kernel(&format!("own_{bits}"), &own_cell_body(place, bits)));
-    for program in Module::new(&kernels.concat()).programs() {
+    for program in Module::new(&kernels.concat()).programs_for(configs) {
         for bits in [32, 64] {
             let top = 1_u64 << (bits - 1);
             let values = [0, 1, 5, 6, 0xffff_ffff, 0x1234_5678_9abc_def0, top - 1, top, u64::MAX];
@@ -136,18 +136,18 @@ fn check_own_cells(place: Place) {
 
 #[test]
 fn own_cells_in_global_memory() {
-    check_own_cells(Place { group: false, flat: false });
+    check_own_cells(Place { group: false, flat: false }, Config::all());
 }
 
 #[test]
 fn own_cells_in_group_memory() {
-    check_own_cells(Place { group: true, flat: false });
+    check_own_cells(Place { group: true, flat: false }, Config::pair(1));
 }
 
 #[test]
 fn own_cells_by_flat_addresses() {
-    check_own_cells(Place { group: false, flat: true });
-    check_own_cells(Place { group: true, flat: true });
+    check_own_cells(Place { group: false, flat: true }, Config::pair(0));
+    check_own_cells(Place { group: true, flat: true }, Config::pair(0));
 }
 
 /// The output has a row of cells for each group, or one for the whole grid: a cell for each commutative atomic, and for

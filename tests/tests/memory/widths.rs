@@ -2,8 +2,10 @@
 //!
 //! A work-item loads pieces of a 32-byte record, writes the registers to the output, and stores the pieces side by
 //! side. It stores the last piece first, so a store that is too wide damages an earlier one.
+//!
+//! The global, group and private segments run on every target. The others become accesses to those, and take one each.
 
-use gangway_tests::{BARRIER, Buffer, Grid, Module, assert_same, kernel, random_values};
+use gangway_tests::{BARRIER, Buffer, Config, Grid, Module, assert_same, kernel, random_values};
 
 const RECORD: usize = 32;
 /// The size of all pieces together, rounded up.
@@ -127,8 +129,8 @@ fn column_count() -> usize {
     ACCESSES.iter().map(|access| access.1).sum()
 }
 
-fn check_writable(definitions: &str, body: &str) {
-    for program in Module::new(&(definitions.to_owned() + &kernel("widths", &(start() + body)))).programs() {
+fn check_writable(definitions: &str, body: &str, configs: Vec<Config>) {
+    for program in Module::new(&(definitions.to_owned() + &kernel("widths", &(start() + body)))).programs_for(configs) {
         let kernel = program.kernel("widths");
         for grid in grids() {
             let (items, context) = (grid.items(), format!("{kernel} on {grid}"));
@@ -145,12 +147,12 @@ fn check_writable(definitions: &str, body: &str) {
 
 #[test]
 fn global() {
-    check_writable("", &accesses("_global", "[$d6+", Some("[$d7+")));
+    check_writable("", &accesses("_global", "[$d6+", Some("[$d7+")), Config::all());
 }
 
 #[test]
 fn flat_to_global() {
-    check_writable("", &accesses("", "[$d6+", Some("[$d7+")));
+    check_writable("", &accesses("", "[$d6+", Some("[$d7+")), Config::pair(2));
 }
 
 /// Sets `$s6` and `$s7` to the addresses of a record and of its pieces in a segment.
@@ -169,13 +171,14 @@ fn check_segment(segment: &str) {
     check_writable(
         "",
         &(places(segment) + &through(&suffix, "[$s6+", "[$s7+", accesses(&suffix, "[$s6+", Some("[$s7+")))),
+        Config::all(),
     );
 }
 
-fn check_flat(segment: &str) {
+fn check_flat(segment: &str, turn: usize) {
     let flat = format!("stof_{segment}_u64_u32 $d10, $s6; stof_{segment}_u64_u32 $d11, $s7;\n");
     let body = through(&format!("_{segment}"), "[$s6+", "[$s7+", flat + &accesses("", "[$d10+", Some("[$d11+")));
-    check_writable("", &(places(segment) + &body));
+    check_writable("", &(places(segment) + &body), Config::pair(turn));
 }
 
 #[test]
@@ -185,7 +188,7 @@ fn group() {
 
 #[test]
 fn flat_to_group() {
-    check_flat("group");
+    check_flat("group", 0);
 }
 
 #[test]
@@ -195,14 +198,18 @@ fn private() {
 
 #[test]
 fn flat_to_private() {
-    check_flat("private");
+    check_flat("private", 1);
 }
 
 #[test]
 fn spill() {
     let variables = format!("align(16) spill_u8 %record[{RECORD}]; align(16) spill_u8 %pieces[{PIECES}];\n");
     let (record, pieces) = ("[%record][", "[%pieces][");
-    check_writable("", &(variables + &through("_spill", record, pieces, accesses("_spill", record, Some(pieces)))));
+    check_writable(
+        "",
+        &(variables + &through("_spill", record, pieces, accesses("_spill", record, Some(pieces)))),
+        Config::pair(0),
+    );
 }
 
 #[test]
@@ -223,7 +230,7 @@ fn arg() {
         copy(RECORD, INPUT_RECORD, ("_arg", record)),
         copy(PIECES, ("_arg", pieces), INPUT_PIECES),
     );
-    check_writable(&function, &call);
+    check_writable(&function, &call, Config::pair(0));
 }
 
 /// Two records, in a readonly variable and among the arguments. Work-items take the last one, or take turns.
@@ -245,7 +252,7 @@ fn readonly_and_kernarg() {
         let kernel = kernel(name, &(start + &accesses(segment, record, None)));
         text += &kernel.replacen("%n)", "%n, align(16) kernarg_u64 %records[8])", 1);
     }
-    for program in Module::new(&text).programs() {
+    for program in Module::new(&text).programs_for(Config::pair(1)) {
         for ((name, .., in_turn), grid) in kernels.into_iter().flat_map(|kernel| grids().map(|grid| (kernel, grid))) {
             let (kernel, items) = (program.kernel(name), grid.items());
             let output = Buffer::filled(column_count() * items, u64::MAX);
