@@ -63,7 +63,8 @@ enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP, ROUND_ZERO };
 
 #define PIN(variable) __asm__ volatile("" : "+m"(variable) : : "memory")
 
-// GCC drops a conversion to f64 and back, though that must make a signalling NaN quiet.
+// GCC drops a conversion to f64 and back, though that must make a signalling NaN quiet. And it folds constants as if
+// subnormal numbers were never flushed.
 #define OPAQUE_FLOAT(value) ({ __auto_type hidden = (value); __asm__("" : IN_FLOAT_REGISTER(hidden)); hidden; })
 
 #if defined __x86_64__
@@ -87,9 +88,6 @@ INLINE void start_flushing(void) {
     __asm__ volatile("stmxcsr %0" : "=m"(control) : : "memory");
     restore_rounding(control | 0x8040);
 }
-
-// GCC would keep subnormal numbers when it folds constants.
-#define OPAQUE_FLOAT(value) ({ __auto_type hidden = (value); __asm__("" : "+v"(hidden)); hidden; })
 
 // Clears the exception flags, and gives what they were, as HSAIL numbers them.
 INLINE u32 take_exceptions(void) {
