@@ -6,6 +6,9 @@ use crate::{AgentId, Error, Object, Region, Result, Runtime};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
+/// Programs allocate kernel arguments without asking how far they must be aligned, and HSAIL allows this much.
+const MAX_VARIABLE_ALIGNMENT: usize = 256;
+
 pub struct Block {
     pub start: usize,
     pub size: usize,
@@ -65,7 +68,7 @@ impl Runtime {
         if size > self.allocation_max_size(region) {
             return Err(Error::INVALID_ALLOCATION);
         }
-        let memory = Allocation::new(size, ALLOCATION_ALIGNMENT)?;
+        let memory = Allocation::new(size, MAX_VARIABLE_ALIGNMENT)?;
         let start = memory.start();
         let block = Block::new(start as usize, size.next_multiple_of(ALLOCATION_ALIGNMENT), device, Some(memory));
         self.allocations.insert_as(start as u64, block);

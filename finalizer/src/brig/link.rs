@@ -111,7 +111,7 @@ impl Linked {
 /// Compilers declare both of these whether or not they use them.
 fn check_extension(name: &str) -> Result<()> {
     match name {
-        "CORE" | "IMAGE" | "amd:gcn" => Ok(()),
+        "" | "CORE" | "IMAGE" | "amd:gcn" => Ok(()),
         _ => unsupported(&format!("the extension {name:?}")),
     }
 }
