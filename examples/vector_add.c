@@ -1,8 +1,4 @@
-// Adds two vectors with the kernel in vector_add.hsail. From the project's root, after `cargo build --release`:
-//
-//     HSAILasm examples/vector_add.hsail -o target/vector_add.brig
-//     gcc examples/vector_add.c -Iinclude -Ltarget/release -lhsa-runtime64 -o target/vector_add
-//     LD_LIBRARY_PATH=target/release target/vector_add target/vector_add.brig
+// Adds two vectors with the kernel in vector_add.hsail. docs/cli.md shows how to build and run it.
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_finalize.h>

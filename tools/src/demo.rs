@@ -1,11 +1,15 @@
 //! `gangway demo`: one kernel, finalized for both paths, checked against plain Rust and timed.
 
-use crate::hsa::{Grid, Kernel, Queue, Runtime};
-use anyhow::{Context, Result, bail};
-use std::path::{Path, PathBuf};
+use crate::embedded::MANDELBROT;
+use crate::files::Destination;
+use crate::hsa::{Grid, Kernel, Queue, Runtime, Source};
+use crate::output::Format;
+use crate::progress;
+use anyhow::{Result, bail};
+use gangway_code_object::{DefaultRounding, Profile};
+use serde_json::json;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
-
-const MODULE: &[u8] = include_bytes!("../kernels/mandelbrot.brig");
 
 const WIDTH: u32 = 1536;
 const HEIGHT: u32 = 1024;
@@ -16,11 +20,18 @@ const LIMIT: u32 = 500;
 /// Each path's time is the best of this many dispatches.
 const RUNS: usize = 3;
 
+/// Draw the Mandelbrot set with an HSAIL kernel, with and without vectors, and compare the times
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gangway demo
+  GANGWAY_CPU=avx2 gangway demo -o set.png")]
 pub struct Arguments {
     /// Where to write the picture
-    #[arg(short, long, default_value = "mandelbrot.png")]
+    #[arg(short, long, value_name = "FILE", default_value = "mandelbrot.png")]
     output: PathBuf,
+    #[command(flatten)]
+    format: Format,
 }
 
 #[repr(C, align(16))]
@@ -32,45 +43,69 @@ struct KernelArguments {
     limit: u32,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let runtime = Runtime::start()?;
-    let mut queue = runtime.queue()?;
-    println!("Drawing the Mandelbrot set, {WIDTH} x {HEIGHT} work-items, on: {}", runtime.agent_name()?);
-    let expected: Vec<_> = (0..HEIGHT).flat_map(|y| (0..WIDTH).map(move |x| count_steps(x, y))).collect();
+struct Timing {
+    path: &'static str,
+    finalize: Duration,
+    run: Duration,
+}
 
-    let mut measure = |path: &str, options| -> Result<_> {
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let (destination, output) = (Destination::new(&arguments.output)?, arguments.output.to_string_lossy());
+    let runtime = Runtime::start()?;
+    let agent = runtime.agent()?.name;
+    let (counts, timings) = progress::during(|| "Drawing the Mandelbrot set".into(), || compare(&runtime))?;
+    destination.write(&picture(&counts)?)?;
+    let speedup = timings[0].run.div_duration_f64(timings[1].run);
+    let as_json = |timing: &Timing| {
+        let [finalize, run] = [timing.finalize, timing.run].map(|time| time.as_secs_f64());
+        json!({"path": timing.path, "seconds": run, "finalize_seconds": finalize})
+    };
+    let as_text = |Timing { path, finalize, run }: &Timing| {
+        format!("  {path:<10} {:8.2} ms   (finalized in {} ms)", run.as_secs_f64() * 1e3, finalize.as_millis())
+    };
+    arguments.format.print(
+        || json!({"agent": agent, "paths": timings.each_ref().map(as_json), "speedup": speedup, "output": output}),
+        || {
+            vec![
+                format!("Drew the Mandelbrot set, {WIDTH} x {HEIGHT} work-items, on: {agent}"),
+                as_text(&timings[0]),
+                as_text(&timings[1]),
+                format!("Every pixel is right on both paths. Vectors ran {speedup:.1} times as fast."),
+                format!("Wrote {output}"),
+            ]
+        },
+    )
+}
+
+/// The pixels' counts, once the scalar and then the vectorized path have both got them right.
+fn compare(runtime: &Runtime) -> Result<(Vec<u32>, [Timing; 2])> {
+    let mut queue = runtime.queue()?;
+    let source = Source { modules: vec![MANDELBROT], profile: Profile::Full, rounding: DefaultRounding::Default };
+    let expected: Vec<_> = (0..HEIGHT).flat_map(|y| (0..WIDTH).map(move |x| count_steps(x, y))).collect();
+    let mut measure = |path, options| -> Result<_> {
         let start = Instant::now();
-        let kernel = runtime.finalize(MODULE, options, c"&mandelbrot")?;
-        let finalized = start.elapsed();
-        let (counts, time) = draw(&mut queue, &kernel)?;
+        let kernel = runtime.finalize(&source, options)?.load("&mandelbrot")?;
+        let finalize = start.elapsed();
+        let (counts, run) = draw(&mut queue, &kernel)?;
         if let Some(at) = counts.iter().zip(&expected).position(|(got, want)| got != want) {
             bail!("the {path} path gave pixel {at} a count of {}, not {}", counts[at], expected[at]);
         }
-        println!("  {path:<10} {:8.2} ms   (finalized in {} ms)", time.as_secs_f64() * 1e3, finalized.as_millis());
-        Ok((counts, time))
+        Ok(Timing { path, finalize, run })
     };
-    let (_, scalar) = measure("scalar", c"-fno-vectorize")?;
-    let (counts, vectorized) = measure("vectorized", c"-fvectorize")?;
-    println!(
-        "Every pixel is right on both paths. Vectors ran {:.1} times as fast.",
-        scalar.div_duration_f64(vectorized)
-    );
-
-    let output = &arguments.output;
-    write_picture(output, &counts).with_context(|| format!("cannot write {}", output.display()))?;
-    println!("Wrote {}", output.display());
-    Ok(())
+    let timings = [measure("scalar", "-fno-vectorize")?, measure("vectorized", "-fvectorize")?];
+    Ok((expected, timings))
 }
 
 fn draw(queue: &mut Queue<'_>, kernel: &Kernel<'_>) -> Result<(Vec<u32>, Duration)> {
     let mut counts = vec![u32::MAX; (WIDTH * HEIGHT) as usize];
     let arguments = KernelArguments { counts: counts.as_mut_ptr(), left: LEFT, top: TOP, pixel: PIXEL, limit: LIMIT };
-    let grid = Grid { size: [WIDTH, HEIGHT, 1], group: [64, 4, 1] };
+    let grid =
+        Grid { dimensions: 2, size: [WIDTH, HEIGHT, 1], group: [64, 4, 1], dynamic_group_size: 0, stack_size: 0 };
     let mut best = Duration::MAX;
     for _ in 0..RUNS {
         let start = Instant::now();
         // SAFETY: these are the kernel's arguments, and it writes one count for each work-item.
-        unsafe { queue.run(kernel, &grid, &arguments) }?;
+        unsafe { queue.run(kernel, &grid, (&raw const arguments).cast()) }?;
         best = best.min(start.elapsed());
     }
     Ok((counts, best))
@@ -97,7 +132,7 @@ fn colour(count: u32) -> [u8; 3] {
     std::array::from_fn(|channel| (from[channel] + (to[channel] - from[channel]) * position.fract()) as u8)
 }
 
-fn write_picture(path: &Path, counts: &[u32]) -> Result<()> {
+fn picture(counts: &[u32]) -> Result<Vec<u8>> {
     let palette: Vec<_> = (0..=LIMIT).map(colour).collect();
     let pixels: Vec<u8> = counts.iter().flat_map(|&count| palette[count as usize]).collect();
     let mut file = Vec::new();
@@ -106,5 +141,5 @@ fn write_picture(path: &Path, counts: &[u32]) -> Result<()> {
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&pixels)?;
     writer.finish()?;
-    Ok(std::fs::write(path, file)?)
+    Ok(file)
 }

@@ -1,0 +1,97 @@
+//! `gangway compile`: finalizes ahead of time, or shows a stage on the way.
+
+use crate::failure::usage;
+use crate::files::Destination;
+use crate::input::Input;
+use crate::output::{self, Format};
+use crate::{explain, progress, settings};
+use anyhow::Result;
+use gangway_code_object::Metadata;
+use gangway_finalizer::{Options, Program};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+/// Finalize kernels into a code object, which runs where there is no compiler
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gangway compile add.hsail                     Writes add.hsaco, for this CPU
+  gangway compile main.hsail lib.brig --target avx2 -o app.hsaco
+  gangway compile add.hsail --emit asm | less")]
+pub struct Arguments {
+    /// HSAIL or BRIG modules to link, or a code object to finalize again
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Where to write [default: the first FILE's name with .hsaco, or standard output for a stage]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Show a stage, and make no code object
+    #[arg(long, value_name = "STAGE")]
+    emit: Option<Stage>,
+    #[command(flatten)]
+    code: settings::Code,
+    /// Compile for gdb
+    #[arg(short = 'g', long)]
+    debug: bool,
+    /// Build in the checks for bad accesses and barriers
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Stage {
+    /// Gangway's IR, after all passes
+    Ir,
+    /// The C that goes to the compiler
+    C,
+    /// The assembly that the compiler makes of it
+    Asm,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { files, format, .. } = arguments;
+    let words = [("-g ", arguments.debug), ("-fcheck", arguments.check)];
+    let words: String = words.iter().filter(|(_, on)| *on).map(|(word, _)| *word).collect();
+    let (program, options) = Input::read(files)?.program(&arguments.code, &words)?;
+    let path = match (&arguments.output, arguments.emit) {
+        (Some(path), _) => path.clone(),
+        (None, None) => Path::new(files[0].file_name().unwrap_or_default()).with_extension("hsaco"),
+        (None, Some(stage)) => {
+            let (text, _) = emit(stage, &program, &options)?;
+            return format
+                .print(|| json!({"target": options.target.name(), "text": text}), || vec![text.trim_end().into()]);
+        }
+    };
+    let destination = Destination::new(&path)?;
+    if files.iter().any(|file| destination.replaces(file)) {
+        return Err(usage!("the output would replace the input {}; name another file with --output", path.display()));
+    }
+    let (bytes, metadata) = match arguments.emit {
+        Some(stage) => emit(stage, &program, &options).map(|(text, metadata)| (text.into_bytes(), metadata))?,
+        None => {
+            let code = progress::during(|| "Compiling".into(), || program.finalize(&options))?;
+            (code.bytes().to_vec(), code.metadata().clone())
+        }
+    };
+    destination.write(&bytes)?;
+    let (path, target, kernels) = (path.to_string_lossy(), metadata.target.name(), &metadata.kernels);
+    format.print(
+        || json!({"output": path, "target": target, "kernels": Vec::from_iter(kernels.iter().map(explain::describe))}),
+        || vec![format!("Wrote {path}: {} for {target}", output::count(kernels.len(), "kernel"))],
+    )
+}
+
+fn emit(stage: Stage, program: &Program, options: &Options) -> Result<(String, Metadata)> {
+    let work = || {
+        let translation = program.translate(options)?;
+        let text = match stage {
+            Stage::Ir => translation.ir,
+            Stage::C => translation.c,
+            Stage::Asm => translation.assembly(options)?,
+        };
+        Ok((text, translation.metadata))
+    };
+    progress::during(|| "Compiling".into(), work)
+}

@@ -1,0 +1,96 @@
+//! `gangway exec`: becomes another program, which finds our library in place of any other HSA runtime.
+
+use crate::embedded::{self, LINK_NAME, SONAME};
+use crate::failure::Status;
+use crate::files::Staged;
+use crate::settings::Debugging;
+use anyhow::{Context, Result, bail, ensure};
+use gangway_finalizer::Options;
+use rustix::fs::StatVfsMountFlags;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, DirBuilder};
+use std::io::ErrorKind;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Run an HSA program on Gangway's library, with nothing installed
+#[derive(clap::Args)]
+#[command(after_help = "\
+The exit status is the program's, or 127 if it was not found, 126 if it cannot run, and 125 if gangway failed.
+
+Examples:
+  gangway exec -- ./vector_add vector_add.brig
+  gangway exec --as-gpu --check -- ctest")]
+pub struct Arguments {
+    /// Report the agent as a GPU, for programs that insist on one (GANGWAY_DEVICE_TYPE=gpu)
+    #[arg(long)]
+    as_gpu: bool,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    debugging: Debugging,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let error = prepare(arguments).map_err(|error| Status::ExecFailed.because(error))?.exec();
+    let status = if error.kind() == ErrorKind::NotFound { Status::NotFound } else { Status::CannotExecute };
+    Err(status.because(format_args!("cannot run {}: {error}", arguments.command[0].display())))
+}
+
+fn prepare(arguments: &Arguments) -> Result<Command> {
+    let folder = unpack()?;
+    let mut command = Command::new(&arguments.command[0]);
+    command.args(&arguments.command[1..]).envs(arguments.debugging.variables()?);
+    command.envs(arguments.as_gpu.then_some(("GANGWAY_DEVICE_TYPE", "gpu")));
+    // The search path serves `dlopen` under either name, but loses to a program's RPATH. Preloading does not.
+    let mut prepend = |name, first: &OsStr| {
+        let rest = env::var_os(name).filter(|rest| !rest.is_empty());
+        command.env(name, Vec::from_iter([first].into_iter().chain(rest.as_deref())).join(OsStr::new(":")));
+    };
+    prepend("LD_LIBRARY_PATH", folder.as_os_str());
+    prepend("LD_PRELOAD", folder.join(SONAME).as_os_str());
+    // AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. Ours does not.
+    prepend("ASAN_OPTIONS", OsStr::new("verify_asan_link_order=0"));
+    Ok(command)
+}
+
+/// A folder with the library. It outlives this process, and later runs of the same build use it again.
+fn unpack() -> Result<PathBuf> {
+    let name = format!("gangway-{}", rustix::process::geteuid().as_raw());
+    let cache = Options::new("").ok().and_then(|options| options.cache);
+    let mut refusals = Vec::new();
+    for parent in [env::temp_dir(), "/tmp".into()].into_iter().chain(cache) {
+        match unpack_into(&std::path::absolute(parent.join(&name))?) {
+            Ok(folder) => return Ok(folder),
+            Err(error) => refusals.push(format!("{}: {error:#}", parent.display())),
+        }
+    }
+    refusals.dedup();
+    bail!("no folder can hold the library ({}); name one in TMPDIR", refusals.join("; "))
+}
+
+fn unpack_into(private: &Path) -> Result<PathBuf> {
+    ensure!(!private.to_string_lossy().contains([' ', ':', ';', '$']), "the dynamic linker cannot take this path");
+    let create = |folder: &Path| DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    create(private)?;
+    let found = private.symlink_metadata()?;
+    let is_ours = found.is_dir() && found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o022 == 0;
+    ensure!(is_ours, "another user could change {}", private.display());
+    ensure!(!rustix::fs::statvfs(private)?.f_flag.contains(StatVfsMountFlags::NOEXEC), "it is mounted noexec");
+
+    let library = embedded::library();
+    let folder = private.join(&blake3::hash(library).to_hex()[..16]);
+    create(&folder).context("cannot make a folder there")?;
+    if !fs::read(folder.join(SONAME)).is_ok_and(|bytes| bytes == library) {
+        Staged::file(&folder.join(SONAME), &[library], None)?.commit()?;
+    }
+    if !folder.join(LINK_NAME).exists() {
+        Staged::link(&folder.join(LINK_NAME), SONAME)?.commit()?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,127 @@
+//! `gangway info`: what Gangway finds on this machine, and how to mend what it lacks.
+
+use crate::hsa::{Agent, Runtime};
+use crate::output::{self, Format, NOTABLE, STRONG};
+use crate::{assembler, cache, embedded, settings};
+use anyhow::{Context, Result, anyhow, ensure};
+use gangway_code_object::{DefaultRounding, Profile, Target};
+use gangway_finalizer::{Module, Options, Program};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Show the agent, the compiler and the cache, and how to mend what is missing
+#[derive(clap::Args)]
+#[command(after_help = "\
+The exit status is 1 if kernels cannot be compiled and run here.
+
+Examples:
+  gangway info
+  gangway info --json | jq .target.name")]
+pub struct Arguments {
+    #[command(flatten)]
+    format: Format,
+}
+
+struct Facts {
+    agent: Agent,
+    options: Options,
+    compiler: Option<(PathBuf, String)>,
+    assembler: Option<PathBuf>,
+    cache: Option<cache::State>,
+    settings: BTreeMap<String, String>,
+    problems: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let options = settings::options("")?;
+    let (assembler, cache, trial) = (assembler::find(), cache::State::of(&options), try_kernel(&options));
+    let errors = [trial.as_ref().err(), assembler.as_ref().err(), cache.as_ref().err()];
+    let mut problems: Vec<_> = errors.into_iter().flatten().map(|error| format!("{error:#}")).collect();
+    problems.extend(cache.as_ref().ok().and_then(|cache| cache.problem.clone()));
+    let variables = std::env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+    let facts = Facts {
+        agent: Runtime::start()?.agent()?,
+        compiler: options.find_compiler().ok().map(|path| (path.clone(), version(&path).unwrap_or("unknown".into()))),
+        options,
+        assembler: assembler.ok(),
+        cache: cache.ok(),
+        settings: variables.filter(|(name, _)| name.starts_with("GANGWAY_")).collect(),
+        problems,
+    };
+    arguments.format.print(|| facts.as_json(), || facts.as_text())?;
+    trial.map_err(|_| anyhow!("kernels cannot be compiled and run here"))
+}
+
+/// Only compiling shows that the compiler is a GCC, and that it has its assembler and linker.
+fn try_kernel(options: &Options) -> Result<()> {
+    if let Some(feature) = options.target.missing_feature() {
+        anyhow::bail!("this CPU lacks {feature}, which the target {} needs; unset GANGWAY_CPU", options.target.name());
+    }
+    options.find_compiler().map_err(|_| {
+        anyhow!(
+            "the C compiler {:?} was not found; install the package gcc, or name a GCC in GANGWAY_CC",
+            options.compiler
+        )
+    })?;
+    let mut program = Program::new(Profile::Full, DefaultRounding::Default);
+    program.add_module(Module::parse(embedded::MANDELBROT.to_vec())?)?;
+    let code = program.finalize(&Options { cache: None, ..options.clone() });
+    code.map(drop).map_err(|error| anyhow!("{error}; install GCC 11 or later with binutils, or name one in GANGWAY_CC"))
+}
+
+fn version(compiler: &Path) -> Result<String> {
+    let said = Command::new(compiler).arg("--version").output()?;
+    ensure!(said.status.success(), "the compiler does not tell its version");
+    Ok(String::from_utf8_lossy(&said.stdout).lines().next().context("the compiler said nothing")?.into())
+}
+
+fn supported_targets() -> Vec<&'static str> {
+    Target::ALL.into_iter().filter(|target| target.missing_feature().is_none()).map(Target::name).collect()
+}
+
+impl Facts {
+    fn as_json(&self) -> Value {
+        let Facts { agent, options: Options { target, vectorize, .. }, .. } = self;
+        let regions = agent.regions.iter().map(|region| json!({"segment": region.segment, "size": region.size}));
+        json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "agent": {
+                "name": agent.name, "device_type": agent.device_type, "workgroup_max_size": agent.workgroup_max_size
+            },
+            "target": {
+                "name": target.name(), "lanes": target.lanes(), "vectorize": vectorize, "supported": supported_targets()
+            },
+            "threads": agent.threads,
+            "regions": Vec::from_iter(regions),
+            "compiler": self.compiler.as_ref().map(|(path, version)| {
+                json!({"path": path.to_string_lossy(), "version": version})
+            }),
+            "assembler": self.assembler.as_ref().map(|path| path.to_string_lossy()),
+            "cache": self.cache.as_ref().map(cache::State::as_json),
+            "settings": self.settings,
+            "problems": self.problems,
+        })
+    }
+
+    fn as_text(&self) -> Vec<String> {
+        let Facts { agent, options: Options { target, vectorize, .. }, .. } = self;
+        let lanes = if *vectorize { format!("{} lanes", target.lanes()) } else { "vectorizing is off".into() };
+        let regions = agent.regions.iter().map(|region| format!("{} {}", region.segment, output::size(region.size)));
+        let mut rows = vec![
+            ("Gangway", Some(env!("CARGO_PKG_VERSION").into())),
+            ("Agent", Some(format!("{}, as a {}", agent.name, agent.device_type.to_uppercase()))),
+            ("Target", Some(format!("{}, {lanes} (this CPU runs {})", target.name(), supported_targets().join(", ")))),
+            ("Threads", Some(agent.threads.to_string())),
+            ("Regions", Some(Vec::from_iter(regions).join(", "))),
+            ("Compiler", self.compiler.as_ref().map(|(path, version)| format!("{}, {version}", path.display()))),
+            ("Assembler", self.assembler.as_ref().map(|path| path.display().to_string())),
+            ("Cache", self.cache.as_ref().map(cache::State::as_text)),
+        ];
+        rows.extend(self.settings.iter().map(|(name, value)| ("Setting", Some(format!("{name}={value}")))));
+        let rows = rows.into_iter().map(|(name, value)| (STRONG, name, value.unwrap_or("missing".into())));
+        let problems = self.problems.iter().map(|problem| (NOTABLE, "Problem", problem.clone()));
+        rows.chain(problems).map(|(style, name, value)| format!("{style}{name:<10}{style:#} {value}")).collect()
+    }
+}

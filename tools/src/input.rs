@@ -1,0 +1,83 @@
+//! The files that hold kernels: HSAIL text, BRIG modules, or a code object. Their contents tell which.
+
+use crate::failure::usage;
+use crate::{assembler, files, settings};
+use anyhow::{Context, Result, bail};
+use gangway_code_object::{CodeObject, DefaultRounding, Kernel, Profile};
+use gangway_finalizer::{Module, Options, Program};
+use std::path::{Path, PathBuf};
+
+pub enum Input {
+    Modules(Program),
+    Code(Box<CodeObject>),
+}
+
+impl Input {
+    pub fn read(paths: &[PathBuf]) -> Result<Input> {
+        let mut modules = Vec::new();
+        for path in paths {
+            let (bytes, name) = (files::read(path)?, path.display().to_string());
+            if !bytes.starts_with(b"\x7fELF") {
+                modules.push((name, module(bytes, path)?));
+            } else if paths.len() == 1 {
+                return Ok(Input::Code(CodeObject::parse(bytes).context(name)?.into()));
+            } else {
+                return Err(usage!("{name} is a code object, which cannot be linked with other files"));
+            }
+        }
+        let profile = modules.first().map_or(Profile::Full, |(_, module)| module.profile());
+        let mut roundings = modules.iter().map(|(_, module)| module.rounding());
+        let rounding = roundings.find(|&mode| mode != DefaultRounding::Default).unwrap_or(DefaultRounding::Default);
+        let mut program = Program::new(profile, rounding);
+        modules.into_iter().try_for_each(|(name, module)| program.add_module(module).context(name))?;
+        Ok(Input::Modules(program))
+    }
+
+    /// The program, and how to finalize it: as a code object was made, but for what the flags say.
+    pub fn program(self, flags: &settings::Code, words: &str) -> Result<(Program, Options)> {
+        let options = settings::options(words)?;
+        let (program, options) = match self {
+            Input::Modules(program) => (program, options),
+            Input::Code(code) => {
+                let code = code.metadata();
+                let mut program = Program::new(code.profile, code.rounding);
+                code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
+                let (target, directives, part) = (code.target, code.directives.clone(), code.part);
+                let (debug, check) = (options.debug.max(code.debug), options.check || code.is_checked);
+                (program, Options { target, directives, part, debug, check, ..options })
+            }
+        };
+        Ok((program, flags.apply(options)))
+    }
+}
+
+fn module(bytes: Vec<u8>, path: &Path) -> Result<Module> {
+    let name = path.display().to_string();
+    if bytes.starts_with(b"HSA BRIG") || path.extension().is_some_and(|extension| extension == "brig") {
+        return Module::parse(bytes).context(name);
+    }
+    let text = assembler::normalize(&bytes);
+    if text.contains('\0') {
+        bail!("{name} is not HSAIL text, a BRIG module or a code object");
+    }
+    Module::parse(assembler::assemble(&text, path)?).context(name)
+}
+
+/// The kernel of this name, or with no name the only one. The `&` is optional, and so is a module's name.
+pub fn choose<'a>(kernels: &'a [Kernel], name: Option<&str>) -> Result<&'a Kernel> {
+    let bare = |name: &str| name.replace('&', "");
+    let having = |spell: fn(&Kernel) -> String| -> Vec<_> {
+        kernels.iter().filter(|kernel| name.is_none_or(|name| bare(name) == bare(&spell(kernel)))).collect()
+    };
+    let mut found = having(|kernel| kernel.symbol.to_string());
+    if found.is_empty() {
+        found = having(|kernel| kernel.symbol.name.clone());
+    }
+    let known = kernels.iter().map(|kernel| bare(&kernel.symbol.to_string())).collect::<Vec<_>>().join(", ");
+    match (&found[..], name) {
+        ([kernel], _) => Ok(kernel),
+        _ if kernels.is_empty() => bail!("the program defines no kernel"),
+        ([], Some(name)) => Err(usage!("no kernel is named {name}; the program has: {known}")),
+        _ => Err(usage!("choose one kernel with --kernel; the program has: {known}")),
+    }
+}

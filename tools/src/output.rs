@@ -1,0 +1,56 @@
+//! Standard output: text that has colour only on a terminal, or JSON.
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use serde_json::Value;
+use std::io::{ErrorKind, Write};
+use std::time::Duration;
+
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+#[derive(clap::Args)]
+pub struct Format {
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Format {
+    /// Prints a command's result in the form that was asked for. The text is a list of lines.
+    pub fn print(&self, json: impl FnOnce() -> Value, text: impl FnOnce() -> Vec<String>) -> Result<()> {
+        let lines = if self.json { vec![json().to_string()] } else { text() };
+        print(&(lines.join("\n") + "\n"))
+    }
+}
+
+/// A reader that has seen enough, as `head` does, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut stream = anstream::stdout().lock();
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Such as "1 file" or "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn size(bytes: u64) -> String {
+    const UNITS: [&str; 5] = ["bytes", "KiB", "MiB", "GiB", "TiB"];
+    let power = (bytes.max(1).ilog(1024) as usize).min(UNITS.len() - 1);
+    let number = bytes as f64 / 1024f64.powi(power as i32);
+    format!("{} {}", (number * 10.0).round() / 10.0, UNITS[power])
+}
+
+pub fn time(duration: Duration) -> String {
+    match duration.as_secs_f64() {
+        seconds @ 1.0.. => format!("{seconds:.2} s"),
+        seconds @ 1e-3.. => format!("{:.2} ms", seconds * 1e3),
+        seconds => format!("{:.1} µs", seconds * 1e6),
+    }
+}

@@ -1,0 +1,105 @@
+//! Gives a kernel its arguments, and dispatches it.
+
+use super::arguments::Value;
+use super::prepared::Prepared;
+use super::{crash, grid};
+use crate::failure::Status;
+use crate::hsa::{Code, Grid, Memory, Runtime};
+use crate::progress;
+use anyhow::{Result, bail};
+use gangway_code_object::{Kernel, VariableSegment};
+use gangway_finalizer::Options;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+/// Enough for any type of HSAIL.
+const GROUP_ALIGNMENT: u32 = 16;
+
+pub struct Launch<'a> {
+    pub program: &'a Prepared,
+    pub kernel: &'a Kernel,
+    pub grid: Grid,
+    pub repeat: u32,
+}
+
+fn is_checked() -> bool {
+    Options::aids().1
+}
+
+impl Launch<'_> {
+    /// Each run starts from the buffers in `values`, which then get the last run's results. Returns each run's time.
+    pub fn run(&mut self, values: &mut [Value]) -> Result<Vec<Duration>> {
+        let target = self.program.metadata().target;
+        if let Some(feature) = target.missing_feature() {
+            bail!("this CPU lacks {feature}, which code for {} needs; choose another --target", target.name());
+        }
+        let runtime = Runtime::start()?;
+        let agent = runtime.agent()?;
+        // Checks know the exact ends of an allocation, which fences would hide from them.
+        let allocate = if is_checked() { Runtime::allocate } else { Runtime::allocate_fenced };
+        let (mut segment, mut buffers) = (vec![0; self.kernel.kernarg_segment_size as usize], Vec::new());
+        for (argument, value) in self.kernel.arguments.iter().zip(values) {
+            let slot = &mut segment[argument.offset as usize..][..argument.size as usize];
+            match value {
+                Value::Bytes(bytes) => slot.copy_from_slice(bytes),
+                Value::Group(size) => slot.copy_from_slice(&self.reserve_group_memory(*size).to_le_bytes()),
+                Value::Buffer(array) => {
+                    let memory = allocate(&runtime, &agent, &array.bytes)?;
+                    slot.copy_from_slice(&(memory.address() as u64).to_le_bytes());
+                    buffers.push((memory, &mut array.bytes));
+                }
+            }
+        }
+        grid::check_limits(&self.grid, self.kernel, &agent).map_err(|error| Status::Usage.because(error))?;
+        let kernarg = runtime.allocate(&agent, &segment)?;
+
+        let code = progress::during(|| "Compiling".into(), || self.program.hand_to(&runtime))?;
+        let (done, repeat) = (AtomicU32::new(0), self.repeat);
+        let status = || format!("Run {} of {repeat}", done.load(Ordering::Relaxed) + 1);
+        let times = progress::during(status, || self.dispatch(&runtime, &code, &kernarg, &mut buffers, &done))?;
+        buffers.iter_mut().for_each(|(memory, bytes)| bytes.copy_from_slice(memory.bytes()));
+        Ok(times)
+    }
+
+    /// The offset of `size` more bytes. Sums that overflow stay too large for the agent.
+    fn reserve_group_memory(&mut self, size: u32) -> u32 {
+        let fixed = self.kernel.group_segment_size;
+        let end = fixed.saturating_add(self.grid.dynamic_group_size);
+        let offset = end.checked_next_multiple_of(GROUP_ALIGNMENT).unwrap_or(u32::MAX);
+        self.grid.dynamic_group_size = offset.saturating_add(size) - fixed;
+        offset
+    }
+
+    fn dispatch(
+        &self,
+        runtime: &Runtime,
+        code: &Code<'_>,
+        kernarg: &Memory<'_>,
+        buffers: &mut [(Memory<'_>, &mut Vec<u8>)],
+        done: &AtomicU32,
+    ) -> Result<Vec<Duration>> {
+        let name = self.kernel.symbol.to_string();
+        let (mut loaded, mut queue, mut times) = (code.load(&name)?, runtime.queue()?, Vec::new());
+        let mut variables = self.program.metadata().variables.iter();
+        let has_state = variables.any(|variable| variable.segment == VariableSegment::Global && !variable.is_const);
+        let hint = match is_checked() {
+            true => "the checks did not see it coming, so run it with --debug in gdb",
+            false => "compare the grid with the buffers' sizes, or run it with --check to find the line",
+        };
+        crash::report_from_now_on(&name, hint);
+        for run in 0..self.repeat {
+            done.store(run, Ordering::Relaxed);
+            if has_state && run != 0 {
+                loaded = code.load(&name)?;
+            }
+            buffers.iter_mut().for_each(|(memory, bytes)| memory.bytes().copy_from_slice(bytes));
+            let start = Instant::now();
+            // SAFETY: the arguments have the kernel's layout. That it stays within its buffers is the user's promise,
+            // as with any program that they start, and `crash` reports it if it visibly does not.
+            let result = unsafe { queue.run(&loaded, &self.grid, kernarg.address()) };
+            times.push(start.elapsed());
+            result.map_err(|error| Status::Fault.because(format_args!("the kernel {name} did not finish: {error}")))?;
+        }
+        Ok(times)
+    }
+}

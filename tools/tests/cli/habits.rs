@@ -1,0 +1,57 @@
+//! What all commands have in common.
+
+use crate::sandbox::{Sandbox, assert_has};
+
+#[test]
+fn every_command_has_help_with_examples() {
+    let sandbox = Sandbox::empty();
+    let help = sandbox.ok("gangway --help");
+    let commands =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let commands: Vec<_> = commands.filter(|name| *name != "help").collect();
+    assert!(commands.len() >= 10, "{help}");
+    for name in commands {
+        let help = sandbox.ok(&format!("gangway {name} --help"));
+        assert_has(help.split_once("Examples:").unwrap_or_default().1, &format!("gangway {name}"));
+    }
+    sandbox.refused("gangway isntall", 2, "'install'");
+}
+
+#[test]
+fn bash_completes_commands_and_values() {
+    let sandbox = Sandbox::empty();
+    let complete = |words: &str, index| {
+        sandbox.ok(&format!(
+            "source <(gangway completions bash); COMP_WORDS=({words}); COMP_CWORD={index}
+            _gangway gangway ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
+        ))
+    };
+    assert_eq!(complete("gangway ex", 1), "exec explain\n");
+    assert_eq!(complete("gangway compile --target av", 3), "avx512 avx2\n");
+    assert_has(&sandbox.ok("gangway completions zsh"), "#compdef gangway");
+}
+
+#[test]
+fn colour_and_progress_are_only_for_a_terminal() {
+    let sandbox = Sandbox::new();
+    let on_terminal = |line: &str| sandbox.shell(&format!("TERM=xterm script -qec '{line}' /dev/null")).out;
+    assert_has(&on_terminal("gangway explain lookup.hsail"), "\x1b[33mgather");
+    assert_has(&on_terminal("gangway explain missing.hsail"), "\x1b[31merror:");
+    for line in ["NO_COLOR=1 gangway explain lookup.hsail", "gangway explain lookup.hsail 2>&1 | cat"] {
+        let text = on_terminal(line);
+        assert!(text.contains("gather") && !text.contains("\x1b[33m"), "{text:?}");
+    }
+
+    sandbox.program("slow-cc", "sleep 1; exit 1");
+    assert_has(&on_terminal("GANGWAY_CC=slow-cc gangway compile lookup.hsail"), "Compiling (");
+    let message = sandbox.refused("TERM=xterm GANGWAY_CC=slow-cc gangway compile lookup.hsail", 1, "slow-cc");
+    assert!(!message.contains(['\x1b', '\r']), "{message:?}");
+}
+
+#[test]
+fn a_reader_may_stop_early_but_a_full_disk_is_an_error() {
+    let sandbox = Sandbox::new();
+    let run = "gangway run vector_add.hsail --grid 100000 zeros:f32 range:f32 range:f32 -p sum --json";
+    assert_eq!(sandbox.ok(&format!("{run} | head -c 1")), "{");
+    sandbox.refused("gangway cache > /dev/full", 1, "cannot write to standard output");
+}

@@ -1,0 +1,51 @@
+//! `gangway info` and `gangway cache`.
+
+use crate::sandbox::{Sandbox, assert_has};
+use serde_json::{Value, json};
+
+#[test]
+fn info_shows_the_machine_under_the_settings() {
+    let info = Sandbox::empty().json("GANGWAY_THREADS=3 GANGWAY_CPU=portable GANGWAY_DEVICE_TYPE=gpu gangway info");
+    assert_eq!((&info["threads"], &info["target"]["name"]), (&json!(3), &json!("portable")));
+    assert_eq!((&info["agent"]["device_type"], &info["settings"]["GANGWAY_THREADS"]), (&json!("gpu"), &json!("3")));
+    assert!(info["regions"].as_array().unwrap().contains(&json!({"segment": "group", "size": 1 << 20})), "{info}");
+    assert_has(info["compiler"]["version"].as_str().unwrap(), "gcc");
+    assert_eq!(info["problems"], json!([]));
+}
+
+#[test]
+fn info_says_how_to_mend_what_is_missing() {
+    let sandbox = Sandbox::empty();
+    let outcome = sandbox.shell("mkdir -m 777 open && PATH=${PATH%%:*} GANGWAY_CACHE_DIR=open gangway info");
+    assert_eq!(outcome.status, 1);
+    for advice in
+        ["install the package gcc", "install the package hsail-tools", "only you can write in GANGWAY_CACHE_DIR"]
+    {
+        assert_has(&outcome.out, advice);
+    }
+    let outcome = sandbox.shell("GANGWAY_CC=false gangway info --json");
+    let info: Value = serde_json::from_str(&outcome.out).unwrap();
+    assert!(outcome.status == 1 && info["problems"][0].as_str().unwrap().contains("GCC 11"), "{info}");
+    sandbox.refused("GANGWAY_CPU=neon gangway info", 1, "the targets are");
+    sandbox.refused("GANGWAY_THREADS=many gangway info", 1, "not a number");
+}
+
+#[test]
+fn the_cache_is_shown_kept_small_and_cleared() {
+    let sandbox = Sandbox::new();
+    let gangway = "env -u GANGWAY_CACHE_DIR XDG_CACHE_HOME=$PWD/xdg gangway";
+    assert_eq!(sandbox.json(&format!("{gangway} cache clear"))["files"], 0);
+    sandbox.ok(&format!("{gangway} compile lookup.hsail --no-vectorize"));
+    let state = sandbox.json(&format!("{gangway} cache"));
+    assert_eq!((&state["folder"], &state["files"]), (&json!(sandbox.path("xdg/gangway")), &json!(1)));
+
+    let limit = state["bytes"].as_u64().unwrap() * 3 / 2;
+    let gangway = format!("GANGWAY_CACHE_SIZE={limit} {gangway}");
+    sandbox.ok(&format!("{gangway} compile vector_add.hsail --no-vectorize"));
+    let state = sandbox.json(&format!("{gangway} cache show"));
+    assert_eq!((&state["files"], &state["limit"]), (&json!(1), &json!(limit)));
+
+    sandbox.write("xdg/gangway/notes.so", "mine");
+    assert_has(&sandbox.ok(&format!("{gangway} cache clear")), "Removed 1 file (");
+    assert_eq!(sandbox.ok("ls -A xdg/gangway"), "notes.so\n");
+}

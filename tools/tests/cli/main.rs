@@ -1,0 +1,13 @@
+//! Drives the `gangway` command as a user does.
+
+mod compile;
+mod demo;
+mod documents;
+mod exec;
+mod habits;
+mod install;
+mod machine;
+mod numpy;
+mod refusals;
+mod run;
+mod sandbox;
