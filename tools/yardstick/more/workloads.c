@@ -69,7 +69,7 @@ static int compare_words(const void *left, const void *right) {
 }
 
 static void bitonic(Launch *launch, void **expected) {
-    const int n = 1 << 17;
+    const int n = scale << 17;
     uint32_t *out = add_output(launch, expected, n * 4);
     memcpy(out, add_random_words(launch, n), n * 4);
     set_grid(launch, n / 2, 1, 256, 1);
@@ -210,7 +210,7 @@ static void hash64(Launch *launch, void **expected) {
 }
 
 static void feistel(Launch *launch, void **expected) {
-    const int n = 1 << 17;
+    const int n = scale << 17;
     uint32_t *out = add_output(launch, expected, n * 8), *in = add_random_words(launch, n * 2);
     uint32_t *boxes = add_random_words(launch, 1024), *keys = add_random_words(launch, 16);
     set_grid(launch, n, 1, 256, 1);
@@ -226,7 +226,7 @@ static void feistel(Launch *launch, void **expected) {
 }
 
 static void lorenz(Launch *launch, void **expected) {
-    const int n = 1 << 15, steps = 250;
+    const int n = scale << 15, steps = 250;
     double *out = add_output(launch, expected, n * 8), (*starts)[3] = add_buffer(launch, n * 24);
     add_u32(launch, steps);
     set_grid(launch, n, 1, 64, 1);
