@@ -1,7 +1,10 @@
 //! Runs a chunk of work-groups: places each in the grid, gives it memory, and picks the kernel's body for it.
 
 use crate::dispatch::volume;
+use crate::race::Race;
 use gangway_code_object::abi::{Body, Group, Launch, MEMORY_ALIGNMENT, Plan, status};
+use gangway_runtime::wait;
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -11,6 +14,7 @@ pub struct Groups<'a> {
     plan: &'a Plan,
     general: &'a Body,
     fast: &'a [Body],
+    rival: Option<&'a Body>,
 }
 
 impl<'a> Groups<'a> {
@@ -21,7 +25,8 @@ impl<'a> Groups<'a> {
         // SAFETY: the caller's promise.
         let (general, fast) =
             unsafe { std::slice::from_raw_parts(plan.bodies, plan.body_count as usize) }.split_last()?;
-        Some(Groups { launch, plan, general, fast })
+        // SAFETY: the same.
+        Some(Groups { launch, plan, general, fast, rival: unsafe { plan.rival.as_ref() } })
     }
 
     /// Where the private segments and the gangs' state start in a work-group's memory, and where that ends.
@@ -41,7 +46,7 @@ impl<'a> Groups<'a> {
     }
 
     /// `memory` holds the addresses of the group segment, the private segments and the state.
-    pub fn run(&self, worker: *mut c_void, memory: [u64; 3], first: u64, count: u64) -> u32 {
+    pub fn run(&self, worker: *mut c_void, memory: [u64; 3], first: u64, count: u64, race: &Cell<Race>) -> u32 {
         let launch = self.launch;
         let [group_memory, private_memory, state] = memory;
         let (id, origin, extent) = ([0; 3], [0; 3], launch.grid_size);
@@ -54,13 +59,23 @@ impl<'a> Groups<'a> {
             self.place(&mut group, axis, id as u32);
             rest = if rest == 0 { 0 } else { rest / u64::from(groups) };
         }
+        let mut time = self.rival.map_or(0, |_| wait::now());
         for _ in 0..count {
             // SAFETY: the launch is live, as `new` requires.
             if unsafe { &*launch.cancel }.load(Relaxed) != 0 {
                 break;
             }
-            if let Err(status) = self.run_group(&group, guarded) {
+            let outcome = match self.rival.filter(|_| race.get().picks_rival()) {
+                Some(rival) => self.run_part(rival, &group, [0, group.extent[0], 0, group.extent[1]]),
+                None => self.run_group(&group, guarded),
+            };
+            if let Err(status) = outcome {
                 return status;
+            }
+            if self.rival.is_some() {
+                let (mut state, before) = (race.get(), std::mem::replace(&mut time, wait::now()));
+                state.note(time - before);
+                race.set(state);
             }
             for axis in 0..3 {
                 let next = Some(group.id[axis] + 1).filter(|&next| next < launch.group_count[axis]);

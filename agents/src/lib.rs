@@ -18,6 +18,7 @@ mod machine;
 mod policy;
 mod pool;
 mod processor;
+mod race;
 mod report;
 mod requests;
 mod seats;

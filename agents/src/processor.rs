@@ -50,6 +50,10 @@ impl Processor<'_> {
     fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, packet_id: u64) -> Result<()> {
         let metadata = kernel.metadata();
         let Some(mut grid) = dispatch::check(packet, metadata)? else { return Ok(()) };
+        if metadata.is_transposed {
+            grid.size.swap(0, 1);
+            grid.group_size.swap(0, 1);
+        }
         if let Some(tile) = metadata.tile {
             grid.group_size = policy::cut(grid.size, tile, metadata.cost, self.pool.threads());
         }

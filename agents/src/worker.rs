@@ -4,6 +4,7 @@ use crate::checker::Checker;
 use crate::coroutines::{Scheduler, Wait};
 use crate::dispatch::volume;
 use crate::groups::Groups;
+use crate::race::Race;
 use crate::report::Report;
 use crate::requests::{self, Asker};
 use crate::seats::{Seat, Seats};
@@ -18,6 +19,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
+const RACES: usize = 16;
 const SEAT_WAIT: Duration = Duration::from_micros(100);
 
 /// The least memory that a worker maps for its kernels.
@@ -42,6 +44,9 @@ pub struct Worker {
     /// Only lends its stack, to kernels that may need more than a thread has.
     outer: Scheduler,
     checker: Checker,
+    /// For the kernels that ran last, by the address of their bodies.
+    races: [(Cell<usize>, Cell<Race>); RACES],
+    next_race: Cell<usize>,
     /// These two last for one call of a kernel's entry.
     seat: Cell<Option<Seat>>,
     fault: Cell<Option<Error>>,
@@ -49,8 +54,8 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(seats: Arc<Seats>) -> Worker {
-        let (memory, scheduler, outer, checker, seat, fault) = Default::default();
-        Worker { seats, memory, scheduler, outer, checker, seat, fault }
+        let (memory, scheduler, outer, checker, races, next_race, seat, fault) = Default::default();
+        Worker { seats, memory, scheduler, outer, checker, races, next_race, seat, fault }
     }
 
     /// Waits for a seat if the worker has none yet, unless the dispatch is cancelled.
@@ -66,6 +71,17 @@ impl Worker {
 
     pub fn pause(&self) {
         self.scheduler.suspend(Wait::Turn);
+    }
+
+    /// Only a kernel with a rival has a use for its race.
+    fn race(&self, plan: &Plan) -> &Cell<Race> {
+        let known = self.races.iter().find(|(owner, _)| plan.rival.is_null() || owner.get() == plan.bodies.addr());
+        known.map(|(_, race)| race).unwrap_or_else(|| {
+            let (owner, race) = &self.races[self.next_race.replace((self.next_race.get() + 1) % RACES)];
+            owner.set(plan.bodies.addr());
+            race.set(Race::new());
+            race
+        })
     }
 
     /// The first fault is kept, and cancels the dispatch.
@@ -132,15 +148,15 @@ unsafe extern "C" fn run_groups(
         return status::DONE;
     };
     // SAFETY: as above.
-    let native_stack = unsafe { (*launch).native_stack_size };
+    let (native_stack, race) = unsafe { ((*launch).native_stack_size, own.race(&*plan)) };
     let [private, state, size] = groups.memory_layout();
     let Some(start) = own.reserve(size as usize + 2 * MARGIN, native_stack != 0) else { return status::OUT_OF_MEMORY };
     let memory = [0, private, state].map(|offset| (start.addr() + MARGIN) as u64 + offset);
     if native_stack == 0 {
-        return groups.run(worker, memory, first, count);
+        return groups.run(worker, memory, first, count, race);
     }
     let outcome = Cell::new(status::DONE);
-    let ran = own.outer.run(1, native_stack, &|_| outcome.set(groups.run(worker, memory, first, count)));
+    let ran = own.outer.run(1, native_stack, &|_| outcome.set(groups.run(worker, memory, first, count, race)));
     ran.map_or(status::OUT_OF_MEMORY, |()| outcome.get())
 }
 

@@ -69,7 +69,7 @@ impl Program {
             log::info!("kernel {}: {}", source.symbol, plan.code.summary(options.target));
             if explains {
                 ir += &format!("kernel {}\n{}{}", source.symbol, plan.code, print(&plan.functions));
-                let remarks = if let Code::Gangs { bodies } = &plan.code {
+                let remarks = if let Code::Gangs { bodies, .. } = &plan.code {
                     emit::remarks(origin, &bodies[0])
                 } else {
                     Vec::new()
@@ -145,7 +145,7 @@ fn select(mut variables: Vec<Variable>, part: Part) -> Vec<Variable> {
 fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
     let (path, tile) = match &plan.code {
         Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
-        Code::Gangs { bodies } => (Path::Gangs, [bodies[0].layout.width(), bodies[0].layout.rows]),
+        Code::Gangs { bodies, .. } => (Path::Gangs, [bodies[0].layout.width(), bodies[0].layout.rows]),
     };
     Kernel {
         symbol: source.symbol.clone(),
@@ -160,5 +160,6 @@ fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
         path,
         tile: plan.ignores_groups.then_some(tile),
         cost: plan.cost,
+        is_transposed: matches!(plan.code, Code::Gangs { is_transposed: true, .. }),
     }
 }

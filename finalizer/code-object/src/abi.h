@@ -63,6 +63,7 @@ struct Plan {
     u32 body_count;
     u32 private_size;
     u32 waits;
+    const Body *rival;
 };
 
 typedef struct {

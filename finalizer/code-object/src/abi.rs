@@ -181,6 +181,8 @@ pub struct Plan {
     /// Not zero if work-items wait for each other. One body then runs the whole work-group, and each gang needs
     /// private memory and state of its own. Otherwise the gangs share those of one.
     pub waits: u32,
+    /// Null, or a body that takes any rectangle too, and may be faster than the others or slower.
+    pub rival: *const Body,
 }
 
 /// A kernel's code for one shape of gang. This stands in arrays, so it cannot grow.

@@ -106,6 +106,9 @@ pub struct Kernel {
     pub tile: Option<[u32; 2]>,
     /// A rough count of the instructions that one work-item runs, or `None` if loops make it unknown.
     pub cost: Option<u32>,
+    /// Whether its launch, and its tile, have x and y exchanged.
+    #[serde(default)]
+    pub is_transposed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 /// How an assembler names a source that it has put into the section.
 const EMBEDDED: &str = "hsa::self()";
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Lines {
-    pub files: Vec<String>,
+    files: Vec<String>,
     /// The offset from which each holds, an index into `files`, and the line. In order of offset.
     rows: Vec<(u32, usize, u32)>,
 }

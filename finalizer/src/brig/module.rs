@@ -138,12 +138,6 @@ impl Module {
         self.rounding
     }
 
-    /// Gives another name to the file that the lines of the debug section are in.
-    pub fn with_source_name(mut self, name: &str) -> Module {
-        Arc::make_mut(&mut self.lines).files.fill(name.into());
-        self
-    }
-
     pub(super) fn code(&self, offset: u32) -> Result<Entry<'_>> {
         self.code.find(&self.bytes, offset)
     }

@@ -30,14 +30,24 @@ pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -
     calls::functions(out, source, name, &plan.functions);
     let (bodies, waits) = match &plan.code {
         Code::Scalar { function, waits, .. } => (vec![scalar(out, kernel, function, *waits)], *waits),
-        Code::Gangs { bodies } => {
-            let describe = |(number, body)| gangs(out, kernel, number, body);
+        Code::Gangs { bodies, .. } => {
+            let describe = |(number, body)| gangs(out, kernel, number + 1 == bodies.len(), body);
             (bodies.iter().enumerate().map(describe).collect(), bodies.iter().any(|body| body.regions.len() > 1))
         }
     };
+    let mut rival = "0".to_owned();
+    if let Code::Gangs { rival: Some(function), .. } = &plan.code {
+        rival = format!("&(const Body){}", scalar(out, kernel, function, false));
+    }
     emit!(out, "EXPORT u32 {name}(const Launch *launch, void *worker, u64 first, u64 count) {{");
     emit!(out, "static const Body bodies[] = {{{}}};", bodies.join(", "));
-    emit!(out, "const Plan plan = {{bodies, {}, {}, {}}};", bodies.len(), kernel.private_size, u32::from(waits));
+    emit!(
+        out,
+        "const Plan plan = {{bodies, {}, {}, {}, {rival}}};",
+        bodies.len(),
+        kernel.private_size,
+        u32::from(waits)
+    );
     let run = "launch->services->run_groups(launch, worker, &plan, first, count)";
     if rounding == Rounding::Nearest && !flushes {
         emit!(out, "return {run};\n}}");
@@ -77,9 +87,9 @@ fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool) -> Strin
 }
 
 /// Prints a body of gangs, and returns its description.
-fn gangs(out: &mut String, kernel: &Kernel, number: usize, body: &Body) -> String {
+fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> String {
     let &Kernel { source, entry: owner, ref private_size, .. } = kernel;
-    let name = format!("{owner}_body{number}");
+    let name = format!("{owner}_body{}", u32::from(is_general));
     let (mut kept, mut shared, mut handover) = (String::new(), String::new(), String::new());
     for (slot, data) in &body.slots {
         let shape = data.shape.unwrap_or(Shape::UNIFORM);
@@ -92,7 +102,7 @@ fn gangs(out: &mut String, kernel: &Kernel, number: usize, body: &Body) -> Strin
             kept.extend(copies(shape, body.layout).into_iter().map(field));
         }
     }
-    source.rename(out, &name, "kernel_", kernel.name, if number == 0 { "_fast" } else { "_general" });
+    source.rename(out, &name, "kernel_", kernel.name, if is_general { "_general" } else { "_fast" });
     emit!(out, "typedef struct {{ {kept}}} {name}_state;\nstatic u32 {name}({BODY_PARAMETERS}) {{");
     emit!(out, "{OPENING}{}{shared}", declare_fixed(body.regions.iter().map(|(f, _)| f), None));
     emit!(out, "const u64 all_private = group->private_memory;\n{name}_state *const states = (void *)group->state;");
@@ -103,7 +113,7 @@ fn gangs(out: &mut String, kernel: &Kernel, number: usize, body: &Body) -> Strin
         emit!(out, "const mask active = first_lanes(right - x);");
         emit!(out, "const u64 private_memory = all_private + gang * {} * {private_size};", body.layout.size());
         emit!(out, "{name}_state *const state = states + gang;");
-        let values = Values::in_gangs(f, shapes, body.layout);
+        let values = Values::in_gangs(f, shapes, body.layout, is_general);
         Statements { values, slots: &body.slots, label: format!("r{number}"), owner, source, out }.function();
         source.line(out, Location::default());
         emit!(out, "}}\n{handover}");

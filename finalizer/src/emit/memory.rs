@@ -4,7 +4,7 @@ use super::emit;
 use super::statements::{Statements, expand};
 use super::values::{At, Form, c_type, copies, lanes_types, memory_type};
 use crate::ir::{Access, AtomicOp, Extend, Op, Order, Segment, Type, Value, Width};
-use crate::passes::Shape;
+use crate::passes::{Shape, Why};
 
 /// One way to reach the lanes' addresses: a family of helpers in the headers, and the arguments that locate the lanes.
 struct Way {
@@ -21,6 +21,8 @@ enum Family {
     Strided,
     /// A base, a vector of signed 32-bit indexes and a scale.
     Indexed,
+    /// An address, and a vector of word numbers that are all within two registers from there.
+    Near,
     /// A vector of addresses.
     Far,
     /// A linear index that wraps around within the vector.
@@ -86,16 +88,32 @@ impl Statements<'_> {
             }
             (Some(0), None) if matches!(access.scale, 1 | 2 | 4 | 8) => {
                 let (scale, first) = (access.scale, format!("{first_index}[0]"));
-                let tried = guessed(index_shape, scale).map(|stride| {
+                // A pattern made of IDs is often a row, or else compact, as in butterflies. It changes seldom.
+                let is_pattern = index_shape.varies == Some(Why::Arithmetic) && !values.is_brief;
+                let bytes = i64::from(access.width.bytes());
+                let in_a_row = (is_pattern && bytes % scale == 0).then_some(bytes / scale);
+                let address = self.address(value, access, &first_base, &first);
+                let mut tried = Vec::from_iter(guessed(index_shape, scale).or(in_a_row).map(|stride| {
                     let condition =
                         format!("is_ramp_vu32({first_index}, {stride}, {mask}) && {}", unwrapped(&first, stride));
-                    (condition, strided(stride * scale, self.address(value, access, &first_base, &first)))
-                });
+                    (condition, strided(stride * scale, address.clone()))
+                }));
+                let is_store = values.f[value].ty == Type::Void;
+                if is_pattern && bytes == 4 && values.layout.lanes >= if is_store { 16 } else { 8 } {
+                    let test = match access.segment {
+                        _ if is_store => format!("rises_nearby({first_index}, {scale})"),
+                        Segment::Group | Segment::Private => format!("is_near({first_index}, {scale}, {mask})"),
+                        _ => format!("is_near({first_index}, {scale}, {mask}) && is_in_one_page({address})"),
+                    };
+                    let near = way(Family::Near, format!("{address}, words_from_first({first_index}, {scale})"));
+                    // No index is further from the first than with this stride.
+                    tried.push((format!("{test} && {}", unwrapped(&first, 10)), near));
+                }
                 let place = match access.extend {
                     Extend::Zero => format!("{first_base} + ({scale}ull << 31), {first_index} ^ 0x80000000u, {scale}"),
                     _ => format!("{first_base}, {first_index}, {scale}"),
                 };
-                (tried.into_iter().collect(), way(Family::Indexed, place))
+                (tried, way(Family::Indexed, place))
             }
             _ if values.f.as_const(index) == Some(0) => {
                 let tried = guessed(base_shape, 1).map(|bytes| {
@@ -131,7 +149,7 @@ impl Statements<'_> {
     /// What to add to the name of a gather or a scatter, for which targets with this many lanes have an instruction.
     fn apart(&self, access: Access, native_lanes: u32) -> &'static str {
         let is_loop = access.width.bytes() < 4 || self.values.layout.lanes < native_lanes;
-        if is_loop && self.values.is_crowded { "_apart" } else { "" }
+        if is_loop && self.values.is_brief { "_apart" } else { "" }
     }
 
     /// What has a copy wherever the access happens. A load is shared by rows whose masks alone differ.
@@ -179,6 +197,7 @@ impl Statements<'_> {
             (Family::Contiguous, _, mask) => format!("load_masked_{stored}({place}, {mask})"),
             (Family::Strided, _, mask) => format!("load_strided_{stored}({place}, {mask})"),
             (Family::Indexed, _, mask) => format!("gather{apart}_{stored}({place}, {mask})"),
+            (Family::Near, ..) => format!("load_near({place})"),
             (Family::Far, _, mask) => format!("gather_far_{stored}({place}, {mask})"),
             (Family::Wrapped, _, mask) => format!("gather_wrapped_{stored}({place}, {mask})"),
         };
@@ -217,6 +236,7 @@ impl Statements<'_> {
                     (Family::Contiguous, _, mask) => format!("store_masked_{stored}({place}, {data}, {mask});"),
                     (Family::Strided, _, mask) => format!("store_strided_{stored}({place}, {data}, {mask});"),
                     (Family::Indexed, _, mask) => format!("scatter{apart}_{stored}({place}, {data}, {mask});"),
+                    (Family::Near, _, mask) => format!("store_near({place}, {data}, {mask});"),
                     (Family::Far, _, mask) => format!("scatter_far_{stored}({place}, {data}, {mask});"),
                     (Family::Wrapped, _, mask) => format!("scatter_wrapped_{stored}({place}, {data}, {mask});"),
                 };

@@ -13,7 +13,7 @@ pub fn remarks(source: &Source, body: &Body) -> Vec<Remark> {
     let mut all: Vec<Remark> =
         body.divergent_loops.iter().map(|&at| remark(at, Remarkable::DivergentLoop, waiting.into())).collect();
     for (f, shapes) in &body.regions {
-        let (values, out) = (Values::in_gangs(f, shapes, body.layout), &mut String::new());
+        let (values, out) = (Values::in_gangs(f, shapes, body.layout, false), &mut String::new());
         let code = Statements { values, slots: &body.slots, label: String::new(), owner: "", source, out };
         for value in f.instructions(&f.reachable()) {
             all.extend(code.slowness(value).map(|(what, detail)| remark(f[value].location, what, detail)));
@@ -43,7 +43,7 @@ impl Statements<'_> {
                     _ => "its address is no constant step in x".into(),
                 };
                 if self.may_avoid_gather(value, access)? {
-                    detail += "; a test avoids that where the addresses turn out to be in a row or all the same";
+                    detail += "; a test avoids that where the addresses turn out to be close together";
                 }
                 return Some((if inst.ty == Type::Void { Remarkable::Scatter } else { Remarkable::Gather }, detail));
             }

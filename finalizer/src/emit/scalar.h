@@ -21,11 +21,11 @@ typedef int b1;
 // then overwrite x with the old value before it adds.
 #define OPAQUE(value) ({ __auto_type hidden = (value); __asm__("" : "+r"(hidden)); hidden; })
 
-// These give the old value, of which `new` is an expression.
+// These give the old value, of which `new` is an expression. A relaxed update that changes nothing is a load.
 #define UPDATE(Type, address, new) ({ Type *place = (Type *)(address), old = *place; *place = new; old; })
 #define UPDATE_ATOMICALLY(Type, address, new, order) ({ \
     Type *place = (Type *)(address), old = __atomic_load_n(place, __ATOMIC_RELAXED); \
-    while (!__atomic_compare_exchange_n(place, &old, new, 1, order, __ATOMIC_RELAXED)) {} \
+    while ((order != __ATOMIC_RELAXED || (new) != old) && !__atomic_compare_exchange_n(place, &old, new, 1, order, __ATOMIC_RELAXED)) {} \
     old; \
 })
 

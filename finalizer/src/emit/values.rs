@@ -78,22 +78,22 @@ pub struct Values<'a> {
     /// `None` on the scalar path.
     pub shapes: Option<&'a Shapes>,
     pub layout: Layout,
-    /// Whether the function has so many accesses that GCC would take far too long over a loop for each.
-    pub is_crowded: bool,
+    /// Whether GCC's time counts for more than that of accesses: in the general body, or where there are very many.
+    pub is_brief: bool,
 }
 
 impl<'a> Values<'a> {
     pub fn scalar_path(f: &'a Function) -> Values<'a> {
-        Values { f, shapes: None, layout: Layout::single(1), is_crowded: false }
+        Values { f, shapes: None, layout: Layout::single(1), is_brief: false }
     }
 
-    pub fn in_gangs(f: &'a Function, shapes: &'a Shapes, layout: Layout) -> Values<'a> {
+    pub fn in_gangs(f: &'a Function, shapes: &'a Shapes, layout: Layout, is_general: bool) -> Values<'a> {
         let accesses = f.instructions(&f.reachable()).filter(|&value| f[value].kind.access().is_some()).count();
         Values {
             f,
             shapes: Some(shapes),
             layout,
-            is_crowded: accesses * (layout.columns * layout.rows) as usize > CROWD,
+            is_brief: is_general || accesses * (layout.columns * layout.rows) as usize > CROWD,
         }
     }
 

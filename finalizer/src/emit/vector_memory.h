@@ -7,6 +7,35 @@ INLINE b1 stays_linear(u32 first, s64 stride, u32 bias) { return (u64)((first ^ 
 INLINE b1 is_ramp_vu32(vu32 a, u32 stride, mask active) { return !any(active & ~eq_vu32(a, ramp_vu32(a[0], stride))); }
 INLINE b1 is_ramp_vu64(vu64 a, u64 stride, mask active) { return !any(active & ~eq_vu64(a, ramp_vu64(a.low[0], stride))); }
 
+// Words that are all within two registers from the first lane's are two loads and a shuffle. That reads words which
+// nobody asked for, so it needs an active lane, and memory that has room after it or the same page.
+#define NEAR_BYTES (8 * LANES)
+INLINE vu32 words_from_first(vu32 at, int scale) { return (at - at[0]) * scale >> 2; }
+INLINE b1 is_near(vu32 at, int scale, mask active) {
+    return any(active) && !any(active & ~eq_vu32((at - at[0]) & ~((NEAR_BYTES - 4) / scale), splat_vu32(0)));
+}
+INLINE b1 is_in_one_page(u64 first) { return first % 4096 <= 4096 - NEAR_BYTES; }
+INLINE vu32 load_near(u64 first, vu32 words) { return __builtin_shuffle(load_u32(first), load_u32(first + 4 * LANES), words); }
+
+#if LANES == 16
+#define PREVIOUS(lane) ((lane) - 1)
+INLINE b1 rises_nearby(vu32 at, int scale) {
+    vu32 ahead = at - at[0];
+    return is_near(at, scale, ALL) && ult_vu32(__builtin_shuffle(ahead, (vu32)EACH_LANE(PREVIOUS)), ahead) == (ALL_LANES ^ 1);
+}
+
+// Rising words are the lanes spread out over the bits of a mask.
+INLINE void store_near(u64 first, vu32 words, vu32 a, mask active) {
+    vu32 bits = 1 << words;
+    bits |= __builtin_shuffle(bits, LANE_NUMBERS ^ 8), bits |= __builtin_shuffle(bits, LANE_NUMBERS ^ 4);
+    bits |= __builtin_shuffle(bits, LANE_NUMBERS ^ 2), bits |= __builtin_shuffle(bits, LANE_NUMBERS ^ 1);
+    u32 all = bits[0], stored = __builtin_ia32_pdep_si(active, all);
+    vu32 rest = __builtin_shuffle(a, LANE_NUMBERS + (u32)__builtin_popcount(all & 0xffff));
+    store_masked_u32(first, (vu32)__builtin_ia32_expandsi512_mask((vs32)a, (vs32)a, all), stored);
+    store_masked_u32(first + 64, (vu32)__builtin_ia32_expandsi512_mask((vs32)rest, (vs32)rest, all >> 16), stored >> 16);
+}
+#endif
+
 INLINE vu64 add_scaled(vu64 base, vu64 index, u64 scale) { return (vu64){base.low + index.low * scale, base.high + index.high * scale}; }
 
 #define WRAPPED_ADDRESS (base + ((u64)((first + lane * stride) ^ bias) - bias) * scale)

@@ -11,6 +11,9 @@ const MAX_INSTRUCTIONS: usize = 1600;
 /// With this many floating-point instructions, the processor no longer overlaps one gang of straight code with the next.
 const LONG: usize = 48;
 
+/// About as many vector instructions as take the time of one that goes lane by lane.
+const BY_LANE: usize = 40;
+
 /// A gang is `columns` vectors side by side in x, on each of `rows` rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -60,6 +63,8 @@ struct Profile {
     diverges: bool,
     /// Whether it has a gather or a scatter.
     gathers: bool,
+    /// Whether those and atomics are much of its work.
+    is_by_lane: bool,
     /// Whether it loads something that differs by row alone, or by lane alone.
     shares_loads: bool,
 }
@@ -69,12 +74,19 @@ impl Profile {
     /// hide its latency, and a gather costs as much when lanes have left.
     fn useful_vectors(&self) -> u32 {
         match (self.diverges, self.gathers) {
-            (true, true) => 1,
-            (false, true) => 2,
+            (_, true) => 2,
             (true, false) => 4 / self.widest / if self.has_floats { 1 } else { 2 },
             (false, false) => 8,
         }
     }
+}
+
+/// Whether a loop is so full of gathers, scatters or atomics that one work-item at a time might be faster. That depends
+/// on the data and on the processor, so the agent finds out.
+pub fn may_lose_to_scalar(general: &Body) -> bool {
+    let [(f, shapes)] = general.regions.as_slice() else { return false };
+    f.instructions(&f.reachable()).count() <= MAX_INSTRUCTIONS / 2
+        && profiles(f, shapes).iter().any(|profile| profile.is_by_lane)
 }
 
 /// One vector suits short straight code, which is bound by memory. A loop is bound by the latency of what it carries from
@@ -139,7 +151,9 @@ fn profile(f: &Function, shapes: &Shapes, header: Block, blocks: &[Block]) -> Op
     let loads =
         || f.instructions(blocks).filter(|&value| matches!(f[value].kind, Kind::Load(_))).map(|load| shapes[load]);
     let is_busy = f.instructions(blocks).any(|value| is_vector(&value) || f[value].kind.access().is_some());
+    let by_lane = |&value: &Value| gathers(f, shapes, value) || matches!(f[value].kind, Kind::Atomic(..));
     is_busy.then(|| Profile {
+        is_by_lane: f.instructions(blocks).filter(by_lane).count() * BY_LANE >= f.instructions(blocks).count(),
         registers: kept.iter().map(|&value| f[value].ty.bits() / 32).sum::<u32>() + 1,
         widest: kept.iter().map(|&value| f[value].ty.bits() / 32).fold(1, u32::max),
         has_floats: f.instructions(blocks).any(|value| f[value].ty.is_float() && is_vector(&value)),

@@ -9,6 +9,7 @@ mod induction;
 mod inline;
 mod layout;
 mod linearize;
+mod pairs;
 mod poll;
 mod prefetch;
 mod promote;
@@ -18,6 +19,7 @@ mod retype;
 mod shape;
 mod simplify;
 mod spin;
+mod transpose;
 mod widen;
 
 pub use canonical::canonicalize;
@@ -57,7 +59,13 @@ pub enum Code {
         waits: bool,
     },
     /// The best body first. The last takes any work-group, a masked vector at a time; the others are faster.
-    Gangs { bodies: Vec<Body> },
+    Gangs {
+        bodies: Vec<Body>,
+        /// The kernel for one work-item at a time, if that might be faster still.
+        rival: Option<Box<Function>>,
+        /// Whether x and y are exchanged in all of these.
+        is_transposed: bool,
+    },
 }
 
 /// A condition on a dispatch and a work-group: `holds`, a value in the only block of `function`.
@@ -83,9 +91,12 @@ impl Code {
     pub fn summary(&self, target: Target) -> String {
         match self {
             Code::Scalar { reason, .. } => format!("scalar, because {reason}"),
-            Code::Gangs { bodies } => {
-                let layout = bodies[0].layout;
-                format!("gangs of {}x{} work-items for {}", layout.width(), layout.rows, target.name())
+            Code::Gangs { bodies, rival, is_transposed } => {
+                let (mut sizes, target) = ([bodies[0].layout.width(), bodies[0].layout.rows], target.name());
+                sizes.rotate_left(usize::from(*is_transposed));
+                let lanes = if *is_transposed { ", with lanes along y" } else { "" };
+                let rival = if rival.is_some() { ", or scalar code while that proves faster" } else { "" };
+                format!("gangs of {}x{} work-items for {target}{lanes}{rival}", sizes[0], sizes[1])
             }
         }
     }
@@ -95,7 +106,7 @@ impl std::fmt::Display for Code {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Code::Scalar { function, .. } => write!(out, "scalar:\n{function}"),
-            Code::Gangs { bodies } => bodies.iter().enumerate().try_for_each(|(number, body)| {
+            Code::Gangs { bodies, .. } => bodies.iter().enumerate().try_for_each(|(number, body)| {
                 let mut regions = body.regions.iter().enumerate();
                 regions.try_for_each(|(region, (f, _))| write!(out, "body {number}, region {region}:\n{f}"))
             }),
@@ -196,7 +207,10 @@ fn tidy(f: &mut Function, callees_observe: bool) -> Result<()> {
 }
 
 fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bool) -> Result<Option<Code>> {
-    let single = Layout::single(options.target.lanes());
+    let (single, kernel) = (Layout::single(options.target.lanes()), &mut kernel.clone());
+    let is_transposed = run(kernel, "transposing", |f| transpose::transpose(f, ignores_groups))?;
+    let mut rival = Box::new(kernel.clone());
+    run(kernel, "joining pairs", |f| pairs::join_pairs(f, options.target == Target::Avx512))?;
     let f = &mut kernel.clone();
     run(f, "laying out private memory", |f| frame::share_private(f, frame, single))?;
     run(f, "adding polls", |f| poll::poll_loops(f, &[]))?;
@@ -209,7 +223,10 @@ fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bo
     run(f, "adding polls", |f| poll::poll_loops(f, &bounded))?;
     run(f, "simplifying", simplify)?;
     run(f, "prefetching", prefetch::prefetch)?;
-    Ok(body(f, layout)?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general] }))
+    let has_rival = layout::may_lose_to_scalar(&general) && !rival.contains(Kind::is_call);
+    let rival =
+        has_rival.then(|| run(&mut rival, "adding polls", |f| poll::poll_loops(f, &[])).map(|()| rival)).transpose()?;
+    Ok(body(f, layout)?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general], rival, is_transposed }))
 }
 
 fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {

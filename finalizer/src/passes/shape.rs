@@ -5,12 +5,13 @@ use super::divergence::Divergence;
 use crate::ir::{Block, Function, Kind, Leaf, Loops, Op, Slot, Value};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
-/// Why a value has to be a vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Why a value has to be a vector. Of several reasons, the last one counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Why {
+    /// It follows from the IDs and from what all lanes share.
     Arithmetic,
-    Memory,
     Divergence,
+    Memory,
 }
 
 /// The lanes of a vector are neighbours in x, and a gang may have several rows, which are neighbours in y.
@@ -54,14 +55,14 @@ impl Shape {
     fn with(self, other: Shape) -> Shape {
         Shape {
             stride: self.stride,
-            varies: self.varies.or(other.varies),
+            varies: self.varies.max(other.varies),
             by_row: self.by_row | other.by_row,
             by_gang: self.by_gang | other.by_gang,
         }
     }
 
     fn varying(self, why: Why, guess: Option<i64>) -> Shape {
-        Shape { stride: guess, varies: self.varies.or(Some(why)), ..self }
+        Shape { stride: guess, varies: self.varies.max(Some(why)), ..self }
     }
 
     /// The shape of something that is the one or the other, for all lanes alike.
