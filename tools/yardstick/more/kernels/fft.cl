@@ -10,8 +10,10 @@ kernel void fft(global float2 *out, global const float2 *in, global const float2
         float2 w = twiddles[k << (8 - stage)];
         float ar = re[l], ai = im[l], br = re[l + 256], bi = im[l + 256];
         float tr = br * w.x - bi * w.y, ti = br * w.y + bi * w.x;
+        // PoCL 7.1 gets these wrong if they come after the barrier.
+        float sr = ar + tr, si = ai + ti, dr = ar - tr, di = ai - ti;
         barrier(CLK_LOCAL_MEM_FENCE);
-        re[j] = ar + tr, im[j] = ai + ti, re[j + span] = ar - tr, im[j + span] = ai - ti;
+        re[j] = sr, im[j] = si, re[j + span] = dr, im[j + span] = di;
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     out[i] = (float2)(re[l], im[l]);
