@@ -2,6 +2,7 @@
 
 use crate::loader::Library;
 use crate::pool::Pool;
+use crate::variants::{Finalize, Variants};
 use crate::{machine, processor, seats};
 use gangway_code_object::CodeObject;
 use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table, thread};
@@ -15,11 +16,12 @@ pub(crate) const GROUP_SEGMENT_MAX_SIZE: u32 = 1 << 20;
 pub struct CpuAgent {
     properties: Properties,
     pool: Arc<Pool>,
+    variants: Variants,
 }
 
 impl CpuAgent {
     /// Starts no thread yet. The type is only what programs are told.
-    pub fn new(device_type: hsa_sys::hsa_device_type_t) -> Result<CpuAgent> {
+    pub fn new(device_type: hsa_sys::hsa_device_type_t, finalize: Finalize) -> Result<CpuAgent> {
         let threads = machine::thread_count()?;
         log::debug!("the CPU agent runs a dispatch on up to {threads} threads");
         let properties = Properties {
@@ -37,7 +39,7 @@ impl CpuAgent {
             queue_min_size: 8,
             queue_max_size: 1 << 17,
         };
-        Ok(CpuAgent { properties, pool: Arc::new(Pool::new(threads)) })
+        Ok(CpuAgent { properties, pool: Arc::new(Pool::new(threads)), variants: Variants::new(finalize)? })
     }
 }
 
@@ -55,8 +57,8 @@ impl Agent for CpuAgent {
     }
 
     fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<JoinHandle<()>> {
-        let pool = self.pool.clone();
-        thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pool))
+        let (pool, variants) = (self.pool.clone(), self.variants);
+        thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pool, variants))
             .map_err(|error| Error::OUT_OF_RESOURCES.because(format_args!("cannot start a queue's thread: {error}")))
     }
 }

@@ -106,7 +106,7 @@ impl<'a> Groups<'a> {
         let [right, bottom, _] = group.extent;
         for (number, body) in self.fast.iter().enumerate() {
             let inner_right = if body.is_masked != 0 { right } else { right & !(body.width - 1) };
-            let inner_bottom = bottom & !(body.rows - 1);
+            let inner_bottom = if body.is_masked > 1 { bottom } else { bottom & !(body.rows - 1) };
             let fits = match self.plan.waits {
                 0 => inner_right != 0 && inner_bottom != 0,
                 _ => (inner_right, inner_bottom) == (right, bottom),

@@ -24,6 +24,7 @@ mod requests;
 mod seats;
 mod stacks;
 mod timeline;
+mod variants;
 mod worker;
 
 pub use discover::discover;

@@ -3,6 +3,7 @@
 use crate::dispatch::{self, Grid};
 use crate::job::Dispatch;
 use crate::pool::Pool;
+use crate::variants::Variants;
 use crate::worker::{SERVICES, Worker};
 use crate::{policy, timeline};
 use gangway_code_object::abi::Launch;
@@ -13,9 +14,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 /// Runs a queue's packets, one at a time, until it is inactive or one of them fails.
-pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool) {
+pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool, variants: Variants) {
     queue.consume(|consumer| {
-        let processor = Processor { queue, pool, worker: pool.new_worker() };
+        let processor = Processor { queue, pool, variants, worker: pool.new_worker() };
         catch_unwind(AssertUnwindSafe(|| processor.process(consumer, kernels)))
             .unwrap_or_else(|_| Err(Error::FATAL.because("an internal error in the packet processor")))
     });
@@ -24,6 +25,7 @@ pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool) {
 struct Processor<'a> {
     queue: &'a Queue,
     pool: &'a Pool,
+    variants: Variants,
     worker: Worker,
 }
 
@@ -48,8 +50,15 @@ impl Processor<'_> {
     }
 
     fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, packet_id: u64) -> Result<()> {
-        let metadata = kernel.metadata();
-        let Some(mut grid) = dispatch::check(packet, metadata)? else { return Ok(()) };
+        let Some(mut grid) = dispatch::check(packet, kernel.metadata())? else { return Ok(()) };
+        let variant = self.variants.find(kernel, &grid);
+        let (metadata, entry) = match &variant {
+            Some(variant) => {
+                grid.group_size = variant.group_size;
+                (&variant.metadata, variant.entry)
+            }
+            None => (kernel.metadata(), kernel.entry()),
+        };
         if metadata.is_transposed {
             grid.size.swap(0, 1);
             grid.group_size.swap(0, 1);
@@ -77,7 +86,7 @@ impl Processor<'_> {
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
-        let dispatch = unsafe { Dispatch::new(kernel.entry(), launch) };
+        let dispatch = unsafe { Dispatch::new(entry, launch) };
         self.run(kernel, dispatch, grid.items())
             .map_err(|error| error.clone().because(format_args!("in kernel {}, {error}", metadata.symbol)))
     }

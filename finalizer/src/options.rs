@@ -16,12 +16,21 @@ pub struct Options {
     pub check: bool,
     pub directives: ControlDirectives,
     pub part: Part,
+    pub variant: Option<Variant>,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
     /// The cache's folder. `None` compiles every time.
     pub cache: Option<PathBuf>,
     /// In bytes.
     pub cache_limit: u64,
+}
+
+/// Asks for one kernel alone, and for work-groups of one size.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    /// Its place among the program's kernels.
+    pub kernel: usize,
+    pub group_size: [u32; 3],
 }
 
 impl Options {
@@ -38,6 +47,7 @@ impl Options {
             vectorize: setting("GANGWAY_VECTORIZE").is_none_or(|value| value != "0"),
             directives: ControlDirectives::default(),
             part: Part::Whole,
+            variant: None,
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
             cache_limit: setting("GANGWAY_CACHE_SIZE")

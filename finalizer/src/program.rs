@@ -2,7 +2,7 @@
 
 use crate::ir::{KernelSource, Rounding};
 use crate::passes::{Callee, Code, Plan};
-use crate::{Error, Module, Options, Report, Result, brig, emit, passes, toolchain};
+use crate::{Error, Module, Options, Report, Result, Variant, brig, emit, passes, toolchain};
 use gangway_code_object::{
     Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
     Variable,
@@ -62,7 +62,9 @@ impl Program {
         let print = |callees: &[Callee]| -> String {
             callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", unit.routines[*id].name)).collect()
         };
-        for (number, source) in unit.kernels.iter().enumerate().filter(|_| options.part != Part::Program) {
+        let is_wanted =
+            |number| options.part != Part::Program && options.variant.is_none_or(|it| Some(it.kernel) == number);
+        for (number, source) in unit.kernels.iter().enumerate().filter(|&(number, _)| is_wanted(Some(number))) {
             let plan = passes::plan(&unit, source.function, options);
             let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
             let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
@@ -84,7 +86,7 @@ impl Program {
             kernels.push(kernel);
         }
         let mut indirect_functions = Vec::new();
-        for (symbol, root) in unit.indirect_functions.iter().filter(|_| options.part != Part::Program) {
+        for (symbol, root) in unit.indirect_functions.iter().filter(|_| is_wanted(None)) {
             let callees = passes::plan_indirect(&unit, *root, options);
             let callees = callees.map_err(|error| error.within(&format!("indirect function {}", symbol.name)))?;
             if explains {
@@ -122,12 +124,25 @@ impl Program {
 /// Finalizes the modules that a code object carries, as it was made but for the default rounding. The settings
 /// may add debugging and checks.
 pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<CodeObject> {
-    let mut program = Program::new(code.profile, rounding);
-    code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
-    let (target, directives, part) = (code.target, code.directives.clone(), code.part);
     let wanted = Options::new("")?;
     let (debug, check) = (wanted.debug.max(code.debug), wanted.check || code.is_checked);
-    program.finalize(&Options { target, directives, part, debug, check, ..wanted })
+    finalize_from(code, rounding, Options { debug, check, ..wanted })
+}
+
+/// A code object with one kernel, which takes the variables and the segments that it has in `code`.
+pub fn finalize_variant(code: &Metadata, kernel: usize, group_size: [u32; 3]) -> Result<CodeObject> {
+    let variant = Some(Variant { kernel, group_size });
+    finalize_from(
+        code,
+        code.rounding,
+        Options { variant, debug: code.debug, check: false, ..Options::new("-fvectorize")? },
+    )
+}
+
+fn finalize_from(code: &Metadata, rounding: DefaultRounding, options: Options) -> Result<CodeObject> {
+    let mut program = Program::new(code.profile, rounding);
+    code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
+    program.finalize(&Options { target: code.target, directives: code.directives.clone(), part: code.part, ..options })
 }
 
 /// The variables of one part. Code reaches them by index, so the agent's part keeps them all in order. One inside a

@@ -7,10 +7,11 @@ use crate::sync::lock;
 use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol};
 use gangway_code_object::abi::{Descriptor, Entry};
 use gangway_code_object::{self as format, CodeObject, DefaultRounding, Part, Profile, VariableSegment};
+use std::any::Any;
 use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 pub struct Executable {
     pub profile: Profile,
@@ -72,6 +73,8 @@ pub struct Kernel {
     destroyed: AtomicBool,
     /// For the agent to note how fast the kernel ran; 0 at first.
     pub pace: AtomicU32,
+    /// For whatever else the agent wants to keep with it.
+    pub notes: OnceLock<Box<dyn Any + Send + Sync>>,
     _executable: Arc<[Linked]>,
 }
 
@@ -83,6 +86,11 @@ impl Kernel {
     #[inline]
     pub fn metadata(&self) -> &format::Kernel {
         &self.code.metadata().kernels[self.index]
+    }
+
+    /// What its code object says, and its place among that one's kernels.
+    pub fn origin(&self) -> (&format::Metadata, usize) {
+        (self.code.metadata(), self.index)
     }
 
     #[inline]
@@ -193,6 +201,7 @@ impl Executable {
                             variables: variables.clone(),
                             destroyed: AtomicBool::new(false),
                             pace: AtomicU32::new(0),
+                            notes: OnceLock::new(),
                             _executable: state.linked.clone(),
                         };
                         state.kernels.push_mut(Registered::new(&runtime.kernels, kernel)).handle

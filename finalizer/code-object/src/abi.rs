@@ -197,7 +197,7 @@ pub struct Body {
     /// A gang's size in x and in y, each a power of two.
     pub width: u32,
     pub rows: u32,
-    /// Not zero if a row's last gang may be partial.
+    /// 1 if a row's last gang may be partial, and 2 if the last rows' gangs may be too.
     pub is_masked: u32,
     /// Bytes that each gang keeps across barriers.
     pub state_size: u32,

@@ -7,6 +7,7 @@ typedef u16 mask;
 INLINE u32 mask_bits(mask a) { return a; }
 INLINE b1 any(mask a) { return a != 0; }
 INLINE mask splat_mask(b1 a) { return -a; }
+INLINE mask row_lanes(u32 row, u32 span) { return ((1 << span) - 1) << row * span; }
 INLINE mask first_lanes(u32 count) { return __builtin_ia32_bzhi_si(-1, umin_u32(count, LANES)); }
 
 #define COMPARE(name, relation, builtin32, builtin64, V32, V64, H32, H64, ...) \

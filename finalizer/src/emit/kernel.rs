@@ -110,7 +110,10 @@ fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> St
     for (number, (f, shapes)) in body.regions.iter().enumerate() {
         let each = if body.regions.len() > 1 { "FOR_WAITING_GANGS" } else { "FOR_GANGS" };
         emit!(out, "region{number}: {{\nu32 resume = 0;\n{each}({width}, {rows}) {{");
-        emit!(out, "const mask active = first_lanes(right - x);");
+        match body.layout.fold() {
+            1 => emit!(out, "const mask active = first_lanes(right - x);"),
+            _ => emit!(out, "const mask active = ult_vu32(LANE_NUMBERS % {width}, splat_vu32(right - x));"),
+        }
         emit!(out, "const u64 private_memory = all_private + gang * {} * {private_size};", body.layout.size());
         emit!(out, "{name}_state *const state = states + gang;");
         let values = Values::in_gangs(f, shapes, body.layout, is_general);
@@ -125,8 +128,9 @@ fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> St
         emit!(out, "return STATUS_DONE;\n}}");
     }
     emit!(out, "}}");
+    let masked = u32::from(body.layout.is_masked) + u32::from(body.layout.has_spare_rows);
     let guard = body.guard.as_ref().map_or("0".into(), |own| guard(out, source, &format!("{name}_guard"), own));
-    format!("{{{name}, {guard}, {width}, {rows}, {}, sizeof({name}_state)}}", u32::from(body.layout.is_masked))
+    format!("{{{name}, {guard}, {width}, {rows}, {}, sizeof({name}_state)}}", masked)
 }
 
 fn guard(out: &mut String, source: &Source, name: &str, guard: &Guard) -> String {

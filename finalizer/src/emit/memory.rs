@@ -1,148 +1,16 @@
-//! Loads, stores and atomics: from the shape of an address to the cheapest access that is right for it.
+//! Loads, stores and atomics, with their masks.
 
 use super::emit;
 use super::statements::{Statements, expand};
 use super::values::{At, Form, c_type, copies, lanes_types, memory_type};
-use crate::ir::{Access, AtomicOp, Extend, Op, Order, Segment, Type, Value, Width};
-use crate::passes::{Shape, Why};
-
-/// One way to reach the lanes' addresses: a family of helpers in the headers, and the arguments that locate the lanes.
-struct Way {
-    family: Family,
-    place: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Family {
-    /// All lanes have one address.
-    Single,
-    Contiguous,
-    /// Elements that are two to four of their size apart, as the fields in an array of structures are.
-    Strided,
-    /// A base, a vector of signed 32-bit indexes and a scale.
-    Indexed,
-    /// An address, and a vector of word numbers that are all within two registers from there.
-    Near,
-    /// A vector of addresses.
-    Far,
-    /// A linear index that wraps around within the vector.
-    Wrapped,
-}
-
-/// The ways to try, each with its condition, and the one that always works.
-type Ways = (Vec<(String, Way)>, Way);
-
-/// Whether there is a [`Family::Strided`] access for this stride.
-fn is_field(width: Width, stride: i64) -> bool {
-    matches!((width.bytes(), stride), (1, 2..=4) | (2, 4) | (4, 8 | 12 | 16))
-}
-
-fn way(family: Family, place: String) -> Way {
-    Way { family, place }
-}
+use super::ways::{Family, Way};
+use crate::ir::{Access, AtomicOp, Op, Order, Segment, Type, Value};
+use crate::passes::Shape;
 
 impl Statements<'_> {
-    /// The address for a base and an index that are scalars.
-    fn address(&self, value: Value, access: Access, base: &str, index: &str) -> String {
-        let f = self.values.f;
-        match (access.extend, access.scale) {
-            _ if f.as_const(f[value].args[1]) == Some(0) => base.to_owned(),
-            (Extend::Zero, scale) => format!("{base} + (u64){index} * {}ull", scale as u64),
-            (_, scale) => format!("{base} + (u64)(s32){index} * {}ull", scale as u64),
-        }
-    }
-
-    fn ways(&self, value: Value, access: Access, at: At) -> Ways {
-        let values = &self.values;
-        let [base, index] = [0, 1].map(|operand| values.f[value].args[operand]);
-        let (base_shape, index_shape) = (values.shape(base), values.shape(index));
-        let (first_base, first_index) = (values.first_lane(base, at), values.first_lane(index, at));
-        let bias = if access.extend == Extend::Zero { "0u" } else { "0x80000000u" };
-        let unwrapped = |first: &str, stride: i64| match access.extend {
-            Extend::Offset => "1".to_owned(),
-            _ => format!("stays_linear({first}, {stride}, {bias})"),
-        };
-        let strided = |bytes: i64, first: String| match bytes {
-            0 => way(Family::Single, first),
-            _ if bytes == access.width.bytes().into() => way(Family::Contiguous, first),
-            _ if is_field(access.width, bytes) => way(Family::Strided, format!("{first}, {bytes}")),
-            -0x100_0000..0x100_0000 => way(Family::Indexed, format!("{first}, ramp_vu32(0, {bytes}), 1")),
-            _ => way(Family::Far, format!("ramp_vu64({first}, {}ull)", bytes as u64)),
-        };
-        // A guess is worth a test only if it would avoid a gather.
-        let guessed = |shape: Shape, scale: i64| {
-            shape.stride.filter(|stride| [0, access.width.bytes().into()].contains(&stride.wrapping_mul(scale)))
-        };
-        let mask = self.vector_mask(value, at, self.access_shape(value)).unwrap_or_else(|| "ALL".into());
-        match (base_shape.linear(), index_shape.linear()) {
-            (Some(bytes), Some(0)) => (vec![], strided(bytes, self.address(value, access, &first_base, &first_index))),
-            (Some(0), Some(stride)) => {
-                let plain =
-                    strided(stride.wrapping_mul(access.scale), self.address(value, access, &first_base, &first_index));
-                if access.extend == Extend::Offset && stride.abs() < 1 << 24 {
-                    return (vec![], plain);
-                }
-                let wrapped = format!("{first_base}, {first_index}, {stride}, {bias}, {}ull", access.scale as u64);
-                let condition = format!("LIKELY(stays_linear({first_index}, {stride}, {bias}))");
-                (vec![(condition, plain)], way(Family::Wrapped, wrapped))
-            }
-            (Some(0), None) if matches!(access.scale, 1 | 2 | 4 | 8) => {
-                let (scale, first) = (access.scale, format!("{first_index}[0]"));
-                // A pattern made of IDs is often a row, or else compact, as in butterflies. It changes seldom.
-                let is_pattern = index_shape.varies == Some(Why::Arithmetic) && !values.is_brief;
-                let bytes = i64::from(access.width.bytes());
-                let in_a_row = (is_pattern && bytes % scale == 0).then_some(bytes / scale);
-                let address = self.address(value, access, &first_base, &first);
-                let mut tried = Vec::from_iter(guessed(index_shape, scale).or(in_a_row).map(|stride| {
-                    let condition =
-                        format!("is_ramp_vu32({first_index}, {stride}, {mask}) && {}", unwrapped(&first, stride));
-                    (condition, strided(stride * scale, address.clone()))
-                }));
-                let is_store = values.f[value].ty == Type::Void;
-                if is_pattern && bytes == 4 && values.layout.lanes >= if is_store { 16 } else { 8 } {
-                    let test = match access.segment {
-                        _ if is_store => format!("rises_nearby({first_index}, {scale})"),
-                        Segment::Group | Segment::Private => format!("is_near({first_index}, {scale}, {mask})"),
-                        _ => format!("is_near({first_index}, {scale}, {mask}) && is_in_one_page({address})"),
-                    };
-                    let near = way(Family::Near, format!("{address}, words_from_first({first_index}, {scale})"));
-                    // No index is further from the first than with this stride.
-                    tried.push((format!("{test} && {}", unwrapped(&first, 10)), near));
-                }
-                let place = match access.extend {
-                    Extend::Zero => format!("{first_base} + ({scale}ull << 31), {first_index} ^ 0x80000000u, {scale}"),
-                    _ => format!("{first_base}, {first_index}, {scale}"),
-                };
-                (tried, way(Family::Indexed, place))
-            }
-            _ if values.f.as_const(index) == Some(0) => {
-                let tried = guessed(base_shape, 1).map(|bytes| {
-                    (
-                        format!("is_ramp_vu64({first_base}, {bytes}, {mask})"),
-                        strided(bytes, format!("{first_base}.low[0]")),
-                    )
-                });
-                (tried.into_iter().collect(), way(Family::Far, first_base))
-            }
-            _ => {
-                let extend = if access.extend == Extend::Zero { "zero_extend" } else { "sign_extend" };
-                let (base, index) = (values.vector(base, at), values.vector(index, at));
-                (vec![], way(Family::Far, format!("add_scaled({base}, {extend}({index}), {}ull)", access.scale as u64)))
-            }
-        }
-    }
-
-    /// `None` unless an access gathers or scatters, and then whether it first tries a cheaper way.
-    pub fn may_avoid_gather(&self, value: Value, access: Access) -> Option<bool> {
-        let (tried, last) = self.ways(value, access, At::default());
-        let usual = if last.family == Family::Wrapped { &tried[0].1 } else { &last };
-        let is_guess = last.family != Family::Wrapped && !tried.is_empty();
-        matches!(usual.family, Family::Indexed | Family::Far).then_some(is_guess)
-    }
-
     /// Whether an atomic's operands are combined first, so that there is one update and each lane gets its share of it.
     pub fn combines_lanes(&self, value: Value, access: Access, op: AtomicOp) -> bool {
-        let has_one_address = self.values.f[value].args[..2].iter().all(|&arg| self.values.shape(arg).is_flat());
+        let has_one_address = self.values.f[value].args[..2].iter().all(|&arg| !self.values.differs(arg));
         matches!(op, AtomicOp::Apply(_)) && has_one_address && access.segment != Segment::Group
     }
 
@@ -153,7 +21,7 @@ impl Statements<'_> {
     }
 
     /// What has a copy wherever the access happens. A load is shared by rows whose masks alone differ.
-    fn access_shape(&self, value: Value) -> Shape {
+    pub fn access_shape(&self, value: Value) -> Shape {
         let inst = &self.values.f[value];
         let shapes = inst.operands().map(|operand| self.values.shape(operand));
         let all = shapes.fold(Shape::UNIFORM, Shape::join);
@@ -167,15 +35,25 @@ impl Statements<'_> {
     }
 
     /// The mask of one copy of an access, if that differs between its lanes.
-    fn vector_mask(&self, value: Value, at: At, shape: Shape) -> Option<String> {
-        let mask = self.values.f[value].mask.filter(|&mask| self.values.shape(mask).is_vector())?;
-        Some(self.values.union(mask, &self.served(at, shape)))
+    pub fn vector_mask(&self, value: Value, at: At, shape: Shape) -> Option<String> {
+        let mask = self.values.f[value].mask.filter(|&mask| self.values.differs(mask))?;
+        let mut each: Vec<String> = self.served(at, shape).into_iter().map(|at| self.values.vector(mask, at)).collect();
+        each.sort();
+        each.dedup();
+        Some(format!("({})", each.join(" | ")))
     }
 
     /// The condition under which one copy of an access happens at all. The gang as a whole has an active lane.
     fn guard(&self, value: Value, at: At, shape: Shape, has_vector_mask: bool) -> Option<String> {
         let mask = self.values.f[value].mask?;
-        let (own, served) = (self.values.shape(mask), self.served(at, shape));
+        let (layout, own) = (self.values.layout, self.values.shape(mask));
+        if layout.fold() > 1 {
+            let lanes = format!("row_lanes({}, {})", at.row % layout.fold(), layout.span);
+            let holds = self.values.own(mask, at);
+            let holds = if own.is_vector() { format!("any({holds} & {lanes})") } else { holds };
+            return (own.by_row && shape.by_row && !has_vector_mask).then_some(holds);
+        }
+        let served = self.served(at, shape);
         let is_served = |copy: &At| served.iter().any(|&other| copy.stands_for(other, own));
         let is_partial = !self.values.copies(mask).iter().all(is_served);
         (is_partial && !(has_vector_mask && own.is_vector())).then(|| self.values.any(mask, &served))
@@ -191,19 +69,32 @@ impl Statements<'_> {
             return guard.map_or(load.clone(), |guard| format!("{guard} ? {load} : 0"));
         }
         let mask = self.vector_mask(value, at, shape);
-        let call = |Way { family, place }: &Way| match (family, &mask, mask.as_deref().unwrap_or("ALL")) {
-            (Family::Single, _, mask) => format!("splat_{vector}(any({mask}) ? AT({stored}, {place}) : 0)"),
-            (Family::Contiguous, None, _) => format!("load_{stored}({place})"),
-            (Family::Contiguous, _, mask) => format!("load_masked_{stored}({place}, {mask})"),
-            (Family::Strided, _, mask) => format!("load_strided_{stored}({place}, {mask})"),
-            (Family::Indexed, _, mask) => format!("gather{apart}_{stored}({place}, {mask})"),
-            (Family::Near, ..) => format!("load_near({place})"),
-            (Family::Far, _, mask) => format!("gather_far_{stored}({place}, {mask})"),
-            (Family::Wrapped, _, mask) => format!("gather_wrapped_{stored}({place}, {mask})"),
+        let call =
+            |Way { family, place }: &Way, mask: &Option<String>| match (family, mask, mask.as_deref().unwrap_or("ALL"))
+            {
+                (Family::Single, _, mask) => format!("splat_{vector}(any({mask}) ? AT({stored}, {place}) : 0)"),
+                (Family::Contiguous, None, _) => format!("load_{stored}({place})"),
+                (Family::Contiguous, _, mask) => format!("load_masked_{stored}({place}, {mask})"),
+                (Family::Strided, _, mask) => format!("load_strided_{stored}({place}, {mask})"),
+                (Family::Indexed, _, mask) => format!("gather{apart}_{stored}({place}, {mask})"),
+                (Family::Near, ..) => format!("load_near({place})"),
+                (Family::Far, _, mask) => format!("gather_far_{stored}({place}, {mask})"),
+                (Family::Wrapped, _, mask) => format!("gather_wrapped_{stored}({place}, {mask})"),
+            };
+        let part = |at, mask: &Option<String>| {
+            let (tried, last) = self.ways(value, access, at);
+            tried.iter().rfold(call(&last, mask), |rest, (condition, way)| {
+                format!("{condition} ? {} : {rest}", call(way, mask))
+            })
         };
-        let (tried, last) = self.ways(value, access, at);
-        let mut load =
-            tried.iter().rfold(call(&last), |rest, (condition, way)| format!("{condition} ? {} : {rest}", call(way)));
+        let parts = self.parts(value, access, at, mask.clone());
+        let mut load = match parts.as_slice() {
+            [(at, mask)] => part(*at, mask),
+            _ => self.values.row_by_row(ty.as_int(), at, |row, _| part(row, &parts[(row.row - at.row) as usize].1)),
+        };
+        if let Some(condition) = self.rows_adjoin(value, access, &parts) {
+            load = format!("{condition} ? {} : {load}", part(at, &mask));
+        }
         if let Some(guard) = guard {
             load = format!("!{guard} ? splat_{vector}(0) : {load}");
         }
@@ -220,17 +111,20 @@ impl Statements<'_> {
         shape.varies = if is_single { None } else { Shape::VECTOR.varies };
         let mut text = String::new();
         for at in copies(shape, values.layout) {
-            let (tried, last) = self.ways(value, access, at);
             let mut statement = if is_single {
                 let stored = if ty.is_float() { c_type(ty, Form::Scalar) } else { stored.clone() };
-                format!("AT({stored}, {}) = {};", last.place, values.own(data, at))
+                format!("AT({stored}, {}) = {};", self.ways(value, access, at).1.place, values.own(data, at))
             } else {
                 let mut data = values.vector(data, at);
                 if ty.is_float() {
                     data = format!("bits_{}({data})", c_type(ty, Form::Vector));
                 }
                 let mask = self.vector_mask(value, at, shape);
-                let call = |Way { family, place }: &Way| match (family, &mask, mask.as_deref().unwrap_or("ALL")) {
+                let call = |Way { family, place }: &Way, mask: &Option<String>| match (
+                    family,
+                    mask,
+                    mask.as_deref().unwrap_or("ALL"),
+                ) {
                     (Family::Single, _, mask) => format!("store_last_{stored}({place}, {data}, {mask});"),
                     (Family::Contiguous, None, _) => format!("store_{stored}({place}, {data});"),
                     (Family::Contiguous, _, mask) => format!("store_masked_{stored}({place}, {data}, {mask});"),
@@ -240,9 +134,19 @@ impl Statements<'_> {
                     (Family::Far, _, mask) => format!("scatter_far_{stored}({place}, {data}, {mask});"),
                     (Family::Wrapped, _, mask) => format!("scatter_wrapped_{stored}({place}, {data}, {mask});"),
                 };
-                tried
-                    .iter()
-                    .rfold(call(&last), |rest, (condition, way)| format!("if ({condition}) {} else {rest}", call(way)))
+                let part = |(at, mask): &(At, Option<String>)| {
+                    let (tried, last) = self.ways(value, access, *at);
+                    let choose = |rest, (condition, way): &(String, Way)| {
+                        format!("if ({condition}) {} else {rest}", call(way, mask))
+                    };
+                    tried.iter().rfold(call(&last, mask), choose)
+                };
+                let parts = self.parts(value, access, at, mask.clone());
+                let each = Vec::from_iter(parts.iter().map(part)).join(" ");
+                match self.rows_adjoin(value, access, &parts) {
+                    Some(condition) => format!("if ({condition}) {} else {{ {each} }}", part(&(at, mask))),
+                    None => each,
+                }
             };
             if let Some(guard) = self.guard(value, at, shape, !is_single) {
                 statement = format!("if ({guard}) {{ {statement} }}");

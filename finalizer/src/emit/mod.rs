@@ -11,6 +11,7 @@ mod remarks;
 mod source;
 mod statements;
 mod values;
+mod ways;
 
 pub use calls::indirect_function;
 pub use kernel::kernel;

@@ -39,7 +39,7 @@ impl Statements<'_> {
                         )
                     }
                     (Some(Why::Memory), _) => "its address depends on what each work-item loaded".into(),
-                    (Some(Why::Divergence), _) => "its address depends on which way each work-item went".into(),
+                    (Some(Why::Divergence), _) => "its address depends on a choice that each work-item makes".into(),
                     _ => "its address is no constant step in x".into(),
                 };
                 if self.may_avoid_gather(value, access)? {

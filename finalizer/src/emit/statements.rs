@@ -208,8 +208,8 @@ impl Statements<'_> {
     fn operation(&self, value: Value, op: Op, at: At) -> String {
         let (values, args) = (&self.values, &self.values.f[value].args);
         let stays_scalar = |index: usize| match op.vector() {
-            Vector::SameOrScalar => index == 1 && values.shape(args[1]).is_flat(),
-            _ => op == Op::Select && index == 0 && values.shape(args[0]).is_flat(),
+            Vector::SameOrScalar => index == 1 && !values.differs(args[1]),
+            _ => op == Op::Select && index == 0 && !values.differs(args[0]),
         };
         if let Some(id) = values.wide_id(args[0], at.row).filter(|_| op == Op::ZExt) {
             return id;

@@ -1,7 +1,7 @@
 //! How values stand in C.
 //!
 //! A value is one scalar for each row if it is the same or linear in x, and otherwise one vector for each column and
-//! row. Rows that do not differ share their copy.
+//! row. Rows that do not differ share their copy. In a folded gang a vector holds several rows, and has the first one's place.
 
 use crate::ir::{Function, Leaf, Type, Value, Width};
 use crate::passes::{Layout, Shape, Shapes};
@@ -62,12 +62,16 @@ pub fn form(shape: Shape) -> Form {
 pub fn copies(shape: Shape, layout: Layout) -> Vec<At> {
     let (columns, rows) =
         (if shape.is_vector() { layout.columns } else { 1 }, if shape.by_row { layout.rows } else { 1 });
-    (0..rows).flat_map(|row| (0..columns).map(move |column| At { column, row })).collect()
+    (0..rows)
+        .step_by(if shape.is_vector() { layout.fold() as usize } else { 1 })
+        .flat_map(|row| (0..columns).map(move |column| At { column, row }))
+        .collect()
 }
 
 /// The name of the copy of `stem` that serves at a place.
 pub fn copy_name(stem: impl std::fmt::Display, shape: Shape, layout: Layout, at: At) -> String {
-    match u32::from(shape.by_row) * at.row * layout.columns + u32::from(shape.is_vector()) * at.column {
+    let row = if shape.is_vector() { at.row / layout.fold() } else { at.row };
+    match u32::from(shape.by_row) * row * layout.columns + u32::from(shape.is_vector()) * at.column {
         0 => stem.to_string(),
         copy => format!("{stem}_{copy}"),
     }
@@ -93,7 +97,7 @@ impl<'a> Values<'a> {
             f,
             shapes: Some(shapes),
             layout,
-            is_brief: is_general || accesses * (layout.columns * layout.rows) as usize > CROWD,
+            is_brief: is_general || accesses * (layout.size() / layout.lanes) as usize > CROWD,
         }
     }
 
@@ -114,22 +118,50 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// A linear value in the first lane of a vector.
+    /// Whether the lanes of one vector may differ in a value.
+    pub fn differs(&self, value: Value) -> bool {
+        let shape = self.shape(value);
+        !shape.is_flat() || shape.by_row && self.layout.fold() > 1
+    }
+
+    /// A linear value in the first lane of a vector. For a later row of a folded one, what it would be there if the row
+    /// began at that lane.
     pub fn first_lane(&self, value: Value, at: At) -> String {
-        match self.shape(value).linear().unwrap_or(0).wrapping_mul((at.column * self.layout.lanes).into()) {
+        let lanes =
+            i64::from(at.column * self.layout.lanes) - i64::from(at.row % self.layout.fold() * self.layout.span);
+        match self.shape(value).linear().unwrap_or(0).wrapping_mul(lanes) {
             0 => self.own(value, at),
             ahead => format!("({} + {})", self.own(value, at), literal(self.f[value].ty, ahead as u64)),
         }
     }
 
+    /// The place and the mask of each row in a vector.
+    pub fn rows(&self, at: At) -> impl Iterator<Item = (At, String)> + use<> {
+        let span = self.layout.span;
+        (0..self.layout.fold()).map(move |row| (At { row: at.row + row, ..at }, format!("row_lanes({row}, {span})")))
+    }
+
+    /// A vector that has in each row what `make` gives for it.
+    pub fn row_by_row(&self, ty: Type, at: At, make: impl Fn(At, &str) -> String) -> String {
+        let name = c_type(ty, Form::Vector);
+        let choose = |others: String, (row, lanes): (At, String)| match make(row, &lanes) {
+            first if others.is_empty() => first,
+            own => format!("select_{name}({lanes}, {own}, {others})"),
+        };
+        self.rows(at).fold(String::new(), choose)
+    }
+
     pub fn vector(&self, value: Value, at: At) -> String {
-        let ty = self.f[value].ty;
-        match (self.shape(value).linear(), c_type(ty, Form::Vector)) {
-            (None, _) => self.own(value, at),
-            (Some(0), name) => format!("splat_{name}({})", self.own(value, at)),
-            (Some(stride), name) => {
-                format!("ramp_{name}({}, {})", self.first_lane(value, at), literal(ty, stride as u64))
+        let (ty, shape) = (self.f[value].ty, self.shape(value));
+        let (Some(stride), name) = (shape.linear(), c_type(ty, Form::Vector)) else { return self.own(value, at) };
+        let splat = |at, _: &str| format!("splat_{name}({})", self.own(value, at));
+        let firsts = if shape.by_row { self.row_by_row(ty, at, splat) } else { splat(at, "") };
+        match (stride, literal(ty, stride as u64)) {
+            (0, _) => firsts,
+            (_, stride) if self.layout.fold() > 1 => {
+                format!("ramp_rows_{name}({firsts}, {stride}, {})", self.layout.span)
             }
+            (_, stride) => format!("ramp_{name}({}, {stride})", self.first_lane(value, at)),
         }
     }
 
@@ -142,11 +174,13 @@ impl<'a> Values<'a> {
     pub fn lane(&self, value: Value, at: At, arrays: &mut String) -> String {
         let ty = self.f[value].ty;
         match self.shape(value).linear() {
-            Some(0) => self.own(value, at),
-            Some(stride) => format!("({} + lane * {})", self.first_lane(value, at), literal(ty, stride as u64)),
-            None => {
+            _ if !self.differs(value) => self.own(value, at),
+            Some(stride) if self.layout.fold() == 1 => {
+                format!("({} + lane * {})", self.first_lane(value, at), literal(ty, stride as u64))
+            }
+            _ => {
                 let (name, types) = (format!("lanes{}", arrays.len()), lanes_types(ty));
-                *arrays += &format!("LANES_OF({types}) {name} = {{{}}}; ", self.own(value, at));
+                *arrays += &format!("LANES_OF({types}) {name} = {{{}}}; ", self.vector(value, at));
                 format!("{name}.lane[lane]")
             }
         }

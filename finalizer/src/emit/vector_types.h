@@ -52,6 +52,13 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
     return (vu64){first + steps * stride, first + (steps + LANES / 2) * stride};
 }
 
+// The same in each row of a folded gang, which has `span` lanes.
+INLINE vu32 ramp_rows_vu32(vu32 firsts, u32 stride, u32 span) { return firsts + LANE_NUMBERS % span * stride; }
+INLINE vu64 ramp_rows_vu64(vu64 firsts, u64 stride, u32 span) {
+    hu64 steps = (hu64)EACH_HALF_LANE(ITSELF);
+    return (vu64){firsts.low + steps % span * stride, firsts.high + steps % span * stride};
+}
+
 // Lane by lane. `bits` has a bit for each lane that takes part, and an expression's `lane` is the lane's number.
 #define ALL_LANES ((1u << LANES) - 1)
 #define LANES_OF(Vector, Element) union { Vector vector; Element lane[LANES]; }
@@ -156,6 +163,7 @@ INLINE vu64 ramp_vu64(u64 first, u64 stride) {
 
 // Masks that are vectors, with all ones in each active lane. `narrow` and `widen` go between 32 and 64 bits.
 #define VECTOR_MASKS \
+    INLINE mask row_lanes(u32 row, u32 span) { return LANE_NUMBERS / span == row; } \
     INLINE mask splat_mask(b1 a) { return (mask)splat_vu32(-a); } \
     INLINE mask eq_vu32(vu32 a, vu32 b) { return a == b; } \
     INLINE mask ult_vu32(vu32 a, vu32 b) { return a < b; } \

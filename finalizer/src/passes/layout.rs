@@ -14,14 +14,22 @@ const LONG: usize = 48;
 /// About as many vector instructions as take the time of one that goes lane by lane.
 const BY_LANE: usize = 40;
 
-/// A gang is `columns` vectors side by side in x, on each of `rows` rows.
+/// Each row takes registers for its addresses.
+const MAX_ROWS: u32 = 8;
+
+/// A gang is `columns` vectors side by side in x, on each of `rows` rows. Or it is *folded*: a vector holds several
+/// of those rows, and there is one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub lanes: u32,
+    /// The lanes of each row in a vector.
+    pub span: u32,
     pub columns: u32,
     pub rows: u32,
     /// Whether the lanes at the end of the rows may hold no work-item. Then there is one column.
     pub is_masked: bool,
+    /// Whether the last rows may hold none either.
+    pub has_spare_rows: bool,
 }
 
 impl Layout {
@@ -29,12 +37,31 @@ impl Layout {
 
     /// One masked vector.
     pub fn single(lanes: u32) -> Layout {
-        Layout { lanes, columns: 1, rows: 1, is_masked: true }
+        Layout { lanes, span: lanes, columns: 1, rows: 1, is_masked: true, has_spare_rows: false }
     }
 
     /// Work-items in x.
     pub fn width(self) -> u32 {
-        self.lanes * self.columns
+        self.span * self.columns
+    }
+
+    /// The rows in a vector.
+    pub fn fold(self) -> u32 {
+        self.lanes / self.span
+    }
+
+    /// The layout with as many vectors as this one, or fewer, that suits work-groups of one size best.
+    pub fn fitted(self, [x, y, _]: [u32; 3]) -> Layout {
+        let (lanes, vectors) = (self.lanes, self.columns * self.rows);
+        let span = x.next_power_of_two().max(lanes / y.next_power_of_two()).min(lanes);
+        if span == lanes && x.is_multiple_of(lanes) && self.rows == 1 {
+            let columns = vectors.min(1 << (x / lanes).trailing_zeros());
+            return Layout { columns, is_masked: false, ..self };
+        }
+        let fold = lanes / span;
+        let vectors = vectors.min(1 << y.div_ceil(fold).trailing_zeros()).min((MAX_ROWS / fold).max(1));
+        let (rows, has_spare_rows) = (vectors * fold, !y.is_multiple_of(fold));
+        Layout { lanes, span, columns: 1, rows, is_masked: has_spare_rows || !x.is_multiple_of(span), has_spare_rows }
     }
 
     pub fn size(self) -> u32 {
@@ -115,7 +142,7 @@ pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups:
     let (columns, rows) = if by_rows { (1, vectors) } else { (vectors, 1) };
     // Groups of 8x8 are common and half as wide as AVX-512, whose masks cost next to nothing.
     let is_masked = rows > 1 && !ignores_groups && target == Target::Avx512;
-    Layout { lanes: target.lanes(), columns, rows, is_masked }
+    Layout { columns, rows, is_masked, ..Layout::single(target.lanes()) }
 }
 
 fn profiles(f: &Function, shapes: &Shapes) -> Vec<Profile> {

@@ -29,7 +29,7 @@ pub use promote::promote;
 pub use regions::SlotData;
 pub use shape::{Shape, Shapes, Why};
 
-use crate::ir::{CallGraph, Function, FunctionId, Kind, Leaf, Location, Scope, Slot, Type, Unit, verify};
+use crate::ir::{CallGraph, Function, FunctionId, Kind, Leaf, Location, Op, Scope, Slot, Type, Unit, verify};
 use crate::{Options, Result};
 use cranelift_entity::PrimaryMap;
 use divergence::divergent_exits;
@@ -208,7 +208,17 @@ fn tidy(f: &mut Function, callees_observe: bool) -> Result<()> {
 
 fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bool) -> Result<Option<Code>> {
     let (single, kernel) = (Layout::single(options.target.lanes()), &mut kernel.clone());
-    let is_transposed = run(kernel, "transposing", |f| transpose::transpose(f, ignores_groups))?;
+    let mut group = options.variant.map(|variant| variant.group_size);
+    if let Some(size) = group {
+        kernel.map_leaves(|b, leaf| match leaf {
+            Leaf::GroupSize(axis) => Some(b.constant(Type::I32, size[axis].into())),
+            Leaf::LocalId(axis) if size[axis] == 1 => Some(b.constant(Type::I32, 0)),
+            _ => None,
+        });
+        run(kernel, "simplifying", simplify)?;
+    }
+    let is_transposed = run(kernel, "transposing", |f| transpose::transpose(f, ignores_groups, group))?;
+    group.iter_mut().filter(|_| is_transposed).for_each(|size| size.swap(0, 1));
     let mut rival = Box::new(kernel.clone());
     run(kernel, "joining pairs", |f| pairs::join_pairs(f, options.target == Target::Avx512))?;
     let f = &mut kernel.clone();
@@ -217,6 +227,7 @@ fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bo
     let Some(general) = body(f, single)? else { return Ok(None) };
 
     let layout = layout::choose(kernel, &general, options.target, ignores_groups);
+    let layout = group.map_or(layout, |size| layout.fitted(size));
     let f = &mut kernel.clone();
     run(f, "laying out private memory", |f| frame::share_private(f, frame, layout))?;
     let (guard, bounded) = run(f, "widening indexes", widen::widen)?;
@@ -248,7 +259,14 @@ fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {
     let mut divergent_loops = Vec::new();
     for ((region, loops), shapes) in regions.iter_mut().zip(&mut loops).zip(&shapes) {
         divergent_loops.extend(loops.iter().flat_map(|loops| divergent_exits(region, loops, shapes)));
-        let active = region.leaf(if layout.is_masked { Leaf::Active } else { Leaf::Const(1) }, Type::Bool);
+        let mut active = region.leaf(if layout.is_masked { Leaf::Active } else { Leaf::Const(1) }, Type::Bool);
+        if layout.has_spare_rows {
+            active = region.prepend(region.entry, |b| {
+                let sides = [Leaf::LocalId(1), Leaf::GroupExtent(1)].map(|leaf| b.leaf(leaf, Type::I32));
+                let exists = b.op(Op::ULt, sides);
+                b.op(Op::And, [active, exists])
+            });
+        }
         run(region, "linearizing", |f| loops.take().map(|loops| linearize::linearize(f, &loops, shapes, active)))?;
         run(region, "simplifying", simplify)?;
     }

@@ -204,6 +204,10 @@ impl Shapes {
                 match self.stride(f, op, &inst.args).map(|(stride, exact)| (inst.ty.signed(stride as u64), exact)) {
                     _ if opaque(Why::Arithmetic).stride == Some(0) => all,
                     Some((stride, true)) => Shape { stride: Some(stride), ..all },
+                    // A clamp makes a row except at the edges, and no pattern.
+                    guess @ Some(_) if matches!(op, Op::UMin | Op::UMax | Op::SMin | Op::SMax) => {
+                        all.varying(Why::Divergence, guess.map(|(stride, _)| stride))
+                    }
                     guess => all.varying(Why::Arithmetic, guess.map(|(stride, _)| stride)),
                 }
             }

@@ -7,19 +7,23 @@ use cranelift_entity::PrimaryMap;
 
 /// Neighbours that are further apart than this share no cache line.
 const FAR: u64 = 64;
+/// With fewer work-items than this in a row, folding rows into a vector costs more than gathers do.
+const NARROW: u32 = 4;
 /// How much more an access counts for each loop around it.
 const TURNS: u64 = 8;
 
 /// Transposes a kernel in which x tells no work-items of a group apart. If the agent may cut the grid as it likes, it
-/// also does where that leaves under half the gathers. Returns whether it did.
-pub fn transpose(f: &mut Function, ignores_groups: bool) -> bool {
+/// also does where that leaves under half the gathers. If the size of the `group` is known, that decides. Returns whether
+/// it did.
+pub fn transpose(f: &mut Function, ignores_groups: bool, group: Option<[u32; 3]>) -> bool {
     let uses = |axis| f.uses_leaf(|leaf| leaf == Leaf::AbsoluteId(axis) || leaf == Leaf::LocalId(axis));
+    let is_sure = group.map_or(uses(1) && !uses(0), |[x, y, _]| x < NARROW && x < y);
+    let may_pay = group.is_none() && ignores_groups && uses(1);
     // The agent takes IDs as they are in its own grid.
-    if !uses(1) || (uses(0) && !ignores_groups) || f.contains(|kind| kind.is_call() || matches!(kind, Kind::Request(_)))
-    {
+    if !(is_sure || may_pay) || f.contains(|kind| kind.is_call() || matches!(kind, Kind::Request(_))) {
         return false;
     }
-    let (is_sure, mut other) = (!uses(0), f.clone());
+    let mut other = f.clone();
     other.map_leaves(|b, leaf| exchanged(leaf).map(|leaf| b.leaf(leaf, Type::I32)));
     let is_better = is_sure || gathers(&mut other).saturating_mul(2) < gathers(f);
     if is_better {

@@ -1,7 +1,9 @@
 //! The life cycle, and facts about the whole system.
 
 use crate::argument::{Out, Value};
+use crate::finalize::traced;
 use crate::{entry_point, extension, logger};
+use gangway_finalizer::finalize_variant;
 use gangway_runtime::{Error, Result, Runtime, guard, trace, wait};
 use hsa_sys::*;
 use std::ffi::c_char;
@@ -14,7 +16,9 @@ pub const VERSION_MINOR: u16 = 1;
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
         logger::start();
-        let agents = gangway_agents::discover()?;
+        let agents = gangway_agents::discover(|code, kernel, size| {
+            traced(|| finalize_variant(code, kernel, size)).map_err(|error| Error::FINALIZATION_FAILED.because(error))
+        })?;
         trace::start()?;
         guard::enable(gangway_finalizer::Options::aids().1);
         Ok(agents)
