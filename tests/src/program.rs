@@ -206,6 +206,10 @@ impl Kernel<'_> {
         &self.metadata.path
     }
 
+    pub fn is_transposed(&self) -> bool {
+        self.metadata.is_transposed
+    }
+
     /// The size of the kernel's own group variables, after which dynamic group memory starts.
     pub fn group_bytes(&self) -> u32 {
         symbol_info(self.symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE) as u32

@@ -1,6 +1,7 @@
 //! Functions that are not inlined, and the calls of them.
 
-use super::statements::{Statements, scalar_function};
+use super::blocks::scalar_function;
+use super::statements::Statements;
 use super::values::{At, copies, declare_fixed};
 use super::{Source, emit};
 use crate::ir::{FunctionId, Kind, Value};
@@ -31,7 +32,7 @@ pub fn functions(out: &mut String, source: &Source, owner: &str, callees: &[Call
     }
     for (id, f) in callees {
         let opening = format!("{} {{\nOPEN_FUNCTION;\n{}", header(id), declare_fixed([f], None));
-        scalar_function(out, source, owner, f, &opening, "STATUS_DONE");
+        scalar_function(out, source, [owner, &format!("{owner}_{id}")], f, &opening, None);
     }
 }
 

@@ -43,3 +43,7 @@ INLINE u32 run_items(const Group *group, void (*start)(void *group, u32 index)) 
     const Launch *const launch = group->launch; \
     const volatile u32 *const cancel = launch->cancel; \
     const u64 x = item->local_id[0], y = item->local_id[1], z = item->local_id[2], private_memory = item->private_memory
+
+// The name of a part of a long function, whose own name is a macro.
+#define PART(function, suffix) PASTE(function, suffix)
+#define PASTE(first, second) first##second

@@ -1,14 +1,20 @@
 //! A kernel's C functions: its bodies, their guards, and the entry that describes them to the agent.
 
-use super::statements::{Statements, rounding_name, scalar_function};
-use super::values::{At, Values, c_type, copies, copy_name, declare_fixed, form};
+use super::blocks::{scalar_function, weight};
+use super::parts::{Parts, Piece};
+use super::statements::{Statements, rounding_name};
+use super::values::{Values, c_type, copies, copy_name, declare_fixed, form};
 use super::{Source, calls, emit};
 use crate::ir::{Function, KernelSource, Kind, Location, Rounding};
 use crate::passes::{Body, Code, Guard, Plan, Shape};
+use std::collections::BTreeSet;
 
 const BODY_PARAMETERS: &str = "const Launch *launch, const Group *group, u32 left, u32 right, u32 top, u32 bottom";
 const OPENING: &str =
     "const volatile u32 *const cancel = launch->cancel;\nconst u64 *const variables = launch->variables;\n";
+
+/// What the loop over gangs adds to a region's [`weight`].
+const REGION_WEIGHT: usize = 100;
 
 struct Kernel<'a> {
     source: &'a Source<'a>,
@@ -72,7 +78,7 @@ fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool) -> Strin
     if f.contains(|kind| kind.is_call() || *kind == Kind::Detected) {
         emit!(opening, "Item *const item = NEW_ITEM(x, y, z, private_memory);");
     }
-    scalar_function(out, source, name, f, &opening, "STATUS_DONE");
+    scalar_function(out, source, [name, &format!("{name}_item")], f, &opening, None);
     let item =
         format!("{name}_item({}launch, group, x, y, z, private_memory)", source.id_arguments("group", ["x", "y", "z"]));
     let run = if waits {
@@ -90,13 +96,12 @@ fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool) -> Strin
 fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> String {
     let &Kernel { source, entry: owner, ref private_size, .. } = kernel;
     let name = format!("{owner}_body{}", u32::from(is_general));
-    let (mut kept, mut shared, mut handover) = (String::new(), String::new(), String::new());
+    let (mut kept, mut shared) = (String::new(), String::new());
     for (slot, data) in &body.slots {
         let shape = data.shape.unwrap_or(Shape::UNIFORM);
         let ty = c_type(data.ty, form(shape));
         if data.is_shared {
             shared += &format!("{ty} {slot} = 0, next_{slot} = 0;\n");
-            handover += &format!("{slot} = next_{slot}; ");
         } else {
             let field = |at| format!("{ty} {}; ", copy_name(slot, shape, body.layout, at));
             kept.extend(copies(shape, body.layout).into_iter().map(field));
@@ -104,28 +109,41 @@ fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> St
     }
     source.rename(out, &name, "kernel_", kernel.name, if is_general { "_general" } else { "_fast" });
     emit!(out, "typedef struct {{ {kept}}} {name}_state;\nstatic u32 {name}({BODY_PARAMETERS}) {{");
-    emit!(out, "{OPENING}{}{shared}", declare_fixed(body.regions.iter().map(|(f, _)| f), None));
-    emit!(out, "const u64 all_private = group->private_memory;\n{name}_state *const states = (void *)group->state;");
-    let (width, rows) = (body.layout.width(), body.layout.rows);
-    for (number, (f, shapes)) in body.regions.iter().enumerate() {
-        let each = if body.regions.len() > 1 { "FOR_WAITING_GANGS" } else { "FOR_GANGS" };
-        emit!(out, "region{number}: {{\nu32 resume = 0;\n{each}({width}, {rows}) {{");
+    out.push_str(&shared);
+    let values =
+        Vec::from_iter(body.regions.iter().map(|(f, shapes)| Values::in_gangs(f, shapes, body.layout, is_general)));
+    let piece = |(number, values): (usize, &Values)| Piece {
+        label: Some(format!("region{number}")),
+        weight: REGION_WEIGHT + weight(values),
+        targets: find(values.f, |kind| if let Kind::Resume(next) = kind { Some(next) } else { None }).collect(),
+    };
+    let pieces = Vec::from_iter(values.iter().enumerate().map(piece));
+    let onward = Vec::from_iter(pieces.iter().map(|piece| piece.targets.clone()));
+    let (parts, width, rows) = (Parts::new(&name, "", pieces), body.layout.width(), body.layout.rows);
+    for (number, values) in values.into_iter().enumerate() {
+        *out += &parts.before(number, |part| {
+            let fixed = declare_fixed(body.regions[part].iter().map(|(f, _)| f), None);
+            let memory = "const u64 all_private = group->private_memory;";
+            format!("{OPENING}{fixed}{memory}\n{name}_state *const states = (void *)group->state;\n")
+        });
+        let (f, each) = (values.f, if body.regions.len() > 1 { "FOR_WAITING_GANGS" } else { "FOR_GANGS" });
+        emit!(out, "{{\nu32 resume = 0;\n{each}({width}, {rows}) {{");
         match body.layout.fold() {
             1 => emit!(out, "const mask active = first_lanes(right - x);"),
             _ => emit!(out, "const mask active = ult_vu32(LANE_NUMBERS % {width}, splat_vu32(right - x));"),
         }
         emit!(out, "const u64 private_memory = all_private + gang * {} * {private_size};", body.layout.size());
         emit!(out, "{name}_state *const state = states + gang;");
-        let values = Values::in_gangs(f, shapes, body.layout, is_general);
-        Statements { values, slots: &body.slots, label: format!("r{number}"), owner, source, out }.function();
+        let (label, outer) = (format!("r{number}"), BTreeSet::new());
+        Statements { values, slots: &body.slots, label, outer, owner, source, out }.function(&name);
         source.line(out, Location::default());
-        emit!(out, "}}\n{handover}");
-        for value in f.instructions(&f.reachable()) {
-            if let Kind::Resume(next) = f[value].kind {
-                emit!(out, "if (resume == {next} && LIKELY(!*cancel)) goto region{next};");
-            }
+        emit!(out, "}}");
+        let saved = find(f, |kind| if let Kind::Save(slot) = kind { Some(slot) } else { None });
+        saved.filter(|&slot| body.slots[slot].is_shared).for_each(|slot| emit!(out, "{slot} = next_{slot};"));
+        for next in &onward[number] {
+            emit!(out, "if (resume == {next} && LIKELY(!*cancel)) goto region{next};");
         }
-        emit!(out, "return STATUS_DONE;\n}}");
+        emit!(out, "return STATUS_DONE;\n}}\n{}", parts.after(number));
     }
     emit!(out, "}}");
     let masked = u32::from(body.layout.is_masked) + u32::from(body.layout.has_spare_rows);
@@ -133,10 +151,15 @@ fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> St
     format!("{{{name}, {guard}, {width}, {rows}, {}, sizeof({name}_state)}}", masked)
 }
 
+/// What `pick` finds in a function's instructions, each thing once.
+fn find<T: Ord>(f: &Function, pick: impl Fn(Kind) -> Option<T>) -> std::collections::btree_set::IntoIter<T> {
+    BTreeSet::from_iter(f.instructions(&f.reachable()).filter_map(|value| pick(f[value].kind))).into_iter()
+}
+
 fn guard(out: &mut String, source: &Source, name: &str, guard: &Guard) -> String {
     let (f, holds) = (&guard.function, guard.holds);
     let opening =
         format!("static u32 {name}(const Launch *launch, const Group *group) {{\n{}", declare_fixed([f], Some(holds)));
-    scalar_function(out, source, name, f, &opening, &Values::scalar_path(f).own(holds, At::default()));
+    scalar_function(out, source, [name; 2], f, &opening, Some(holds));
     name.into()
 }

@@ -1,12 +1,15 @@
 //! From a kernel's plan to C.
 //!
-//! `values` names values and their copies across a gang, `statements` and `memory` print instructions, and `kernel`
-//! wraps them in the loops over gangs and work-groups; `calls` has the functions that are not inlined. The headers hold
-//! all that is the same for every kernel. A module's names reach the C only through `source`.
+//! `values` names values and their copies across a gang, `statements` and `memory` print instructions, `blocks`
+//! joins them, and `kernel` wraps them in the loops over gangs; `calls` has the functions that are not inlined, and `parts`
+//! cuts up long ones. The headers hold all that is the same for every kernel.
+//! A module's names reach the C only through `source`.
 
+mod blocks;
 mod calls;
 mod kernel;
 mod memory;
+mod parts;
 mod remarks;
 mod source;
 mod statements;

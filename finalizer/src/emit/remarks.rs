@@ -14,7 +14,15 @@ pub fn remarks(source: &Source, body: &Body) -> Vec<Remark> {
         body.divergent_loops.iter().map(|&at| remark(at, Remarkable::DivergentLoop, waiting.into())).collect();
     for (f, shapes) in &body.regions {
         let (values, out) = (Values::in_gangs(f, shapes, body.layout, false), &mut String::new());
-        let code = Statements { values, slots: &body.slots, label: String::new(), owner: "", source, out };
+        let code = Statements {
+            values,
+            slots: &body.slots,
+            label: String::new(),
+            outer: Default::default(),
+            owner: "",
+            source,
+            out,
+        };
         for value in f.instructions(&f.reachable()) {
             all.extend(code.slowness(value).map(|(what, detail)| remark(f[value].location, what, detail)));
         }

@@ -1,12 +1,13 @@
-//! The blocks and instructions of one function, on either path.
+//! The instructions of one function, on either path.
 
 use super::emit;
-use super::source::{Source, declare_shown, shown};
+use super::source::{Source, shown};
 use super::values::{At, Form, Values, c_type, c_type_as, copies, copy_name, form, lanes_types};
-use crate::ir::{Block, Edge, End, Function, Kind, Location, Op, Rounding, Scope, Slot, Type, Value, Vector};
+use crate::ir::{Kind, Op, Rounding, Scope, Slot, Type, Value, Vector};
 use crate::passes::{Shape, SlotData};
 use cranelift_entity::PrimaryMap;
 use gangway_code_object::abi::Request;
+use std::collections::BTreeSet;
 
 const POLL: &str = "if (UNLIKELY(*cancel)) return STATUS_DONE;";
 
@@ -15,6 +16,8 @@ pub struct Statements<'a> {
     pub slots: &'a PrimaryMap<Slot, SlotData>,
     /// Makes the labels unique in their C function.
     pub label: String,
+    /// The values that are declared before all statements.
+    pub outer: BTreeSet<Value>,
     /// The entry of the kernel or indirect function, which starts the names of its functions.
     pub owner: &'a str,
     pub source: &'a Source<'a>,
@@ -49,82 +52,20 @@ pub fn rounding_name(rounding: Rounding) -> &'static str {
     }
 }
 
-/// Prints a C function on the scalar path. `opening` is its header and the first statements.
-pub fn scalar_function(out: &mut String, source: &Source, owner: &str, f: &Function, opening: &str, result: &str) {
-    source.append(out, f.first_location(), &(opening.to_owned() + &declare_shown(f)));
-    let (values, slots) = (Values::scalar_path(f), &PrimaryMap::new());
-    let last = Statements { values, slots, label: String::new(), owner, source, out }.function();
-    source.append(out, last, &format!("return {result};\n}}\n"));
-    source.line(out, Location::default());
-}
-
 impl Statements<'_> {
-    /// Prints the function, and returns the place of its last instruction. Control leaves the text at its end.
-    pub fn function(&mut self) -> Location {
-        let f = self.values.f;
-        let (order, mut location) = (f.reachable(), f.first_location());
-        for &param in order.iter().flat_map(|&block| &f.blocks[block].params) {
-            let names: Vec<String> =
-                self.values.copies(param).into_iter().map(|at| self.values.own(param, at)).collect();
-            emit!(self.out, "{} {};", self.type_of(param), names.join(", "));
-        }
-        for (index, &block) in order.iter().enumerate() {
-            let mut label = (block != f.entry).then(|| format!("{}{block}:;\n", self.label));
-            for &value in &f.blocks[block].body {
-                if f[value].location != Location::default() {
-                    location = f[value].location;
-                }
-                let start = self.out.len();
-                self.out.extend(label.take());
-                self.instruction(value);
-                let text = self.out.split_off(start);
-                self.source.append(self.out, location, &text);
-            }
-            let next = order.get(index + 1).copied();
-            let end = match &f.blocks[block].end {
-                End::Jump(edge) => self.edge(edge, next),
-                End::Branch(condition, [yes, no]) => {
-                    let condition = self.values.own(*condition, At::default());
-                    format!("if ({condition}) {{ {} }} else {{ {} }}", self.edge(yes, next), self.edge(no, next))
-                }
-                End::Return => format!("goto {}end;", self.label),
-            };
-            self.source.append(self.out, location, &format!("{}{end}\n", label.unwrap_or_default()));
-        }
-        self.source.append(self.out, location, &format!("{}end:;\n", self.label));
-        location
-    }
-
     pub fn type_of(&self, value: Value) -> String {
         c_type(self.values.f[value].ty, form(self.values.shape(value)))
     }
 
-    fn edge(&self, edge: &Edge, next: Option<Block>) -> String {
-        let params = &self.values.f.blocks[edge.block].params;
-        let (mut reads, mut writes) = (String::new(), String::new());
-        for (&arg, &param) in edge.args.iter().zip(params).filter(|(arg, param)| arg != param) {
-            for at in self.values.copies(param) {
-                let (name, mut source) =
-                    (self.values.own(param, at), self.values.like(arg, self.values.shape(param), at));
-                if params.contains(&arg) {
-                    reads += &format!("{} next_{name} = {source}; ", self.type_of(param));
-                    source = format!("next_{name}");
-                }
-                writes += &format!("{name} = {source}; ");
-            }
-        }
-        let jump = if next == Some(edge.block) { String::new() } else { format!("goto {}{};", self.label, edge.block) };
-        if reads.is_empty() { writes + &jump } else { format!("{{ {reads}{writes}}} {jump}") }
-    }
-
-    /// Declares each copy of a value.
+    /// Gives each copy of a value its contents.
     pub fn define(&mut self, value: Value, expression: impl Fn(&Self, At) -> String) {
+        let ty = if self.outer.contains(&value) { String::new() } else { self.type_of(value) + " " };
         for at in self.values.copies(value) {
-            emit!(self.out, "{} {} = {};", self.type_of(value), self.values.own(value, at), expression(self, at));
+            emit!(self.out, "{ty}{} = {};", self.values.own(value, at), expression(self, at));
         }
     }
 
-    fn instruction(&mut self, value: Value) {
+    pub fn instruction(&mut self, value: Value) {
         let inst = &self.values.f[value];
         match inst.kind {
             Kind::Op(op) => self.define(value, |this, at| this.operation(value, op, at)),

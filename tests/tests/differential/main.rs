@@ -6,15 +6,12 @@
 
 mod generator;
 mod input;
+mod long;
+mod patterns;
+mod sweep;
+mod variants;
 
-use gangway_tests::{Buffer, Config, Grid, Module, Program, module_text, note, scratch_folder};
-use generator::{Generated, MAX_GROUP, MAX_ITEMS, generate};
-use input::Input;
-use std::path::PathBuf;
-use std::sync::Mutex;
-use std::{fs, panic, thread};
-
-const KERNELS_PER_MODULE: usize = 4;
+use gangway_tests::{Config, Grid};
 
 fn grids() -> [Grid; 16] {
     [
@@ -37,107 +34,8 @@ fn grids() -> [Grid; 16] {
     ]
 }
 
-fn setting(name: &str) -> Option<u64> {
-    std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
-
-/// Of eight modules, the widest target gets four, the next three, and the third, which compiles slowest, one.
-fn share_of_targets(module: usize) -> Vec<Config> {
-    vec![Config::in_turn([0, 1, 0, 1, 0, 1, 0, 2][module % 8])]
-}
-
-fn source_file(kernel: &Generated) -> PathBuf {
-    scratch_folder("differential").join(format!("{}.hsail", kernel.name))
-}
-
-fn compare(kernel: &Generated, scalar: &Program, gangs: &[Program], input: &Input) -> Result<(), String> {
-    let mut random = fastrand::Rng::with_seed(kernel.seed);
-    for grid in grids() {
-        assert!(grid.items() <= MAX_ITEMS as usize && grid.group.iter().product::<u32>() <= MAX_GROUP as u32);
-        let (a, b) = (random.u64(0..40), random.u32(..).into());
-        let run = |program: &Program| {
-            let output = Buffer::filled(kernel.output_bytes / 4, 0_u32);
-            let name = &kernel.name;
-            let entry = if kernel.irreducible { program.kernel_on_any_path(name) } else { program.kernel(name) };
-            entry.run(grid, &[output.address(), input.address(), a, b]);
-            output.to_vec()
-        };
-        let expected = run(scalar);
-        if expected.iter().all(|&word| word == 0) && grid.items() > 1 {
-            return Err(format!("the scalar path wrote nothing on {grid}"));
-        }
-        for program in gangs {
-            let actual = run(program);
-            if let Some(word) = (0..expected.len()).find(|&word| actual[word] != expected[word]) {
-                let (config, offset, actual, expected) = (program.config(), 4 * word, actual[word], expected[word]);
-                return Err(format!(
-                    "{config} on {grid} with a = {a}, b = {b}: out+{offset} is {actual:#x}, not {expected:#x}"
-                ));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// The outcome of `step`, with a panic as one more way to fail.
-fn attempt<T>(step: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    panic::catch_unwind(panic::AssertUnwindSafe(step))
-        .unwrap_or_else(|payload| Err(payload.downcast_ref::<String>().map_or("a panic", |text| text).to_owned()))
-}
-
-/// Checks kernels as one module, and returns a line for each that fails.
-fn check(kernels: &[Generated], configs: &[Config], input: &Input) -> Vec<String> {
-    for kernel in kernels {
-        fs::write(source_file(kernel), module_text(&kernel.text)).unwrap();
-    }
-    let programs = attempt(|| {
-        let module = Module::new(&kernels.iter().map(|kernel| kernel.text.as_str()).collect::<String>());
-        Ok((module.finalize(Config::Scalar), configs.iter().map(|&config| module.finalize(config)).collect::<Vec<_>>()))
-    });
-    if programs.is_err() && kernels.len() > 1 {
-        return kernels.chunks(1).flat_map(|kernel| check(kernel, configs, input)).collect();
-    }
-    let mut failures = Vec::new();
-    for kernel in kernels {
-        let outcome = attempt(|| {
-            let (scalar, gangs) = programs.as_ref().map_err(String::clone)?;
-            compare(kernel, scalar, gangs, input)
-        });
-        match outcome {
-            Ok(()) => fs::remove_file(source_file(kernel)).unwrap(),
-            Err(why) => failures.push(format!("seed {}: {why} ({})", kernel.seed, source_file(kernel).display())),
-        }
-    }
-    failures
-}
-
 #[test]
 fn gangs_match_the_scalar_path() {
-    let seed = setting("GANGWAY_TEST_SEED");
-    let (first, count) = (seed.unwrap_or(1), setting("GANGWAY_TEST_COUNT").unwrap_or(200));
-    assert!(count > 0, "GANGWAY_TEST_COUNT must be at least 1");
-    let kernels: Vec<Generated> = (first..first + count).map(generate).collect();
-    let (input, modules) = (Input::new(), Mutex::new(kernels.chunks(KERNELS_PER_MODULE).enumerate()));
-    let next_module = || modules.lock().unwrap().next();
-    let failures = Mutex::new(Vec::new());
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                while let Some((index, kernels)) = next_module() {
-                    let configs = if seed.is_some() { Config::gangs() } else { share_of_targets(index) };
-                    for failure in check(kernels, &configs, &input) {
-                        note(&failure);
-                        failures.lock().unwrap().push(failure);
-                    }
-                }
-            });
-        }
-    });
-    let failures = failures.into_inner().unwrap();
-    assert!(
-        failures.is_empty(),
-        "{} of {count} kernels failed; GANGWAY_TEST_SEED=N GANGWAY_TEST_COUNT=1 runs one again\n{}",
-        failures.len(),
-        failures.join("\n")
-    );
+    // Of eight modules, the widest target gets four, the next three, and the third, which compiles slowest, one.
+    sweep::sweep(1..201, |module| (Config::in_turn([0, 1, 0, 1, 0, 1, 0, 2][module % 8]), grids().into()));
 }

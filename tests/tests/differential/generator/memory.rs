@@ -38,6 +38,8 @@ enum Layout {
     Transposed,
     Rotated,
     Swapped,
+    /// As the two sides of a butterfly, this many elements apart.
+    Butterfly(i64),
     Indirect,
 }
 
@@ -53,8 +55,9 @@ impl Generator {
     pub fn initialize_memory(&mut self) {
         for _ in 0..3 {
             use Layout::*;
-            let layout =
-                self.pick(&[Contiguous, Contiguous, Strided, Reversed, Transposed, Rotated, Swapped, Indirect]);
+            let butterfly = Butterfly(self.pick(&[1, 2, 4, 8, 32]));
+            let layout = self
+                .pick(&[butterfly, Contiguous, Contiguous, Strided, Reversed, Transposed, Rotated, Swapped, Indirect]);
             let element = self.element();
             let offset = self.reserve(2 * element.bytes());
             self.planes.push(Plane { offset, element, layout });
@@ -205,7 +208,7 @@ impl Generator {
     }
 
     fn small_index(&mut self) -> Operand {
-        match self.random.u32(0..8) {
+        match self.random.u32(0..9) {
             0 => {
                 let source = self.any_source();
                 self.masked(source, 1023)
@@ -228,8 +231,20 @@ impl Generator {
                 let (sum, narrow) = (self.code.s("add_u32", [id, shift]), self.pick(&["cvt_s32_s8", "cvt_u32_u8"]));
                 self.code.s(narrow, [sum])
             }
+            6 => {
+                let (id, level) = (self.flat_id(), self.array_index(7));
+                let distance = self.code.s("shl_u32", [Number(1), level]);
+                let low_bits = self.code.s("sub_u32", [distance, Number(1)]);
+                self.butterfly(id, low_bits)
+            }
             _ => self.flat_id(),
         }
+    }
+
+    /// An ID with a zero put in above its `low_bits`.
+    fn butterfly(&mut self, id: Operand, low_bits: Operand) -> Operand {
+        let (low, twice) = (self.code.s("and_b32", [id, low_bits]), self.code.s("shl_u32", [id, Number(1)]));
+        self.code.s("sub_u32", [twice, low])
     }
 
     pub fn output_access(&mut self) {
@@ -244,6 +259,7 @@ impl Generator {
                 (self.code.s("and_b32", [sum, Number(MAX_ITEMS - 1)]), MAX_ITEMS)
             }
             Layout::Swapped => (self.code.s("xor_b32", [id, Number(5)]), MAX_ITEMS),
+            Layout::Butterfly(distance) => (self.butterfly(id, Number(distance - 1)), distance),
             Layout::Indirect => (self.table_entry(PERMUTATION_TABLE, id), MAX_ITEMS),
         };
         let (which, signed) = (self.array_index(1), self.random.bool());
