@@ -9,3 +9,4 @@ mod recursion;
 mod sharing;
 mod stack;
 mod traps;
+mod waiting;

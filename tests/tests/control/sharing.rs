@@ -1,7 +1,6 @@
-//! Work-items that store to one address, take a lock or retry.
+//! Work-items that store to one address, draw from a work queue or retry.
 
-use gangway_code_object::Path;
-use gangway_tests::{BARRIER, Buffer, Case, Grid, Module, assert_same, check_cases, kernel};
+use gangway_tests::{Buffer, Case, Grid, Module, assert_same, check_cases, kernel};
 
 /// HSAIL leaves these races open. Gangs settle them as the scalar path does, which runs work-items in order.
 #[test]
@@ -42,51 +41,6 @@ fn the_highest_work_item_wins() {
         },
     ];
     check_cases("", &cases);
-}
-
-/// Runs a kernel that no configuration may put in gangs.
-fn check_scalar_only(name: &str, body: &str, expected: impl Fn(Grid) -> Vec<u32>) {
-    for program in Module::new(&kernel(name, body)).programs() {
-        let kernel = program.kernel_on_any_path(name);
-        assert!(matches!(kernel.path(), Path::Scalar { .. }), "{kernel} waits for other work-items, but runs in gangs");
-        for grid in [Grid::new([128], [64]), Grid::new([50], [21])] {
-            let output = Buffer::filled(grid.items(), 0_u32);
-            kernel.run(grid, &[output.address(), 0, 0]);
-            assert_same(&output.to_vec(), &expected(grid), format!("{kernel} on {grid}"));
-        }
-    }
-}
-
-#[test]
-fn a_spin_lock_takes_the_scalar_path() {
-    let body = format!(
-        "group_u32 %lock; group_u32 %count;
-        atomicnoret_st_group_rlx_wg_b32 [%lock], 0; atomicnoret_st_group_rlx_wg_b32 [%count], 0;
-        {BARRIER}
-        @take: atomic_cas_group_scacq_wg_b32 $s2, [%lock], 0, 1; cmp_ne_b1_u32 $c0, $s2, 0; cbr_b1 $c0, @take;
-        ld_group_u32 $s3, [%count]; add_u32 $s3, $s3, 1; st_group_u32 $s3, [%count];
-        atomicnoret_st_group_screl_wg_b32 [%lock], 0;
-        {BARRIER}
-        ld_group_u32 $s3, [%count]; st_global_u32 $s3, [$d4];"
-    );
-    check_scalar_only("lock", &body, |grid| grid.work_items().map(|item| item.group_size[0]).collect());
-}
-
-/// The last work-item goes first, so all others must yield to it.
-#[test]
-fn a_work_item_can_wait_for_a_later_one() {
-    let body = format!(
-        "group_u32 %turn; group_u32 %sum;
-        currentworkgroupsize_u32 $s2, 0; workitemid_u32 $s3, 0; add_u32 $s4, $s3, 1;
-        atomicnoret_st_group_rlx_wg_b32 [%turn], $s2; atomicnoret_st_group_rlx_wg_b32 [%sum], 0;
-        {BARRIER}
-        @wait: atomic_ld_group_scacq_wg_b32 $s5, [%turn]; cmp_ne_b1_u32 $c0, $s5, $s4; cbr_b1 $c0, @wait;
-        ld_group_u32 $s6, [%sum]; add_u32 $s6, $s6, $s3; st_group_u32 $s6, [%sum]; st_global_u32 $s6, [$d4];
-        atomicnoret_st_group_screl_wg_b32 [%turn], $s3;"
-    );
-    check_scalar_only("turns", &body, |grid| {
-        grid.work_items().map(|item| (item.local[0]..item.group_size[0]).sum()).collect()
-    });
 }
 
 #[test]
@@ -142,26 +96,6 @@ fn the_operand_of_an_atomic_outlives_it() {
         },
     };
     check_cases("", &[case]);
-}
-
-/// Both look like loops that wait for nobody: a retry, and drawing a number.
-#[test]
-fn a_lock_on_a_bit_or_a_counter_takes_the_scalar_path() {
-    let bit = "mov_b32 $s5, 0; @take: mov_b32 $s4, $s5; or_b32 $s6, $s4, 1; atomic_cas_group_scacq_wg_b32 $s2, [%lock], $s4, $s6;
-        and_b32 $s5, $s2, -2; cmp_ne_b1_u32 $c0, $s2, $s4; cbr_b1 $c0, @take;";
-    let counter = "@take: atomic_add_group_scacq_wg_u32 $s2, [%lock], 1; cmp_eq_b1_u32 $c0, $s2, 0; cbr_b1 $c0, @held;
-        atomicnoret_sub_group_rlx_wg_u32 [%lock], 1; br @take; @held:";
-    for take in [bit, counter] {
-        let body = format!(
-            "group_u32 %lock; group_u32 %count; st_group_u32 0, [%lock]; st_group_u32 0, [%count]; {BARRIER}
-            {take}
-            ld_group_u32 $s3, [%count]; add_u32 $s3, $s3, 1; st_group_u32 $s3, [%count];
-            atomicnoret_sub_group_screl_wg_u32 [%lock], 1;
-            {BARRIER}
-            ld_group_u32 $s3, [%count]; st_global_u32 $s3, [$d4];"
-        );
-        check_scalar_only("lock", &body, |grid| grid.work_items().map(|item| item.group_size[0]).collect());
-    }
 }
 
 #[test]
