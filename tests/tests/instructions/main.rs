@@ -5,6 +5,7 @@
 mod compare;
 mod convert;
 mod float;
+mod flushing;
 mod half;
 mod ieee;
 mod integer;

@@ -18,10 +18,14 @@ impl Body<'_, '_> {
         let (ftz, code) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
         let flushes = self.must_flush(from.element(), ftz, true);
         self.elementwise(inst, &[from; 2], Packing::default(), |this, bits| {
-            let (mut x, y) =
+            let (mut x, mut y) =
                 (this.number(bits[0], from.element(), flushes)?, this.number(bits[1], from.element(), flushes)?);
             if ftz && !flushes && from.is_float() {
+                // GCC would take a subnormal constant for more than zero, in this comparison or by way of another.
                 x = this.b.op(Op::Opaque, [x]);
+                if this.b.f.as_const(y).is_none_or(|bits| is_subnormal(bits, from)) {
+                    y = this.b.op(Op::Opaque, [y]);
+                }
             }
             this.raise_on_nans(&[x, y], code >= 14);
             let b = &mut this.b;
@@ -80,6 +84,10 @@ impl Body<'_, '_> {
         let holds = b.not(none);
         self.write(destination, inst.ty, holds)
     }
+}
+
+fn is_subnormal(bits: u64, ty: DataType) -> bool {
+    if ty.bits == 32 { f32::from_bits(bits as u32).is_subnormal() } else { f64::from_bits(bits).is_subnormal() }
 }
 
 /// BRIG numbers the comparisons eq, ne, lt, le, gt, ge.
