@@ -1,5 +1,6 @@
 //! Runs the work-items of one group as coroutines, for kernels in which one must wait for another.
 
+use crate::float_mode::FloatMode;
 use crate::stacks::{Stack, Stacks};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use std::cell::Cell;
@@ -24,6 +25,8 @@ pub struct Scheduler {
     stacks: Cell<Option<Stacks>>,
     /// The way out of the running work-item.
     running: Cell<Option<NonNull<Yielder<(), Wait>>>>,
+    /// The kernel's mode, if it has a call stack: a work-item may wait in an indirect function that rounds otherwise.
+    float_mode: Cell<Option<FloatMode>>,
 }
 
 impl Scheduler {
@@ -34,6 +37,7 @@ impl Scheduler {
             Some(stacks) if stacks.count() >= count as usize && stacks.extra >= extra_stack => stacks,
             _ => Stacks::new((count as usize).next_power_of_two(), extra_stack)?,
         };
+        self.float_mode.set((extra_stack != 0).then(FloatMode::current));
         self.finish(self.start(&mut stacks, count, body));
         self.stacks.set(Some(stacks));
         Ok(())
@@ -89,7 +93,8 @@ impl Scheduler {
     pub fn suspend(&self, wait: Wait) {
         if let Some(yielder) = self.running.get() {
             // SAFETY: `running` is only set while its coroutine runs, and the yielder is on that one's stack.
-            unsafe { yielder.as_ref() }.suspend(wait);
+            let leave = || unsafe { yielder.as_ref() }.suspend(wait);
+            self.float_mode.get().map_or_else(leave, |shared| shared.during(leave));
             self.running.set(Some(yielder));
         }
     }

@@ -10,6 +10,7 @@ mod coroutines;
 mod cpu;
 mod discover;
 mod dispatch;
+mod float_mode;
 mod groups;
 mod host;
 mod job;

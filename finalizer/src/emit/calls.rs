@@ -1,7 +1,7 @@
 //! Functions that are not inlined, and the calls of them.
 
 use super::blocks::scalar_function;
-use super::statements::Statements;
+use super::statements::{Statements, rounding_name};
 use super::values::{At, copies, declare_fixed};
 use super::{Source, emit};
 use crate::ir::{FunctionId, Kind, Value};
@@ -9,15 +9,15 @@ use crate::passes::{Callee, Shape};
 
 const PARAMETERS: &str = "Item *item, const u64 *variables, u32 stack, const u32 *arguments";
 
-/// The C of an indirect function whose entry is `name`.
+/// The C of an indirect function whose entry is `name`. Its caller may have another default rounding.
 pub fn indirect_function(source: &Source, name: &str, root: FunctionId, callees: &[Callee]) -> String {
     let mut text = String::new();
     functions(&mut text, source, name, callees);
     let ids = source.id_arguments("item->group", ["item->local_id[0]", "item->local_id[1]", "item->local_id[2]"]);
-    emit!(
-        text,
-        "EXPORT u32 {name}({PARAMETERS}) {{\nreturn {name}_{root}({ids}item, variables, stack, arguments);\n}}"
-    );
+    emit!(text, "EXPORT u32 {name}({PARAMETERS}) {{");
+    emit!(text, "u64 before = set_rounding({});", rounding_name(source.unit.rounding));
+    emit!(text, "u32 status = {name}_{root}({ids}item, variables, stack, arguments);");
+    emit!(text, "restore_rounding(before);\nreturn status;\n}}");
     text
 }
 

@@ -121,3 +121,36 @@ fn callees_may_wait_recurse_and_call_on() {
     fill_table(&program, [handle(&program, "call_on"); 4]);
     assert_eq!(run(), Err(HSA_STATUS_ERROR_OUT_OF_RESOURCES), "the calls have no end");
 }
+
+/// Work-items take turns at the barriers, some inside the callee and some outside it.
+#[test]
+fn a_callee_keeps_the_default_rounding_of_its_own_program() {
+    let convert = |to: &str, from: &str| format!("or_b32 {to}, {from}, 0x800000ff; cvt_f32_u32 {to}, {to};");
+    let callee = indirect(
+        "convert",
+        &format!("{} barrier; {} add_u32 $s0, $s0, $s1;", convert("$s1", "$s0"), convert("$s0", "$s0")),
+    );
+    let body = format!(
+        "{} st_global_u32 $s6, [$d4]; mov_b32 $s5, 0; {ICALL}
+        ld_global_u32 $s6, [$d4]; ld_global_u32 $s7, [$d5]; {} add_u32 $s6, $s6, $s7; mad_u32 $s2, $s6, 3, $s2;",
+        convert("$s6", "$s3"),
+        convert("$s7", "$s7")
+    );
+    // The caller's two conversions count three times as much as the callee's.
+    fn mixed(word: u32, weights: [u32; 2]) -> u32 {
+        let [near, zero] = [word | 0x8000_00ff, word & !0xff | 0x8000_0000].map(|number| (number as f32).to_bits());
+        near.wrapping_mul(2 * weights[0]).wrapping_add(zero.wrapping_mul(2 * weights[1]))
+    }
+    let (name, body) = ("caller", &body);
+    let [near, zero] = [HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, HSA_DEFAULT_FLOAT_ROUNDING_MODE_ZERO];
+    let trials = [
+        (near, zero, Case { name, body, expected: |scene| mixed(scene.word(), [3, 1]) }),
+        (zero, near, Case { name, body, expected: |scene| mixed(scene.word(), [1, 3]) }),
+    ];
+    for (outer, inner, case) in trials {
+        let program = Module::new(&(CALLER.to_owned() + &case.text())).with_rounding(outer).finalize(Config::best());
+        let library = Module::new(&callee).with_rounding(inner).finalize(Config::best());
+        fill_table(&program, [handle(&library, "convert"); 4]);
+        case.check(&program.kernel_on_any_path("caller"));
+    }
+}
