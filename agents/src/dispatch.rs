@@ -8,8 +8,12 @@ use hsa_sys::{HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS, hsa_kernel_disp
 use std::array;
 
 /// The private memory that a work-item with a call stack gets beyond what the packet asks for, since a program cannot
-/// know what our frames take. It is no power of two, so that the work-items' frames do not compete for one cache set.
-const SPARE_STACK: u32 = (1 << 20) + 5 * MEMORY_ALIGNMENT as u32;
+/// know what our frames take.
+const SPARE_STACK: u32 = 1 << 20;
+/// The most of that for work-items that wait for each other. A recursion without end fills all their stacks at once.
+const GROUP_SPARE_STACK: u32 = 32 << 20;
+/// Keeps the size from being a power of two, so that the work-items' frames do not compete for one cache set.
+const STAGGER: u32 = 5 * MEMORY_ALIGNMENT as u32;
 /// A function's registers go on the processor's stack, and take more room than its arguments.
 const NATIVE_PER_PRIVATE: u32 = 4;
 
@@ -81,13 +85,15 @@ pub fn check(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> Result<O
 
 /// A work-item's bytes of private memory and of the processor's stack.
 #[inline]
-pub fn stack_sizes(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> (u32, u32) {
+pub fn stack_sizes(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel, grid: &Grid) -> (u32, u32) {
     let asked = packet.private_segment_size.max(kernel.private_segment_size);
     if !kernel.dynamic_callstack {
         return (asked, 0);
     }
-    let size = asked.saturating_add(SPARE_STACK).min(MAX_STACK_SEGMENT_SIZE).next_multiple_of(MEMORY_ALIGNMENT as u32);
-    (size, size * NATIVE_PER_PRIVATE)
+    let at_once = if kernel.waits { volume(grid.group_size) as u32 } else { 1 };
+    let spare = SPARE_STACK.min(GROUP_SPARE_STACK / at_once) + STAGGER;
+    let size = asked.saturating_add(spare).min(MAX_STACK_SEGMENT_SIZE).next_multiple_of(MEMORY_ALIGNMENT as u32);
+    (size, (size - kernel.private_segment_size.min(size - spare)) * NATIVE_PER_PRIVATE)
 }
 
 /// Generated code may rely on these.

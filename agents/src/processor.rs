@@ -67,7 +67,7 @@ impl Processor<'_> {
             grid.group_size = policy::cut(grid.size, tile, metadata.cost, self.pool.threads());
         }
         let Grid { dimensions, size, group_size } = grid;
-        let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata);
+        let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata, &grid);
         let launch = Launch {
             services: &SERVICES,
             variables: kernel.variables().as_ptr(),

@@ -1,6 +1,6 @@
 //! What kernels report, and the queue errors that their faults become.
 
-use gangway_code_object::abi::{Group, Launch, Request, access, exception};
+use gangway_code_object::abi::{Group, Launch, MAX_STACK_SEGMENT_SIZE, Request, access, exception};
 use gangway_runtime::{Error, Result};
 use std::ffi::CStr;
 use std::fmt::Display;
@@ -68,7 +68,14 @@ impl Report<'_> {
                 self.blame_access(format_args!("at offset {}, outside the private segment", detail as i32))
             }
             Request::Misaligned => self.blame_access(format_args!("at {detail:#x}, which is misaligned")),
-            _ => self.blame(Error::OUT_OF_RESOURCES, "ran out of stack (a larger private_segment_size gives it more)"),
+            _ => {
+                let size = self.launch.private_segment_size;
+                let advice = match size {
+                    MAX_STACK_SEGMENT_SIZE => ", the most that there can be",
+                    _ => ": raise private_segment_size in the dispatch packet, or --stack for gangway run",
+                };
+                self.blame(Error::OUT_OF_RESOURCES, format_args!("ran out of its {} KiB of stack{advice}", size >> 10))
+            }
         })
     }
 }

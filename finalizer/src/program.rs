@@ -162,6 +162,10 @@ fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
         Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
         Code::Gangs { bodies, .. } => (Path::Gangs, [bodies[0].layout.width(), bodies[0].layout.rows]),
     };
+    let waits = match &plan.code {
+        Code::Scalar { waits, .. } => *waits,
+        Code::Gangs { bodies, .. } => bodies.iter().any(|body| body.regions.len() > 1),
+    };
     Kernel {
         symbol: source.symbol.clone(),
         entry,
@@ -171,6 +175,7 @@ fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
         group_segment_size: plan.frame.group_size,
         private_segment_size: plan.frame.private_size,
         dynamic_callstack: plan.frame.has_stack,
+        waits,
         directives: source.directives.clone(),
         path,
         tile: plan.ignores_groups.then_some(tile),

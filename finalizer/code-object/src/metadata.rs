@@ -98,6 +98,9 @@ pub struct Kernel {
     pub private_segment_size: u32,
     /// Whether it calls functions that are not inlined, or allocates private memory as it runs.
     pub dynamic_callstack: bool,
+    /// Whether the work-items of a group wait for each other, so that all of them have private memory at once.
+    #[serde(default)]
+    pub waits: bool,
     /// The kernel's own control directives, merged with those of its functions and the caller's.
     pub directives: ControlDirectives,
     pub path: Path,

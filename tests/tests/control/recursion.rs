@@ -158,6 +158,20 @@ fn without_end_it_is_a_queue_error() {
     }
 }
 
+/// All work-items of the group are at their deepest at once, so they share a budget.
+#[test]
+fn the_largest_group_with_a_barrier_at_each_level() {
+    let body = call("$s2", "count", &["$s1", "$s0"]) + "st_global_u32 $s2, [$d4];";
+    let text = descent("count", "barrier;", "count", "add_u32 $s1, $s1, 1;") + &kernel("deep", &body);
+    let (program, output) = (Module::new(&text).finalize(Config::best()), Buffer::filled(1024, 0_u32));
+    let (kernel, grid) = (program.kernel_on_any_path("deep"), Grid::new([1024], [1024]));
+    kernel.run(grid, &[output.address(), 0, 1000]);
+    assert_eq!(output.to_vec(), Vec::from_iter(1000..2024));
+    assert_eq!(kernel.try_run(grid, &[output.address(), 0, 10_000]), Err(HSA_STATUS_ERROR_OUT_OF_RESOURCES));
+    kernel.run(Grid::new([64], [64]), &[output.address(), 0, 10_000]);
+    assert_eq!(output.to_vec()[..64], Vec::from_iter(10_000..10_064));
+}
+
 #[test]
 fn destroying_the_queue_stops_a_recursion_that_has_no_loop() {
     let body = format!("atomicnoret_st_global_screl_system_b32 [$d0], 1; {}", call("$s2", "fibonacci", &["$s1"]));
