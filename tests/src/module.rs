@@ -76,8 +76,9 @@ fn hoist_variables(body: &str) -> (String, String) {
 /// A module, and those that are linked with it.
 pub struct Module {
     brigs: Vec<Vec<u8>>,
-    profile: hsa_profile_t,
-    rounding: hsa_default_float_rounding_mode_t,
+    pub(crate) profile: hsa_profile_t,
+    pub(crate) rounding: hsa_default_float_rounding_mode_t,
+    pub(crate) directives: hsa_ext_control_directives_t,
 }
 
 impl Module {
@@ -100,7 +101,10 @@ impl Module {
     }
 
     pub fn from_brig(brig: Vec<u8>) -> Module {
-        Module { brigs: vec![brig], profile: HSA_PROFILE_FULL, rounding: HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT }
+        // SAFETY: zeros are control directives that promise nothing.
+        let directives = unsafe { std::mem::zeroed() };
+        let rounding = HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT;
+        Module { brigs: vec![brig], profile: HSA_PROFILE_FULL, rounding, directives }
     }
 
     /// Puts another module into the same program.
@@ -120,6 +124,13 @@ impl Module {
         Module { rounding, ..self }
     }
 
+    /// Sets the exceptions that the finalizer is told to enable for the BREAK and the DETECT policy.
+    pub fn with_policies(mut self, breaks: u16, detects: u16) -> Module {
+        self.directives.control_directives_mask |= 0b110;
+        (self.directives.break_exceptions_mask, self.directives.detect_exceptions_mask) = (breaks, detects);
+        self
+    }
+
     pub fn brig(&self) -> &[u8] {
         &self.brigs[0]
     }
@@ -131,7 +142,7 @@ impl Module {
             padded.resize(brig.len().next_multiple_of(16), 0);
             Buffer::new(&padded)
         };
-        Code::finalize(&Vec::from_iter(self.brigs.iter().map(pad)), self.profile, config, self.rounding)
+        Code::finalize(&Vec::from_iter(self.brigs.iter().map(pad)), self, config)
     }
 
     pub fn finalize(&self, config: Config) -> Program {

@@ -3,7 +3,7 @@
 use crate::library::{AGENT, NO_OPTIONS, hsa, must};
 use crate::queue::Queue;
 use crate::report::with_time_limit;
-use crate::{Buffer, Config, Grid};
+use crate::{Buffer, Config, Grid, Module};
 use gangway_code_object::{self as code_object, CodeObject, Path};
 use hsa_sys::*;
 use std::borrow::Borrow;
@@ -36,15 +36,11 @@ pub struct Code {
 }
 
 impl Code {
-    pub(crate) fn finalize(
-        modules: &[Buffer<u8>],
-        profile: hsa_profile_t,
-        config: Config,
-        rounding: hsa_default_float_rounding_mode_t,
-    ) -> Result<Code, Refusal> {
+    pub(crate) fn finalize(modules: &[Buffer<u8>], settings: &Module, config: Config) -> Result<Code, Refusal> {
+        let &Module { profile, rounding, directives, .. } = settings;
         let (agent, options) = (*AGENT, CString::new(config.options()).unwrap());
         let (mut isa, mut program, mut handle) = (hsa_isa_t::default(), Default::default(), Default::default());
-        // SAFETY: every pointer outlives the program, and zeros are control directives that promise nothing.
+        // SAFETY: every pointer outlives the program.
         with_time_limit(&format!("finalizing for {config}"), || unsafe {
             must!(hsa_agent_get_info(agent, HSA_AGENT_INFO_ISA, (&raw mut isa).cast()));
             let model = HSA_MACHINE_MODEL_LARGE;
@@ -53,7 +49,7 @@ impl Code {
                 accepted("hsa_ext_program_add_module", hsa!(hsa_ext_program_add_module(program, brig.pointer().cast())))
             });
             let outcome = added.and_then(|()| {
-                let (directives, kind) = (std::mem::zeroed(), HSA_CODE_OBJECT_TYPE_PROGRAM);
+                let kind = HSA_CODE_OBJECT_TYPE_PROGRAM;
                 let status = hsa!(hsa_ext_program_finalize(
                     program,
                     isa,

@@ -71,6 +71,23 @@ fn break_stops_the_queue_on_the_exceptions_that_it_names() {
     }
 }
 
+#[test]
+fn policies_given_to_the_finalizer_add_to_the_kernels_own() {
+    let divide = function("divide", 2, "div_f32 $s0, $s0, $s1;");
+    let call = call("$s2", "divide", &["$s2", "$s3"]);
+    let body = format!("ld_v2_global_f32 ($s2, $s3), [$d1]; {call} getdetectexcept_u32 $s2; st_global_u32 $s2, [$d4];");
+    let own = with_directives("enablebreakexceptions 2; enabledetectexceptions 8;", &kernel("own", &body));
+    let module = Module::new(&(divide + &kernel("plain", &body) + &own));
+    let program = module.with_policies(1 | 2, 4 | 8).finalize(Config::best());
+    for (name, (operands, raised)) in ["plain", "own"].into_iter().flat_map(|name| QUOTIENTS.map(|it| (name, it))) {
+        let (input, output) = (Buffer::new(&operands), Buffer::filled(1, UNWRITTEN));
+        let kernel = program.kernel_on_any_path(name);
+        let outcome = kernel.try_run(Grid::new([1], [1]), &[output.address(), input.address(), 0]);
+        let expected = if raised & 3 == 0 { Ok(raised & 12) } else { Err(HSA_STATUS_ERROR_EXCEPTION) };
+        assert_eq!(outcome.map(|()| output.to_vec()[0]), expected, "{kernel} on {operands:?}");
+    }
+}
+
 /// Puts control directives at the start of a kernel or function.
 fn with_directives(directives: &str, code: &str) -> String {
     code.replacen('{', &format!("{{ {directives}"), 1)
