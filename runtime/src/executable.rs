@@ -271,7 +271,10 @@ impl State {
             let problem = match self.definitions.get(&key(variable, unit.agent)) {
                 None => "has no definition",
                 Some(found) if found.segment != variable.segment => "is defined in another segment",
-                Some(found) if found.size.is_some_and(|size| size < variable.size) => "is defined with a smaller size",
+                // An array that is declared without a length has the size 0.
+                Some(found) if found.size.is_some_and(|size| ![0, size].contains(&variable.size)) => {
+                    "is defined with another size"
+                }
                 Some(found) => return Ok(found.address),
             };
             Err(Error::VARIABLE_UNDEFINED.because(format_args!("the variable {} {problem}", variable.symbol)))

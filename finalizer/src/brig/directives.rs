@@ -36,6 +36,7 @@ pub struct Variable {
     pub alignment: u32,
     /// Zero for an array whose length is left open.
     pub size: u64,
+    pub is_array: bool,
     pub initializer: Option<u32>,
     pub linkage: Linkage,
     pub is_definition: bool,
@@ -75,6 +76,7 @@ impl Module {
             space: Space::Group,
             alignment: 4,
             size: 12,
+            is_array: false,
             initializer: None,
             linkage: Linkage::decode(entry.u8(9)),
             is_definition: entry.u8(8) & 1 != 0,
@@ -89,7 +91,9 @@ impl Module {
         }
         let name = self.string(entry.u32(4))?;
         let ty = DataType::decode(entry.u16(12))?;
-        let length = if entry.u16(12) & 0x80 != 0 { entry.u64(16) } else { 1 };
+        self.check_type(ty).map_err(|error| error.within(&name))?;
+        let is_array = entry.u16(12) & 0x80 != 0;
+        let length = if is_array { entry.u64(16) } else { 1 };
         let Some(size) = length.checked_mul(ty.bytes().into()).filter(|_| ty.bits >= 8) else {
             return invalid(format!("the variable {name} cannot be {length} of {ty}"));
         };
@@ -100,6 +104,7 @@ impl Module {
             space: Space::decode(entry.u8(14))?,
             alignment: format::alignment(entry.u8(15))?.max(ty.bytes()),
             size,
+            is_array,
             initializer: present(entry.u32(8)),
             linkage: Linkage::decode(entry.u8(25)),
             is_definition: entry.u8(24) & 1 != 0,

@@ -1,7 +1,7 @@
 //! A program's modules, and which entry each name in them stands for.
 
-use super::directives::Linkage;
-use super::format::{DataType, Space, kind};
+use super::directives::{Linkage, Variable};
+use super::format::{DataType, kind};
 use super::module::{Entry, Module};
 use super::{invalid, unsupported};
 use crate::{Error, Result};
@@ -16,15 +16,41 @@ pub struct Place {
 }
 
 /// What the declarations and the definition of one name must have in common.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 enum Interface {
-    Variable(DataType, Space),
+    Variable(Variable),
     Executable { kind: u16, results: usize, arguments: Vec<(DataType, u64)> },
+}
+
+impl Interface {
+    /// What is not the same in both, if anything.
+    fn difference(&self, other: &Interface) -> Option<&'static str> {
+        let aspects = match (self, other) {
+            (Interface::Variable(a), Interface::Variable(b)) => vec![
+                (a.space != b.space, "segment"),
+                (a.ty != b.ty, "type"),
+                (a.is_array != b.is_array || a.size != b.size && !self.is_open() && !other.is_open(), "array length"),
+                (a.has_program_allocation != b.has_program_allocation, "allocation"),
+                (a.is_const != b.is_const, "const qualifier"),
+            ],
+            (
+                Interface::Executable { kind, results, arguments },
+                Interface::Executable { kind: other_kind, results: other_results, arguments: others },
+            ) => vec![(kind != other_kind, "kind"), (results != other_results || arguments != others, "arguments")],
+            _ => vec![(true, "kind")],
+        };
+        aspects.into_iter().find_map(|(differs, aspect)| differs.then_some(aspect))
+    }
+
+    /// Whether it declares an array and leaves the length to others.
+    fn is_open(&self) -> bool {
+        matches!(self, Interface::Variable(variable) if !variable.is_definition && variable.size == 0)
+    }
 }
 
 #[derive(Clone)]
 struct Symbol {
-    /// The definition, or else the first declaration.
+    /// The definition, or else the first declaration that is not [open](Interface::is_open).
     place: Place,
     is_defined: bool,
     interface: Interface,
@@ -61,11 +87,14 @@ impl Linked {
             }
             let Some((name, linkage, is_defined, interface)) = describe(&module, entry)? else { continue };
             let key = ((linkage != Linkage::Program).then_some(index), name);
-            let mismatch = |how| Err(Error::SymbolMismatch(format!("{} in {} {how}", key.1, module.name)));
-            match changed.get(&key).or_else(|| self.symbols.get(&key)) {
-                Some(known) if known.interface != interface => return mismatch("differs from an earlier declaration"),
+            let mismatch = |how: &str| Err(Error::SymbolMismatch(format!("{} in {} {how}", key.1, module.name)));
+            let known = changed.get(&key).or_else(|| self.symbols.get(&key));
+            if let Some(aspect) = known.and_then(|known| known.interface.difference(&interface)) {
+                return mismatch(&format!("differs from an earlier declaration in its {aspect}"));
+            }
+            match known {
                 Some(known) if known.is_defined && is_defined => return mismatch("is already defined"),
-                Some(_) if !is_defined => {}
+                Some(known) if !is_defined && !known.interface.is_open() => {}
                 _ => {
                     let place = Place { module: index, offset: entry.offset };
                     changed.insert(key, Symbol { place, is_defined, interface });
@@ -119,12 +148,7 @@ fn check_extension(name: &str) -> Result<()> {
 fn describe(module: &Module, entry: Entry) -> Result<Option<(String, Linkage, bool, Interface)>> {
     Ok(if matches!(entry.kind, kind::VARIABLE | kind::FBARRIER) {
         let variable = if entry.kind == kind::VARIABLE { module.variable(entry)? } else { module.fbarrier(entry)? };
-        Some((
-            variable.name,
-            variable.linkage,
-            variable.is_definition,
-            Interface::Variable(variable.ty, variable.space),
-        ))
+        Some((variable.name.clone(), variable.linkage, variable.is_definition, Interface::Variable(variable)))
     } else if entry.is_executable() && entry.kind != kind::SIGNATURE {
         let code = module.executable(entry)?;
         let arguments = code.arguments.iter().map(|argument| (argument.ty, argument.size)).collect();

@@ -10,6 +10,7 @@ mod lines;
 mod link;
 mod lower;
 mod module;
+mod profile;
 
 pub use link::Linked;
 pub use lower::lower;

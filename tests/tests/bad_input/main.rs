@@ -3,6 +3,7 @@
 mod brig;
 mod child;
 mod environment;
+mod linking;
 mod modules;
 mod opcodes;
 mod rules;

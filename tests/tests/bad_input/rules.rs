@@ -46,20 +46,41 @@ fn an_indirect_function_that_would_need_room_in_its_callers_segments() {
 }
 
 #[test]
-fn the_base_profile_has_no_icall_and_no_exception_policies() {
-    let finalize = |body: &str| {
+fn the_base_profile_leaves_things_out() {
+    let base = |body: &str| {
         let text = format!("signature &plain()(); prog kernel &base() {{ {body} ret; }};");
-        // The assembler would refuse some of these in a module of the Base profile.
+        // The assembler would refuse most of these in a module of the Base profile.
         let mut brig = Module::new(&text).brig().to_vec();
         let (_, header) = brig::entries(&brig, brig::CODE).find(|&(kind, _)| kind == MODULE).unwrap();
         brig[header + 16] = HSA_PROFILE_BASE as u8;
-        let module = Module::from_brig(brig).with_profile(HSA_PROFILE_BASE);
-        module.try_finalize(Config::Scalar).err().map(|refusal| refusal.status)
+        Module::from_brig(brig).with_profile(HSA_PROFILE_BASE)
     };
-    assert_eq!(finalize(""), None);
-    for body in ["{ icall_u64 $d0()() &plain; }", "enablebreakexceptions 1;", "enabledetectexceptions 16;"] {
-        assert_eq!(finalize(body), Some(HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED), "{body}");
+    let status = |module: Module| module.try_finalize(Config::Scalar).err().map(|refusal| refusal.status);
+    let allowed = "add_ftz_f32 $s0, $s0, $s0; max_ftz_pp_f16x2 $s0, $s0, $s0; abs_f32 $s0, $s0; nsqrt_f32 $s0, $s0;
+        mov_f32 $s0, 1.0f; cmp_lt_ftz_b1_f32 $c0, $s0, $s0; cmp_lt_f32_u32 $s0, $s0, 1; class_b1_f32 $c0, $s0, 1;
+        cvt_f32_u64 $s0, $d0; cvt_ftz_f16_f32 $s0, $s0; cvt_ftz_f32_f16 $s0, $s0; cvt_ftz_s32_f32 $s0, $s0;
+        cvt_ftz_szeroi_sat_u8_f32 $s0, $s0; add_u64 $d0, $d0, 1; min_u32 $s0, $s0, 1;";
+    assert_eq!(status(base(allowed)), None);
+    let refused = [
+        "{ icall_u64 $d0()() &plain; }",
+        "enablebreakexceptions 1;",
+        "enabledetectexceptions 16;",
+        "mov_f64 $d0, 1.0;",
+        "cvt_ftz_f32_f64 $s0, $d0;",
+        "unpack_f64_f64x2 $d0, $q0, 0;",
+        "private_f64 %x;",
+        "add_f32 $s0, $s0, $s0;",
+        "floor_f16 $s0, $s0;",
+        "cmp_lt_b1_f32 $c0, $s0, $s0;",
+        "cvt_s32_f32 $s0, $s0;",
+        "mul_ftz_near_f32 $s0, $s0, $s0;",
+        "cvt_up_f32_u32 $s0, $s0;",
+        "cvt_ftz_neari_s32_f32 $s0, $s0;",
+    ];
+    for body in refused {
+        assert_eq!(status(base(body)), Some(HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED), "{body}");
     }
+    assert_eq!(status(base("").with_policies(0, 1)), Some(HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED));
 }
 
 #[test]
@@ -76,4 +97,11 @@ fn a_message_names_the_work_item_that_faults() {
     assert_eq!(report.statuses, [HSA_STATUS_ERROR_EXCEPTION]);
     let words = ["&squares", "work-item (77, 0, 0) at squares.cl:12", "debugtrap 5"];
     assert!(report.stderr.iter().any(|line| words.iter().all(|word| line.contains(word))), "{:#?}", report.stderr);
+}
+
+#[test]
+fn a_message_says_how_to_get_more_stack() {
+    let body = "alloca_u32 $s2, 0x400000; st_private_u32 0, [$s2];";
+    let report = Child::running(&Module::new(&kernel("squares", body))).report();
+    report.assert_refusal(HSA_STATUS_ERROR_OUT_OF_RESOURCES, &["&squares", "stack", "raise", "private_segment_size"]);
 }

@@ -9,7 +9,7 @@ use crate::brig::format::kind;
 use crate::brig::invalid;
 use crate::brig::module::Module;
 use crate::ir::{Block, Builder, End, Function, Kind, Leaf, Location, Type, Value, Var};
-use gangway_code_object::{Argument, Debug};
+use gangway_code_object::{Argument, Debug, Profile};
 use rustc_hash::FxHashMap;
 
 /// Where an argument of the kernel or function is.
@@ -100,6 +100,8 @@ impl Body<'_, '_> {
                     self.instruction(&inst).map_err(|error| error.within(&self.describe(&inst)))?;
                     self.apply_policy();
                 }
+                // Decoding refuses a type that the profile lacks, even if nothing uses the variable.
+                kind::VARIABLE if self.module.profile == Profile::Base => drop(self.module.variable(entry)?),
                 _ if entry.is_executable() => return invalid("its body holds another kernel or function"),
                 _ => {}
             }
@@ -120,6 +122,7 @@ impl Body<'_, '_> {
     }
 
     fn instruction(&mut self, inst: &Instruction) -> Result<()> {
+        self.module.check_profile(inst)?;
         match inst.name {
             "ld" => self.load(inst),
             "st" => self.store(inst),

@@ -6,11 +6,10 @@ use crate::Result;
 use crate::brig::directives::Executable;
 use crate::brig::entries::{Instruction, Operand};
 use crate::brig::format::{self, DataType, Space, kind};
+use crate::brig::invalid;
 use crate::brig::link::Place;
 use crate::brig::module::Entry;
-use crate::brig::{invalid, unsupported};
 use crate::ir::{Block, Kind, Leaf, Op, Type, Value};
-use gangway_code_object::Profile;
 use gangway_code_object::abi::Request;
 
 impl Body<'_, '_> {
@@ -36,7 +35,6 @@ impl Body<'_, '_> {
                 self.b.block = after;
                 Ok(())
             }
-            ("icall", ..) if self.module.profile == Profile::Base => unsupported("in the Base profile, it"),
             ("icall", handle, [Operand::Code(signature)]) if signature.kind == kind::SIGNATURE => {
                 let handle = self.read(handle, DataType::U64)?;
                 self.subnormals = Subnormals::Kept;

@@ -55,7 +55,11 @@ pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
         for entry in module.top_level() {
             let place = Place { module: index, offset: entry.offset };
             if entry.kind == kind::VARIABLE {
-                lowering.address(index, &module.variable(entry)?)?;
+                // A declaration counts only once an instruction uses it.
+                let variable = module.variable(entry)?;
+                if variable.is_definition {
+                    lowering.address(index, &variable)?;
+                }
             } else if matches!(entry.kind, kind::KERNEL | kind::INDIRECT_FUNCTION) {
                 let code = module.executable(entry)?;
                 match entry.kind {
@@ -227,6 +231,12 @@ impl Lowering<'_> {
     }
 
     fn allocate(&mut self, module: usize, variable: &directives::Variable) -> Result<Leaf> {
+        let is_external =
+            variable.linkage == Linkage::Program && matches!(variable.space, Space::Global | Space::Readonly);
+        if !variable.is_definition && !is_external && variable.linkage != Linkage::Local {
+            let rule = "only a global or readonly variable of program linkage can be left to the executable";
+            return Err(Error::Failed(format!("no module defines it, and {rule}")));
+        }
         let (size, alignment) = (variable.size, variable.alignment);
         let limit = if variable.initializer.is_some() { MAX_INITIALIZED_SIZE } else { MAX_VARIABLE_SIZE };
         if size > limit {
