@@ -107,7 +107,7 @@ impl<'a> Watch<'a> {
             self.is_settled = false;
         }
         match inst.kind {
-            Kind::Atomic(_, op, _) => uses_watched || op != AtomicOp::Store && !progress.draws_a_task(value),
+            Kind::Atomic(_, op, _) => uses_watched || op != AtomicOp::Store && !progress.only_counts(value),
             Kind::Request(request) => request.observes(),
             Kind::Load(from) => {
                 uses_watched || progress.writers(value) > 0 || self.may_hold_watched(from.segment, value)

@@ -120,15 +120,15 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// Whether an atomic draws a number from a counter to pick what to work on. A lock only tests its number, and a
-    /// semaphore gives it back.
-    pub fn draws_a_task(&self, atomic: Value) -> bool {
+    /// Whether an atomic draws a number from a counter to pick what to work on, or adds up results. A lock adds the same
+    /// each time and only tests its number, and a semaphore gives it back.
+    pub fn only_counts(&self, atomic: Value) -> bool {
         use AtomicOp::{Apply, WrapDecrement, WrapIncrement};
         let f = self.code.f;
         matches!(f[atomic].kind, Kind::Atomic(_, Apply(Op::Add | Op::Sub) | WrapIncrement | WrapDecrement, _))
             && f.as_const(f[atomic].args[2]) != Some(0)
             && self.writers(atomic) == 1
-            && self.addressing.contains(&atomic)
+            && (self.addressing.contains(&atomic) || !self.code.is_invariant(self.of, f[atomic].args[2], DEPTH))
     }
 
     fn without_bitcast(&self, value: Value) -> Value {
