@@ -36,6 +36,23 @@ INLINE void store_near(u64 first, vu32 words, vu32 a, mask active) {
 }
 #endif
 
+// Where all lanes are active and evenly spaced, plain accesses beat a gather or a scatter.
+INLINE s64 spacing(vu32 at) { return (s32)(at[1] - at[0]); }
+#define SPACED_WORD(lane) AT(u32, first + (lane) * stride)
+#define SPACED_DOUBLE(lane) AT(u64, first + (lane) * stride)
+INLINE vu32 load_spaced_u32(u64 first, s64 stride) { return (vu32)EACH_LANE(SPACED_WORD); }
+INLINE hu64 load_spaced_half(u64 first, s64 stride) { return (hu64)EACH_HALF_LANE(SPACED_DOUBLE); }
+INLINE vu64 load_spaced_u64(u64 first, s64 stride) {
+    return (vu64){load_spaced_half(first, stride), load_spaced_half(first + LANES / 2 * stride, stride)};
+}
+#define STORE_SPACED(Element, Vector) \
+    INLINE void store_spaced_##Element(u64 first, s64 stride, Vector values) { \
+        LANES_OF(Vector, Element) in = {values}; \
+        _Pragma("GCC unroll 16") for (u32 lane = 0; lane < LANES; lane++) AT(Element, first + lane * stride) = in.lane[lane]; \
+    }
+STORE_SPACED(u32, vu32)
+STORE_SPACED(u64, vu64)
+
 INLINE vu64 add_scaled(vu64 base, vu64 index, u64 scale) { return (vu64){base.low + index.low * scale, base.high + index.high * scale}; }
 
 #define WRAPPED_ADDRESS (base + ((u64)((first + lane * stride) ^ bias) - bias) * scale)

@@ -2,7 +2,7 @@
 
 use super::statements::Statements;
 use super::values::At;
-use crate::ir::{Access, Extend, Segment, Type, Value, Width};
+use crate::ir::{Access, Extend, Op, Segment, Type, Value, Width};
 use crate::passes::{Shape, Why};
 
 /// One way to reach the lanes' addresses: a family of helpers in the headers, and the arguments that locate the lanes.
@@ -18,6 +18,8 @@ pub enum Family {
     Contiguous,
     /// Elements that are two to four of their size apart, as the fields in an array of structures are.
     Strided,
+    /// Elements that are any one distance apart, with every lane active.
+    Spaced,
     /// A base, a vector of signed 32-bit indexes and a scale.
     Indexed,
     /// An address, and a vector of word numbers that are all within two registers from there.
@@ -81,6 +83,19 @@ impl Statements<'_> {
         Some(Vec::from_iter(places[1..].iter().map(|other| format!("{other} == {}", places[0]))).join(" && "))
     }
 
+    /// Whether each lane has the same amount more than the one before it, although that is known only at run time.
+    fn is_evenly_spaced(&self, value: Value, depth: u32) -> bool {
+        let is_even = |part| depth > 0 && self.is_evenly_spaced(part, depth - 1);
+        let is_flat = |part| self.values.shape(part).is_flat();
+        match self.values.f.as_op(value) {
+            _ if !self.values.shape(value).is_vector() => true,
+            Some((Op::Add | Op::Sub, &[a, b])) => is_even(a) && is_even(b),
+            Some((Op::Mul | Op::Shl, &[a, b])) if is_flat(b) => is_even(a),
+            Some((Op::Mul, &[a, b])) if is_flat(a) => is_even(b),
+            _ => false,
+        }
+    }
+
     pub fn ways(&self, value: Value, mut access: Access, at: At) -> Ways {
         let values = &self.values;
         let [base, index] = [0, 1].map(|operand| values.f[value].args[operand]);
@@ -126,17 +141,27 @@ impl Statements<'_> {
             shape.stride.filter(|stride| [0, access.width.bytes().into()].contains(&stride.wrapping_mul(scale)))
         };
         let mask = self.vector_mask(value, at, self.access_shape(value)).unwrap_or_else(|| "ALL".into());
+        let may_space = access.width.bytes() >= 4 && !values.is_brief && values.layout.fold() == 1;
+        let is_full = format!("mask_bits({mask}) == ALL_LANES");
+        let linear = |bytes: i64| {
+            let first = self.address(value, access, &first_base, &first_index);
+            let spaced = (is_full.clone(), way(Family::Spaced, format!("{first}, {}ull", bytes as u64)));
+            let usual = strided(bytes, first);
+            let gathers = matches!(usual.family, Family::Indexed | Family::Far);
+            (Vec::from_iter(Some(spaced).filter(|_| may_space && gathers)), usual)
+        };
         match (base_shape.linear(), index_shape.linear()) {
-            (Some(bytes), Some(0)) => (vec![], strided(bytes, self.address(value, access, &first_base, &first_index))),
+            (Some(bytes), Some(0)) => linear(bytes),
             (Some(0), Some(stride)) => {
-                let plain =
-                    strided(stride.wrapping_mul(access.scale), self.address(value, access, &first_base, &first_index));
+                let (mut tried, plain) = linear(stride.wrapping_mul(access.scale));
                 if access.extend == Extend::Offset && stride.abs() < 1 << 24 {
-                    return (vec![], plain);
+                    return (tried, plain);
                 }
                 let wrapped = format!("{first_base}, {first_index}, {stride}, {bias}, {}ull", access.scale as u64);
                 let condition = format!("LIKELY(stays_linear({first_index}, {stride}, {bias}))");
-                (vec![(condition, plain)], way(Family::Wrapped, wrapped))
+                tried.iter_mut().for_each(|(own, _)| *own += &format!(" && {condition}"));
+                tried.push((condition, plain));
+                (tried, way(Family::Wrapped, wrapped))
             }
             (Some(0), None) if matches!(access.scale, 1 | 2 | 4 | 8) => {
                 let (scale, first) = (access.scale, format!("{first_index}[0]"));
@@ -152,7 +177,21 @@ impl Statements<'_> {
                     (condition, strided(stride * scale, address.clone()))
                 }));
                 let is_store = values.f[value].ty == Type::Void;
-                if is_pattern && bytes == 4 && values.layout.lanes >= if is_store { 16 } else { 8 } {
+                if may_space && self.is_evenly_spaced(index, 6) {
+                    let spacing = format!("spacing({first_index})");
+                    let stays = format!("stays_linear({first}, {spacing}, {bias})");
+                    let row = (
+                        format!("{spacing} * {scale} == {bytes} && {stays}"),
+                        way(Family::Contiguous, address.clone()),
+                    );
+                    tried = vec![
+                        row,
+                        (
+                            format!("{is_full} && {stays}"),
+                            way(Family::Spaced, format!("{address}, {spacing} * {scale}")),
+                        ),
+                    ];
+                } else if is_pattern && bytes == 4 && values.layout.lanes >= if is_store { 16 } else { 8 } {
                     let test = match access.segment {
                         _ if is_store => format!("rises_nearby({first_index}, {scale})"),
                         Segment::Group | Segment::Private => format!("is_near({first_index}, {scale}, {mask})"),
@@ -188,8 +227,8 @@ impl Statements<'_> {
     /// `None` unless an access gathers or scatters, and then whether it first tries a cheaper way.
     pub fn may_avoid_gather(&self, value: Value, access: Access) -> Option<bool> {
         let (tried, last) = self.ways(value, access, At::default());
-        let usual = if last.family == Family::Wrapped { &tried[0].1 } else { &last };
-        let is_guess = last.family != Family::Wrapped && !tried.is_empty();
+        let usual = if last.family == Family::Wrapped { &tried.last()?.1 } else { &last };
+        let is_guess = last.family != Family::Wrapped && tried.iter().any(|(_, way)| way.family != Family::Spaced);
         matches!(usual.family, Family::Indexed | Family::Far).then_some(is_guess)
     }
 }
