@@ -233,7 +233,7 @@ fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bo
     let (guard, bounded) = run(f, "widening indexes", widen::widen)?;
     run(f, "adding polls", |f| poll::poll_loops(f, &bounded))?;
     run(f, "simplifying", simplify)?;
-    run(f, "prefetching", prefetch::prefetch)?;
+    run(f, "prefetching", |f| prefetch::prefetch(f, ignores_groups))?;
     let has_rival = layout::may_lose_to_scalar(&general) && !rival.contains(Kind::is_call);
     let rival =
         has_rival.then(|| run(&mut rival, "adding polls", |f| poll::poll_loops(f, &[])).map(|()| rival)).transpose()?;
