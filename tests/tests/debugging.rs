@@ -105,6 +105,12 @@ fn gdb_breaks_on_names_and_lines_and_shows_ids_and_registers() {
 }
 
 #[test]
+fn a_file_name_is_only_text_to_the_compiler_and_the_assembler() {
+    let text = gdb("1", "&odd_names 0", &["break odd.cl:4", "run", "info sources"]);
+    assert_has(&text, &["at C:/kernels/odd.cl:4", "quote'; .err #"]);
+}
+
+#[test]
 fn gdb_shows_the_line_and_the_callers_of_a_fault() {
     let text = gdb("1", "&write_word 0 null", &["run", "backtrace"]);
     let frame = |number| text.lines().find(|line| line.starts_with(number)).unwrap_or_else(|| panic!("{text}"));

@@ -25,6 +25,14 @@ fn quote(text: &str) -> String {
     format!("\"{}\"", each.collect::<String>())
 }
 
+/// A file's name for `#line`. Before each `asm` statement GCC writes that name to the assembler between quotes and with
+/// no escapes, so it must have nothing that could end a string or a line there.
+fn file_name(name: &str) -> String {
+    let name = name.replace('"', "'").replace('\\', "/").replace(char::is_control, "?");
+    // A name with nothing after its last slash crashes gdb.
+    quote(&if name.ends_with('/') { name + "." } else { name })
+}
+
 impl<'u> Source<'u> {
     pub fn new(unit: &'u Unit, debug: Debug) -> Source<'u> {
         // Code for the portable target calls this one in libgcc.
@@ -67,7 +75,7 @@ impl<'u> Source<'u> {
             (Debug::None, ..) => {}
             (_, _, 0) => emit!(out, "#line 1 \"<gangway>\""),
             (_, 0, line) => emit!(out, "#line {line} \"<module>\""),
-            (_, file, line) => emit!(out, "#line {line} {}", quote(&self.unit.files[file as usize])),
+            (_, file, line) => emit!(out, "#line {line} {}", file_name(&self.unit.files[file as usize])),
         }
     }
 
