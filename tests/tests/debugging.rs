@@ -105,6 +105,12 @@ fn gdb_breaks_on_names_and_lines_and_shows_ids_and_registers() {
 }
 
 #[test]
+fn gdb_breaks_on_each_kernels_copy_of_a_function() {
+    let text = gdb("1", "&write_first 0", &["break put", "run", "backtrace 2"]);
+    assert_has(&text, &["#0  function_put", " in kernel_write_first (id_x=0,"]);
+}
+
+#[test]
 fn a_file_name_is_only_text_to_the_compiler_and_the_assembler() {
     let text = gdb("1", "&odd_names 0", &["break odd.cl:4", "run", "info sources"]);
     assert_has(&text, &["at C:/kernels/odd.cl:4", "quote'; .err #"]);

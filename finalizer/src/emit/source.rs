@@ -33,6 +33,16 @@ fn file_name(name: &str) -> String {
     quote(&if name.ends_with('/') { name + "." } else { name })
 }
 
+/// It starts with a prefix of ours, or is a module's whole name.
+fn identifier(prefix: &str, name: &str, suffix: &str) -> String {
+    let letters = name.trim_start_matches('&').chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+    let mut symbol = format!("{prefix}{}{suffix}", String::from_iter(letters.take(MAX_SYMBOL)));
+    if symbol.starts_with("gangway_") || !symbol.starts_with(|c: char| !c.is_ascii_digit()) {
+        symbol.insert(0, '_');
+    }
+    symbol
+}
+
 impl<'u> Source<'u> {
     pub fn new(unit: &'u Unit, debug: Debug) -> Source<'u> {
         // Code for the portable target calls this one in libgcc.
@@ -40,18 +50,18 @@ impl<'u> Source<'u> {
         Source { unit, debug, symbols }
     }
 
-    /// An identifier that starts with a prefix of ours or is a module's whole name, and that nothing else has.
+    /// An identifier that nothing else has.
     fn symbol(&self, prefix: &str, name: &str, suffix: &str) -> String {
-        let letters = name.trim_start_matches('&').chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
-        let mut symbol = format!("{prefix}{}{suffix}", String::from_iter(letters.take(MAX_SYMBOL)));
-        if symbol.starts_with("gangway_") || !symbol.starts_with(|c: char| !c.is_ascii_digit()) {
-            symbol.insert(0, '_');
-        }
-        let mut symbols = self.symbols.borrow_mut();
-        while let count @ 2.. = *symbols.entry(symbol.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        let mut symbol = identifier(prefix, name, suffix);
+        while let count @ 2.. = self.claim(&symbol) {
             symbol += &format!("_{count}");
         }
         symbol
+    }
+
+    /// How often a symbol has been asked for, this time included.
+    fn claim(&self, symbol: &str) -> u32 {
+        *self.symbols.borrow_mut().entry(symbol.into()).and_modify(|count| *count += 1).or_insert(1)
     }
 
     /// Makes the C function `own` known as something like `kernel_saxpy_fast`.
@@ -61,7 +71,15 @@ impl<'u> Source<'u> {
 
     /// What follows the declaration of a kernel or function so that a debugger can break on its bare name.
     pub fn label(&self, name: &str) -> String {
-        if self.debug == Debug::Full { format!(" __asm__(\"{}\")", self.symbol("", name, "")) } else { String::new() }
+        if self.debug != Debug::Full {
+            return String::new();
+        }
+        let name = identifier("", name, "");
+        match self.claim(&name) {
+            1 => format!(" __asm__(\"{name}\")"),
+            // Each kernel has its own copy of a function, and gdb takes every version of a symbol for the symbol.
+            copy => format!(" __asm__(\"{name}.{copy}\"); __asm__(\".symver {name}.{copy}, {name}@{copy}\")"),
+        }
     }
 
     /// The address of a string that names a place.
