@@ -6,6 +6,7 @@ use gangway_runtime::guard::{self, Extent};
 use gangway_runtime::{Error, Result};
 use rustix::mm::{MsyncFlags, msync};
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::ops::Range;
 
@@ -24,9 +25,18 @@ pub struct Checker {
     /// The count of frees for which the recent ranges hold.
     frees: Cell<Option<u64>>,
     /// The barrier at which work-items wait, how many do, and how many barriers the worker has seen passed.
-    barrier: RefCell<CString>,
+    barrier: RefCell<Barrier>,
     waiting: Cell<u64>,
     round: Cell<u64>,
+    /// The calls that work-items are in, outermost first, by the IDs that their reports have.
+    calls: RefCell<BTreeMap<u64, Vec<u64>>>,
+}
+
+#[derive(Default)]
+struct Barrier {
+    place: CString,
+    instruction: u64,
+    calls: Vec<u64>,
 }
 
 impl Checker {
@@ -34,6 +44,7 @@ impl Checker {
         self.segments.set((segments.start, segments.end));
         self.frees.set(None);
         self.waiting.set(0);
+        self.calls.borrow_mut().clear();
     }
 
     pub fn access(&self, report: &Report) -> Result<()> {
@@ -54,16 +65,42 @@ impl Checker {
         Ok(())
     }
 
+    /// A work-item enters a call, or leaves its last.
+    pub fn call(&self, report: &Report, enters: bool) {
+        let mut all = self.calls.borrow_mut();
+        let calls = all.entry(report.about).or_default();
+        if enters {
+            calls.push(report.detail);
+        } else if calls.len() > 1 {
+            calls.pop();
+        } else {
+            all.remove(&report.about);
+        }
+    }
+
+    /// The first work-item to come says which barrier the others have to come to.
+    fn arrive(&self, report: &Report) -> Result<()> {
+        let (place, all, mut first) = ((report.place)(), self.calls.borrow(), self.barrier.borrow_mut());
+        let calls = all.get(&report.about).map_or(&[][..], Vec::as_slice);
+        if self.waiting.replace(self.waiting.get() + 1) == 0 {
+            place.clone_into(&mut first.place);
+            first.instruction = report.detail;
+            calls.clone_into(&mut first.calls);
+        }
+        let what = if first.instruction != report.detail || *first.place != *place {
+            format!("while others of its group wait at the barrier at {}", first.place.to_string_lossy())
+        } else if first.calls != calls {
+            "that others of its group reached through other calls".into()
+        } else {
+            return Ok(());
+        };
+        Err(report.blame(Error::EXCEPTION, format_args!("reached a barrier {what}")))
+    }
+
     /// `wait` returns once every work-item waits or has returned.
     pub fn barrier(&self, report: &Report, wait: impl FnOnce()) -> Result<()> {
-        let (place, round) = ((report.place)(), self.round.get());
-        if self.waiting.replace(self.waiting.get() + 1) == 0 {
-            place.clone_into(&mut self.barrier.borrow_mut());
-        } else if **self.barrier.borrow() != *place {
-            let other = self.barrier.borrow().to_string_lossy().into_owned();
-            let what = format!("reached a barrier while others of its group wait at the barrier at {other}");
-            return Err(report.blame(Error::EXCEPTION, what));
-        }
+        let round = self.round.get();
+        self.arrive(report)?;
         wait();
         // The first to go on speaks for all.
         if self.round.get() == round {

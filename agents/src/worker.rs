@@ -89,6 +89,7 @@ impl Worker {
         let outcome = match request {
             Request::CheckAccess => self.checker.access(report),
             Request::CheckBarrier => self.checker.barrier(report, || self.scheduler.suspend(Wait::Barrier)),
+            Request::EnterCall | Request::LeaveCall => return self.checker.call(report, request == Request::EnterCall),
             fault => report.fault(fault),
         };
         // Once a dispatch is cancelled, its work-items no longer do what the kernel says.

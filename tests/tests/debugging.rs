@@ -51,6 +51,8 @@ fn a_checked_run_reports_each_fault_and_nothing_just_short_of_it() {
         ("kernarg", 12, 16, "kernarg", "at offset 16, outside the kernarg segment of 16 bytes"),
         ("atomic", 4, 2, "atomic", "which is misaligned"),
         ("two_barriers", 0, 1, "two_barriers", "reached a barrier while others of its group wait at the barrier at"),
+        ("one_line", 0, 1, "one_line", "reached a barrier while others of its group wait at the barrier at"),
+        ("two_calls", 0, 1, "wait", "reached a barrier that others of its group reached through other calls"),
     ];
     for (kernel, valid, wrong, comment, report) in cases {
         assert_eq!(checked("lines.brig", &format!("&{kernel} {valid}")), ("status 0\n".into(), String::new()));
@@ -73,6 +75,12 @@ fn a_checked_run_tells_freed_and_unmapped_memory_from_the_programs_own() {
     assert_has(&checked("lines.brig", "&write_word 0 freed").1, &["offset 0 in a freed buffer of 260 bytes"]);
     assert_has(&checked("lines.brig", "&write_word 0 null").1, &["at 0x0, which is not mapped"]);
     assert_eq!(checked("lines.brig", "&write_word 256 malloc"), ("status 0\n".into(), String::new()));
+}
+
+#[test]
+fn a_checked_run_knows_the_allocation_that_holds_the_arguments() {
+    assert_has(&checked("lines.brig", "&group 0 short-kernarg").1, &["offset 8, past the end of a buffer of 8 bytes"]);
+    assert_has(&checked("lines.brig", "&group 0 freed-kernarg").1, &["offset 0 in a freed buffer of 16 bytes"]);
 }
 
 #[test]

@@ -133,8 +133,11 @@ pub enum Request {
     Misaligned,
     /// A fault if the access is not valid. `target` is its flat address, outside the work-item's own segments.
     CheckAccess,
-    /// A barrier, and a fault unless the whole group comes to it.
+    /// A barrier, and a fault unless the whole group comes to it by the same calls. `target` tells it from others.
     CheckBarrier,
+    /// These two stand around a call, and `target` tells it from others.
+    EnterCall,
+    LeaveCall,
 }
 
 /// A report's access is its size in bytes, and one of these unless it is a load.

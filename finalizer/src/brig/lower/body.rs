@@ -150,7 +150,7 @@ impl Body<'_, '_> {
             "memfence" => self.fence(inst),
             "segmentp" | "ftos" | "stof" => self.convert_address(inst),
             "br" | "cbr" | "sbr" | "ret" | "barrier" => self.control(inst),
-            "call" | "scall" | "icall" => self.call(inst),
+            "call" | "scall" | "icall" => self.track_call(|body| body.call(inst)),
             "alloca" => self.allocate(inst),
             "ldf" => self.load_fbarrier(inst),
             name if name.ends_with("fbar") => self.fbarrier(inst),

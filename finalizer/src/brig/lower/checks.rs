@@ -1,6 +1,7 @@
 //! The checks of a checked run. Segments are tested in place, and the agent knows about all other memory.
 
 use super::body::Body;
+use crate::Result;
 use crate::brig::format::Space;
 use crate::ir::{Builder, Kind, Leaf, Op, Type, Value};
 use gangway_code_object::abi::{Request, access};
@@ -47,14 +48,34 @@ impl Body<'_, '_> {
         };
         let is_outside = leaves(b, offset, bytes, size);
         b.report_if(is_outside, report, offset, about);
+        // The program provides this segment, and may have allocated too little.
+        if report == Request::OutsideKernarg {
+            b.report(Request::CheckAccess, address, about);
+        }
     }
 
     pub fn barrier(&mut self) {
         if self.lowering.options.check {
-            let none = self.b.constant(Type::I64, 0);
-            self.b.report(Request::CheckBarrier, none, 0);
+            self.report_instruction(Request::CheckBarrier);
         } else {
             self.b.effect(Kind::Barrier, &[]);
         }
+    }
+
+    /// A barrier in a function is another barrier for each call that leads to it, so the agent hears of calls.
+    pub fn track_call(&mut self, call: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if !self.lowering.options.check {
+            return call(self);
+        }
+        self.report_instruction(Request::EnterCall);
+        call(self)?;
+        self.report_instruction(Request::LeaveCall);
+        Ok(())
+    }
+
+    /// Makes a report with a number that no other instruction of the program has.
+    fn report_instruction(&mut self, report: Request) {
+        let number = self.b.constant(Type::I64, (self.module_index as u64) << 32 | u64::from(self.b.location.offset));
+        self.b.report(report, number, 0);
     }
 }

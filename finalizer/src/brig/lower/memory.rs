@@ -107,7 +107,7 @@ impl Body<'_, '_> {
         let destinations = destination.elements()?;
         let address = self.address(place, space)?;
         let bytes = inst.ty.bytes() * destinations.len() as u32;
-        let kernarg = self.kernarg_offset(place, bytes);
+        let kernarg = self.kernarg_offset(place, bytes).filter(|_| !self.lowering.options.check);
         if kernarg.is_none() {
             self.check_access(space, address, bytes, 0);
         }
