@@ -47,12 +47,11 @@ type Sizes = Mutex<Vec<([u32; 3], State)>>;
 
 impl Variants {
     pub fn new(finalize: Finalize) -> Result<Variants> {
-        let setting = std::env::var_os("GANGWAY_VARIANTS").unwrap_or_default();
-        let worth = match setting.to_str() {
-            Some("") => WORTH,
-            Some("0") => f32::INFINITY,
-            Some("1") => 0.0,
-            _ => return Err(Error::GENERIC.because(format_args!("GANGWAY_VARIANTS is {setting:?}, not 0 or 1"))),
+        let setting = gangway_code_object::switch::read("GANGWAY_VARIANTS", &[]);
+        let worth = match setting.map_err(|why| Error::GENERIC.because(why))? {
+            None => WORTH,
+            Some(false) => f32::INFINITY,
+            Some(true) => 0.0,
         };
         Ok(Variants { finalize, worth })
     }

@@ -17,7 +17,7 @@ mod toolchain;
 pub use brig::Module;
 pub use error::{Error, Result};
 pub use gangway_code_object::Debug;
-pub use options::{Options, Variant};
+pub use options::{Options, Switches, Variant};
 pub use program::{Program, Translation, finalize_again, finalize_variant};
 pub use report::{Place, Remark, Remarkable, Report};
 pub use toolchain::{Cache, Usage};

@@ -1,7 +1,7 @@
 //! What the caller and the environment may choose.
 
 use crate::{Error, Result};
-use gangway_code_object::{ControlDirectives, Debug, Part, Target};
+use gangway_code_object::{ControlDirectives, Debug, Part, Target, switch};
 use std::path::PathBuf;
 
 const DEFAULT_CACHE_LIMIT: u64 = 512 << 20;
@@ -33,18 +33,37 @@ pub struct Variant {
     pub group_size: [u32; 3],
 }
 
+/// What `GANGWAY_VECTORIZE`, `GANGWAY_DEBUG` and `GANGWAY_CHECK` ask for.
+pub struct Switches {
+    pub vectorize: bool,
+    pub debug: Debug,
+    pub check: bool,
+}
+
+impl Switches {
+    pub fn read() -> std::result::Result<Switches, String> {
+        let debug = match setting("GANGWAY_DEBUG") {
+            Some(value) if value.eq_ignore_ascii_case("lines") => Debug::Lines,
+            _ if switch::read("GANGWAY_DEBUG", &["lines"])? == Some(true) => Debug::Full,
+            _ => Debug::None,
+        };
+        let vectorize = switch::read("GANGWAY_VECTORIZE", &[])?.unwrap_or(true);
+        Ok(Switches { vectorize, debug, check: switch::read("GANGWAY_CHECK", &[])?.unwrap_or(false) })
+    }
+}
+
 impl Options {
     /// The defaults, overridden by the `GANGWAY_*` settings and then by the option string of a finalize call.
     ///
     /// That string may hold `-fvectorize`, `-fno-vectorize`, `-mcpu=TARGET`, `-g`, `-gline-tables-only` and `-fcheck`.
     /// Other words are ignored, since programs pass options that were meant for other finalizers.
     pub fn new(words: &str) -> Result<Options> {
-        let (debug, check) = Options::aids();
+        let Switches { vectorize, debug, check } = Switches::read().map_err(Error::Failed)?;
         let mut options = Options {
             debug,
             check,
             target: setting("GANGWAY_CPU").map_or(Ok(Target::host()), |name| target(&name.to_string_lossy()))?,
-            vectorize: setting("GANGWAY_VECTORIZE").is_none_or(|value| value != "0"),
+            vectorize,
             directives: ControlDirectives::default(),
             part: Part::Whole,
             variant: None,
@@ -65,12 +84,6 @@ impl Options {
             }
         }
         Ok(options)
-    }
-
-    /// What `GANGWAY_DEBUG` and `GANGWAY_CHECK` ask for.
-    pub fn aids() -> (Debug, bool) {
-        let [debug, check] = ["GANGWAY_DEBUG", "GANGWAY_CHECK"].map(|name| setting(name).filter(|value| value != "0"));
-        (debug.map_or(Debug::None, |value| if value == "lines" { Debug::Lines } else { Debug::Full }), check.is_some())
     }
 
     pub fn find_compiler(&self) -> Result<PathBuf> {

@@ -1,9 +1,11 @@
-//! What the finalizer, the runtime and the agents agree on: the code object format and the kernel ABI.
+//! What the finalizer, the runtime and the agents agree on: the code object format, the kernel ABI, and how to
+//! spell a switch.
 #![forbid(unsafe_code)]
 
 pub mod abi;
 mod container;
 mod metadata;
+pub mod switch;
 mod target;
 
 pub use container::{CodeObject, Error, FORMAT_VERSION, SECTION, Section};

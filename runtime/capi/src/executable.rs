@@ -5,7 +5,7 @@ use crate::entry_point;
 use crate::enums::ToC;
 use crate::finalize::traced;
 use gangway_code_object::{CodeObject, Debug, DefaultRounding, Profile, VariableSegment};
-use gangway_finalizer::{Options, finalize_again};
+use gangway_finalizer::{Switches, finalize_again};
 use gangway_runtime::{AgentId, Error, Executable, Reader, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
@@ -84,7 +84,7 @@ fn load(
 ) -> Result<hsa_loaded_code_object_t> {
     let metadata = code.metadata();
     let rounds_anew = (metadata.rounding, executable.rounding) == (DefaultRounding::Default, DefaultRounding::Zero);
-    let (debug, check) = Options::aids();
+    let Switches { debug, check, .. } = Switches::read().map_err(|why| Error::GENERIC.because(why))?;
     let lacks_file = debug == Debug::Lines && code.file.is_none();
     let aims = [
         (rounds_anew, "round to zero"),

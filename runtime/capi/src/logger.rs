@@ -1,5 +1,6 @@
 //! Sends the `log` crate's output to standard error, if `GANGWAY_LOG` asks for it.
 
+use gangway_code_object::switch;
 use log::{LevelFilter, Log, Metadata, Record};
 use std::io::Write;
 
@@ -18,12 +19,17 @@ impl Log for Logger {
     fn flush(&self) {}
 }
 
-/// The setting is a level's name. Anything else but 0 means `info`.
-pub fn start() {
-    let Some(setting) = std::env::var_os("GANGWAY_LOG").filter(|value| !value.is_empty() && value != "0") else {
-        return;
+/// The setting is a level's name, or a switch for `info`.
+pub fn start() -> Result<(), String> {
+    let level = match std::env::var("GANGWAY_LOG").ok().and_then(|name| name.parse().ok()) {
+        Some(level) => level,
+        None if switch::read("GANGWAY_LOG", &["error", "warn", "info", "debug"])? == Some(true) => LevelFilter::Info,
+        None => LevelFilter::Off,
     };
-    // This fails after an earlier start, or in a Rust program with a logger of its own. Either logger will do.
-    let _ = log::set_logger(&Logger);
-    log::set_max_level(setting.to_string_lossy().parse().unwrap_or(LevelFilter::Info));
+    if level != LevelFilter::Off {
+        // This fails after an earlier start, or in a Rust program with a logger of its own. Either logger will do.
+        let _ = log::set_logger(&Logger);
+        log::set_max_level(level);
+    }
+    Ok(())
 }

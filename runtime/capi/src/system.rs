@@ -3,7 +3,7 @@
 use crate::argument::{Out, Value};
 use crate::finalize::traced;
 use crate::{entry_point, extension, logger};
-use gangway_finalizer::finalize_variant;
+use gangway_finalizer::{Switches, finalize_variant};
 use gangway_runtime::{Error, Result, Runtime, guard, trace, wait};
 use hsa_sys::*;
 use std::ffi::c_char;
@@ -15,12 +15,12 @@ pub const VERSION_MINOR: u16 = 1;
 #[entry_point]
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
-        logger::start();
+        let switches = logger::start().and_then(|()| Switches::read()).map_err(|why| Error::GENERIC.because(why))?;
         let agents = gangway_agents::discover(|code, kernel, size| {
             traced(|| finalize_variant(code, kernel, size)).map_err(|error| Error::FINALIZATION_FAILED.because(error))
         })?;
         trace::start()?;
-        guard::enable(gangway_finalizer::Options::aids().1);
+        guard::enable(switches.check);
         Ok(agents)
     })
 }

@@ -8,7 +8,7 @@ use crate::hsa::{Code, Grid, Memory, Runtime};
 use crate::progress;
 use anyhow::{Result, bail};
 use gangway_code_object::{Kernel, VariableSegment};
-use gangway_finalizer::Options;
+use gangway_finalizer::Switches;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -23,7 +23,7 @@ pub struct Launch<'a> {
 }
 
 fn is_checked() -> bool {
-    Options::aids().1
+    Switches::read().is_ok_and(|switches| switches.check)
 }
 
 impl Launch<'_> {

@@ -55,3 +55,20 @@ fn a_reader_may_stop_early_but_a_full_disk_is_an_error() {
     assert_eq!(sandbox.ok(&format!("{run} | head -c 1")), "{");
     sandbox.refused("gangway cache > /dev/full", 1, "cannot write to standard output");
 }
+
+#[test]
+fn all_switches_are_spelled_alike() {
+    let sandbox = Sandbox::new();
+    let run = "gangway run lookup.hsail --grid 2 zeros:f32:1 zeros:f32 zeros:u32 1";
+    let names = ["CHECK", "DEBUG", "LOG", "VARIANTS", "VECTORIZE"].map(|name| format!("GANGWAY_{name}"));
+    for name in &names {
+        sandbox.refused(&format!("{name}=maybe {run}"), 1, &format!("{name} is \"maybe\", not "));
+    }
+    let all = |word| String::from_iter(names.iter().map(|name| format!("{name}={word} ")));
+    for word in ["", "0", "off", "False"] {
+        sandbox.ok(&format!("{} GANGWAY_TRACE={word} {run} && test ! -e '{word}'", all(word)));
+    }
+    let errors = sandbox.shell(&format!("{} {run}", all("TRUE"))).errors;
+    assert!(errors.contains("gangway: info: ") && errors.contains("past the end of a buffer"), "{errors}");
+    assert_has(&sandbox.ok("GANGWAY_VECTORIZE=no gangway explain lookup.hsail"), "scalar");
+}
