@@ -7,6 +7,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use std::path::Path;
 
+const DAMAGED: &str = "its header is damaged";
+/// Of a header's brackets. It is enough for six levels of records.
+const MAX_DEPTH: u32 = 14;
+/// How many bytes the header's parser may read, those that it reads again included.
+const MAX_WORK: u64 = 1 << 21;
+
 pub fn read(path: &Path) -> Result<Array> {
     parse(files::read(path)?).with_context(|| path.display().to_string())
 }
@@ -14,8 +20,9 @@ pub fn read(path: &Path) -> Result<Array> {
 fn parse(mut bytes: Vec<u8>) -> Result<Array> {
     ensure!(!bytes.starts_with(b"PK"), "it is an .npz archive; save one array with numpy.save");
     ensure!(bytes.starts_with(b"\x93NUMPY"), "it is no .npy file");
+    check_nesting(&bytes)?;
     let mut data = &bytes[..];
-    let header = NpyHeader::from_reader(&mut data).map_err(|_| anyhow!("its header is damaged"))?;
+    let header = NpyHeader::from_reader(&mut data).map_err(|_| anyhow!(DAMAGED))?;
     let (dtype, shape) = (header.dtype(), header.shape().to_vec());
     let item_size = dtype.num_bytes().filter(|_| !dtype.uses_pickled_array());
     let item_size = item_size.context("it holds Python objects, which a kernel cannot use")?;
@@ -36,6 +43,31 @@ fn parse(mut bytes: Vec<u8>) -> Result<Array> {
         bytes = to_c_order(&bytes, &header, item_size);
     }
     Ok(Array { kind, shape, bytes })
+}
+
+/// The header's parser recurses, and may read all that is in a pair of brackets twice. So this bounds its work first.
+fn check_nesting(file: &[u8]) -> Result<()> {
+    let header = match *file.get(6..).unwrap_or_default() {
+        [1, _, a, b, ref rest @ ..] => rest.get(..u16::from_le_bytes([a, b]).into()),
+        [_, _, a, b, c, d, ref rest @ ..] => rest.get(..u32::from_le_bytes([a, b, c, d]) as usize),
+        _ => None,
+    };
+    let (mut bytes, mut quote, mut depth, mut work) = (header.context(DAMAGED)?.iter(), None, 0u32, 0u64);
+    while let Some(&byte) = bytes.next() {
+        match (quote, byte) {
+            // NumPy writes no `\N{...}`, in which a quote would not end the string, and only one dictionary.
+            (Some(_), b'\\') => ensure!(bytes.next() != Some(&b'N'), DAMAGED),
+            (None, b'{') if depth != 0 => bail!(DAMAGED),
+            (Some(open), _) if byte == open => quote = None,
+            (None, b'\'' | b'"') => quote = Some(byte),
+            (None, b'(' | b'[' | b'{') => depth += 1,
+            (None, b')' | b']' | b'}') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        work += 1 << depth;
+        ensure!(depth <= MAX_DEPTH && work <= MAX_WORK, "its header is nested too deeply, or is too long");
+    }
+    Ok(())
 }
 
 fn element(dtype: &DType) -> Option<Element> {

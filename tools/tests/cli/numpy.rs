@@ -80,13 +80,15 @@ fn a_file_that_cannot_be_a_buffer_is_refused() {
 good = open('good.npy', 'rb').read()
 damaged = {'short': good[:-1], 'long': good + b'x', 'cut': good[:30], 'empty': b'', 'text': b'1,2,3'}
 damaged |= {'key': good.replace(b'descr', b'dascr'), 'type': good.replace(b'<f4', b'<q4')}
+for name, text in {'deep': b'[' * 40 + b']' * 40, 'deeper': b'(' * 10**6, 'sets': b'{' * 13 + b'1' + b'}' * 13}.items():
+    damaged[name] = b'\\x93NUMPY\\2\\0' + len(text).to_bytes(4, 'little') + text
 for name, data in damaged.items():
     open(f'{name}.npy', 'wb').write(data)
 header = {'descr': '<f4', 'fortran_order': False, 'shape': (2**40,) * 3}
 np.lib.format.write_array_header_1_0(open('huge.npy', 'wb'), header)
 np.save('objects.npy', np.array([{}]))
 np.save('big.npy', np.zeros(2, [('x', '>f4')]))
-np.save('records.npy', np.zeros(2, [('x', 'f4')]))
+np.save('records.npy', np.zeros(2, [('x\\'' + '(' * 20, [('y', [('z', 'f4', 2)])])]))
 np.savez('archive.npz', a=[1])",
     );
     let good = sandbox.read("good.npy");
@@ -96,6 +98,9 @@ np.savez('archive.npz', a=[1])",
         ("cut.npy", "header is damaged"),
         ("key.npy", "header is damaged"),
         ("type.npy", "header is damaged"),
+        ("deep.npy", "nested too deeply"),
+        ("deeper.npy", "nested too deeply"),
+        ("sets.npy", "header is damaged"),
         ("huge.npy", "shape is too large"),
         ("empty.npy", "no .npy file"),
         ("text.npy", "no .npy file"),
