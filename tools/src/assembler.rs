@@ -19,7 +19,8 @@ pub fn normalize(bytes: &[u8]) -> String {
     text
 }
 
-/// The module has a debug section with the text's lines, which it says are in `path`.
+/// The module has a debug section with the text's lines, which it says are in `path`, unless the assembler
+/// cannot write one.
 pub fn assemble(text: &str, path: &Path) -> Result<Vec<u8>> {
     // The assembler splits its arguments at spaces, and records the name that it read. So it reads standard input under
     // a name as long as the real one, which then takes its place.
@@ -30,8 +31,13 @@ pub fn assemble(text: &str, path: &Path) -> Result<Vec<u8>> {
     }
     let stand_in = format!("{INPUT:/>width$}", width = name.len());
     let assembler = std::path::absolute(find()?)?;
-    let (status, mut output) =
-        call(&assembler, &stand_in, text).with_context(|| format!("cannot run {}", assembler.display()))?;
+    let run = |flags| call(&assembler, flags, text).with_context(|| format!("cannot run {}", assembler.display()));
+    let flags = ["-g", &stand_in];
+    let (status, mut output) = match run(&flags)? {
+        // Writing the debug section crashes it if a kernel or function has no instruction.
+        (status, _) if status.code().is_none() => run(&flags[1..])?,
+        outcome => outcome,
+    };
     if status.success() {
         let places = output.windows(name.len()).enumerate().filter(|(_, bytes)| *bytes == stand_in.as_bytes());
         for at in Vec::from_iter(places.map(|(at, _)| at)) {
@@ -43,18 +49,18 @@ pub fn assemble(text: &str, path: &Path) -> Result<Vec<u8>> {
     let path = path.display();
     Err(match (said.lines().find_map(located), said.lines().rfind(|line| !line.trim().is_empty())) {
         (Some((line, column, message)), _) => anyhow!("{path}:{line}:{column}: {message}{}", quote(text, line, column)),
-        (None, Some(message)) => anyhow!("{path}: {message}"),
-        (None, None) => anyhow!("{path}: HSAILasm failed ({status})"),
+        (None, Some(message)) if status.code().is_some() => anyhow!("{path}: {message}"),
+        (None, _) => anyhow!("{path}: HSAILasm failed ({status})"),
     })
 }
 
 /// The output is the module, or else what the assembler said.
-fn call(assembler: &Path, input_name: &str, text: &str) -> io::Result<(ExitStatus, Vec<u8>)> {
+fn call(assembler: &Path, arguments: &[&str], text: &str) -> io::Result<(ExitStatus, Vec<u8>)> {
     let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
     input.write_all(text.as_bytes())?;
     let mut command = Command::new(assembler);
     // It records its folder too, and a module should not depend on where it was made.
-    command.args(["-g", input_name, "-o", "/dev/fd/1"]).current_dir("/");
+    command.args(arguments).args(["-o", "/dev/fd/1"]).current_dir("/");
     let result = command.stdin(input).stdout(output.try_clone()?).output()?;
     let mut bytes = Vec::new();
     output.rewind()?;
