@@ -61,7 +61,8 @@ Examples:
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let run = <run::Arguments as clap::Args>::augment_args(clap::Command::new("run"));
+    let result = match Command::parse_from(run::negative::mark(std::env::args_os().collect(), &run)) {
         Command::Run(arguments) => run::run(&arguments),
         Command::Exec(arguments) => exec::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),

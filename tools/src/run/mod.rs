@@ -7,6 +7,7 @@ mod element;
 mod generate;
 mod grid;
 mod launch;
+pub mod negative;
 mod npy;
 mod prepared;
 mod results;
@@ -19,6 +20,7 @@ use crate::output::{self, Format, STRONG};
 use crate::settings;
 use anyhow::Result;
 use arguments::Value;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use grid::Extent;
 use launch::Launch;
 use prepared::Prepared;
@@ -49,9 +51,12 @@ Examples:
   gangway run blur.hsaco --grid 1920x1080 --group 64x4 zeros:u8 photo.npy --repeat 20")]
 pub struct Arguments {
     /// HSAIL text, a BRIG module or a code object. More .hsail and .brig files may follow, to be linked with it
+    #[arg(value_parser = OsStringValueParser::new().map(|word| PathBuf::from(negative::unmark(word))))]
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
     /// The kernel's arguments, by name or in order
-    #[arg(value_name = "[NAME=]VALUE", allow_negative_numbers = true, value_hint = clap::ValueHint::FilePath)]
+    #[arg(value_name = "[NAME=]VALUE", value_hint = clap::ValueHint::FilePath)]
+    #[arg(value_parser = OsStringValueParser::new().map(negative::unmark))]
     values: Vec<OsString>,
     /// The kernel, if there are several
     #[arg(short, long, value_name = "NAME")]

@@ -237,3 +237,16 @@ fn gdb_stops_at_a_line_of_the_users_file() {
     let outcome = sandbox.shell(&format!("{gdb} --args gangway run --debug 'my kernels/été.hsail' {LOOKUP}"));
     assert_has(&(outcome.out + &outcome.errors), "mul_f32 $s1, $s1, $s2;");
 }
+
+#[test]
+fn a_value_may_start_with_a_minus_sign() {
+    let sandbox = Sandbox::empty();
+    sandbox.module("minus", "prog kernel &minus(kernarg_s32x2 %pair, kernarg_s32 %hex) { ret; };");
+    sandbox.ok("gangway run minus.hsail -1,-2 --grid 1 -0x10 --no-vectorize");
+    sandbox.refused("gangway run minus.hsail --grid 1 0,0 0 --seed -1", 2, "-1");
+    let sandbox = Sandbox::new();
+    for (word, value) in [("-inf", json!("-inf")), ("-.5", json!(-0.5)), ("-25e-2", json!(-0.25))] {
+        let line = format!("lookup.hsail --grid 1 zeros:f32 list:f32:1 zeros:u32 {word}");
+        assert_eq!(printed(&sandbox, &line, "out"), json!([value]));
+    }
+}
