@@ -4,8 +4,11 @@ use hsa_sys::*;
 use std::ffi::CStr;
 use std::fmt::{self, Display};
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
 
 /// A status other than success. One with a cause is worth a line on standard error; one without says it all.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +42,12 @@ impl Error {
         let line = format!("gangway: {}\n", self.to_string().trim_end().replace(char::is_control, " "));
         // The program may have closed the stream, which is no reason to fail.
         let _ = std::io::stderr().write_all(line.as_bytes());
+        HAS_PRINTED.store(true, Relaxed);
+    }
+
+    /// Whether an error has been printed since the last call. A program that links this crate need not repeat it.
+    pub fn take_printed() -> bool {
+        HAS_PRINTED.swap(false, Relaxed)
     }
 }
 

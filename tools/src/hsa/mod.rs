@@ -27,12 +27,11 @@ macro_rules! call {
 use call;
 
 fn check(status: hsa_status_t, what: &str) -> Result<()> {
+    let is_printed = gangway_runtime::Error::take_printed();
     if status == HSA_STATUS_SUCCESS {
         return Ok(());
     }
-    if [HSA_STATUS_ERROR, HSA_STATUS_ERROR_VARIABLE_UNDEFINED, HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED]
-        .contains(&status)
-    {
+    if is_printed {
         bail!(Printed);
     }
     let mut text = c"an unknown status".as_ptr();

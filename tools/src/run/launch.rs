@@ -3,7 +3,7 @@
 use super::arguments::Value;
 use super::prepared::Prepared;
 use super::{crash, grid};
-use crate::failure::Status;
+use crate::failure::{Printed, Status};
 use crate::hsa::{Code, Grid, Memory, Runtime};
 use crate::progress;
 use anyhow::{Result, bail};
@@ -98,7 +98,10 @@ impl Launch<'_> {
             // as with any program that they start, and `crash` reports it if it visibly does not.
             let result = unsafe { queue.run(&loaded, &self.grid, kernarg.address()) };
             times.push(start.elapsed());
-            result.map_err(|error| Status::Fault.because(format_args!("the kernel {name} did not finish: {error}")))?;
+            result.map_err(|error| {
+                let fault = Status::Fault.because(format_args!("the kernel {name} did not finish: {error}"));
+                if error.is::<Printed>() { fault.context(Printed) } else { fault }
+            })?;
         }
         Ok(times)
     }

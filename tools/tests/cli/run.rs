@@ -212,10 +212,8 @@ fn a_crash_gets_a_message_and_the_check_finds_its_line() {
     let line = "gangway run lookup.hsail --grid 65 zeros:f32:64 zeros:f32 zeros:u32 1 --save out=out.npy";
     sandbox.refused(line, 3, "the kernel &lookup crashed: it used the bad address");
 
-    let outcome =
-        sandbox.shell("gangway run lookup.hsail --grid 4 zeros:f32:3 zeros:f32 zeros:u32 1 -o out=out.npy --check");
-    assert_eq!((outcome.status, &*outcome.out), (3, ""), "{}", outcome.errors);
-    assert_has(&outcome.errors, &format!("work-item (3, 0, 0) at {}:23", sandbox.path("lookup.hsail").display()));
+    let line = "gangway run lookup.hsail --grid 4 zeros:f32:3 zeros:f32 zeros:u32 1 -o out=out.npy --check";
+    sandbox.refused(line, 3, &format!("work-item (3, 0, 0) at {}:23", sandbox.path("lookup.hsail").display()));
     assert_eq!((sandbox.read("out.npy"), sandbox.ok("ls -A")), (b"earlier".to_vec(), before));
 }
 
