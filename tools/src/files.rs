@@ -1,10 +1,15 @@
 //! Files that appear whole or not at all.
 
+use crate::output;
 use anyhow::{Context, Result};
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use tempfile::{Builder, TempPath};
+
+/// Where the names of open descriptors start.
+const DESCRIPTORS: [&str; 3] = ["/dev/fd", "/dev/stderr", "/proc/self/fd"];
 
 /// A finished file beside the path that it is meant for. Dropping it removes it.
 pub struct Staged {
@@ -35,6 +40,11 @@ impl Staged {
         Ok(Staged { temporary, path: path.to_owned() })
     }
 
+    /// Where it is until it is committed.
+    pub fn temporary(&self) -> &Path {
+        &self.temporary
+    }
+
     pub fn commit(self) -> Result<()> {
         self.temporary.persist(&self.path).map_err(|error| error.error).with_context(|| cannot_write(&self.path))
     }
@@ -47,9 +57,15 @@ fn cannot_write(path: &Path) -> String {
 /// A path that the user named for a result.
 pub struct Destination {
     path: PathBuf,
-    /// A device or a pipe, such as `/dev/null`, which has to be written and not replaced.
-    is_stream: bool,
-    mode: Option<Permissions>,
+    kind: Kind,
+}
+
+enum Kind {
+    /// With the mode of the file that it replaces.
+    File(Option<Permissions>),
+    /// A device, a pipe or an open descriptor, which has to be written and not replaced.
+    Stream,
+    StandardOutput,
 }
 
 impl Destination {
@@ -59,27 +75,55 @@ impl Destination {
         if existing.as_ref().is_some_and(fs::Metadata::is_dir) || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             anyhow::bail!("{}: it is a folder", cannot_write(path));
         }
-        if existing.as_ref().is_some_and(|file| !file.is_file()) {
-            return Ok(Destination { path: path.to_owned(), is_stream: true, mode: None });
-        }
-        if existing.is_some() {
+        if let Some(file) = &existing {
+            // Whatever shares `/dev/null` or a terminal with the report does not get in its way.
+            let is_same = |out: rustix::fs::Stat| (out.st_dev, out.st_ino) == (file.dev(), file.ino());
+            if !file.file_type().is_char_device() && rustix::fs::fstat(io::stdout()).is_ok_and(is_same) {
+                return Ok(Destination { path: path.to_owned(), kind: Kind::StandardOutput });
+            }
             let access = rustix::fs::access(path, rustix::fs::Access::WRITE_OK);
             access.map_err(io::Error::from).with_context(|| cannot_write(path))?;
+            if !file.is_file() || DESCRIPTORS.iter().any(|start| path.starts_with(start)) {
+                return Ok(Destination { path: path.to_owned(), kind: Kind::Stream });
+            }
         }
         Staged::file(path.canonicalize().as_deref().unwrap_or(path), &[], None)?;
         let folder = path.parent().unwrap_or(path).join(".").canonicalize().with_context(|| cannot_write(path))?;
         // A link stays, and the file behind it is replaced.
         let path = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
-        Ok(Destination { path, is_stream: false, mode: existing.map(|file| file.permissions()) })
+        Ok(Destination { path, kind: Kind::File(existing.map(|file| file.permissions())) })
     }
 
     /// Whether writing here would replace that file.
     pub fn replaces(&self, path: &Path) -> bool {
-        !self.is_stream && path.canonicalize().is_ok_and(|path| path == self.path)
+        matches!(self.kind, Kind::File(_)) && path.canonicalize().is_ok_and(|path| path == self.path)
     }
 
     pub fn collides_with(&self, other: &Destination) -> bool {
-        !self.is_stream && self.path == other.path
+        matches!(self.kind, Kind::File(_)) && self.path == other.path
+    }
+
+    pub fn is_standard_output(&self) -> bool {
+        matches!(self.kind, Kind::StandardOutput)
+    }
+
+    /// `None` for a stream.
+    pub fn stage(&self, parts: &[&[u8]]) -> Result<Option<Staged>> {
+        let Kind::File(mode) = &self.kind else { return Ok(None) };
+        Staged::file(&self.path, parts, mode.clone()).map(Some)
+    }
+
+    /// Does nothing for a file.
+    fn stream(&self, parts: &[&[u8]]) -> Result<()> {
+        match self.kind {
+            Kind::File(_) => Ok(()),
+            Kind::StandardOutput => parts.iter().try_for_each(|part| output::print_data(part)),
+            Kind::Stream => {
+                let stream = fs::File::options().append(true).open(&self.path);
+                let written = stream.and_then(|mut stream| parts.iter().try_for_each(|part| stream.write_all(part)));
+                written.with_context(|| cannot_write(&self.path))
+            }
+        }
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
@@ -87,19 +131,11 @@ impl Destination {
     }
 }
 
-/// Writes each file from its parts. None is replaced until all are ready.
+/// Writes each file from its parts. None is replaced, and no stream written, until all files are ready.
 pub fn write_all(files: &[(&Destination, &[&[u8]])]) -> Result<()> {
-    let mut staged = Vec::new();
-    for (Destination { path, is_stream, mode }, parts) in files {
-        if *is_stream {
-            let stream = fs::File::options().write(true).open(path);
-            let written = stream.and_then(|mut stream| parts.iter().try_for_each(|part| stream.write_all(part)));
-            written.with_context(|| cannot_write(path))?;
-        } else {
-            staged.push(Staged::file(path, parts, mode.clone())?);
-        }
-    }
-    staged.into_iter().try_for_each(Staged::commit)
+    let staged: Vec<_> = files.iter().map(|(destination, parts)| destination.stage(parts)).collect::<Result<_>>()?;
+    files.iter().try_for_each(|(destination, parts)| destination.stream(parts))?;
+    staged.into_iter().flatten().try_for_each(Staged::commit)
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

@@ -4,12 +4,16 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Whether a file's contents have gone to standard output, which no text may then follow.
+static HAS_DATA: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub struct Format {
@@ -26,10 +30,24 @@ impl Format {
     }
 }
 
-/// A reader that has seen enough, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
-    let mut stream = anstream::stdout().lock();
-    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+    if HAS_DATA.load(Relaxed) {
+        // With standard error closed, the data is still good.
+        let _ = anstream::stderr().write_all(text.as_bytes());
+        return Ok(());
+    }
+    write(anstream::stdout().lock(), text.as_bytes())
+}
+
+/// Writes bytes as they are. From then on text goes to standard error.
+pub fn print_data(bytes: &[u8]) -> Result<()> {
+    HAS_DATA.store(true, Relaxed);
+    write(std::io::stdout().lock(), bytes)
+}
+
+/// A reader that has seen enough, as `head` does, is no error.
+fn write(mut stream: impl Write, bytes: &[u8]) -> Result<()> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }

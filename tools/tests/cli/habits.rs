@@ -72,3 +72,16 @@ fn all_switches_are_spelled_alike() {
     assert!(errors.contains("gangway: info: ") && errors.contains("past the end of a buffer"), "{errors}");
     assert_has(&sandbox.ok("GANGWAY_VECTORIZE=no gangway explain lookup.hsail"), "scalar");
 }
+
+#[test]
+fn a_result_on_standard_output_is_not_mixed_with_the_report() {
+    let sandbox = Sandbox::new();
+    for command in ["compile lookup.hsail -o ", "run lookup.hsail --grid 4 zeros:f32 range:f32 range:u32 1 -o out="] {
+        sandbox.ok(&format!("gangway {command}file && gangway {command}/dev/stdout 2> report | cmp - file"));
+        assert_has(&sandbox.ok("cat report"), "Wrote ");
+        sandbox.ok(&format!("{{ echo start; gangway {command}/dev/stdout 2> report; echo end; }} > joined"));
+        sandbox.ok(&format!("gangway {command}/dev/fd/3 3>> joined && gangway {command}/dev/null > /dev/null"));
+        let file = sandbox.read("file");
+        assert!(sandbox.read("joined") == [b"start\n", &file[..], b"end\n", &file].concat(), "{command}");
+    }
+}
