@@ -4,9 +4,13 @@
 
 use crate::sync::lock;
 use crate::{Error, Result, wait};
+use gangway_code_object::switch;
 pub use serde_json::{Value, json};
 use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::os::unix::fs::FileExt;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -21,7 +25,7 @@ static IS_ON: AtomicBool = AtomicBool::new(false);
 static TIMELINE: Mutex<Option<Timeline>> = Mutex::new(None);
 
 struct Timeline {
-    path: String,
+    path: PathBuf,
     file: File,
     /// Where [`END`] is.
     end: u64,
@@ -34,10 +38,31 @@ pub enum Track {
     Queue(u64),
 }
 
-/// Reads the setting, in which `%p` stands for the process's ID.
+/// The setting, unless it is off.
+pub fn setting() -> Option<OsString> {
+    std::env::var_os("GANGWAY_TRACE").filter(|value| !value.is_empty() && switch::parse(value) != Some(false))
+}
+
+/// The file that a setting names. In that `%p` stands for the process's ID, and `%%` for `%`.
+pub fn expand(setting: &OsStr) -> PathBuf {
+    let (mut bytes, mut path) = (setting.as_bytes().iter().copied().peekable(), Vec::new());
+    while let Some(byte) = bytes.next() {
+        match bytes.next_if(|next| byte == b'%' && b"p%".contains(next)) {
+            Some(b'p') => path.extend(std::process::id().to_string().bytes()),
+            _ => path.push(byte),
+        }
+    }
+    OsStr::from_bytes(&path).into()
+}
+
+/// The setting that names exactly this file.
+pub fn escape(path: &Path) -> OsString {
+    let parts = Vec::from_iter(path.as_os_str().as_bytes().split(|&byte| byte == b'%'));
+    OsStr::from_bytes(&parts.join(&b"%%"[..])).into()
+}
+
 pub fn start() -> Result<()> {
-    let setting = std::env::var_os("GANGWAY_TRACE").filter(|value| !value.is_empty());
-    let path = setting.map(|path| path.to_string_lossy().replace("%p", &std::process::id().to_string()));
+    let path = setting().as_deref().map(expand);
     let mut timeline = lock(&TIMELINE);
     if timeline.as_ref().map(|timeline| &timeline.path) != path.as_ref() {
         *timeline = path.map(Timeline::create).transpose()?;
@@ -47,13 +72,13 @@ pub fn start() -> Result<()> {
 }
 
 impl Timeline {
-    fn create(path: String) -> Result<Timeline> {
+    fn create(path: PathBuf) -> Result<Timeline> {
         let name = json!({"ph": "M", "name": "process_name", "pid": std::process::id(), "args": {"name": "Gangway"}});
         let text = format!("{START}\n{name}");
         let file =
             File::create(&path).and_then(|file| file.write_all_at(format!("{text}{END}").as_bytes(), 0).map(|()| file));
         let file = file.map_err(|error| {
-            Error::INVALID_ARGUMENT.because(format_args!("GANGWAY_TRACE: cannot write {path}: {error}"))
+            Error::INVALID_ARGUMENT.because(format_args!("GANGWAY_TRACE: cannot write {}: {error}", path.display()))
         })?;
         Ok(Timeline { path, file, end: text.len() as u64, named_tracks: HashSet::new() })
     }
@@ -100,7 +125,7 @@ impl Span {
         });
         if let Err(error) = title.into_iter().chain([event]).try_for_each(|event| timeline.add(event)) {
             IS_ON.store(false, Relaxed);
-            Error::INVALID_ARGUMENT.because(format_args!("the trace {} ends here: {error}", timeline.path)).print();
+            Error::INVALID_ARGUMENT.because(format_args!("the trace {} ends here: {error}", timeline.path.display())).print();
         }
     }
 }

@@ -3,9 +3,10 @@
 use crate::embedded::{self, LINK_NAME, SONAME};
 use crate::failure::Status;
 use crate::files::Staged;
-use crate::settings::Debugging;
+use crate::settings::{self, Debugging};
 use anyhow::{Context, Result, bail, ensure};
 use gangway_finalizer::Options;
+use gangway_runtime::trace;
 use rustix::fs::StatVfsMountFlags;
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -45,7 +46,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn prepare(arguments: &Arguments) -> Result<Command> {
     let folder = unpack()?;
     let mut command = Command::new(&arguments.command[0]);
-    command.args(&arguments.command[1..]).envs(arguments.debugging.variables()?);
+    command.args(&arguments.command[1..]).envs(arguments.debugging.variables());
+    if let Some(path) = &arguments.debugging.trace {
+        settings::trace_destination(path.as_os_str())?;
+        // The program may change its folder before it starts the runtime.
+        let start = if path.is_absolute() { OsString::new() } else { trace::escape(&env::current_dir()?) };
+        command.env("GANGWAY_TRACE", Path::new(&start).join(path));
+    }
     command.envs(arguments.as_gpu.then_some(("GANGWAY_DEVICE_TYPE", "gpu")));
     // The search path serves `dlopen` under either name, but loses to a program's RPATH. Preloading does not.
     let mut prepend = |name, first: &OsStr| {

@@ -1,11 +1,12 @@
 //! The flags that several commands share.
 
 use crate::files::Destination;
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gangway_code_object::Target;
 use gangway_finalizer::{Error, Options};
-use std::ffi::OsString;
+use gangway_runtime::trace;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 /// What the environment and these option words ask of the finalizer.
@@ -42,25 +43,30 @@ impl Code {
 pub struct Debugging {
     /// Report bad accesses and barriers, with their line and work-item (GANGWAY_CHECK=1)
     #[arg(long)]
-    check: bool,
+    pub check: bool,
     /// Compile kernels for gdb (GANGWAY_DEBUG=1)
     #[arg(short = 'g', long)]
     debug: bool,
+    /// Give the usual fast code names and lines for profilers (GANGWAY_DEBUG=lines)
+    #[arg(long, conflicts_with = "debug")]
+    profile: bool,
     /// Write a timeline that Perfetto opens (GANGWAY_TRACE=FILE)
     #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
 }
 
 impl Debugging {
-    pub fn variables(&self) -> Result<Vec<(&'static str, OsString)>> {
-        let switches = [("GANGWAY_CHECK", self.check), ("GANGWAY_DEBUG", self.debug)];
-        let mut variables: Vec<_> =
-            switches.iter().filter(|(_, on)| *on).map(|&(name, _)| (name, "1".into())).collect();
-        if let Some(path) = &self.trace {
-            Destination::new(path)?;
-            // The program may change its folder before it starts the runtime.
-            variables.push(("GANGWAY_TRACE", std::path::absolute(path)?.into()));
-        }
-        Ok(variables)
+    /// All but that of the trace.
+    pub fn variables(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let all =
+            [(self.check, "GANGWAY_CHECK", "1"), (self.debug, "GANGWAY_DEBUG", "1"), (self.profile, "GANGWAY_DEBUG", "lines")];
+        all.into_iter().filter(|(is_on, ..)| *is_on).map(|(_, name, value)| (name, value))
     }
+}
+
+/// Where the library would write a trace with this setting. It goes back in the file, which a pipe does not allow.
+pub fn trace_destination(setting: &OsStr) -> Result<Destination> {
+    let destination = Destination::new(&trace::expand(setting))?;
+    ensure!(!destination.is_standard_output(), "a trace needs a file of its own, and not standard output");
+    Ok(destination)
 }

@@ -2,6 +2,7 @@
 
 use super::arguments::Value;
 use super::prepared::Prepared;
+use super::trace::Trace;
 use super::{crash, grid};
 use crate::failure::{Printed, Status};
 use crate::hsa::{Code, Grid, Memory, Runtime};
@@ -28,7 +29,7 @@ fn is_checked() -> bool {
 
 impl Launch<'_> {
     /// Each run starts from the buffers in `values`, which then get the last run's results. Returns each run's time.
-    pub fn run(&mut self, values: &mut [Value]) -> Result<Vec<Duration>> {
+    pub fn run(&mut self, values: &mut [Value], trace: Option<Trace>) -> Result<Vec<Duration>> {
         let target = self.program.metadata().target;
         if let Some(feature) = target.missing_feature() {
             bail!("this CPU lacks {feature}, which code for {} needs; choose another --target", target.name());
@@ -56,7 +57,7 @@ impl Launch<'_> {
         let code = progress::during(|| "Compiling".into(), || self.program.hand_to(&runtime))?;
         let (done, repeat) = (AtomicU32::new(0), self.repeat);
         let status = || format!("Run {} of {repeat}", done.load(Ordering::Relaxed) + 1);
-        let times = progress::during(status, || self.dispatch(&runtime, &code, &kernarg, &mut buffers, &done))?;
+        let times = progress::during(status, || self.dispatch(&runtime, &code, &kernarg, &mut buffers, &done, trace))?;
         buffers.iter_mut().for_each(|(memory, bytes)| bytes.copy_from_slice(memory.bytes()));
         Ok(times)
     }
@@ -77,6 +78,7 @@ impl Launch<'_> {
         kernarg: &Memory<'_>,
         buffers: &mut [(Memory<'_>, &mut Vec<u8>)],
         done: &AtomicU32,
+        trace: Option<Trace>,
     ) -> Result<Vec<Duration>> {
         let name = self.kernel.symbol.to_string();
         let (mut loaded, mut queue, mut times) = (code.load(&name)?, runtime.queue()?, Vec::new());
@@ -86,6 +88,7 @@ impl Launch<'_> {
             true => "the checks did not see it coming, so run it with --debug in gdb",
             false => "compare the grid with the buffers' sizes, or run it with --check to find the line",
         };
+        trace.map(Trace::commit).transpose()?;
         crash::report_from_now_on(&name, hint);
         for run in 0..self.repeat {
             done.store(run, Ordering::Relaxed);

@@ -11,10 +11,11 @@ pub mod negative;
 mod npy;
 mod prepared;
 mod results;
+mod trace;
 
 pub use arguments::Parameter;
 
-use crate::failure::Status;
+use crate::failure::{Status, usage};
 use crate::input;
 use crate::output::{self, Format, STRONG};
 use crate::settings;
@@ -29,6 +30,7 @@ use serde_json::{Map, json};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use trace::Trace;
 
 /// Run a kernel from HSAIL, BRIG or a code object, with no host program
 #[derive(clap::Args)]
@@ -94,7 +96,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    for (name, value) in arguments.debugging.variables()? {
+    for (name, value) in arguments.debugging.variables() {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var(name, value) };
     }
@@ -115,9 +117,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let shape: Vec<_> = grid.size[..grid.dimensions].iter().rev().map(|&size| size.into()).collect();
     let mut values = arguments::bind(kernel, words, &shape, arguments.seed)?;
     let results = Results::plan(kernel, &values, &arguments.save, &arguments.print, &files)?;
+    let trace = Trace::new(arguments.debugging.trace.as_deref())?;
+    if let Some(Trace { destination, setting, .. }) = &trace {
+        let buffers = words.iter().map(|word| arguments::split_name(word).map_or(&**word, |(_, value)| value));
+        let mut inputs = files.iter().map(PathBuf::as_path).chain(buffers.map(Path::new));
+        if let Some(path) = inputs.find(|path| destination.replaces(path)).or_else(|| results.saved_to(destination)) {
+            return Err(usage!("the trace would replace {}", path.display()));
+        }
+        // SAFETY: the only other thread, which showed the progress, has ended.
+        unsafe { std::env::set_var("GANGWAY_TRACE", setting) };
+    }
 
     let mut launch = Launch { program: &program, kernel, grid, repeat: arguments.repeat };
-    let times = launch.run(&mut values)?;
+    let times = launch.run(&mut values, trace)?;
     results.save(&values)?;
     let outcome = Outcome { launch, times, results, values };
     arguments.format.print(|| outcome.as_json(), || outcome.as_text())

@@ -63,6 +63,11 @@ impl<'a> Results<'a> {
         Ok(results)
     }
 
+    /// The name under which a buffer is saved there, if one is.
+    pub fn saved_to(&self, destination: &Destination) -> Option<&'a Path> {
+        self.saved.iter().find(|saved| saved.destination.collides_with(destination)).map(|saved| saved.path)
+    }
+
     pub fn save(&self, values: &[Value]) -> Result<()> {
         let arrays: Vec<_> = self.saved.iter().filter_map(|saved| buffer(values, saved.index)).collect();
         let headers = arrays.iter().map(|array| npy::header(array)).collect::<Result<Vec<_>>>()?;

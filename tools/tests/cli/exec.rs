@@ -51,6 +51,7 @@ fn the_program_gets_its_arguments_its_streams_and_the_settings() {
     let variables = sandbox.ok("LD_LIBRARY_PATH=/mine gangway exec --check --debug --trace t.json -- env");
     let trace = format!("GANGWAY_TRACE={}\n", sandbox.path("t.json").display());
     ["GANGWAY_CHECK=1\n", "GANGWAY_DEBUG=1\n", &trace, ":/mine\n"].iter().for_each(|line| assert_has(&variables, line));
+    assert_eq!(sandbox.ok("gangway exec --profile printenv GANGWAY_DEBUG"), "lines\n");
 }
 
 #[test]

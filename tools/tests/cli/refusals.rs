@@ -34,6 +34,8 @@ fn arguments_that_do_not_fit_the_kernel() {
         (format!("{buffers} 1 -o table=lookup.hsaco"), 2, "would replace the kernel's file"),
         (format!("{buffers} 1 -o table=nowhere/t.npy"), 1, "cannot write nowhere/t.npy"),
         (format!("{buffers} 1 -o table=."), 1, "it is a folder"),
+        (format!("{buffers} 1 --group 2000"), 2, "at most 1024 work-items"),
+        (format!("{buffers} 1 -o table=trace.json"), 2, "the trace would replace trace.json"),
         ("zeros:f32 1.5 zeros:u32 1".into(), 2, "argument table (u64): \"1.5\" is no integer"),
         ("zeros:f32 -1 zeros:u32 1".into(), 2, "write s64:-1"),
         ("zeros:f32 ones:f32 zeros:u32 1".into(), 2, "a buffer is FILE.npy"),
@@ -48,6 +50,10 @@ fn arguments_that_do_not_fit_the_kernel() {
         let line = format!("gangway run lookup.hsaco --grid 4 -o out=out.npy --trace trace.json {words}");
         assert_eq!(sandbox.refused(&line, status, message).lines().count(), 1, "{words}");
     }
+    let run = format!("gangway run lookup.hsail --grid 4 {buffers} 1");
+    sandbox.refused(&format!("GANGWAY_CC=false GANGWAY_TRACE=trace.json {run}"), 1, "the C compiler");
+    sandbox.refused(&format!("{run} --trace lookup.hsail"), 2, "the trace would replace lookup.hsail");
+    sandbox.refused(&format!("{run} --trace /dev/stdout"), 1, "a file of its own");
     assert_eq!(sandbox.ok(STATE), before);
 }
 

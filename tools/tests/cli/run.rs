@@ -220,7 +220,8 @@ fn a_crash_gets_a_message_and_the_check_finds_its_line() {
 #[test]
 fn the_trace_has_the_finalization_and_each_run() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&format!("gangway run lookup.hsail {LOOKUP} --repeat 3 --trace t.json"));
+    let run = format!("gangway run ../lookup.hsail {LOOKUP} --repeat 3 --trace $'\\xff%p.json'");
+    sandbox.ok(&format!("mkdir 5%p && cd 5%p && {run} && mv $'\\xff'[0-9]*.json ../t.json && rmdir ../5%p"));
     let trace: Value = serde_json::from_slice(&sandbox.read("t.json")).unwrap();
     let count =
         |category: &str| trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["cat"] == category).count();
