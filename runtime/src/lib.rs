@@ -19,6 +19,7 @@ mod signal;
 #[cfg(test)]
 mod signal_tests;
 mod slots;
+pub mod supervisor;
 mod symbol;
 pub mod sync;
 pub mod thread;

@@ -4,7 +4,7 @@ use crate::platform::{AtomicU32, Mutex, MutexGuard, lock};
 use crate::ring::Ring;
 use crate::signal::{Awaited, Condition, OwnedSignal};
 use crate::wait::{self, MICROSECOND};
-use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, thread};
+use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, supervisor, thread};
 use hsa_sys::{HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_queue_t, hsa_queue_type32_t, hsa_signal_t, hsa_status_t};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -75,8 +75,9 @@ impl Queue {
         } else {
             log::warn!("{error}");
         }
-        if let Some(callback) = &self.on_error {
-            callback(error.status(), self.header().pointer());
+        match &self.on_error {
+            Some(callback) => callback(error.status(), self.header().pointer()),
+            None => supervisor::notify(),
         }
     }
 }

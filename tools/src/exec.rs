@@ -4,7 +4,9 @@ use crate::embedded::{self, LINK_NAME, SONAME};
 use crate::failure::Status;
 use crate::files::Staged;
 use crate::settings::{self, Debugging};
+use crate::supervisor;
 use anyhow::{Context, Result, bail, ensure};
+use gangway_code_object::switch;
 use gangway_finalizer::Options;
 use gangway_runtime::trace;
 use rustix::fs::StatVfsMountFlags;
@@ -21,6 +23,7 @@ use std::process::Command;
 #[derive(clap::Args)]
 #[command(after_help = "\
 The exit status is the program's, or 127 if it was not found, 126 if it cannot run, and 125 if gangway failed.
+With --check, a program that has no queue callback to hear of a fault is aborted, which gives 134.
 
 Examples:
   gangway exec -- ./vector_add vector_add.brig
@@ -54,6 +57,10 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
         command.env("GANGWAY_TRACE", Path::new(&start).join(path));
     }
     command.envs(arguments.as_gpu.then_some(("GANGWAY_DEVICE_TYPE", "gpu")));
+    if arguments.debugging.check || switch::read("GANGWAY_CHECK", &[]).map_err(anyhow::Error::msg)? == Some(true) {
+        // SAFETY: this command starts no thread.
+        command.env(gangway_runtime::supervisor::VARIABLE, unsafe { supervisor::start() }?);
+    }
     // The search path serves `dlopen` under either name, but loses to a program's RPATH. Preloading does not.
     let mut prepend = |name, first: &OsStr| {
         let rest = env::var_os(name).filter(|rest| !rest.is_empty());

@@ -17,6 +17,7 @@ mod output;
 mod progress;
 mod run;
 mod settings;
+mod supervisor;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};

@@ -23,6 +23,7 @@ from_runtime! {
     queue = "../../src/queue.rs";
     ring = "../../src/ring.rs";
     signal = "../../src/signal.rs";
+    supervisor = "../../src/supervisor.rs";
     sync = "../../src/sync.rs";
     thread = "../../src/thread.rs";
     wait = "../../src/wait.rs";

@@ -63,3 +63,15 @@ fn the_status_is_the_programs_or_says_why_it_did_not_start() {
     sandbox.refused("gangway exec ./vector_add.c", 126, "Permission denied");
     sandbox.refused("gangway exec --trace nowhere/t.json true", 125, "cannot write nowhere/t.json");
 }
+
+#[test]
+fn a_checked_program_that_cannot_hear_of_its_fault_is_aborted() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("gcc vector_add.c -lhsa-runtime64 && sed 's/^.*st_global/st_group_u32 0, [8]; &/' vector_add.hsail > bad.hsail");
+    let outcome = sandbox.shell("HSAILasm bad.hsail && ulimit -c 0 && gangway exec --check ./a.out bad.brig; echo $?");
+    assert_eq!((&*outcome.out, outcome.errors.matches("outside the group segment").count()), ("134\n", 1));
+    // A test runner goes on.
+    let outcome = sandbox.shell("ulimit -c 0; GANGWAY_CHECK=1 gangway exec sh -c './a.out bad.brig; echo $?; exit 7'");
+    assert_eq!((&*outcome.out, outcome.status), ("134\n", 7));
+    assert_eq!(sandbox.ok("gangway exec --check sh -c 'exec cat /proc/$$/task/$$/children'"), "");
+}
