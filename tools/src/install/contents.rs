@@ -5,6 +5,7 @@ use crate::files::Staged;
 use anyhow::{Context, Result};
 use std::borrow::Cow;
 use std::fs::{self, Permissions};
+use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -18,10 +19,14 @@ pub enum Content {
 
 /// Each file, by its path below the prefix.
 pub fn all(prefix: &Path) -> Result<Vec<(String, Content)>> {
-    let prefix = prefix.to_str().filter(|prefix| !prefix.contains([',', ':', ';', '$', '\n']));
-    let prefix = prefix.context("build tools cannot take a prefix that has one of , : ; $ or is not UTF-8")?;
-    let escape = |c: char| (c.is_whitespace() || "\\\"'#".contains(c)).then_some('\\').into_iter().chain([c]);
-    let prefix: String = prefix.chars().flat_map(escape).collect();
+    let prefix = prefix.to_str().filter(|prefix| suits_build_tools(prefix)).context(
+        "build tools cannot take a prefix that has one of , : ; $ | \\, a lone bracket or a control character, \
+        or that is not UTF-8",
+    )?;
+    let escape = |c: char| (c.is_whitespace() || "\"'#".contains(c)).then_some('\\').into_iter().chain([c]);
+    // pkg-config drops white space at the end of a line, escaped or not.
+    let end = prefix.ends_with(char::is_whitespace).then_some('/');
+    let prefix: String = prefix.chars().flat_map(escape).chain(end).collect();
     let fill =
         |text: &str| Content::File(text.replace("@VERSION@", VERSION).replace("@PREFIX@", &prefix).into_bytes().into());
     let cmake = "lib/cmake/hsa-runtime64/hsa-runtime64";
@@ -36,6 +41,12 @@ pub fn all(prefix: &Path) -> Result<Vec<(String, Content)>> {
         embedded::HEADERS.iter().map(|&(name, text)| (format!("include/hsa/{name}"), Content::File(text.into()))),
     );
     Ok(files)
+}
+
+/// Each of these breaks the linker's options, the run path, a CMake list or a Makefile.
+fn suits_build_tools(prefix: &str) -> bool {
+    let is_paired = prefix.matches('[').count() == prefix.matches(']').count();
+    is_paired && !prefix.contains(|c: char| c.is_control() || ",:;$|\\".contains(c))
 }
 
 impl Content {
@@ -57,7 +68,10 @@ impl Content {
 
 /// Tells apart whatever may be at a path. `None` if nothing is.
 pub fn fingerprint(path: &Path) -> Result<Option<String>> {
-    let Ok(found) = path.symlink_metadata() else { return Ok(None) };
+    let found = match path.symlink_metadata() {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        found => found.with_context(|| format!("cannot read {}", path.display()))?,
+    };
     Ok(Some(if found.is_symlink() {
         format!("-> {}", fs::read_link(path)?.display())
     } else if found.is_file() {

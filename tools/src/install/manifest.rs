@@ -15,6 +15,8 @@ pub struct Manifest {
     pub files: BTreeMap<String, String>,
     /// The folders that were not there before.
     pub folders: BTreeSet<String>,
+    /// The folders that were symbolic links at the time.
+    pub links: BTreeSet<String>,
 }
 
 impl Manifest {
@@ -32,13 +34,22 @@ impl Manifest {
         let manifest = Manifest {
             files: serde_json::from_value(value.get_mut("files")?.take()).ok()?,
             folders: serde_json::from_value(value.get_mut("folders")?.take()).ok()?,
+            links: serde_json::from_value(value.get_mut("links").map_or(json!([]), Value::take)).ok()?,
         };
         let is_below = |path: &String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-        manifest.files.keys().chain(&manifest.folders).all(is_below).then_some(manifest)
+        let has_names = !manifest.files.contains_key("") && !manifest.files.contains_key(PATH);
+        (has_names && manifest.files.keys().chain(&manifest.folders).all(is_below)).then_some(manifest)
+    }
+
+    /// Whether a path still leads where it did. Behind a link that has come since, all is somebody else's.
+    pub fn reaches(&self, prefix: &Path, name: &str) -> bool {
+        let mut folders = Path::new(name).ancestors().skip(1).filter_map(Path::to_str);
+        folders.all(|folder| folder.is_empty() || self.links.contains(folder) || !prefix.join(folder).is_symlink())
     }
 
     pub fn content(&self) -> Content {
-        let value = json!({"version": env!("CARGO_PKG_VERSION"), "files": self.files, "folders": self.folders});
+        let Manifest { files, folders, links } = self;
+        let value = json!({"version": env!("CARGO_PKG_VERSION"), "files": files, "folders": folders, "links": links});
         Content::File(format!("{value:#}\n").into_bytes().into())
     }
 }

@@ -1,17 +1,19 @@
 //! `gangway install` and `gangway uninstall`.
 
+mod changes;
 mod contents;
 mod manifest;
 
-use crate::files::Staged;
+use crate::embedded::SONAME;
 use crate::output::{self, Format};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use changes::Changes;
 use contents::{Content, fingerprint};
 use manifest::Manifest;
 use serde_json::json;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// Write the library, the headers, a pkg-config file and a CMake package
 #[derive(clap::Args)]
@@ -50,16 +52,21 @@ pub struct Uninstall {
 }
 
 pub fn install(arguments: &Install) -> Result<()> {
-    let prefix = std::path::absolute(&arguments.prefix)?;
-    let root =
-        arguments.destdir.as_ref().map_or(Ok(prefix.clone()), |top| prefix.strip_prefix("/").map(|it| top.join(it)))?;
-    let (files, mut earlier) = (contents::all(&prefix)?, Manifest::read(&root)?.unwrap_or_default());
+    let prefix = resolve(&arguments.prefix)?;
+    let top = arguments.destdir.as_deref().map(resolve).transpose()?;
+    let root = top.as_ref().map_or(Ok(prefix.clone()), |top| prefix.strip_prefix("/").map(|it| top.join(it)))?;
+    let (files, recorded) = (contents::all(&prefix)?, Manifest::read(&root)?);
+    let mut earlier = recorded.map_or_else(|| without_record(&root, &files), Ok)?;
     let mut manifest = Manifest { folders: earlier.folders.clone(), ..Manifest::default() };
-    let mut foreign = Vec::new();
+    // A file of somebody else's that is the same as ours needs no force, but has to be there after `uninstall`.
+    let (mut theirs, mut foreign) = (Vec::new(), Vec::new());
     for (name, content) in &files {
-        let (new, old) = (content.fingerprint(), earlier.files.remove(name));
-        if fingerprint(&root.join(name))?.is_some_and(|found| found != new && Some(&found) != old.as_ref()) {
-            foreign.push(name);
+        let (new, old) = (content.fingerprint(), earlier.files.remove(name).filter(|_| earlier.reaches(&root, name)));
+        if let Some(found) = fingerprint(&root.join(name))?
+            && old.is_none_or(|old| found != old && found != new)
+        {
+            theirs.push(name);
+            foreign.extend((found != new).then_some(name));
         }
         manifest.files.insert(name.clone(), new);
     }
@@ -70,57 +77,102 @@ pub fn install(arguments: &Install) -> Result<()> {
         );
     }
 
-    let staged = stage(&root, &files, &mut manifest);
-    let staged = staged.inspect_err(|_| remove_folders(&root, &(&manifest.folders - &earlier.folders)))?;
-    for path in foreign.iter().map(|name| root.join(name)) {
-        // The first file to be set aside is the one that was there before Gangway.
-        if set_aside(&path).symlink_metadata().is_err() {
-            fs::rename(&path, set_aside(&path)).with_context(|| format!("cannot move {} aside", path.display()))?;
-        }
+    let mut changes = Changes::default();
+    let names = files.iter().map(|(name, _)| name.as_str()).chain([manifest::PATH]);
+    for folder in BTreeSet::from_iter(names.flat_map(|name| Path::new(name).ancestors().skip(1))) {
+        let path = root.join(folder);
+        top.as_deref().map(|top| check_inside(top, &path)).transpose()?;
+        manifest.folders.extend((!path.is_dir()).then(|| folder.display().to_string()));
+        manifest.links.extend(path.is_symlink().then(|| folder.display().to_string()));
+        changes.make_folder(&path)?;
     }
-    staged.into_iter().try_for_each(Staged::commit)?;
+    // All that is likely to fail comes before anything is replaced, and the record comes last.
+    let (record, mut staged) = ((manifest::PATH.to_owned(), manifest.content()), Vec::new());
+    for (name, content) in files.iter().chain([&record]) {
+        staged.push((changes.stage(content, &root.join(name))?, name));
+    }
     // What is left of the earlier installation is what this version no longer has.
-    remove_files(&root, &earlier)?;
+    remove_files(&mut changes, &root, &earlier)?;
+    let mut waiting = BTreeMap::new();
+    for (temporary, name) in staged {
+        let path = root.join(name);
+        if theirs.contains(&name) {
+            let aside = set_aside(&path, waiting_for(&path).count());
+            changes.rename(&path, waiting.entry(name).or_insert(aside))?;
+        } else if is_there(&path) {
+            changes.remove(&path)?;
+        }
+        changes.rename(&temporary, &path)?;
+    }
+    changes.keep();
 
     let shown = prefix.to_string_lossy();
     arguments.format.print(
         || json!({"prefix": shown, "files": Vec::from_iter(manifest.files.keys()), "replaced": foreign}),
         || {
             let mut lines = vec![format!("Installed {} in {}", output::count(files.len(), "file"), root.display())];
-            lines.extend(foreign.iter().map(|name| format!("  replaced {name}")));
-            lines.push(format!("  for CMake:       -DCMAKE_PREFIX_PATH={shown}"));
-            lines.push(format!("  for pkg-config:  PKG_CONFIG_PATH={}", prefix.join("lib/pkgconfig").display()));
+            lines.extend(foreign.iter().map(|name| format!("  replaced {name}, now {}", waiting[name].display())));
+            lines.push(format!("  for CMake:       -DCMAKE_PREFIX_PATH={}", for_shell(&shown)));
+            lines.push(format!("  for pkg-config:  PKG_CONFIG_PATH={}", for_shell(&format!("{shown}/lib/pkgconfig"))));
             lines
         },
     )
 }
 
-/// Does all that is likely to fail, and replaces nothing. The manifest comes last.
-fn stage(root: &Path, files: &[(String, Content)], manifest: &mut Manifest) -> Result<Vec<Staged>> {
-    let names = files.iter().map(|(name, _)| name.as_str()).chain([manifest::PATH]);
-    for folder in BTreeSet::from_iter(names.flat_map(|name| Path::new(name).ancestors().skip(1))) {
-        let path = root.join(folder);
-        if !path.is_dir() {
-            fs::create_dir_all(&path).with_context(|| format!("cannot make the folder {}", path.display()))?;
-            manifest.folders.insert(folder.display().to_string());
+/// An absolute path with no `..`, which would depend on a folder that may go, or lead out of `--destdir`.
+fn resolve(path: &Path) -> Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path)?.components() {
+        if part == Component::ParentDir {
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+            resolved.pop();
+        } else {
+            resolved.push(part);
         }
     }
-    let files = files.iter().map(|(name, content)| content.stage(&root.join(name)));
-    files.chain([manifest.content().stage(&root.join(manifest::PATH))]).collect()
+    Ok(resolved)
+}
+
+/// Refuses a folder that a link takes out of `--destdir`.
+fn check_inside(top: &Path, folder: &Path) -> Result<()> {
+    let existing = folder.ancestors().take_while(|it| it.starts_with(top)).find_map(|it| it.canonicalize().ok());
+    let is_inside = existing.zip(top.canonicalize().ok()).is_none_or(|(found, top)| found.starts_with(top));
+    ensure!(is_inside, "{} leads out of {}", folder.display(), top.display());
+    Ok(())
+}
+
+/// Where this very library is, an installation has lost its record or was interrupted. Its files are ours.
+fn without_record(root: &Path, files: &[(String, Content)]) -> Result<Manifest> {
+    let files = BTreeMap::from_iter(files.iter().map(|(name, content)| (name.clone(), content.fingerprint())));
+    let library = format!("lib/{SONAME}");
+    let is_ours = fingerprint(&root.join(&library))?.as_ref() == files.get(&library);
+    Ok(if is_ours { Manifest { files, ..Manifest::default() } } else { Manifest::default() })
+}
+
+fn for_shell(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 pub fn uninstall(arguments: &Uninstall) -> Result<()> {
-    let root = &std::path::absolute(&arguments.prefix)?;
+    let root = &resolve(&arguments.prefix)?;
     let manifest = Manifest::read(root)?.with_context(|| format!("Gangway is not installed in {}", root.display()))?;
-    let Removal { removed, restored, kept } = remove_files(root, &manifest)?;
-    remove(&root.join(manifest::PATH))?;
-    remove_folders(root, &manifest.folders);
+    let mut changes = Changes::default();
+    let Removal { removed, restored, kept, aside } = remove_files(&mut changes, root, &manifest)?;
+    changes.remove(&root.join(manifest::PATH))?;
+    changes.keep();
+    // A folder that holds other files by now stays.
+    for folder in manifest.folders.iter().rev().filter(|folder| manifest.reaches(root, folder)) {
+        let _ = fs::remove_dir(root.join(folder));
+    }
+    let prefix = root.to_string_lossy();
     arguments.format.print(
-        || json!({"prefix": root.to_string_lossy(), "removed": removed, "restored": restored, "kept": kept}),
+        || json!({"prefix": prefix, "removed": removed, "restored": restored, "kept": kept, "aside": aside}),
         || {
-            let mut lines = vec![format!("Removed {} from {}", output::count(removed.len(), "file"), root.display())];
+            let mut lines = vec![format!("Removed {} from {prefix}", output::count(removed.len(), "file"))];
             lines.extend(restored.iter().map(|name| format!("  brought back the earlier {name}")));
             lines.extend(kept.iter().map(|name| format!("  kept {name}, which has changed")));
+            lines.extend(aside.iter().map(|name| format!("  kept {name}, which install had set aside")));
             lines
         },
     )
@@ -131,43 +183,45 @@ struct Removal<'a> {
     removed: Vec<&'a str>,
     restored: Vec<&'a str>,
     kept: Vec<&'a str>,
+    /// Files that were set aside, and whose place is taken.
+    aside: Vec<String>,
 }
 
-fn remove_files<'a>(root: &Path, manifest: &'a Manifest) -> Result<Removal<'a>> {
+fn remove_files<'a>(changes: &mut Changes, root: &Path, manifest: &'a Manifest) -> Result<Removal<'a>> {
     let mut removal = Removal::default();
     for (name, ours) in &manifest.files {
-        let path = root.join(name);
+        let (path, is_reached) = (root.join(name), manifest.reaches(root, name));
         match fingerprint(&path)? {
-            Some(found) if found != *ours => {
-                removal.kept.push(name);
-                continue;
-            }
+            Some(found) if found != *ours || !is_reached => removal.kept.push(name),
             Some(_) => {
-                remove(&path)?;
+                changes.remove(&path)?;
                 removal.removed.push(name);
             }
             None => {}
         }
-        if set_aside(&path).symlink_metadata().is_ok() {
-            fs::rename(set_aside(&path), &path).with_context(|| format!("cannot bring back {}", path.display()))?;
-            removal.restored.push(name);
+        for number in Vec::from_iter(waiting_for(&path)) {
+            if is_reached && !is_there(&path) {
+                changes.rename(&set_aside(&path, number), &path)?;
+                removal.restored.push(name);
+            } else {
+                removal.aside.push(set_aside(Path::new(name), number).display().to_string());
+            }
         }
     }
     Ok(removal)
 }
 
-fn remove(path: &Path) -> Result<()> {
-    fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
+fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }
 
-/// A folder that holds other files by now stays.
-fn remove_folders(root: &Path, folders: &BTreeSet<String>) {
-    for folder in folders.iter().rev() {
-        let _ = fs::remove_dir(root.join(folder));
-    }
+/// The numbers of the files that have been set aside from a path. The first was there before Gangway.
+fn waiting_for(path: &Path) -> impl Iterator<Item = usize> {
+    (0..).take_while(|&number| is_there(&set_aside(path, number)))
 }
 
 /// Where a replaced file waits. The name is hidden, so that `ldconfig` does not take it for a library.
-fn set_aside(path: &Path) -> PathBuf {
-    path.with_file_name(format!(".{}.before-gangway", path.file_name().unwrap_or_default().display()))
+fn set_aside(path: &Path, number: usize) -> PathBuf {
+    let end = if number == 0 { String::new() } else { format!("-{}", number + 1) };
+    path.with_file_name(format!(".{}.before-gangway{end}", path.file_name().unwrap_or_default().display()))
 }

@@ -77,8 +77,55 @@ fn a_failure_leaves_the_prefix_as_it_was() {
     sandbox.refused("gangway install --prefix p", 1, "cannot make the folder");
     assert_eq!(sandbox.ok(TREE), before);
 
+    // Setting this folder aside takes away the record's, so the last step fails.
+    sandbox.ok("rm p/share && mkdir -p p/include/hsa/hsa.h && ln -s include/hsa/hsa.h p/share");
+    sandbox.write("p/lib/libhsa-runtime64.so.1", "theirs");
+    let before = sandbox.ok(TREE);
+    sandbox.refused("gangway install --prefix p --force", 1, "installed.json");
+    assert_eq!(sandbox.ok(TREE), before);
+    sandbox.refused("trap '' XFSZ; ulimit -f 8; gangway install --prefix p/new/deep", 1, "cannot write");
+    assert_eq!(sandbox.ok(TREE), before);
+
     sandbox.write("q/share/gangway/installed.json", json!({"files": {"../p/share": ""}, "folders": []}).to_string());
     sandbox.refused("gangway uninstall --prefix q", 1, "installed.json is damaged");
+}
+
+#[test]
+fn nothing_of_the_users_is_lost() {
+    let sandbox = Sandbox::empty();
+    // The link is the same as ours.
+    sandbox.write("p/include/hsa/hsa.h/inside", "first");
+    sandbox.ok("mkdir p/lib64 && ln -s lib64 p/lib && ln -s libhsa-runtime64.so.1 p/lib/libhsa-runtime64.so");
+    let before = sandbox.ok(TREE);
+    sandbox.ok("gangway install --prefix p --force && echo second > p/include/hsa/hsa.h");
+    sandbox.ok("gangway install --prefix p --force");
+    let second = "include/hsa/.hsa.h.before-gangway-2";
+    assert_eq!(sandbox.json("gangway uninstall --prefix p")["aside"], json!([second]));
+    assert_eq!(sandbox.ok(&format!("cat p/{second} && rm p/{second}")), "second\n");
+    assert_eq!(sandbox.ok(TREE), before);
+
+    // A folder that has become a link leads to the user's own copies.
+    sandbox.ok("gangway install --prefix q && mv q/include/hsa mine && ln -s ../../mine q/include/hsa");
+    sandbox.ok("gangway uninstall --prefix q && test -f mine/hsa.h && test ! -e q/lib");
+    // An installation that has lost its record is still Gangway's.
+    sandbox.ok("gangway install --prefix r && rm r/share/gangway/installed.json && gangway install --prefix r");
+    assert_eq!(sandbox.ok("gangway uninstall --prefix r > /dev/null && find r ! -type d"), "");
+}
+
+#[test]
+fn a_prefix_is_one_that_build_tools_can_take_and_stays_below_destdir() {
+    let sandbox = Sandbox::empty();
+    for prefix in ["a,b", "a\\b", "a[b", "a|b", "a\rb"] {
+        sandbox.refused(&format!("gangway install --prefix '{prefix}'"), 1, "build tools cannot take");
+    }
+    let said = sandbox.ok(r#"mkdir gone && cd gone && gangway install --prefix "../it's #\"1\" " && rmdir ../gone"#);
+    let setting = said.split_once("for pkg-config:").unwrap().1.trim();
+    sandbox.ok(&format!(r#"eval "gcc -include hsa.h -M -xc /dev/null $({setting} pkg-config --cflags hsa-runtime64)" | grep -F "it's""#));
+
+    sandbox.ok("gangway install --destdir stage --prefix /../x && test -d stage/x/lib && test ! -e x");
+    sandbox.ok("mkdir outside && ln -s $PWD/outside stage/opt");
+    sandbox.refused("gangway install --destdir stage --prefix /opt/x", 1, "leads out of");
+    sandbox.ok("rmdir outside");
 }
 
 /// Checks the package that `tools/deb` has left in a copy of the checkout.
