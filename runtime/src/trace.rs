@@ -10,8 +10,8 @@ use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
 use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -125,7 +125,9 @@ impl Span {
         });
         if let Err(error) = title.into_iter().chain([event]).try_for_each(|event| timeline.add(event)) {
             IS_ON.store(false, Relaxed);
-            Error::INVALID_ARGUMENT.because(format_args!("the trace {} ends here: {error}", timeline.path.display())).print();
+            Error::INVALID_ARGUMENT
+                .because(format_args!("the trace {} ends here: {error}", timeline.path.display()))
+                .print();
         }
     }
 }

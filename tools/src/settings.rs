@@ -58,8 +58,11 @@ pub struct Debugging {
 impl Debugging {
     /// All but that of the trace.
     pub fn variables(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let all =
-            [(self.check, "GANGWAY_CHECK", "1"), (self.debug, "GANGWAY_DEBUG", "1"), (self.profile, "GANGWAY_DEBUG", "lines")];
+        let all = [
+            (self.check, "GANGWAY_CHECK", "1"),
+            (self.debug, "GANGWAY_DEBUG", "1"),
+            (self.profile, "GANGWAY_DEBUG", "lines"),
+        ];
         all.into_iter().filter(|(is_on, ..)| *is_on).map(|(_, name, value)| (name, value))
     }
 }

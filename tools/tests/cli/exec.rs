@@ -67,7 +67,9 @@ fn the_status_is_the_programs_or_says_why_it_did_not_start() {
 #[test]
 fn a_checked_program_that_cannot_hear_of_its_fault_is_aborted() {
     let sandbox = Sandbox::new();
-    sandbox.ok("gcc vector_add.c -lhsa-runtime64 && sed 's/^.*st_global/st_group_u32 0, [8]; &/' vector_add.hsail > bad.hsail");
+    sandbox.ok(
+        "gcc vector_add.c -lhsa-runtime64 && sed 's/^.*st_global/st_group_u32 0, [8]; &/' vector_add.hsail > bad.hsail",
+    );
     let outcome = sandbox.shell("HSAILasm bad.hsail && ulimit -c 0 && gangway exec --check ./a.out bad.brig; echo $?");
     assert_eq!((&*outcome.out, outcome.errors.matches("outside the group segment").count()), ("134\n", 1));
     // A test runner goes on.

@@ -120,7 +120,9 @@ fn a_prefix_is_one_that_build_tools_can_take_and_stays_below_destdir() {
     }
     let said = sandbox.ok(r#"mkdir gone && cd gone && gangway install --prefix "../it's #\"1\" " && rmdir ../gone"#);
     let setting = said.split_once("for pkg-config:").unwrap().1.trim();
-    sandbox.ok(&format!(r#"eval "gcc -include hsa.h -M -xc /dev/null $({setting} pkg-config --cflags hsa-runtime64)" | grep -F "it's""#));
+    sandbox.ok(&format!(
+        r#"eval "gcc -include hsa.h -M -xc /dev/null $({setting} pkg-config --cflags hsa-runtime64)" | grep -F "it's""#
+    ));
 
     sandbox.ok("gangway install --destdir stage --prefix /../x && test -d stage/x/lib && test ! -e x");
     sandbox.ok("mkdir outside && ln -s $PWD/outside stage/opt");
