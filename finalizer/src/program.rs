@@ -19,7 +19,7 @@ pub struct Translation {
     /// The IR that was emitted.
     pub ir: String,
     pub c: String,
-    /// Where the C of each kernel and indirect function starts.
+    /// Where each text starts that can be compiled apart from the others.
     starts: Vec<usize>,
     pub metadata: Metadata,
     /// One for each kernel.
@@ -82,7 +82,7 @@ impl Program {
                     remarks,
                 });
             }
-            c.push(emit::kernel(origin, source, &kernel.entry, &plan));
+            c.extend(emit::kernel(origin, source, &kernel.entry, &plan));
             kernels.push(kernel);
         }
         let mut indirect_functions = Vec::new();

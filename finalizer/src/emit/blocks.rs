@@ -16,13 +16,14 @@ const BLOCK_WEIGHT: usize = 6;
 /// An instruction in its block, or the block's end.
 type Step = (Block, Option<Value>);
 
-/// Prints the C function `name` on the scalar path. `opening` is its header and the first statements.
+/// Prints the C function `name` on the scalar path. `opening` is its header and the first statements,
+/// and `closing` comes before it returns.
 pub fn scalar_function(
     out: &mut String,
     source: &Source,
     [owner, name]: [&str; 2],
     f: &Function,
-    opening: &str,
+    [opening, closing]: [&str; 2],
     result: Option<Value>,
 ) {
     source.append(out, f.first_location(), &(opening.to_owned() + &declare_shown(f)));
@@ -30,7 +31,7 @@ pub fn scalar_function(
     let result = result.map_or("STATUS_DONE".into(), |value| values.own(value, At::default()));
     let outer = outer.into_iter().filter(|&value| f.as_leaf(value).is_none()).collect();
     let last = Statements { values, slots, label: String::new(), outer, owner, source, out }.function(name);
-    source.append(out, last, &format!("return {result};\n}}\n"));
+    source.append(out, last, &format!("{closing}return {result};\n}}\n"));
     source.line(out, Location::default());
 }
 

@@ -32,7 +32,7 @@ pub fn functions(out: &mut String, source: &Source, owner: &str, callees: &[Call
     }
     for (id, f) in callees {
         let opening = format!("{} {{\nOPEN_FUNCTION;\n{}", header(id), declare_fixed([f], None));
-        scalar_function(out, source, [owner, &format!("{owner}_{id}")], f, &opening, None);
+        scalar_function(out, source, [owner, &format!("{owner}_{id}")], f, [&opening, ""], None);
     }
 }
 

@@ -3,10 +3,11 @@
 use super::blocks::{scalar_function, weight};
 use super::parts::{Parts, Piece};
 use super::statements::{Statements, rounding_name};
-use super::values::{Values, c_type, copies, copy_name, declare_fixed, form};
+use super::values::{Form, Values, c_type, copies, copy_name, declare_fixed, form};
 use super::{Source, calls, emit};
 use crate::ir::{Function, KernelSource, Kind, Location, Rounding};
 use crate::passes::{Body, Code, Guard, Plan, Shape};
+use gangway_code_object::Debug;
 use std::collections::BTreeSet;
 
 const BODY_PARAMETERS: &str = "const Launch *launch, const Group *group, u32 left, u32 right, u32 top, u32 bottom";
@@ -25,9 +26,9 @@ struct Kernel<'a> {
     private_size: String,
 }
 
-/// The C of a kernel whose entry is `name`.
-pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -> String {
-    let mut text = String::new();
+/// The C of a kernel whose entry is `name`, as texts that can be compiled apart.
+pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -> Vec<String> {
+    let (mut texts, mut text) = (Vec::new(), String::new());
     let (out, frame, rounding) = (&mut text, plan.frame, source.unit.rounding);
     let private_size =
         if frame.has_stack { "launch->private_segment_size".into() } else { frame.private_size.to_string() };
@@ -37,7 +38,16 @@ pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -
     let (bodies, waits) = match &plan.code {
         Code::Scalar { function, waits, .. } => (vec![scalar(out, kernel, function, *waits)], *waits),
         Code::Gangs { bodies, .. } => {
-            let describe = |(number, body)| gangs(out, kernel, number + 1 == bodies.len(), body);
+            let describe = |(number, body): (usize, &Body)| {
+                let is_general = number + 1 == bodies.len();
+                let (name, declarations) = declare_body(kernel, is_general, body);
+                out.push_str(&declarations);
+                // A fast body stands alone, unless it calls the kernel's functions.
+                let own =
+                    if is_general || !plan.functions.is_empty() { &mut *out } else { texts.push_mut(declarations) };
+                gangs(own, kernel, &name, is_general, body);
+                describe_body(out, source, &name, body)
+            };
             (bodies.iter().enumerate().map(describe).collect(), bodies.iter().any(|body| body.regions.len() > 1))
         }
     };
@@ -62,7 +72,8 @@ pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -
         emit!(out, "{}u32 status = {run};", if flushes { "start_flushing();\n" } else { "" });
         emit!(out, "restore_rounding(before);\nreturn status;\n}}");
     }
-    text
+    texts.push(text);
+    texts
 }
 
 /// Prints a body on the scalar path, and returns its description.
@@ -73,12 +84,20 @@ fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool) -> Strin
     for (own, suffix) in [("item", ""), ("start", "_start"), ("body", "_scalar")] {
         source.rename(out, &format!("{name}_{own}"), "kernel_", kernel.name, suffix);
     }
-    emit!(out, "{header}{};", source.label(kernel.name));
-    let mut opening = format!("{header} {{\n{OPENING}{}", declare_fixed([f], None));
-    if f.contains(|kind| kind.is_call() || *kind == Kind::Detected) {
-        emit!(opening, "Item *const item = NEW_ITEM(x, y, z, private_memory);");
+    let (fixed, description) = (declare_fixed([f], None), format!("{{{name}_body, 0, 1, 1, 0, 0}}"));
+    let has_item = f.contains(|kind| kind.is_call() || *kind == Kind::Detected);
+    let new_item = if has_item { "Item *const item = NEW_ITEM(x, y, z, private_memory);\n" } else { "" };
+    let body = format!("static u32 {name}_body({BODY_PARAMETERS}) {{");
+    let each = "const u64 private_memory = group->private_memory;\nFOR_GANGS(1, 1)";
+    // Without a function for each work-item, the arguments are read once for the whole group.
+    if !waits && source.debug != Debug::Full {
+        let opening = format!("{body}\n{OPENING}{fixed}{each} {{\n{new_item}");
+        scalar_function(out, source, [name, &format!("{name}_body")], f, [&opening, "}\n"], None);
+        return description;
     }
-    scalar_function(out, source, [name, &format!("{name}_item")], f, &opening, None);
+    emit!(out, "{header}{};", source.label(kernel.name));
+    let opening = format!("{header} {{\n{OPENING}{fixed}{new_item}");
+    scalar_function(out, source, [name, &format!("{name}_item")], f, [&opening, ""], None);
     let item =
         format!("{name}_item({}launch, group, x, y, z, private_memory)", source.id_arguments("group", ["x", "y", "z"]));
     let run = if waits {
@@ -86,30 +105,33 @@ fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool) -> Strin
         emit!(out, "OPEN_ITEM(pointer, index, {private_size});\nif (LIKELY(!*launch->cancel)) {item};\n}}");
         format!("return run_items(group, {name}_start);")
     } else {
-        format!("const u64 private_memory = group->private_memory;\nFOR_GANGS(1, 1) {item};\nreturn STATUS_DONE;")
+        format!("{each} {item};\nreturn STATUS_DONE;")
     };
-    emit!(out, "static u32 {name}_body({BODY_PARAMETERS}) {{\n{run}\n}}");
-    format!("{{{name}_body, 0, 1, 1, 0, 0}}")
+    emit!(out, "{body}\n{run}\n}}");
+    description
 }
 
-/// Prints a body of gangs, and returns its description.
-fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> String {
-    let &Kernel { source, entry: owner, ref private_size, .. } = kernel;
-    let name = format!("{owner}_body{}", u32::from(is_general));
-    let (mut kept, mut shared) = (String::new(), String::new());
-    for (slot, data) in &body.slots {
+/// The name of a body of gangs, and its declarations, which may be repeated.
+fn declare_body(kernel: &Kernel, is_general: bool, body: &Body) -> (String, String) {
+    let name = format!("{}_body{}", kernel.entry, u32::from(is_general));
+    let mut text = format!("#ifndef {name}\n");
+    kernel.source.rename(&mut text, &name, "kernel_", kernel.name, if is_general { "_general" } else { "_fast" });
+    text += "typedef struct { ";
+    for (slot, data) in body.slots.iter().filter(|(_, data)| !data.is_shared) {
         let shape = data.shape.unwrap_or(Shape::UNIFORM);
-        let ty = c_type(data.ty, form(shape));
-        if data.is_shared {
-            shared += &format!("{ty} {slot} = 0, next_{slot} = 0;\n");
-        } else {
-            let field = |at| format!("{ty} {}; ", copy_name(slot, shape, body.layout, at));
-            kept.extend(copies(shape, body.layout).into_iter().map(field));
-        }
+        let field = |at| format!("{} {}; ", c_type(data.ty, form(shape)), copy_name(slot, shape, body.layout, at));
+        text.extend(copies(shape, body.layout).into_iter().map(field));
     }
-    source.rename(out, &name, "kernel_", kernel.name, if is_general { "_general" } else { "_fast" });
-    emit!(out, "typedef struct {{ {kept}}} {name}_state;\nstatic u32 {name}({BODY_PARAMETERS}) {{");
-    out.push_str(&shared);
+    emit!(text, "}} {name}_state;\nu32 {name}({BODY_PARAMETERS});\n#endif");
+    (name, text)
+}
+
+fn gangs(out: &mut String, kernel: &Kernel, name: &str, is_general: bool, body: &Body) {
+    let &Kernel { source, entry: owner, ref private_size, .. } = kernel;
+    emit!(out, "u32 {name}({BODY_PARAMETERS}) {{");
+    for (slot, data) in body.slots.iter().filter(|(_, data)| data.is_shared) {
+        emit!(out, "{} {slot} = 0, next_{slot} = 0;", c_type(data.ty, Form::Scalar));
+    }
     let values =
         Vec::from_iter(body.regions.iter().map(|(f, shapes)| Values::in_gangs(f, shapes, body.layout, is_general)));
     let piece = |(number, values): (usize, &Values)| Piece {
@@ -119,7 +141,7 @@ fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> St
     };
     let pieces = Vec::from_iter(values.iter().enumerate().map(piece));
     let onward = Vec::from_iter(pieces.iter().map(|piece| piece.targets.clone()));
-    let (parts, width, rows) = (Parts::new(&name, "", pieces), body.layout.width(), body.layout.rows);
+    let (parts, width, rows) = (Parts::new(name, "", pieces), body.layout.width(), body.layout.rows);
     for (number, values) in values.into_iter().enumerate() {
         *out += &parts.before(number, |part| {
             let fixed = declare_fixed(body.regions[part].iter().map(|(f, _)| f), None);
@@ -135,7 +157,7 @@ fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> St
         emit!(out, "const u64 private_memory = all_private + gang * {} * {private_size};", body.layout.size());
         emit!(out, "{name}_state *const state = states + gang;");
         let (label, outer) = (format!("r{number}"), BTreeSet::new());
-        Statements { values, slots: &body.slots, label, outer, owner, source, out }.function(&name);
+        Statements { values, slots: &body.slots, label, outer, owner, source, out }.function(name);
         source.line(out, Location::default());
         emit!(out, "}}");
         let saved = find(f, |kind| if let Kind::Save(slot) = kind { Some(slot) } else { None });
@@ -146,6 +168,11 @@ fn gangs(out: &mut String, kernel: &Kernel, is_general: bool, body: &Body) -> St
         emit!(out, "return STATUS_DONE;\n}}\n{}", parts.after(number));
     }
     emit!(out, "}}");
+}
+
+/// Prints a body's guard, and returns the body's description.
+fn describe_body(out: &mut String, source: &Source, name: &str, body: &Body) -> String {
+    let (width, rows) = (body.layout.width(), body.layout.rows);
     let masked = u32::from(body.layout.is_masked) + u32::from(body.layout.has_spare_rows);
     let guard = body.guard.as_ref().map_or("0".into(), |own| guard(out, source, &format!("{name}_guard"), own));
     format!("{{{name}, {guard}, {width}, {rows}, {}, sizeof({name}_state)}}", masked)
@@ -160,6 +187,6 @@ fn guard(out: &mut String, source: &Source, name: &str, guard: &Guard) -> String
     let (f, holds) = (&guard.function, guard.holds);
     let opening =
         format!("static u32 {name}(const Launch *launch, const Group *group) {{\n{}", declare_fixed([f], Some(holds)));
-    scalar_function(out, source, [name; 2], f, &opening, Some(holds));
+    scalar_function(out, source, [name; 2], f, [&opening, ""], Some(holds));
     name.into()
 }

@@ -10,7 +10,7 @@ use compiler::Compiler;
 use gangway_code_object::{CodeObject, Debug, Section};
 
 /// The bytes of C that pay for one more compiler, which has to read the headers again.
-const MIN_SHARE: usize = 6000;
+const MIN_SHARE: usize = 2500;
 
 /// Compiles `source`, unless the cache has its code, and gives that the metadata in `section`. The text
 /// from each of `starts` to the next needs only what is before the first.
