@@ -180,6 +180,8 @@ fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
         path,
         tile: plan.ignores_groups.then_some(tile),
         cost: plan.cost,
+        has_global_offset: source.has_global_offset,
+        attributes: source.attributes.clone(),
         is_transposed: matches!(plan.code, Code::Gangs { is_transposed: true, .. }),
     }
 }

@@ -118,6 +118,14 @@ pub enum Request {
     /// For the work-item whose flattened local ID is `target`.
     Wavefront,
     LastWavefront,
+    /// OpenCL's `printf`, with the format at `target`. At `a` are `b` `u64`s, one for each scalar and each element of a
+    /// vector: an integer extended with zeros, a float as an `f64`, or a flat address. Gives 0, or all ones on failure.
+    Print,
+    /// The C library's, on the `f64`s in `target` and, for the last two, `a`.
+    Erfc,
+    Gamma,
+    Fmod,
+    Remainder,
     /// The rest are reports. A fault among them cancels the dispatch and stops its queue. `a` has the low 16 bits of
     /// the work-item's absolute ID in x, y and z, and then the [`access`] if there is one. `b` is the address of a C
     /// string that names the place in the source. Here `target` is the instruction's operand.

@@ -112,6 +112,12 @@ pub struct Kernel {
     /// Whether its launch, and its tile, have x and y exchanged.
     #[serde(default)]
     pub is_transposed: bool,
+    /// Whether its kernarg segment starts with three `u64`s that are added to its global IDs, as in SPIR-V kernels.
+    #[serde(default)]
+    pub has_global_offset: bool,
+    /// As OpenCL C spells them, such as `vec_type_hint(float4)`, with spaces between.
+    #[serde(default)]
+    pub attributes: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,10 +130,33 @@ pub struct IndirectFunction {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     pub name: String,
-    /// The type as the source names it, such as `u64`.
+    /// The type as HSAIL names it, such as `u64`. A pointer to group memory is a `u32`, and a structure is `u8`s.
     pub type_name: String,
     pub offset: u32,
     pub size: u32,
+    /// `None` in HSAIL, which says no more.
+    #[serde(default)]
+    pub declaration: Option<Declaration>,
+}
+
+/// What OpenCL says of an argument.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Declaration {
+    pub space: AddressSpace,
+    /// Such as `float4*`. Empty if the module does not tell.
+    pub type_name: String,
+    pub is_const: bool,
+    pub is_restrict: bool,
+    pub is_volatile: bool,
+}
+
+/// What an argument points to. One that is passed by value is private.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AddressSpace {
+    Private,
+    Global,
+    Constant,
+    Local,
 }
 
 /// How a kernel runs its work-items.
@@ -149,6 +178,9 @@ pub struct Variable {
     pub is_const: bool,
     /// The first bytes of the variable, the rest being zero; `None` if it is only declared here.
     pub definition: Option<ByteBuf>,
+    /// The 64-bit words of the definition to which the address of a variable is added: an offset, and that one's index.
+    #[serde(default)]
+    pub addresses: Vec<(u64, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -38,6 +38,8 @@ pub struct KernelSource {
     pub directives: ControlDirectives,
     /// Whether it runs with the processor making zeros of subnormal operands and results.
     pub flushes: bool,
+    pub has_global_offset: bool,
+    pub attributes: String,
 }
 
 pub struct Unit {

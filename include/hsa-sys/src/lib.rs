@@ -9,10 +9,12 @@ mod hsa;
 mod hsa_ext_amd;
 mod hsa_ext_finalize;
 mod hsa_ext_image;
+mod hsa_ven_gangway;
 
 pub use hsa::*;
 pub use hsa_ext_amd::*;
 pub use hsa_ext_finalize::*;
 pub use hsa_ext_image::*;
+pub use hsa_ven_gangway::*;
 
 use core::ffi::{c_char, c_int, c_void};

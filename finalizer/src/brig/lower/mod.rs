@@ -122,7 +122,13 @@ impl Lowering<'_> {
                 return invalid(format!("{} is not within {MAX_KERNARG_SIZE} bytes of kernarg segment", argument.name));
             }
             let (name, type_name) = (argument.name.clone(), argument.ty.to_string());
-            arguments.push(Argument { name, type_name, offset: offset as u32, size: argument.size as u32 });
+            arguments.push(Argument {
+                name,
+                type_name,
+                offset: offset as u32,
+                size: argument.size as u32,
+                declaration: None,
+            });
         }
         let mut function = self.declare(place.module, kernel.clone(), Policy::of(given), arguments.clone())?;
         self.lower_declared()?;
@@ -151,6 +157,8 @@ impl Lowering<'_> {
             kernarg_alignment: alignment,
             directives,
             flushes,
+            has_global_offset: false,
+            attributes: String::new(),
         });
         Ok(())
     }
@@ -264,6 +272,7 @@ impl Lowering<'_> {
             alignment,
             is_const: variable.is_const,
             definition: variable.is_definition.then(|| ByteBuf::from(initializer)),
+            addresses: Vec::new(),
         });
         Ok(Leaf::Variable(self.unit.variables.len() as u32 - 1))
     }

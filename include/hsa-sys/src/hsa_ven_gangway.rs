@@ -1,0 +1,106 @@
+// Generated from hsa_ven_gangway.h by ../generate. Do not edit.
+
+use crate::*;
+
+/// Takes bytes that are valid only during the call. A call whose log has a `write` prints nothing itself.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ven_gangway_sink_t {
+    pub write: Option<unsafe extern "C" fn(bytes: *const c_void, size: usize, data: *mut c_void)>,
+    pub data: *mut c_void,
+}
+
+/// A file that `#include "name"` finds before any on disk.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ven_gangway_header_t {
+    pub name: *const c_char,
+    pub text: *const c_char,
+    pub size: usize,
+}
+
+/// Its strings live as long as the executable.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ven_gangway_kernel_t {
+    pub argument_count: u32,
+    /// 1 if the kernarg segment starts with a global offset, and otherwise 0.
+    pub has_global_offset: u32,
+    /// Zeros if any size will do.
+    pub required_workgroup_size: [u32; 3],
+    /// Work-groups run fastest at multiples of this size.
+    pub preferred_workgroup_multiple: [u32; 3],
+    /// 1 if the kernel cannot observe its work-groups, so that their size makes no difference.
+    pub ignores_workgroups: u32,
+    /// As OpenCL C spells them, with spaces between.
+    pub attributes: *const c_char,
+}
+
+pub type hsa_ven_gangway_argument_kind_t = u32;
+pub const HSA_VEN_GANGWAY_ARGUMENT_VALUE: hsa_ven_gangway_argument_kind_t = 0;
+/// An address.
+pub const HSA_VEN_GANGWAY_ARGUMENT_GLOBAL: hsa_ven_gangway_argument_kind_t = 1;
+/// An address.
+pub const HSA_VEN_GANGWAY_ARGUMENT_CONSTANT: hsa_ven_gangway_argument_kind_t = 2;
+/// A uint32_t offset in the group segment, past the kernel's own part.
+pub const HSA_VEN_GANGWAY_ARGUMENT_LOCAL: hsa_ven_gangway_argument_kind_t = 3;
+
+pub type hsa_ven_gangway_qualifier_t = u32;
+pub const HSA_VEN_GANGWAY_QUALIFIER_CONST: hsa_ven_gangway_qualifier_t = 1;
+pub const HSA_VEN_GANGWAY_QUALIFIER_RESTRICT: hsa_ven_gangway_qualifier_t = 2;
+pub const HSA_VEN_GANGWAY_QUALIFIER_VOLATILE: hsa_ven_gangway_qualifier_t = 4;
+
+/// Its strings live as long as the executable, and are empty where the module does not tell.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ven_gangway_argument_t {
+    pub name: *const c_char,
+    pub type_name: *const c_char,
+    pub kind: hsa_ven_gangway_argument_kind_t,
+    /// A mask of hsa_ven_gangway_qualifier_t.
+    pub qualifiers: u32,
+    /// In the kernarg segment.
+    pub offset: u32,
+    pub size: u32,
+}
+
+unsafe extern "C" {
+    /// Compiles OpenCL C, with the options of clCompileProgram, and writes one SPIR-V module. The log gets the compiler's
+    /// messages. A bad option gives HSA_STATUS_ERROR_INVALID_ARGUMENT, and any other failure
+    /// HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED.
+    pub fn hsa_ven_gangway_compile_opencl(
+        source: *const c_char,
+        size: usize,
+        options: *const c_char,
+        headers: *const hsa_ven_gangway_header_t,
+        header_count: usize,
+        module: hsa_ven_gangway_sink_t,
+        log: hsa_ven_gangway_sink_t,
+    ) -> hsa_status_t;
+    /// Adds a copy of a SPIR-V module. A program holds either BRIG or SPIR-V modules.
+    pub fn hsa_ven_gangway_program_add_spirv(
+        program: hsa_ext_program_t,
+        module: *const c_void,
+        size: usize,
+        log: hsa_ven_gangway_sink_t,
+    ) -> hsa_status_t;
+    /// Like hsa_ext_program_finalize with no control directives, but the reason for a failure goes to the log.
+    pub fn hsa_ven_gangway_program_finalize(
+        program: hsa_ext_program_t,
+        options: *const c_char,
+        log: hsa_ven_gangway_sink_t,
+        code_object: *mut hsa_code_object_t,
+    ) -> hsa_status_t;
+    /// These two write the first `size` bytes of their structure, which may grow at its end.
+    pub fn hsa_ven_gangway_kernel_get_info(
+        kernel: hsa_executable_symbol_t,
+        size: usize,
+        info: *mut hsa_ven_gangway_kernel_t,
+    ) -> hsa_status_t;
+    pub fn hsa_ven_gangway_kernel_get_argument(
+        kernel: hsa_executable_symbol_t,
+        index: u32,
+        size: usize,
+        argument: *mut hsa_ven_gangway_argument_t,
+    ) -> hsa_status_t;
+}

@@ -1,0 +1,87 @@
+// Gangway's vendor extension: OpenCL C and SPIR-V as sources of kernels, and what a kernel says of its arguments.
+//
+// A SPIR-V kernel NAME is the symbol "&NAME". Its kernarg segment starts with three uint64_t that are added to its
+// global IDs, and its arguments follow at the offsets that hsa_ven_gangway_kernel_get_argument gives.
+
+#ifndef GANGWAY_HSA_VEN_GANGWAY_H
+#define GANGWAY_HSA_VEN_GANGWAY_H
+
+#include "hsa.h"
+#include "hsa_ext_finalize.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Takes bytes that are valid only during the call. A call whose log has a `write` prints nothing itself.
+typedef struct hsa_ven_gangway_sink_s {
+    void (*write)(const void *bytes, size_t size, void *data);
+    void *data;
+} hsa_ven_gangway_sink_t;
+
+/// A file that `#include "name"` finds before any on disk.
+typedef struct hsa_ven_gangway_header_s {
+    const char *name;
+    const char *text;
+    size_t size;
+} hsa_ven_gangway_header_t;
+
+/// Compiles OpenCL C, with the options of clCompileProgram, and writes one SPIR-V module. The log gets the compiler's
+/// messages. A bad option gives HSA_STATUS_ERROR_INVALID_ARGUMENT, and any other failure
+/// HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED.
+hsa_status_t hsa_ven_gangway_compile_opencl(const char *source, size_t size, const char *options,
+                                            const hsa_ven_gangway_header_t *headers, size_t header_count,
+                                            hsa_ven_gangway_sink_t module, hsa_ven_gangway_sink_t log);
+
+/// Adds a copy of a SPIR-V module. A program holds either BRIG or SPIR-V modules.
+hsa_status_t hsa_ven_gangway_program_add_spirv(hsa_ext_program_t program, const void *module, size_t size,
+                                               hsa_ven_gangway_sink_t log);
+
+/// Like hsa_ext_program_finalize with no control directives, but the reason for a failure goes to the log.
+hsa_status_t hsa_ven_gangway_program_finalize(hsa_ext_program_t program, const char *options,
+                                              hsa_ven_gangway_sink_t log, hsa_code_object_t *code_object);
+
+/// Its strings live as long as the executable.
+typedef struct hsa_ven_gangway_kernel_s {
+    uint32_t argument_count;
+    uint32_t has_global_offset; ///< 1 if the kernarg segment starts with a global offset, and otherwise 0.
+    uint32_t required_workgroup_size[3]; ///< Zeros if any size will do.
+    uint32_t preferred_workgroup_multiple[3]; ///< Work-groups run fastest at multiples of this size.
+    uint32_t ignores_workgroups; ///< 1 if the kernel cannot observe its work-groups, so that their size makes no difference.
+    const char *attributes; ///< As OpenCL C spells them, with spaces between.
+} hsa_ven_gangway_kernel_t;
+
+typedef enum {
+    HSA_VEN_GANGWAY_ARGUMENT_VALUE = 0,
+    HSA_VEN_GANGWAY_ARGUMENT_GLOBAL = 1, ///< An address.
+    HSA_VEN_GANGWAY_ARGUMENT_CONSTANT = 2, ///< An address.
+    HSA_VEN_GANGWAY_ARGUMENT_LOCAL = 3, ///< A uint32_t offset in the group segment, past the kernel's own part.
+} hsa_ven_gangway_argument_kind_t;
+
+typedef enum {
+    HSA_VEN_GANGWAY_QUALIFIER_CONST = 1,
+    HSA_VEN_GANGWAY_QUALIFIER_RESTRICT = 2,
+    HSA_VEN_GANGWAY_QUALIFIER_VOLATILE = 4,
+} hsa_ven_gangway_qualifier_t;
+
+/// Its strings live as long as the executable, and are empty where the module does not tell.
+typedef struct hsa_ven_gangway_argument_s {
+    const char *name;
+    const char *type_name;
+    hsa_ven_gangway_argument_kind_t kind;
+    uint32_t qualifiers; ///< A mask of hsa_ven_gangway_qualifier_t.
+    uint32_t offset; ///< In the kernarg segment.
+    uint32_t size;
+} hsa_ven_gangway_argument_t;
+
+/// These two write the first `size` bytes of their structure, which may grow at its end.
+hsa_status_t hsa_ven_gangway_kernel_get_info(hsa_executable_symbol_t kernel, size_t size,
+                                             hsa_ven_gangway_kernel_t *info);
+hsa_status_t hsa_ven_gangway_kernel_get_argument(hsa_executable_symbol_t kernel, uint32_t index, size_t size,
+                                                 hsa_ven_gangway_argument_t *argument);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
