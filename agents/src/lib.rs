@@ -18,6 +18,7 @@ mod loader;
 mod machine;
 mod policy;
 mod pool;
+mod print;
 mod processor;
 mod race;
 mod report;

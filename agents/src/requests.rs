@@ -1,4 +1,4 @@
-//! What kernels ask of the runtime: signals, queue indexes, the time and their place on the agent.
+//! What kernels ask of the runtime: signals, queue indexes, the time, their place on the agent and some of libm.
 
 use crate::seats::UNIT_WAVEFRONTS;
 use crate::worker::Worker;
@@ -11,6 +11,14 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 /// How long a waiting work-item only takes turns with the others, and how long its group then sleeps in each round.
 const BUSY_WAIT: u64 = 200 * MICROSECOND / TICK;
 const SLEEP: u64 = 1000 * MICROSECOND / TICK;
+
+#[link(name = "m")]
+unsafe extern "C" {
+    safe fn erfc(x: f64) -> f64;
+    safe fn tgamma(x: f64) -> f64;
+    safe fn fmod(x: f64, y: f64) -> f64;
+    safe fn remainder(x: f64, y: f64) -> f64;
+}
 
 /// The work-item that asks.
 pub struct Asker<'a> {
@@ -27,7 +35,7 @@ impl Asker<'_> {
     }
 }
 
-/// Takes any request but a report. As in the C API, an operation on a bad handle does nothing and gives 0.
+/// Takes any request but a report or a print. As in the C API, an operation on a bad handle does nothing and gives 0.
 pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u64 {
     let on_signal =
         |operate: &dyn Fn(Signal, i64) -> i64| Signal::from_handle(target).map_or(0, |s| operate(s, a as i64) as u64);
@@ -62,6 +70,10 @@ pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u6
             asker.worker.seat(asker.cancel).map_or(0, |seat| u64::from(seat.first_wavefront) + target)
         }
         Request::LastWavefront => u64::from(UNIT_WAVEFRONTS - 1),
+        Request::Erfc => erfc(f64::from_bits(target)).to_bits(),
+        Request::Gamma => tgamma(f64::from_bits(target)).to_bits(),
+        Request::Fmod => fmod(f64::from_bits(target), f64::from_bits(a)).to_bits(),
+        Request::Remainder => remainder(f64::from_bits(target), f64::from_bits(a)).to_bits(),
         _ => 0,
     }
 }

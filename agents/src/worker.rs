@@ -8,7 +8,7 @@ use crate::race::Race;
 use crate::report::Report;
 use crate::requests::{self, Asker};
 use crate::seats::{Seat, Seats};
-use crate::stacks;
+use crate::{print, stacks};
 use gangway_code_object::abi::{Group, Launch, MEMORY_ALIGNMENT, Plan, Request, Services, WorkItem, status};
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
@@ -186,6 +186,10 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
     let (group, worker, launch) = unsafe { (&*group, Worker::from_pointer((*group).worker), &*(*group).launch) };
     // SAFETY: the flag lives as long as the launch.
     let cancel = unsafe { &*launch.cancel };
+    if request == Request::Print {
+        // SAFETY: a kernel passes what the ABI says. That the values fit the format is its author's promise, as in C.
+        return unsafe { print::print(target, a, b) };
+    }
     if !request.is_report() {
         return requests::serve(&Asker { group_items: volume(group.extent), worker, cancel }, request, target, a, b);
     }

@@ -20,4 +20,4 @@ pub use gangway_code_object::Debug;
 pub use options::{Options, Switches, Variant};
 pub use program::{Program, Translation, finalize_again, finalize_variant};
 pub use report::{Place, Remark, Remarkable, Report};
-pub use toolchain::{Cache, Usage};
+pub use toolchain::{Cache, Usage, opencl};

@@ -4,7 +4,7 @@ use crate::handle::{self, Registered};
 use crate::memory::Allocation;
 use crate::symbol::{self, Index};
 use crate::sync::lock;
-use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol};
+use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol, addresses};
 use gangway_code_object::abi::{Descriptor, Entry};
 use gangway_code_object::{self as format, CodeObject, DefaultRounding, Part, Profile, VariableSegment};
 use std::any::Any;
@@ -142,6 +142,7 @@ impl Executable {
         let mut state = self.unfrozen()?;
         self.check_modes(code.metadata(), agent)?;
         state.check_names(code.metadata(), agent)?;
+        addresses::check(&code.metadata().variables)?;
         let unit = Unit::new(runtime, agent, code)?;
         for (variable, memory) in unit.code.metadata().variables.iter().zip(unit.storage.iter()) {
             if let Some(memory) = memory.as_ref().filter(|_| variable.visible) {
@@ -188,6 +189,8 @@ impl Executable {
         let state = &mut *self.unfrozen()?;
         state.linked = state.units.iter().map(|unit| Ok(unit.linked(state.link(unit)?))).collect::<Result<_>>()?;
         for (unit, Linked { variables, descriptors, .. }) in state.units.iter().zip(state.linked.iter()) {
+            // SAFETY: the variables were checked when they were loaded, and no address of theirs is known until now.
+            unsafe { addresses::apply(&unit.code.metadata().variables, variables) };
             for symbol in &unit.symbols {
                 symbol.value.get_or_init(|| match symbol.index {
                     Index::Variable(index) => variables[index],

@@ -1,5 +1,6 @@
 //! The objects of the HSA runtime, behind checked handles. Devices plug in through [`Agent`].
 
+mod addresses;
 mod agent;
 mod block;
 mod code;

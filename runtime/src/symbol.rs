@@ -1,8 +1,11 @@
 //! The kernels, indirect functions and variables that programs look up by name.
 
+use crate::sync::lock;
 use crate::{AgentId, Error, Object};
 use gangway_code_object::{self as format, CodeObject, SymbolName};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::ffi::{CString, c_char};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// A place in one of the lists of a code object's metadata.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +29,7 @@ pub struct Symbol {
     /// `None` for a variable of program allocation.
     pub agent: Option<AgentId>,
     pub(crate) value: OnceLock<u64>,
+    strings: Mutex<BTreeSet<CString>>,
 }
 
 impl Object for Symbol {
@@ -41,7 +45,13 @@ impl Symbol {
             .map(move |index| (Index::Kernel(index), agent))
             .chain((0..indirect_functions.len()).map(move |index| (Index::Function(index), agent)))
             .chain(visible.map(move |(index, variable)| (Index::Variable(index), owner(variable, agent))))
-            .map(|(index, agent)| Symbol { code: code.clone(), index, agent, value: OnceLock::new() })
+            .map(|(index, agent)| Symbol {
+                code: code.clone(),
+                index,
+                agent,
+                value: OnceLock::new(),
+                strings: Mutex::default(),
+            })
     }
 
     pub fn item(&self) -> Item<'_> {
@@ -50,6 +60,18 @@ impl Symbol {
             Index::Function(index) => Item::Function(&self.code.metadata().indirect_functions[index]),
             Index::Variable(index) => Item::Variable(&self.code.metadata().variables[index]),
         }
+    }
+
+    /// What its code object says.
+    pub fn origin(&self) -> &format::Metadata {
+        self.code.metadata()
+    }
+
+    /// A C string that lives as long as the symbol.
+    pub fn c_string(&self, text: &str) -> *const c_char {
+        let (text, mut strings) = (CString::new(text).unwrap_or_default(), lock(&self.strings));
+        strings.insert(text.clone());
+        strings.get(&text).map_or(c"".as_ptr(), |kept| kept.as_ptr())
     }
 
     pub fn name(&self) -> &SymbolName {

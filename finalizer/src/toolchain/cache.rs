@@ -1,6 +1,6 @@
-//! Code objects on disk, each named by a hash of all that went into its code. Whatever goes wrong here only costs time.
+//! The compilers' results on disk, each named by a hash of all that went into it. Whatever goes wrong here only costs time.
 
-use gangway_code_object::CodeObject;
+use std::fmt::Display;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -20,6 +20,28 @@ pub struct Cache<'a> {
 pub struct Usage {
     pub files: u64,
     pub bytes: u64,
+}
+
+/// What an entry holds.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Code,
+    /// What OpenCL C was compiled to.
+    Module,
+    /// OpenCL C that has no file of its own, for debuggers to show.
+    Source,
+}
+
+impl Kind {
+    const ALL: [Kind; 3] = [Kind::Code, Kind::Module, Kind::Source];
+
+    fn suffix(self) -> &'static str {
+        match self {
+            Kind::Code => ".so",
+            Kind::Module => ".module",
+            Kind::Source => ".cl",
+        }
+    }
 }
 
 struct Entry {
@@ -77,7 +99,12 @@ impl Cache<'_> {
         let mut entries = Vec::new();
         for file in unless_gone(fs::read_dir(self.folder))?.into_iter().flatten() {
             let file = file?;
-            let is_key = |name: &str| name.strip_suffix(".so").is_some_and(|key| blake3::Hash::from_hex(key).is_ok());
+            let is_key = |name: &str| {
+                Kind::ALL
+                    .iter()
+                    .filter_map(|kind| name.strip_suffix(kind.suffix()))
+                    .any(|key| blake3::Hash::from_hex(key).is_ok())
+            };
             if file.file_name().to_str().is_some_and(is_key)
                 && let Some(found) = unless_gone(file.metadata())?
             {
@@ -87,27 +114,33 @@ impl Cache<'_> {
         Ok(entries)
     }
 
-    fn path(&self, key: blake3::Hash) -> PathBuf {
-        self.folder.join(format!("{key}.so"))
+    fn path(&self, key: blake3::Hash, kind: Kind) -> PathBuf {
+        self.folder.join(format!("{key}{}", kind.suffix()))
     }
 
-    pub(super) fn read(&self, key: blake3::Hash) -> Option<(CodeObject, PathBuf)> {
-        let (path, mut bytes) = (self.path(key), Vec::new());
+    /// What `parse` makes of an entry, and its path.
+    pub(super) fn read<T, E: Display>(
+        &self,
+        key: blake3::Hash,
+        kind: Kind,
+        parse: impl FnOnce(Vec<u8>) -> Result<T, E>,
+    ) -> Option<(T, PathBuf)> {
+        let (path, mut bytes) = (self.path(key, kind), Vec::new());
         let mut file = File::open(&path).ok()?;
         file.read_to_end(&mut bytes).ok()?;
         // The time only decides what goes first when the cache is full.
         let _ = file.set_modified(SystemTime::now());
-        let object = CodeObject::parse(bytes).inspect_err(|error| log::warn!("ignoring {}: {error}", path.display()));
-        Some((object.ok()?, path))
+        let parsed = parse(bytes).inspect_err(|error| log::warn!("ignoring {}: {error}", path.display()));
+        Some((parsed.ok()?, path))
     }
 
     /// The file appears whole or not at all. Returns its path if it does.
-    pub(super) fn write(&self, key: blake3::Hash, object: &CodeObject, limit: u64) -> Option<PathBuf> {
+    pub(super) fn write(&self, key: blake3::Hash, kind: Kind, bytes: &[u8], limit: u64) -> Option<PathBuf> {
         let write = || -> io::Result<PathBuf> {
             let mut file = tempfile::NamedTempFile::new_in(self.folder)?;
-            file.write_all(object.bytes())?;
-            file.persist(self.path(key))?;
-            self.count(object.bytes().len() as u64, limit).map(|()| self.path(key))
+            file.write_all(bytes)?;
+            file.persist(self.path(key, kind))?;
+            self.count(bytes.len() as u64, limit).map(|()| self.path(key, kind))
         };
         write().inspect_err(|error| log::warn!("cannot write to the cache {}: {error}", self.folder.display())).ok()
     }

@@ -1,12 +1,12 @@
-//! Running GCC, with no shell in between.
+//! Running GCC.
 
+use super::process::{self, Outcome, Run};
 use crate::ir::Rounding;
 use crate::{Error, Options, Result};
 use gangway_code_object::Debug;
-use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
@@ -38,10 +38,9 @@ impl Compiler {
         Ok(Compiler { path, flags })
     }
 
-    /// Changes when the flags do or the compiler is replaced. Finding it starts no process.
+    /// Changes when the flags do or the compiler is replaced.
     pub fn identity(&self) -> String {
-        let file = self.path.metadata().map(|file| (file.size(), file.mtime(), file.mtime_nsec())).ok();
-        format!("{:?} {file:?} {:?}", self.path, self.flags)
+        format!("{} {:?}", process::identity(&self.path), self.flags)
     }
 
     /// The shared object for some translation units, which are compiled side by side.
@@ -56,10 +55,10 @@ impl Compiler {
                     .iter()
                     .map(|input| self.start(&["-c"], std::slice::from_ref(input), input.with_extension("o")));
                 // Each is waited for, even if another has failed.
-                let outcomes: Vec<_> = Vec::from_iter(runs).into_iter().map(|run| run?.finish()).collect();
+                let outcomes: Vec<_> = Vec::from_iter(runs).into_iter().map(finish).collect();
                 inputs = outcomes.into_iter().collect::<io::Result<_>>()?;
             }
-            self.start(&["-lgcc"], &inputs, folder.join("kernels.so"))?.finish()
+            finish(self.start(&["-lgcc"], &inputs, folder.join("kernels.so")))
         })
     }
 
@@ -67,7 +66,7 @@ impl Compiler {
         self.in_folder(|folder| {
             let input = folder.join("kernels.c");
             std::fs::write(&input, source)?;
-            self.start(&["-S"], &[input], folder.join("kernels.s"))?.finish()
+            finish(self.start(&["-S"], &[input], folder.join("kernels.s")))
         })
     }
 
@@ -79,30 +78,15 @@ impl Compiler {
     }
 
     fn start(&self, flags: &[&str], inputs: &[PathBuf], output: PathBuf) -> io::Result<Run> {
-        let mut command = Command::new(&self.path);
-        command.args(&self.flags).args(inputs).args(flags).arg("-o").arg(&output).env("LC_ALL", "C");
-        Ok(Run { child: command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?, output })
+        Run::start(Command::new(&self.path).args(&self.flags).args(inputs).args(flags), output)
     }
 }
 
-struct Run {
-    child: Child,
-    output: PathBuf,
-}
-
-impl Run {
-    fn finish(mut self) -> io::Result<PathBuf> {
-        let mut messages = Vec::new();
-        self.child.stderr.take().map(|mut pipe| pipe.read_to_end(&mut messages)).transpose()?;
-        // The host program may have reaped the child, or ignore SIGCHLD. Then only the output can tell.
-        let failure = self.child.wait().ok().filter(|status| !status.success());
-        if failure.is_none() && self.output.exists() {
-            return Ok(self.output);
-        }
-        let messages = String::from_utf8_lossy(&messages);
+fn finish(run: io::Result<Run>) -> io::Result<PathBuf> {
+    let Outcome { messages, output } = run?.finish()?;
+    output.map_err(|status| {
         log::debug!("the compiler said:\n{messages}");
         let cause = messages.lines().find(|line| line.contains("error")).or_else(|| messages.lines().next());
-        let status = failure.map_or("it wrote no file".into(), |status| status.to_string());
-        Err(io::Error::other(cause.map_or(status, str::to_owned)))
-    }
+        io::Error::other(cause.map_or(status, str::to_owned))
+    })
 }

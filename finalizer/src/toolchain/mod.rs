@@ -1,10 +1,13 @@
-//! From C to a code object: the system's compiler, behind a cache.
+//! The system's compilers, behind a cache: from C to a code object, and in `opencl` from OpenCL C to SPIR-V.
 
 mod cache;
 mod compiler;
+pub mod opencl;
+mod process;
 
 use crate::ir::Rounding;
 use crate::{Error, Options, Result};
+use cache::Kind;
 pub use cache::{Cache, Usage};
 use compiler::Compiler;
 use gangway_code_object::{CodeObject, Debug, Section};
@@ -25,11 +28,11 @@ pub fn build(
     let key = blake3::Hasher::new().update(compiler.identity().as_bytes()).update(source.as_bytes()).finalize();
     let seal = |file| section.seal(file).map_err(|error| Error::Failed(error.to_string()));
     let cache = options.cache.as_deref().and_then(Cache::open);
-    let (mut object, file) = match cache.as_ref().and_then(|cache| cache.read(key)) {
+    let (mut object, file) = match cache.as_ref().and_then(|cache| cache.read(key, Kind::Code, CodeObject::parse)) {
         Some((cached, file)) => (seal(cached.bytes().to_vec())?, Some(file)),
         None => {
             let object = seal(compiler.build(&share_out(source, starts))?)?;
-            let file = cache.and_then(|cache| cache.write(key, &object, options.cache_limit));
+            let file = cache.and_then(|cache| cache.write(key, Kind::Code, object.bytes(), options.cache_limit));
             (object, file)
         }
     };

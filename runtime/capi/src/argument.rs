@@ -103,6 +103,13 @@ impl<T> Out<T> {
     }
 }
 
+impl<T: Copy> Out<T> {
+    /// Writes no more than `length` bytes.
+    pub fn set_prefix(self, value: T, length: usize) -> Result<()> {
+        Value(self.0.cast()).set_prefix(value, length)
+    }
+}
+
 impl<T> Argument for Option<Out<T>> {
     type C = *mut T;
 

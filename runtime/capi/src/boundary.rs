@@ -47,6 +47,12 @@ impl From<Error> for Reported {
     }
 }
 
+impl From<Reported> for Error {
+    fn from(Reported(error): Reported) -> Error {
+        error
+    }
+}
+
 impl Outcome for Result<(), Reported> {
     type C = hsa_status_t;
 

@@ -50,7 +50,7 @@ struct Contents {
 
 /// Where a module came from. The hash tells it from a later module in the same buffer.
 #[derive(PartialEq, Eq)]
-struct Source {
+pub(crate) struct Source {
     address: usize,
     hash: u64,
 }
@@ -61,7 +61,21 @@ impl Object for Program {
 }
 
 impl Program {
-    fn finalize(
+    /// Only a module with a source is one of those that an iteration visits.
+    pub fn add(&self, module: Module, source: Option<Source>) -> Result<(), Reported> {
+        if self.model == MachineModel::Small {
+            return Err(finalizer::Error::IncompatibleModule("only the large machine model is supported".into()).into());
+        }
+        let mut contents = lock(&self.contents);
+        if source.as_ref().is_some_and(|source| contents.sources.contains(source)) {
+            return Err(Error::MODULE_ALREADY_INCLUDED.into());
+        }
+        contents.linked.add_module(module)?;
+        contents.sources.extend(source);
+        Ok(())
+    }
+
+    pub fn finalize(
         &self,
         part: Part,
         options: Option<String>,
@@ -127,17 +141,7 @@ fn hsa_ext_program_destroy(runtime: &Runtime, program: hsa_ext_program_t) -> Res
 fn hsa_ext_program_add_module(program: Arc<Program>, module: hsa_ext_module_t) -> Result<(), Reported> {
     let bytes = copy_module(module.cast())?;
     let source = Source { address: module as usize, hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes) };
-    let module = Module::parse(bytes)?;
-    if program.model == MachineModel::Small {
-        return Err(finalizer::Error::IncompatibleModule("only the large machine model is supported".into()).into());
-    }
-    let mut contents = lock(&program.contents);
-    if contents.sources.contains(&source) {
-        return Err(Error::MODULE_ALREADY_INCLUDED.into());
-    }
-    contents.linked.add_module(module)?;
-    contents.sources.push(source);
-    Ok(())
+    program.add(Module::parse(bytes)?, Some(source))
 }
 
 /// The API passes no size, so the module's own claim is all that there is.

@@ -27,6 +27,7 @@ mod signal_group;
 mod symbol;
 mod system;
 mod untrusted;
+mod vendor;
 mod writer;
 
 use gangway_capi_macros::entry_point;

@@ -1,0 +1,106 @@
+//! From OpenCL C to SPIR-V, by way of clang and llvm-spirv.
+
+mod flags;
+mod folder;
+mod record;
+mod tools;
+
+use super::cache::{Cache, Kind};
+use crate::Options;
+use flags::Flags;
+use folder::Folder;
+use gangway_code_object::Debug;
+use record::Record;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+pub use tools::Tools;
+
+/// What messages call a source that has no file.
+const NAMELESS: &str = "<source>";
+
+pub struct Source<'a> {
+    pub text: &'a [u8],
+    /// The file that the text is from. Lines get its name, and `#include` searches its folder.
+    pub path: Option<&'a Path>,
+    pub headers: &'a [Header],
+    /// As for `clCompileProgram`.
+    pub options: &'a str,
+}
+
+/// A file that `#include` finds before any on disk. Of several with one name, the first counts.
+#[derive(Debug)]
+pub struct Header {
+    pub name: String,
+    pub text: Vec<u8>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Compiled {
+    pub module: Vec<u8>,
+    /// The compiler's warnings.
+    pub log: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    BadOption(String),
+    /// The compiler's messages, or why it could not run.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Error {
+        Error::Failed(format!("cannot compile OpenCL C: {error}"))
+    }
+}
+
+/// Of the finalizer's options, only the cache and the debugging level count.
+pub fn compile(source: &Source<'_>, options: &Options) -> Result<Compiled, Error> {
+    let mut flags = Flags::parse(source.options)?;
+    let home = source.path.and_then(Path::parent).unwrap_or(Path::new(""));
+    flags.search.insert(0, Path::new(".").join(home));
+    let tools = Tools::find()?;
+    let cache = options.cache.as_deref().and_then(Cache::open);
+    let text = normalize(source.text);
+    let keep = || {
+        let cache = cache.as_ref().filter(|_| options.debug != Debug::None)?;
+        std::path::absolute(cache.write(blake3::hash(&text), Kind::Source, &text, options.cache_limit)?).ok()
+    };
+    let name = source.path.map(Path::to_owned).or_else(keep).unwrap_or_else(|| PathBuf::from(NAMELESS));
+    let text = [line_directive(&name).as_bytes(), &text].concat();
+
+    let mut key = blake3::Hasher::new();
+    let headers = source.headers.iter().map(|header| (&header.name, blake3::hash(&header.text)));
+    key.update(format!("{} {flags:?} {:?}\n", tools.identity(), Vec::from_iter(headers)).as_bytes());
+    let key = key.update(&text).finalize();
+    if let Some((record, _)) = cache.as_ref().and_then(|cache| cache.read(key, Kind::Module, Record::parse))
+        && record.is_current()
+    {
+        return Ok(record.compiled);
+    }
+
+    let (start, folder) = (SystemTime::now(), Folder::new(&text, source.headers)?);
+    let compiled = tools.compile(&folder, &flags)?;
+    let texts = source.headers.iter().map(|header| &header.text[..]).chain([&text[..], source.options.as_bytes()]);
+    if let Some(cache) = cache
+        && let Ok(included) = folder.included()
+        && let Some(bytes) = record::make(&compiled, texts, &included, &flags.search, start)
+    {
+        cache.write(key, Kind::Module, &bytes, options.cache_limit);
+    }
+    Ok(compiled)
+}
+
+/// Without a byte-order mark, carriage returns before line feeds, or the NUL that some programs count in.
+fn normalize(text: &[u8]) -> Vec<u8> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let text = &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    (0..text.len()).filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| text[at]).collect()
+}
+
+fn line_directive(name: &Path) -> String {
+    let escaped: String = name.to_string_lossy().bytes().map(|byte| format!("\\{byte:03o}")).collect();
+    format!("#line 1 \"{escaped}\"\n")
+}
