@@ -1,10 +1,10 @@
 //! `gangway compile`: finalizes ahead of time, or shows a stage on the way.
 
 use crate::failure::usage;
-use crate::files::Destination;
+use crate::files::{self, Destination};
 use crate::input::Input;
 use crate::output::{self, Format};
-use crate::{explain, progress, settings};
+use crate::{explain, opencl, progress, settings};
 use anyhow::Result;
 use gangway_code_object::Metadata;
 use gangway_finalizer::{Options, Program};
@@ -17,17 +17,21 @@ use std::path::{Path, PathBuf};
 Examples:
   gangway compile add.hsail                     Writes add.hsaco, for this CPU
   gangway compile main.hsail lib.brig --target avx2 -o app.hsaco
+  gangway compile blur.cl -D RADIUS=3 --spirv   Writes blur.spv
   gangway compile add.hsail --emit asm | less")]
 pub struct Arguments {
-    /// HSAIL or BRIG modules to link, or a code object to finalize again
+    /// OpenCL C, SPIR-V, HSAIL or BRIG files to link, or a code object to finalize again
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Where to write [default: the first FILE's name with .hsaco, or standard output for a stage]
+    /// Where to write [default: the first FILE's name with .hsaco or .spv, or standard output for a stage]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Show a stage, and make no code object
     #[arg(long, value_name = "STAGE")]
     emit: Option<Stage>,
+    /// Make a SPIR-V module of one OpenCL C file, and no code object
+    #[arg(long, conflicts_with_all = ["emit", "target", "no_vectorize", "debug", "check"])]
+    spirv: bool,
     #[command(flatten)]
     code: settings::Code,
     /// Compile for gdb
@@ -52,22 +56,22 @@ enum Stage {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { files, format, .. } = arguments;
+    if arguments.spirv {
+        return write_spirv(arguments);
+    }
     let words = [("-g ", arguments.debug), ("-fcheck", arguments.check)];
     let words: String = words.iter().filter(|(_, on)| *on).map(|(word, _)| *word).collect();
-    let (program, options) = Input::read(files)?.program(&arguments.code, &words)?;
+    let (program, options) = Input::read(files, &arguments.code.build)?.program(&arguments.code, &words)?;
     let path = match (&arguments.output, arguments.emit) {
         (Some(path), _) => path.clone(),
-        (None, None) => Path::new(files[0].file_name().unwrap_or_default()).with_extension("hsaco"),
+        (None, None) => named_after(&files[0], "hsaco"),
         (None, Some(stage)) => {
             let (text, _) = emit(stage, &program, &options)?;
             return format
                 .print(|| json!({"target": options.target.name(), "text": text}), || vec![text.trim_end().into()]);
         }
     };
-    let destination = Destination::new(&path)?;
-    if files.iter().any(|file| destination.replaces(file)) {
-        return Err(usage!("the output would replace the input {}; name another file with --output", path.display()));
-    }
+    let destination = destination(&path, files)?;
     let (bytes, metadata) = match arguments.emit {
         Some(stage) => emit(stage, &program, &options).map(|(text, metadata)| (text.into_bytes(), metadata))?,
         None => {
@@ -81,6 +85,30 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         || json!({"output": path, "target": target, "kernels": Vec::from_iter(kernels.iter().map(explain::describe))}),
         || vec![format!("Wrote {path}: {} for {target}", output::count(kernels.len(), "kernel"))],
     )
+}
+
+fn write_spirv(arguments: &Arguments) -> Result<()> {
+    let file = match &arguments.files[..] {
+        [file] if opencl::is_source(file) => file,
+        _ => return Err(usage!("--spirv takes one file, whose name ends in .cl")),
+    };
+    let path = arguments.output.clone().unwrap_or_else(|| named_after(file, "spv"));
+    let destination = destination(&path, &arguments.files)?;
+    destination.write(&arguments.code.build.compile(&files::read(file)?, file)?)?;
+    let path = path.to_string_lossy();
+    arguments.format.print(|| json!({"output": path}), || vec![format!("Wrote {path}")])
+}
+
+fn named_after(input: &Path, extension: &str) -> PathBuf {
+    Path::new(input.file_name().unwrap_or_default()).with_extension(extension)
+}
+
+fn destination(path: &Path, inputs: &[PathBuf]) -> Result<Destination> {
+    let destination = Destination::new(path)?;
+    if inputs.iter().any(|file| destination.replaces(file)) {
+        return Err(usage!("the output would replace the input {}; name another file with --output", path.display()));
+    }
+    Ok(destination)
 }
 
 fn emit(stage: Stage, program: &Program, options: &Options) -> Result<(String, Metadata)> {

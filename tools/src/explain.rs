@@ -16,9 +16,10 @@ use std::path::PathBuf;
 #[command(after_help = "\
 Examples:
   gangway explain histogram.hsail
+  gangway explain blur.cl -D RADIUS=3
   gangway explain app.hsaco --kernel blur --target avx2 --json")]
 pub struct Arguments {
-    /// HSAIL or BRIG modules to link, or a code object
+    /// OpenCL C, SPIR-V, HSAIL or BRIG files to link, or a code object
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Explain only this kernel
@@ -34,7 +35,7 @@ pub struct Arguments {
 type Sources = HashMap<String, (String, String)>;
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let input = Input::read(&arguments.files)?;
+    let input = Input::read(&arguments.files, &arguments.code.build)?;
     let has_gangs = |code: &Metadata| code.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
     let was_scalar = matches!(&input, Input::Code(code) if !has_gangs(code.metadata()));
     let (program, options) = input.program(&arguments.code, "")?;

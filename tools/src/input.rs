@@ -1,6 +1,8 @@
-//! The files that hold kernels: HSAIL text, BRIG modules, or a code object. Their contents tell which.
+//! The files that hold kernels: OpenCL C, whose name ends in `.cl`, and HSAIL text, BRIG or SPIR-V modules or a code
+//! object, whose contents tell which.
 
 use crate::failure::usage;
+use crate::opencl::{self, Build};
 use crate::{assembler, files, settings};
 use anyhow::{Context, Result, bail};
 use gangway_code_object::{CodeObject, DefaultRounding, Kernel, Profile};
@@ -13,12 +15,15 @@ pub enum Input {
 }
 
 impl Input {
-    pub fn read(paths: &[PathBuf]) -> Result<Input> {
+    pub fn read(paths: &[PathBuf], build: &Build) -> Result<Input> {
+        if build.is_given() && !paths.iter().any(|path| opencl::is_source(path)) {
+            return Err(usage!("-D, -I and --build-options are for OpenCL C, and no file's name ends in .cl"));
+        }
         let mut modules = Vec::new();
         for path in paths {
             let (bytes, name) = (files::read(path)?, path.display().to_string());
             if !bytes.starts_with(b"\x7fELF") {
-                modules.push((name, module(bytes, path)?));
+                modules.push((name, module(bytes, path, build)?));
             } else if paths.len() == 1 {
                 return Ok(Input::Code(CodeObject::parse(bytes).context(name)?.into()));
             } else {
@@ -51,14 +56,18 @@ impl Input {
     }
 }
 
-fn module(bytes: Vec<u8>, path: &Path) -> Result<Module> {
+fn module(bytes: Vec<u8>, path: &Path, build: &Build) -> Result<Module> {
     let name = path.display().to_string();
-    if bytes.starts_with(b"HSA BRIG") || path.extension().is_some_and(|extension| extension == "brig") {
+    if opencl::is_source(path) {
+        return Module::parse(build.compile(&bytes, path)?).context(name);
+    }
+    let is_binary = bytes.starts_with(b"HSA BRIG") || opencl::is_spirv(&bytes);
+    if is_binary || path.extension().is_some_and(|extension| extension == "brig" || extension == "spv") {
         return Module::parse(bytes).context(name);
     }
     let text = assembler::normalize(&bytes);
     if text.contains('\0') {
-        bail!("{name} is not HSAIL text, a BRIG module or a code object");
+        bail!("{name} is not HSAIL text, a BRIG or SPIR-V module or a code object");
     }
     Module::parse(assembler::assemble(&text, path)?).context(name)
 }

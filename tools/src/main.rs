@@ -13,6 +13,7 @@ mod hsa;
 mod info;
 mod input;
 mod install;
+mod opencl;
 mod output;
 mod progress;
 mod run;
@@ -23,7 +24,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
 
-/// An HSA runtime for CPUs: run HSAIL kernels and HSA programs with no GPU
+/// An HSA runtime for CPUs: run HSAIL and OpenCL kernels and programs with no GPU
 #[derive(Parser)]
 #[command(
     name = "gangway",
@@ -41,7 +42,7 @@ Exit status:
   3  The kernel faulted"
 )]
 enum Command {
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
     Exec(exec::Arguments),
     Compile(compile::Arguments),
     Explain(explain::Arguments),

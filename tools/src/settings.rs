@@ -1,6 +1,7 @@
 //! The flags that several commands share.
 
 use crate::files::Destination;
+use crate::opencl::Build;
 use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gangway_code_object::Target;
@@ -28,6 +29,8 @@ pub struct Code {
     /// Run one work-item at a time, on the scalar path
     #[arg(long)]
     pub no_vectorize: bool,
+    #[command(flatten)]
+    pub build: Build,
 }
 
 impl Code {

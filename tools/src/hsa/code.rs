@@ -1,12 +1,13 @@
 //! From a module or a code object to a kernel that can be dispatched.
 
 use super::{Owned, Runtime, call};
+use crate::opencl::is_spirv;
 use anyhow::Result;
 use gangway_code_object::{CodeObject, DefaultRounding, Profile};
 use hsa_sys::*;
 use std::ffi::CString;
 use std::marker::PhantomData;
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 
 pub struct Kernel<'a> {
     pub(super) object: u64,
@@ -23,7 +24,7 @@ pub struct Code<'a> {
     runtime: &'a Runtime,
 }
 
-/// BRIG modules, and the modes of the program that they form.
+/// BRIG or SPIR-V modules, and the modes of the program that they form.
 pub struct Source<'a> {
     pub modules: Vec<&'a [u8]>,
     pub profile: Profile,
@@ -50,7 +51,12 @@ impl Runtime {
             call!(hsa_ext_program_create(HSA_MACHINE_MODEL_LARGE, profile, rounding, null(), &mut program))?;
             let _owner = Owned(program, hsa_ext_program_destroy);
             for module in &source.modules {
-                call!(hsa_ext_program_add_module(program, module.as_ptr().cast_mut().cast()))?;
+                if is_spirv(module) {
+                    let no_log = hsa_ven_gangway_sink_t { write: None, data: null_mut() };
+                    call!(hsa_ven_gangway_program_add_spirv(program, module.as_ptr().cast(), module.len(), no_log))?;
+                } else {
+                    call!(hsa_ext_program_add_module(program, module.as_ptr().cast_mut().cast()))?;
+                }
             }
             call!(hsa_agent_get_info(self.agent, HSA_AGENT_INFO_ISA, (&raw mut isa).cast()))?;
             call!(hsa_ext_program_finalize(program, isa, 0, std::mem::zeroed(), options.as_ptr(), kind, &mut code))?;

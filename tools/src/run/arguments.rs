@@ -2,11 +2,11 @@
 
 use super::array::Array;
 use super::element::{Class, Element};
-use super::{generate, npy};
+use super::{declared, generate, npy};
 use crate::failure::{Status, usage};
 use crate::output;
 use anyhow::{Context, Result, bail, ensure};
-use gangway_code_object::{Argument, Kernel};
+use gangway_code_object::{AddressSpace, Argument, Declaration, Kernel};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -14,11 +14,12 @@ use std::path::Path;
 pub struct Parameter<'a> {
     /// Without its `%`.
     pub name: &'a str,
-    /// As HSAIL spells it, with the length of an array.
+    /// As the source spells it, with the length of an array.
     pub ty: String,
     /// `None` for a handle.
     element: Option<Element>,
     size: usize,
+    declaration: Option<&'a Declaration>,
 }
 
 pub enum Value {
@@ -36,7 +37,18 @@ impl Parameter<'_> {
         let element = Element::named(element).ok();
         let length = element.map_or(1, |element| size / (element.size * lanes.max(1)));
         let ty = if length == 1 { ty.clone() } else { format!("{ty}[{length}]") };
-        Parameter { name: argument.name.trim_start_matches('%'), ty, element, size }
+        let declaration = argument.declaration.as_ref();
+        let (ty, element) = match declaration {
+            None => (ty, element),
+            Some(declaration) => {
+                let named = declared::built_in(declaration).filter(|_| declaration.space == AddressSpace::Private);
+                // SPIR-V's integers have no sign.
+                let stored =
+                    element.map(|it| if it.class == Class::Float { it } else { Element { class: Class::Bits, ..it } });
+                (declared::spell(declaration, &ty), named.map(|(element, _)| element).or(stored))
+            }
+        };
+        Parameter { name: argument.name.trim_start_matches('%'), ty, element, size, declaration }
     }
 
     /// Such as `&scale(u64 data, f32 factor)`.
@@ -46,19 +58,27 @@ impl Parameter<'_> {
     }
 
     fn holds_address(&self, size: usize) -> bool {
-        self.size == size && self.element.is_some_and(|element| element.size == size && element.class != Class::Float)
+        let is_integer = self.element.is_some_and(|element| element.size == size && element.class != Class::Float);
+        self.size == size && is_integer && self.space() != Some(AddressSpace::Private)
+    }
+
+    fn space(&self) -> Option<AddressSpace> {
+        self.declaration.map(|declaration| declaration.space)
     }
 
     fn value(&self, word: &OsStr, grid: &[u64], seed: u64) -> Result<Value> {
         let wrong = |error| Status::Usage.because(error);
         let element = self.element.ok_or_else(|| usage!("a handle needs a host program to make it"))?;
         let (text, path) = (word.to_string_lossy(), Path::new(word));
+        if let Some(size) = ["group:", "local:"].iter().find_map(|prefix| text.strip_prefix(prefix)) {
+            return self.group(size).map_err(wrong);
+        } else if self.space() == Some(AddressSpace::Local) {
+            return Err(usage!("it takes local:BYTES, the size of its local memory"));
+        }
         let array = if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("npy")) {
             npy::read(path)?
         } else if let Some(array) = generate::generate(&text, grid, seed) {
             array.map_err(wrong)?
-        } else if let Some(size) = text.strip_prefix("group:") {
-            return self.group(size).map_err(wrong);
         } else {
             match self.numbers(element, &text) {
                 Ok(bytes) => return Ok(Value::Bytes(bytes)),
@@ -70,19 +90,24 @@ impl Parameter<'_> {
     }
 
     fn group(&self, size: &str) -> Result<Value> {
-        ensure!(self.holds_address(4), "an address in group memory needs a u32");
+        let needed = if self.declaration.is_some() { "a local pointer" } else { "a u32" };
+        ensure!(self.holds_address(4), "an address in group memory needs {needed}");
         Ok(Value::Group(size.parse().ok().with_context(|| format!("{size:?} is no number of bytes"))?))
     }
 
     /// An array parameter takes the contents themselves.
     fn array(&self, element: Element, array: Array) -> Result<Value> {
+        let given = array.numbers().map(|numbers| numbers.element);
         if self.holds_address(8) {
+            if let Some((given, (wanted, _))) = given.zip(self.declaration.and_then(declared::built_in)) {
+                ensure!(declared::suits(given, wanted), "the buffer's elements are {given}, and not {wanted}");
+            }
             return Ok(Value::Buffer(array));
         }
-        ensure!(self.size != element.size, "it takes a number, and a buffer's address needs a u64");
+        let needed = if self.declaration.is_some() { "a pointer" } else { "a u64" };
+        ensure!(self.size != element.size, "it takes a number, and a buffer's address needs {needed}");
         // Compilers declare a structure as an array of bytes.
         let is_raw = element.size == 1 || element.class == Class::Bits;
-        let given = array.numbers().map(|numbers| numbers.element);
         ensure!(is_raw || given == Some(element), "the array's elements are not {element}");
         self.fits(array.bytes).map(Value::Bytes)
     }
@@ -103,8 +128,17 @@ impl Parameter<'_> {
             }
             parsed?;
         }
-        let (given, wanted) = (bytes.len() / element.size, self.size / element.size);
+        if self.declaration.is_some() && self.holds_address(8) {
+            ensure!(bytes.iter().all(|&byte| byte == 0), "it takes a buffer, or 0 for a null pointer");
+        }
+        // A vector of three has the size of four.
+        let is_three =
+            !self.holds_address(8) && self.declaration.and_then(declared::built_in).is_some_and(|it| it.1 == 3);
+        let (given, wanted) = (bytes.len() / element.size, if is_three { 3 } else { self.size / element.size });
         ensure!(text.contains(':') || given == wanted, "it takes {}, not {given}", output::count(wanted, "number"));
+        if is_three && bytes.len() == 3 * element.size {
+            bytes.resize(self.size, 0);
+        }
         self.fits(bytes)
     }
 

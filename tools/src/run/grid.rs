@@ -13,6 +13,13 @@ pub fn sizes(text: &str) -> Result<Vec<u64>> {
     sizes.with_context(|| format!("{text:?} is no size such as 1024 or 64x32"))
 }
 
+/// One to three numbers, x first. The others are 0.
+pub fn offset(text: &str) -> Result<[u64; 3]> {
+    let given = sizes(text)?;
+    ensure!(given.len() <= 3, "there are at most three dimensions");
+    Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(0)))
+}
+
 /// One to three sizes, x first.
 #[derive(Clone, Copy)]
 pub struct Extent {

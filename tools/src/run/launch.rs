@@ -13,13 +13,16 @@ use gangway_finalizer::Switches;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-/// Enough for any type of HSAIL.
+/// Enough for any type of HSAIL, and of OpenCL.
 const GROUP_ALIGNMENT: u32 = 16;
+const LOCAL_ALIGNMENT: u32 = 128;
 
 pub struct Launch<'a> {
     pub program: &'a Prepared,
     pub kernel: &'a Kernel,
     pub grid: Grid,
+    /// Only for a kernel that has one.
+    pub offset: Option<[u64; 3]>,
     pub repeat: u32,
 }
 
@@ -39,6 +42,8 @@ impl Launch<'_> {
         // Checks know the exact ends of an allocation, which fences would hide from them.
         let allocate = if is_checked() { Runtime::allocate } else { Runtime::allocate_fenced };
         let (mut segment, mut buffers) = (vec![0; self.kernel.kernarg_segment_size as usize], Vec::new());
+        let offset = self.offset.into_iter().flatten().flat_map(u64::to_le_bytes);
+        segment.iter_mut().zip(offset).for_each(|(slot, byte)| *slot = byte);
         for (argument, value) in self.kernel.arguments.iter().zip(values) {
             let slot = &mut segment[argument.offset as usize..][..argument.size as usize];
             match value {
@@ -66,7 +71,8 @@ impl Launch<'_> {
     fn reserve_group_memory(&mut self, size: u32) -> u32 {
         let fixed = self.kernel.group_segment_size;
         let end = fixed.saturating_add(self.grid.dynamic_group_size);
-        let offset = end.checked_next_multiple_of(GROUP_ALIGNMENT).unwrap_or(u32::MAX);
+        let alignment = if self.kernel.has_global_offset { LOCAL_ALIGNMENT } else { GROUP_ALIGNMENT };
+        let offset = end.checked_next_multiple_of(alignment).unwrap_or(u32::MAX);
         self.grid.dynamic_group_size = offset.saturating_add(size) - fixed;
         offset
     }

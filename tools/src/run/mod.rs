@@ -3,6 +3,7 @@
 mod arguments;
 mod array;
 mod crash;
+mod declared;
 mod element;
 mod generate;
 mod grid;
@@ -32,12 +33,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use trace::Trace;
 
-/// Run a kernel from HSAIL, BRIG or a code object, with no host program
+/// Run a kernel from OpenCL C, SPIR-V, HSAIL, BRIG or a code object, with no host program
 #[derive(clap::Args)]
 #[command(after_help = "\
 Values:
   42  -1.5  0xff        A number, in the type of the kernel's argument
-  1,2,3,4               The numbers of a packed type or an array
+  1,2,3,4               The numbers of a vector, a packed type or an array
   s32:-1                A number's bits in another type
   FILE.npy              A buffer with a NumPy array
   zeros:TYPE[:SHAPE]    A buffer of zeros, such as zeros:f32:64x32; the default shape is the grid's
@@ -45,14 +46,15 @@ Values:
   random:TYPE[:SHAPE][:LOW..HIGH]
                         A buffer of random numbers: floats in 0..1, or any integers
   list:TYPE:1,2,3       A buffer of these numbers
-  group:BYTES           The address of so much dynamic group memory
+  local:BYTES           The address of so much local memory, which HSAIL calls group:BYTES
 
 Examples:
   gangway run add.hsail --grid 8 zeros:f32 range:f32 random:f32 --print sum
   gangway run saxpy.hsail --grid 1000 a=2.5 x=x.npy y=y.npy --save y=result.npy
+  gangway run sum.cl -D UNROLL=4 --grid 4096 --group 64 zeros:f32:64 x.npy local:256 --print 1
   gangway run blur.hsaco --grid 1920x1080 --group 64x4 zeros:u8 photo.npy --repeat 20")]
 pub struct Arguments {
-    /// HSAIL text, a BRIG module or a code object. More .hsail and .brig files may follow, to be linked with it
+    /// OpenCL C, HSAIL text, a SPIR-V or BRIG module or a code object. More .cl, .spv, .hsail and .brig files may follow, to be linked with it
     #[arg(value_parser = OsStringValueParser::new().map(|word| PathBuf::from(negative::unmark(word))))]
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
@@ -69,6 +71,9 @@ pub struct Arguments {
     /// The size of a work-group [default: what the kernel requires, or up to 256 work-items]
     #[arg(long, value_name = "SIZE", value_parser = Extent::parse)]
     group: Option<Extent>,
+    /// What an OpenCL kernel adds to its global IDs, x first [default: 0]
+    #[arg(long, value_name = "SIZE", value_parser = grid::offset)]
+    offset: Option<[u64; 3]>,
     /// Print a buffer after the run
     #[arg(short, long, value_name = "NAME", value_delimiter = ',')]
     print: Vec<String>,
@@ -100,7 +105,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var(name, value) };
     }
-    let is_module = |word: &&OsString| Path::new(word).extension().is_some_and(|it| it == "hsail" || it == "brig");
+    let is_module = |word: &&OsString| {
+        Path::new(word).extension().is_some_and(|it| ["hsail", "brig", "cl", "spv"].iter().any(|known| it == *known))
+    };
     let (modules, words) = arguments.values.split_at(arguments.values.iter().take_while(is_module).count());
     let files: Vec<_> = [arguments.file.clone()].into_iter().chain(modules.iter().map(PathBuf::from)).collect();
     let program = Prepared::new(&files, &arguments.code)?;
@@ -111,7 +118,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let kernel = input::choose(&program.metadata().kernels, arguments.kernel.as_deref())?;
 
-    let grid = grid::choose(arguments.grid, arguments.group, &kernel.directives);
+    if arguments.offset.is_some() && !kernel.has_global_offset {
+        return Err(usage!("{} has no global offset, which only OpenCL kernels have", kernel.symbol));
+    }
+    let mut directives = kernel.directives.clone();
+    // OpenCL kernels count on whole work-groups, unless their caller chooses otherwise.
+    directives.require_no_partial_workgroups |= kernel.has_global_offset && arguments.group.is_none();
+    let grid = grid::choose(arguments.grid, arguments.group, &directives);
     let mut grid = grid.map_err(|error| Status::Usage.because(error))?;
     (grid.dynamic_group_size, grid.stack_size) = (arguments.group_memory, arguments.stack);
     let shape: Vec<_> = grid.size[..grid.dimensions].iter().rev().map(|&size| size.into()).collect();
@@ -128,7 +141,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         unsafe { std::env::set_var("GANGWAY_TRACE", setting) };
     }
 
-    let mut launch = Launch { program: &program, kernel, grid, repeat: arguments.repeat };
+    let mut launch = Launch { program: &program, kernel, grid, offset: arguments.offset, repeat: arguments.repeat };
     let times = launch.run(&mut values, trace)?;
     results.save(&values)?;
     let outcome = Outcome { launch, times, results, values };

@@ -17,7 +17,7 @@ impl Prepared {
     /// A code object needs no compiler, unless the flags ask for other code than it has.
     pub fn new(files: &[PathBuf], flags: &settings::Code) -> Result<Prepared> {
         let fits = |code: &Metadata| !flags.no_vectorize && flags.target.is_none_or(|target| target == code.target);
-        let (program, options) = match Input::read(files)? {
+        let (program, options) = match Input::read(files, &flags.build)? {
             Input::Code(code) if fits(code.metadata()) => return Ok(Prepared::Stored(code)),
             input => input.program(flags, "")?,
         };
