@@ -106,6 +106,21 @@ fn program_and_agent_code_objects() {
 }
 
 #[test]
+fn the_vendor_extension() {
+    let program = Program::build("tests/c/vendor.c", &["-I", project("include").to_str().unwrap()]);
+    let (out, errors) = run(program.command().env("GANGWAY_THREADS", "4"));
+    let causes = ["does not start as SPIR-V", "<source>:1:2: error: no", "INVALID_ARGUMENT"];
+    assert_causes(&Vec::from_iter(errors.lines().map(String::from)), &causes);
+    let (first, rest) = out.split_once('\n').unwrap();
+    assert_eq!(first, "before|kernel -1,2 1.0,2.0,3.0|after");
+    let (mut lines, mut expected) =
+        (Vec::from_iter(rest.lines()), Vec::from_iter((0..5000).map(|id| format!("{id} is {id}"))));
+    lines.sort();
+    expected.sort();
+    assert_eq!(lines, expected);
+}
+
+#[test]
 fn the_last_shut_down_frees_and_reports_what_is_left() {
     // The allocator would count the blocks in its threads' caches as used.
     let lines = test("leftovers", &[("GANGWAY_LOG", "1"), ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")]);

@@ -93,6 +93,12 @@ pub fn compile(source: &Source<'_>, options: &Options) -> Result<Compiled, Error
     Ok(compiled)
 }
 
+/// Whether some bytes start as a SPIR-V module does, in either byte order.
+pub fn is_spirv(bytes: &[u8]) -> bool {
+    const MAGIC: u32 = 0x0723_0203;
+    bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes())
+}
+
 /// Without a byte-order mark, carriage returns before line feeds, or the NUL that some programs count in.
 fn normalize(text: &[u8]) -> Vec<u8> {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
