@@ -17,6 +17,19 @@ pub enum Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+pub(crate) fn invalid<T>(message: impl Into<String>) -> Result<T> {
+    Err(Error::InvalidModule(message.into()))
+}
+
+pub(crate) fn unsupported<T>(what: &str) -> Result<T> {
+    Err(Error::Failed(format!("{what} is not supported")))
+}
+
+/// A name, with any character that could break a line of text escaped.
+pub(crate) fn one_line(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
 impl Error {
     /// Says where it happened.
     pub(crate) fn within(mut self, place: &str) -> Error {

@@ -1,6 +1,6 @@
-//! Turns BRIG modules into native code objects.
+//! Turns BRIG and SPIR-V modules into native code objects.
 //!
-//! `brig` reads modules and lowers them to the `ir`, `passes` make gangs of each kernel, `emit` prints C, and the
+//! `brig` and `spirv` read modules and lower them to the `ir`, `passes` make gangs of each kernel, `emit` prints C, and the
 //! `toolchain` compiles it.
 #![forbid(unsafe_code)]
 
@@ -8,15 +8,17 @@ mod brig;
 mod emit;
 mod error;
 mod ir;
+mod module;
 mod options;
 mod passes;
 mod program;
 mod report;
+mod spirv;
 mod toolchain;
 
-pub use brig::Module;
 pub use error::{Error, Result};
 pub use gangway_code_object::Debug;
+pub use module::Module;
 pub use options::{Options, Switches, Variant};
 pub use program::{Program, Translation, finalize_again, finalize_variant};
 pub use report::{Place, Remark, Remarkable, Report};

@@ -5,6 +5,7 @@ use gangway_code_object::{ControlDirectives, Debug, Part, Target, switch};
 use std::path::PathBuf;
 
 const DEFAULT_CACHE_LIMIT: u64 = 512 << 20;
+const LIBCLC: &str = "/usr/lib/clc/spirv64-mesa3d-.spv";
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -14,11 +15,15 @@ pub struct Options {
     pub debug: Debug,
     /// Whether kernels check their accesses and barriers.
     pub check: bool,
+    /// Whether OpenCL's elementary functions may be as rough as `-cl-fast-relaxed-math` allows.
+    pub relaxes_math: bool,
     pub directives: ControlDirectives,
     pub part: Part,
     pub variant: Option<Variant>,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
+    /// The SPIR-V module with OpenCL's mathematical functions.
+    pub libclc: PathBuf,
     /// The cache's folder. `None` compiles every time.
     pub cache: Option<PathBuf>,
     /// In bytes.
@@ -55,8 +60,8 @@ impl Switches {
 impl Options {
     /// The defaults, overridden by the `GANGWAY_*` settings and then by the option string of a finalize call.
     ///
-    /// That string may hold `-fvectorize`, `-fno-vectorize`, `-mcpu=TARGET`, `-g`, `-gline-tables-only` and `-fcheck`.
-    /// Other words are ignored, since programs pass options that were meant for other finalizers.
+    /// That string may hold `-fvectorize`, `-fno-vectorize`, `-mcpu=TARGET`, `-g`, `-gline-tables-only`, `-fcheck` and
+    /// `-cl-fast-relaxed-math`. Other words are ignored, since programs pass options that were meant for other finalizers.
     pub fn new(words: &str) -> Result<Options> {
         let Switches { vectorize, debug, check } = Switches::read().map_err(Error::Failed)?;
         let mut options = Options {
@@ -64,10 +69,12 @@ impl Options {
             check,
             target: setting("GANGWAY_CPU").map_or(Ok(Target::host()), |name| target(&name.to_string_lossy()))?,
             vectorize,
+            relaxes_math: false,
             directives: ControlDirectives::default(),
             part: Part::Whole,
             variant: None,
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
+            libclc: setting("GANGWAY_LIBCLC").unwrap_or_else(|| LIBCLC.into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
             cache_limit: setting("GANGWAY_CACHE_SIZE")
                 .map_or(Ok(DEFAULT_CACHE_LIMIT), |text| size(&text.to_string_lossy()))?,
@@ -80,6 +87,7 @@ impl Options {
                 None if word == "-g" => options.debug = Debug::Full,
                 None if word == "-gline-tables-only" => options.debug = Debug::Lines,
                 None if word == "-fcheck" => options.check = true,
+                None if word == "-cl-fast-relaxed-math" => options.relaxes_math = true,
                 _ => log::info!("ignoring the finalizer option {word:?}"),
             }
         }

@@ -1,8 +1,9 @@
 //! A program's way from modules to a code object.
 
 use crate::ir::{KernelSource, Rounding};
+use crate::module::Language;
 use crate::passes::{Callee, Code, Plan};
-use crate::{Error, Module, Options, Report, Result, Variant, brig, emit, passes, toolchain};
+use crate::{Error, Module, Options, Report, Result, Variant, brig, emit, passes, spirv, toolchain};
 use gangway_code_object::{
     Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
     Variable,
@@ -12,6 +13,8 @@ use gangway_code_object::{
 #[derive(Clone)]
 pub struct Program {
     linked: brig::Linked,
+    /// Empty unless that one is.
+    spirv: spirv::Linked,
 }
 
 /// A program as far as it gets without a compiler.
@@ -38,12 +41,16 @@ impl Translation {
 impl Program {
     /// A program of the large machine model.
     pub fn new(profile: Profile, rounding: DefaultRounding) -> Program {
-        Program { linked: brig::Linked::new(profile, rounding) }
+        Program { linked: brig::Linked::new(profile, rounding), spirv: spirv::Linked::default() }
     }
 
     /// Adds a module, or leaves the program as it was.
     pub fn add_module(&mut self, module: Module) -> Result<()> {
-        self.linked.add(module)
+        match module.0 {
+            Language::Brig(module) if self.spirv.modules.is_empty() => self.linked.add(module),
+            Language::Spirv(module) if self.linked.modules.is_empty() => self.spirv.add(module),
+            _ => Err(Error::IncompatibleModule("a program holds either BRIG or SPIR-V".into())),
+        }
     }
 
     pub fn finalize(&self, options: &Options) -> Result<CodeObject> {
@@ -56,7 +63,10 @@ impl Program {
     }
 
     fn run_passes(&self, options: &Options, explains: bool) -> Result<Translation> {
-        let unit = brig::lower(&self.linked, options)?;
+        let unit = match self.spirv.modules.is_empty() {
+            true => brig::lower(&self.linked, options)?,
+            false => spirv::lower(&self.spirv, options)?,
+        };
         let (origin, mut reports) = (&emit::Source::new(&unit, options.debug), Vec::new());
         let (mut ir, mut c, mut kernels) = (String::new(), Vec::new(), Vec::new());
         let print = |callees: &[Callee]| -> String {
@@ -65,7 +75,7 @@ impl Program {
         let is_wanted =
             |number| options.part != Part::Program && options.variant.is_none_or(|it| Some(it.kernel) == number);
         for (number, source) in unit.kernels.iter().enumerate().filter(|&(number, _)| is_wanted(Some(number))) {
-            let plan = passes::plan(&unit, source.function, options);
+            let plan = passes::plan(&unit, source, options);
             let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
             let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
             log::info!("kernel {}: {}", source.symbol, plan.code.summary(options.target));
@@ -104,12 +114,15 @@ impl Program {
             rounding: self.linked.rounding,
             kernels,
             variables: select(unit.variables.clone(), options.part),
-            modules: self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes())).collect(),
+            modules: (self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes())))
+                .chain(self.spirv.modules.iter().map(|module| module.bytes().into()))
+                .collect(),
             directives: options.directives.clone(),
             part: options.part,
             indirect_functions,
             debug: options.debug,
             is_checked: options.check,
+            relaxes_math: options.relaxes_math,
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
         let (parts, mut c, mut starts) = (c, emit::preamble(options.target, has_gangs), Vec::new());
@@ -132,17 +145,19 @@ pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<Code
 /// A code object with one kernel, which takes the variables and the segments that it has in `code`.
 pub fn finalize_variant(code: &Metadata, kernel: usize, group_size: [u32; 3]) -> Result<CodeObject> {
     let variant = Some(Variant { kernel, group_size });
-    finalize_from(
-        code,
-        code.rounding,
-        Options { variant, debug: code.debug, check: false, ..Options::new("-fvectorize")? },
-    )
+    let options = Options { variant, debug: code.debug, check: false, ..Options::new("-fvectorize")? };
+    let variant = finalize_from(code, code.rounding, options)?;
+    // Another version of libclc may have other tables.
+    (variant.metadata().variables == code.variables)
+        .then_some(variant)
+        .ok_or(Error::Failed("its variables have changed".into()))
 }
 
 fn finalize_from(code: &Metadata, rounding: DefaultRounding, options: Options) -> Result<CodeObject> {
     let mut program = Program::new(code.profile, rounding);
     code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
-    program.finalize(&Options { target: code.target, directives: code.directives.clone(), part: code.part, ..options })
+    let Metadata { target, part, relaxes_math, .. } = *code;
+    program.finalize(&Options { target, part, relaxes_math, directives: code.directives.clone(), ..options })
 }
 
 /// The variables of one part. Code reaches them by index, so the agent's part keeps them all in order. One inside a

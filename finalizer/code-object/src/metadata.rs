@@ -30,6 +30,9 @@ pub struct Metadata {
     /// Whether the code checks its accesses and barriers.
     #[serde(default)]
     pub is_checked: bool,
+    /// Whether it was finalized with `-cl-fast-relaxed-math`.
+    #[serde(default)]
+    pub relaxes_math: bool,
 }
 
 /// What the code tells debuggers and profilers, apart from the names of its kernels.

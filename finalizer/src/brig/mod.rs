@@ -16,12 +16,4 @@ pub use link::Linked;
 pub use lower::lower;
 pub use module::Module;
 
-use crate::{Error, Result};
-
-fn invalid<T>(message: impl Into<String>) -> Result<T> {
-    Err(Error::InvalidModule(message.into()))
-}
-
-fn unsupported<T>(what: &str) -> Result<T> {
-    Err(Error::Failed(format!("{what} is not supported")))
-}
+use crate::error::{invalid, unsupported};

@@ -3,6 +3,7 @@
 use super::format::kind;
 use super::invalid;
 use super::lines::Lines;
+use crate::error::one_line;
 use crate::{Error, Result};
 use gangway_code_object::{DefaultRounding, Profile};
 use std::ops::Range;
@@ -68,9 +69,6 @@ pub(super) fn field(bytes: &[u8], at: usize, size: usize) -> u64 {
 }
 
 impl Module {
-    /// How many bytes [`Module::declared_size`] needs.
-    pub const PREFIX_SIZE: usize = 24;
-
     /// The size that a module's first bytes claim for it, within the limit on a module's size.
     pub fn declared_size(prefix: &[u8]) -> Result<usize> {
         if !prefix.starts_with(b"HSA BRIG") {
@@ -174,11 +172,6 @@ impl Module {
             _ => invalid(format!("the list at offset {offset} of hsa_data has a size that is no multiple of 4")),
         }
     }
-}
-
-/// A name, with any character that could break a line of text escaped.
-pub(super) fn one_line(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
 /// A module runs as well without its debug section, so a damaged one only loses its lines.

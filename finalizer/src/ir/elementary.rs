@@ -15,7 +15,7 @@ impl Builder<'_> {
     }
 
     /// An operation whose second operand is a floating-point constant.
-    fn with(&mut self, op: Op, x: Value, constant: f64) -> Value {
+    pub fn with(&mut self, op: Op, x: Value, constant: f64) -> Value {
         let constant = self.float(self.ty(x), constant);
         self.op(op, [x, constant])
     }

@@ -60,6 +60,12 @@ impl Builder<'_> {
                     self.op(arithmetic, narrow)
                 })
             }
+            (Op::Trunc, (Op::Shl, inner, Some(by @ ..32)))
+                if matches!(self.parts(inner), Some((Op::SExt | Op::ZExt, ..))) =>
+            {
+                let narrow = self.convert(Op::Trunc, ty, inner);
+                Some(self.imm(Op::Shl, narrow, by))
+            }
             _ => None,
         }
     }

@@ -7,6 +7,7 @@
 mod builder;
 mod calls;
 mod cfg;
+mod checks;
 mod compose;
 mod elementary;
 mod fold;
@@ -16,6 +17,8 @@ mod loops;
 mod ops;
 mod print;
 mod report;
+mod saturate;
+mod segments;
 mod unit;
 mod verify;
 
@@ -27,7 +30,7 @@ pub use inst::*;
 pub use loops::{Loop, LoopData, Loops};
 pub use ops::{Op, Vector};
 pub use unit::*;
-pub use verify::verify;
+pub use verify::{check, verify};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;

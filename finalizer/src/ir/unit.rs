@@ -2,8 +2,10 @@
 
 use super::{Function, Location, Rounding, Segment};
 use crate::Place;
+use crate::error::one_line;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use gangway_code_object::{Argument, ControlDirectives, SymbolName, Variable};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(u32);
@@ -52,9 +54,35 @@ pub struct Unit {
     pub variables: Vec<Variable>,
     /// The names of the source files. The first is empty, and stands for none.
     pub files: Vec<String>,
+    file_indexes: FxHashMap<String, u32>,
 }
 
 impl Unit {
+    pub fn new(rounding: Rounding) -> Unit {
+        let (kernels, indirect_functions, routines, objects, variables, file_indexes) = Default::default();
+        Unit {
+            rounding,
+            kernels,
+            indirect_functions,
+            routines,
+            objects,
+            variables,
+            files: vec![String::new()],
+            file_indexes,
+        }
+    }
+
+    /// The index of a source file.
+    pub fn file(&mut self, name: &str) -> u32 {
+        if name.is_empty() {
+            return 0;
+        }
+        *self.file_indexes.entry(name.into()).or_insert_with(|| {
+            self.files.push(one_line(name));
+            self.files.len() as u32 - 1
+        })
+    }
+
     pub fn place(&self, Location { file, line, offset }: Location) -> Place {
         let file = (file != 0).then(|| self.files[file as usize].clone());
         Place { file, line: (line != 0).then_some(line), code_offset: offset }

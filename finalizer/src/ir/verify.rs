@@ -13,7 +13,7 @@ pub fn verify(f: &Function, stage: &str) -> Result<()> {
     })
 }
 
-fn check(f: &Function) -> Result<(), String> {
+pub fn check(f: &Function) -> Result<(), String> {
     let cfg = Cfg::new(f);
     if !cfg.predecessors[f.entry].is_empty() {
         return Err("an edge leads to the entry".into());

@@ -15,6 +15,7 @@ mod prefetch;
 mod promote;
 mod range;
 mod regions;
+mod resolve;
 mod retype;
 mod shape;
 mod simplify;
@@ -29,13 +30,17 @@ pub use promote::promote;
 pub use regions::SlotData;
 pub use shape::{Shape, Shapes, Why};
 
-use crate::ir::{CallGraph, Function, FunctionId, Kind, Leaf, Location, Op, Scope, Slot, Type, Unit, verify};
+use crate::ir::{
+    CallGraph, Function, FunctionId, KernelSource, Kind, Leaf, Location, Op, Scope, Slot, Type, Unit, verify,
+};
 use crate::{Options, Result};
 use cranelift_entity::PrimaryMap;
 use divergence::divergent_exits;
 use gangway_code_object::{Debug, Target};
 use simplify::simplify;
 use std::collections::BTreeSet;
+
+const MAX_INDIRECTION: usize = 6;
 
 /// A function that is not inlined. It runs one work-item at a time.
 pub type Callee = (FunctionId, Function);
@@ -120,7 +125,8 @@ fn run<T>(f: &mut Function, name: &str, pass: impl FnOnce(&mut Function) -> T) -
     verify(f, name).map(|()| result)
 }
 
-pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> {
+pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Plan> {
+    let kernel = source.function;
     let graph = CallGraph::new(unit, kernel);
     let kept = inline::choose_kept(unit, &graph, options.debug == Debug::Full);
     let (f, mut functions) = (&mut to_values(unit, kernel, &kept)?, callees(unit, &kept)?);
@@ -145,9 +151,12 @@ pub fn plan(unit: &Unit, kernel: FunctionId, options: &Options) -> Result<Plan> 
         && !f.uses_leaf(Leaf::reveals_group)
         && !f.contains(|kind| matches!(kind, Kind::Barrier | Kind::Fence(Scope::Group)));
 
+    let required =
+        source.directives.required_workgroup_size.filter(|_| !ignores_groups && options.target != Target::Portable);
+    let group = options.variant.map(|variant| variant.group_size).or(required);
     let gangs = match obstacles.into_iter().find(|&(applies, _)| applies) {
         Some((_, reason)) => Err(reason),
-        None => gangs(f, &frame, options, ignores_groups)?.ok_or("its barriers would repeat too much code"),
+        None => gangs(f, &frame, options, ignores_groups, group)?.ok_or("its barriers would repeat too much code"),
     };
     let code = match gangs {
         Ok(code) => code,
@@ -176,7 +185,15 @@ fn to_values(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Resu
     verify(&f, "inlining")?;
     run(&mut f, "promoting registers", promote)?;
     run(&mut f, "simplifying", simplify)?;
-    if run(&mut f, "promoting private variables", |f| frame::promote_objects(f, &unit.objects, kept.is_empty()))? {
+    // A variable that becomes a value may have held the address of another.
+    for _ in 0..MAX_INDIRECTION {
+        let resolved = run(&mut f, "resolving addresses", |f| resolve::resolve_addresses(f, &unit.variables))?;
+        if resolved {
+            run(&mut f, "simplifying", simplify)?;
+        }
+        if !run(&mut f, "promoting private variables", |f| frame::promote_objects(f, &unit.objects, kept.is_empty()))? {
+            break;
+        }
         run(&mut f, "simplifying", simplify)?;
     }
     Ok(f)
@@ -206,9 +223,15 @@ fn tidy(f: &mut Function, callees_observe: bool) -> Result<()> {
     run(f, "finding spin loops", |f| spin::pause_spin_loops(f, calls_observe))
 }
 
-fn gangs(kernel: &Function, frame: &Frame, options: &Options, ignores_groups: bool) -> Result<Option<Code>> {
+/// `group` is the size of the work-groups, if that is known.
+fn gangs(
+    kernel: &Function,
+    frame: &Frame,
+    options: &Options,
+    ignores_groups: bool,
+    mut group: Option<[u32; 3]>,
+) -> Result<Option<Code>> {
     let (single, kernel) = (Layout::single(options.target.lanes()), &mut kernel.clone());
-    let mut group = options.variant.map(|variant| variant.group_size);
     if let Some(size) = group {
         kernel.map_leaves(|b, leaf| match leaf {
             Leaf::GroupSize(axis) => Some(b.constant(Type::I32, size[axis].into())),

@@ -85,12 +85,12 @@ impl Body<'_, '_> {
                     self.b.block = block;
                 }
                 kind::LOC => {
-                    let file = self.lowering.file(&self.module.string(entry.u32(4))?);
+                    let file = self.lowering.unit.file(&self.module.string(entry.u32(4))?);
                     named = Some((named.filter(|_| file == 0).map_or(file, |(last, _)| last), entry.u32(8)));
                 }
                 _ if entry.is_instruction() => {
                     let assembled =
-                        || self.module.lines.at(entry.offset).map(|(file, line)| (self.lowering.file(file), line));
+                        || self.module.lines.at(entry.offset).map(|(file, line)| (self.lowering.unit.file(file), line));
                     let (file, line) = named.or_else(assembled).unwrap_or_default();
                     self.b.location = Location { file, line, offset: entry.offset };
                     if self.lowering.options.debug == Debug::Full {

@@ -5,6 +5,7 @@ use super::operands::{value_type, wrong_type};
 use crate::Result;
 use crate::brig::entries::{Instruction, Operand};
 use crate::brig::format::{DataType, kind};
+use crate::brig::invalid;
 use crate::ir::{Builder, Op, Type, Value};
 
 /// How many sources an instruction of [`Body::integer_arithmetic`] has.
@@ -42,12 +43,17 @@ impl Body<'_, '_> {
         let (_, _, packing) = inst.modifiers()?;
         self.elementwise(inst, &types, packing, |this, sources| {
             let sources = [0, 1, 2].map(|index| sources[index % sources.len()]);
-            let wrapped = operate(&mut this.b, inst.name, inst.ty.element(), sources);
-            Ok(if packing.saturates {
-                saturate(&mut this.b, inst.name, inst.ty.element(), sources, wrapped)
-            } else {
-                wrapped
-            })
+            let element = inst.ty.element();
+            if !packing.saturates {
+                return Ok(operate(&mut this.b, inst.name, element, sources));
+            }
+            let op = match inst.name {
+                "add" => Op::Add,
+                "sub" => Op::Sub,
+                "mul" => Op::Mul,
+                _ => return invalid("it cannot saturate"),
+            };
+            Ok(this.b.saturating(op, [sources[0], sources[1]], element.bits, element.is_signed()))
         })
     }
 
@@ -129,11 +135,7 @@ fn operate(b: &mut Builder, name: &str, element: DataType, [x, y, z]: [Value; 3]
         // The 24-bit instructions are undefined on wider operands, so the 32-bit ones serve.
         "mul" | "mul24" => b.op(Op::Mul, [x, y]),
         "mad" | "mad24" => b.multiply_add(x, y, z),
-        "mulhi" if element.bits < 32 => {
-            let product = b.op(Op::Mul, [x, y]);
-            b.imm(Op::UShr, product, element.bits.into())
-        }
-        "mulhi" | "mul24hi" => b.op(by_sign(Op::SMulHigh, Op::UMulHigh), [x, y]),
+        "mulhi" | "mul24hi" => b.multiply_high([x, y], element.bits, signed),
         "mad24hi" => {
             let high = b.op(by_sign(Op::SMulHigh, Op::UMulHigh), [x, y]);
             b.op(Op::Add, [high, z])
@@ -157,33 +159,4 @@ fn operate(b: &mut Builder, name: &str, element: DataType, [x, y, z]: [Value; 3]
         "xor" => b.op(Op::Xor, [x, y]),
         _ => b.select_bits(x, y, z),
     }
-}
-
-/// The result of `add`, `sub` or `mul`, or the end of the element's range that it went past.
-fn saturate(b: &mut Builder, name: &str, element: DataType, [x, y, _]: [Value; 3], wrapped: Value) -> Value {
-    let (ty, signed) = (b.ty(x), element.is_signed());
-    let largest = u64::MAX >> (64 - element.bits + u32::from(signed));
-    let wrapped = b.extend_low(wrapped, element.bits, signed);
-    let sign = |b: &mut Builder, value| b.imm(Op::SShr, value, (ty.bits() - 1).into());
-    // Whether it went past, and a value that is negative if it did so downwards.
-    let (overflows, direction) = match (name, signed) {
-        ("mul", _) => {
-            let high = operate(b, "mulhi", element, [x, y, y]);
-            let high = b.extend_low(high, element.bits, signed);
-            let expected = if signed { sign(b, wrapped) } else { b.constant(ty, 0) };
-            let fits = b.op(Op::Eq, [high, expected]);
-            (b.not(fits), if signed { high } else { expected })
-        }
-        (_, true) => {
-            let addend = if name == "sub" { b.not(y) } else { y };
-            let changes = [x, addend].map(|source| b.op(Op::Xor, [source, wrapped]));
-            let both = b.op(Op::And, changes);
-            (b.imm(Op::SLt, both, 0), x)
-        }
-        ("sub", false) => (b.op(Op::ULt, [x, y]), b.constant(ty, u64::MAX)),
-        (_, false) => (b.op(Op::ULt, [wrapped, x]), b.constant(ty, 0)),
-    };
-    let flip = sign(b, direction);
-    let end = b.imm(Op::Xor, flip, largest);
-    b.select(overflows, end, wrapped)
 }

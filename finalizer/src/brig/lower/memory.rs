@@ -8,11 +8,21 @@ use crate::brig::entries::{Instruction, Operand};
 use crate::brig::format::{self, DataType, Space, kind};
 use crate::brig::invalid;
 use crate::brig::module::Entry;
-use crate::ir::{Access, AtomicOp, Extend, Kind, Leaf, Op, Order, Scope, Segment, Type, Value, Width};
+use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Order, Scope, Segment, Type, Value, Width};
 use gangway_code_object::abi::access;
 
 /// The null address of the group and private segments.
 pub const SEGMENT_NULL: u64 = u32::MAX as u64;
+
+pub fn segment(space: Space) -> Segment {
+    match space {
+        Space::Flat => Segment::Flat,
+        Space::Global => Segment::Global,
+        Space::Readonly | Space::Kernarg => Segment::Constant,
+        Space::Group => Segment::Group,
+        Space::Private | Space::Spill | Space::Arg => Segment::Private,
+    }
+}
 
 /// How each part of a value of this type is in memory.
 fn width(ty: DataType) -> Result<Width> {
@@ -76,20 +86,7 @@ impl Body<'_, '_> {
         address: Value,
         offset: u32,
     ) -> (Access, [Value; 2]) {
-        let address = self.b.imm(Op::Add, address, offset.into());
-        let (segment, base) = match space {
-            Space::Flat => (Segment::Flat, None),
-            Space::Global => (Segment::Global, None),
-            Space::Readonly | Space::Kernarg => (Segment::Constant, None),
-            Space::Group => (Segment::Group, Some(Leaf::GroupBase)),
-            Space::Private | Space::Spill | Space::Arg => (Segment::Private, Some(Leaf::PrivateBase)),
-        };
-        let operands = match base {
-            Some(base) => [self.b.leaf(base, Type::I64), address],
-            None => [address, self.b.constant(Type::I32, 0)],
-        };
-        let alignment = 1 << (alignment | offset).trailing_zeros();
-        (Access { segment, width, alignment, extend: Extend::Offset, scale: 1 }, operands)
+        self.b.access(segment(space), width, alignment, address, offset.into())
     }
 
     /// Where an address is in the kernarg segment, if it names one argument and `size` bytes from there are inside it.
@@ -228,27 +225,15 @@ impl Body<'_, '_> {
         let (space, may_be_null) = (Space::decode(entry.u8(14))?, entry.u8(15) & 1 == 0);
         let x = self.read(source, if inst.name == "stof" { space.address() } else { DataType::U64 })?;
         let b = &mut self.b;
-        let [group, private] = [Leaf::GroupBase, Leaf::PrivateBase].map(|base| b.leaf(base, Type::I64));
-        let wide = b.resize(Type::I64, x, false);
-        let mut inside = |base, size| {
-            let (offset, size) = (b.op(Op::Sub, [wide, base]), b.leaf(size, Type::I32));
-            let size = b.resize(Type::I64, size, false);
-            b.op(Op::ULt, [offset, size])
-        };
-        let (in_group, in_private) = (inside(group, Leaf::GroupSegmentSize), inside(private, Leaf::PrivateSegmentSize));
-        let base = if space == Space::Group { group } else { private };
         let (result, null, null_result) = match (inst.name, space) {
-            ("segmentp", Space::Group) => (in_group, 0, 1),
-            ("segmentp", Space::Private) => (in_private, 0, 1),
+            ("segmentp", Space::Group | Space::Private) => (b.is_in_segment(segment(space), x), 0, 1),
             ("segmentp", Space::Global) => {
-                let elsewhere = b.op(Op::Or, [in_group, in_private]);
+                let others = [Segment::Group, Segment::Private].map(|other| b.is_in_segment(other, x));
+                let elsewhere = b.op(Op::Or, others);
                 (b.not(elsewhere), 0, 1)
             }
-            ("ftos", Space::Group | Space::Private) => {
-                let offset = b.op(Op::Sub, [x, base]);
-                (b.resize(Type::I32, offset, false), 0, SEGMENT_NULL)
-            }
-            ("stof", Space::Group | Space::Private) => (b.op(Op::Add, [base, wide]), SEGMENT_NULL, 0),
+            ("ftos", Space::Group | Space::Private) => (b.segment_offset(segment(space), x), 0, SEGMENT_NULL),
+            ("stof", Space::Group | Space::Private) => (b.flat_address(segment(space), x), SEGMENT_NULL, 0),
             _ => return invalid(format!("it cannot take the {space:?} segment")),
         };
         let is_null = if may_be_null { b.imm(Op::Eq, x, null) } else { b.constant(Type::Bool, 0) };

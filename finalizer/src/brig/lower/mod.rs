@@ -22,7 +22,6 @@ use super::directives::{self, Executable, Linkage};
 use super::format::{Space, kind};
 use super::invalid;
 use super::link::{Linked, Place};
-use super::module::one_line;
 use crate::ir::{self, CallGraph, FunctionId, KernelSource, Leaf, ObjectData, Rounding, Routine, Segment, Unit};
 use crate::{Error, Options, Result};
 use cranelift_entity::PrimaryMap;
@@ -39,18 +38,9 @@ const MAX_INITIALIZED_SIZE: u64 = 1 << 30;
 /// The kernels and indirect functions of a program, the functions that they call, and its variables.
 pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
     let directives = &options.directives;
-    let unit = Unit {
-        rounding: if program.rounding == DefaultRounding::Zero { Rounding::Zero } else { Rounding::Nearest },
-        kernels: Vec::new(),
-        indirect_functions: Vec::new(),
-        routines: PrimaryMap::new(),
-        objects: PrimaryMap::new(),
-        variables: Vec::new(),
-        files: vec![String::new()],
-    };
-    let (addresses, functions, files) = Default::default();
-    let mut lowering =
-        Lowering { program, options, unit, files, addresses, functions, sources: PrimaryMap::new(), lowered: 0 };
+    let unit = Unit::new(if program.rounding == DefaultRounding::Zero { Rounding::Zero } else { Rounding::Nearest });
+    let (addresses, functions, sources) = Default::default();
+    let mut lowering = Lowering { program, options, unit, addresses, functions, sources, lowered: 0 };
     for (index, module) in program.modules.iter().enumerate() {
         for entry in module.top_level() {
             let place = Place { module: index, offset: entry.offset };
@@ -79,8 +69,6 @@ struct Lowering<'p> {
     program: &'p Linked,
     options: &'p Options,
     unit: Unit,
-    /// The index of each of the unit's files.
-    files: FxHashMap<String, u32>,
     /// The address of each variable other than the arguments of kernels and functions.
     addresses: FxHashMap<Place, Leaf>,
     /// A function is lowered once for each policy that it is called with.
@@ -212,16 +200,6 @@ impl Lowering<'_> {
         let id = self.declare(place.module, callee, policy, Vec::new())?;
         self.functions.insert((place, policy), id);
         Ok(id)
-    }
-
-    fn file(&mut self, name: &str) -> u32 {
-        if name.is_empty() {
-            return 0;
-        }
-        *self.files.entry(name.into()).or_insert_with(|| {
-            self.unit.files.push(one_line(name));
-            self.unit.files.len() as u32 - 1
-        })
     }
 
     /// The address, in its segment, of the variable that `declared` means in `module`.

@@ -59,12 +59,6 @@ impl Body<'_, '_> {
     }
 
     fn flattened(&mut self, inst: &Instruction, id: PerDimension, size: PerDimension) -> Result<Value> {
-        let ty = word_type(inst.ty)?;
-        let [x, y, z, width, height] = [id(0), id(1), id(2), size(0), size(1)].map(|leaf| {
-            let value = self.b.leaf(leaf, Type::I32);
-            self.b.resize(ty, value, false)
-        });
-        let row = self.b.multiply_add(z, height, y);
-        Ok(self.b.multiply_add(row, width, x))
+        Ok(self.b.flattened(word_type(inst.ty)?, id, size))
     }
 }

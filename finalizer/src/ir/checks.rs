@@ -1,0 +1,62 @@
+//! The checks of a checked run. Segments are tested in place, and the agent knows about all other memory.
+
+use super::{Builder, Kind, Leaf, Op, Segment, Type, Value};
+use gangway_code_object::abi::{Request, access};
+
+impl Builder<'_> {
+    /// Whether some of `bytes` bytes from an offset are past the size of a segment.
+    pub fn leaves(&mut self, offset: Value, bytes: u32, size: Value) -> Value {
+        let [offset, size] = [offset, size].map(|value| self.resize(Type::I64, value, false));
+        let end = self.imm(Op::Add, offset, bytes.into());
+        let signs = [self.op(Op::ULt, [size, offset]), self.op(Op::ULt, [size, end])];
+        self.op(Op::Or, signs)
+    }
+
+    /// Checks all that one instruction reads or writes. `kind` is 0 or one of [`access`], and `stack` is the end of the
+    /// private memory that is in use.
+    pub fn check_access(&mut self, segment: Segment, address: Value, bytes: u32, kind: u16, stack: Value) {
+        let (about, group_size) = (bytes as u16 | kind, self.leaf(Leaf::GroupSegmentSize, Type::I32));
+        if kind == access::ATOMIC {
+            let (rest, zero) = (self.imm(Op::And, address, u64::from(bytes - 1)), self.constant(self.ty(address), 0));
+            let is_misaligned = self.op(Op::ULt, [zero, rest]);
+            self.report_if(is_misaligned, Request::Misaligned, address, about);
+        }
+        let (is_doubtful, report) = match segment {
+            Segment::Group => (self.leaves(address, bytes, group_size), Request::OutsideGroup),
+            Segment::Private => (self.leaves(address, bytes, stack), Request::OutsidePrivate),
+            Segment::Global | Segment::Constant => return self.report(Request::CheckAccess, address, about),
+            Segment::Flat => {
+                let outside = [(Segment::Group, group_size), (Segment::Private, stack)].map(|(own, size)| {
+                    let offset = self.distance(own, address);
+                    self.leaves(offset, bytes, size)
+                });
+                (self.op(Op::And, outside), Request::CheckAccess)
+            }
+        };
+        self.report_if(is_doubtful, report, address, about);
+    }
+
+    /// In a checked run, these three take a `number` that no other instruction of the program has.
+    pub fn barrier(&mut self, number: Option<u64>) {
+        match number {
+            Some(_) => self.report_instruction(Request::CheckBarrier, number),
+            None => self.effect(Kind::Barrier, &[]),
+        }
+    }
+
+    /// A barrier in a function is another barrier for each call that leads to it, so the agent hears of calls.
+    pub fn enter_call(&mut self, number: Option<u64>) {
+        self.report_instruction(Request::EnterCall, number);
+    }
+
+    pub fn leave_call(&mut self, number: Option<u64>) {
+        self.report_instruction(Request::LeaveCall, number);
+    }
+
+    fn report_instruction(&mut self, report: Request, number: Option<u64>) {
+        if let Some(number) = number {
+            let number = self.constant(Type::I64, number);
+            self.report(report, number, 0);
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! A module's types: how each lies in memory, and the scalars that a value of it is taken apart into.
+
+use super::instruction::{Instruction, Opcode};
+use super::{Id, invalid, unsupported};
+use crate::Result;
+use crate::ir::{self, Segment, Width};
+use ::spirv::StorageClass;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+const MAX_DEPTH: u32 = 64;
+const MAX_SIZE: u64 = 1 << 40;
+/// The most scalars in a value.
+pub const MAX_PARTS: u64 = 1 << 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    /// Of this many bits. A narrow one is extended with zeros.
+    Int(u32),
+    /// A half is kept as its bits.
+    Float(u32),
+    /// One to group or private memory is an offset in its segment.
+    Pointer(Segment),
+}
+
+impl Scalar {
+    pub fn ty(self) -> ir::Type {
+        match self {
+            Scalar::Bool => ir::Type::Bool,
+            Scalar::Float(32) => ir::Type::F32,
+            Scalar::Float(64) => ir::Type::F64,
+            Scalar::Int(64) | Scalar::Pointer(Segment::Flat | Segment::Global | Segment::Constant) => ir::Type::I64,
+            _ => ir::Type::I32,
+        }
+    }
+
+    /// In memory.
+    pub fn bits(self) -> u32 {
+        match self {
+            Scalar::Bool => 8,
+            Scalar::Int(bits) | Scalar::Float(bits) => bits,
+            Scalar::Pointer(_) => 64,
+        }
+    }
+
+    pub fn bytes(self) -> u64 {
+        (self.bits() / 8).into()
+    }
+
+    pub fn width(self) -> Width {
+        [Width::U8, Width::U16, Width::Word, Width::Double][self.bytes().ilog2() as usize]
+    }
+}
+
+pub enum Form {
+    Scalar(Scalar),
+    /// A vector or an array, with its length.
+    Row(Id, u64),
+    /// Each member's type, offset, and first part.
+    Struct(Vec<(Id, u64, u64)>),
+    /// It has no values that we can hold. This says why, unless it is void.
+    Opaque(Option<&'static str>),
+}
+
+pub struct Type {
+    pub form: Form,
+    pub size: u64,
+    pub alignment: u32,
+    pub parts: u64,
+    /// Of a scalar or a vector.
+    pub element: Option<Scalar>,
+    pub pointee: Option<Id>,
+    depth: u32,
+}
+
+/// Scalars, each with its offset.
+pub type Cells = SmallVec<[(u64, Scalar); 4]>;
+
+#[derive(Default)]
+pub struct Types(FxHashMap<Id, Type>);
+
+pub fn segment(class: u32) -> Result<Segment> {
+    Ok(match StorageClass::from_u32(class) {
+        Some(StorageClass::Function) => Segment::Private,
+        Some(StorageClass::Workgroup) => Segment::Group,
+        Some(StorageClass::CrossWorkgroup) => Segment::Global,
+        Some(StorageClass::UniformConstant | StorageClass::Input) => Segment::Constant,
+        Some(StorageClass::Generic) => Segment::Flat,
+        _ => return unsupported(&format!("the storage class {class}")),
+    })
+}
+
+impl Type {
+    fn scalar(scalar: Scalar) -> Type {
+        let (form, size) = (Form::Scalar(scalar), scalar.bytes());
+        Type { form, size, alignment: size as u32, parts: 1, element: Some(scalar), pointee: None, depth: 0 }
+    }
+
+    fn opaque(what: Option<&'static str>) -> Type {
+        Type { form: Form::Opaque(what), size: 0, alignment: 1, parts: 0, element: None, pointee: None, depth: 0 }
+    }
+}
+
+impl Types {
+    pub fn declare(&mut self, inst: Instruction, is_packed: bool, literal: impl Fn(Id) -> Result<u64>) -> Result<()> {
+        let [id] = inst.first()?;
+        let ty = match (inst.opcode, inst.from(1)) {
+            (Opcode::TypeBool, _) => Type::scalar(Scalar::Bool),
+            (Opcode::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => Type::scalar(Scalar::Int(bits)),
+            (Opcode::TypeFloat, &[bits @ (16 | 32 | 64)]) => Type::scalar(Scalar::Float(bits)),
+            (Opcode::TypeEvent, _) => Type::scalar(Scalar::Int(64)),
+            (Opcode::TypePointer | Opcode::TypeForwardPointer, &[class, ref pointee @ ..]) => {
+                Type { pointee: pointee.first().copied(), ..Type::scalar(Scalar::Pointer(segment(class)?)) }
+            }
+            (Opcode::TypeVector, &[element, length @ (2 | 3 | 4 | 8 | 16)]) => {
+                let &Form::Scalar(scalar) = &self.get(element)?.form else {
+                    return invalid("a vector holds no scalars");
+                };
+                let (form, size) =
+                    (Form::Row(element, length.into()), scalar.bytes() * u64::from(length.next_power_of_two()));
+                Type { form, size, alignment: size as u32, parts: length.into(), depth: 1, ..Type::scalar(scalar) }
+            }
+            (Opcode::TypeArray, &[element, length]) => {
+                let (inner, length) = (self.get(element)?, literal(length)?);
+                let [size, parts] = [inner.size, inner.parts].map(|each| each.saturating_mul(length));
+                let form = Form::Row(element, length);
+                Type { form, size, parts, alignment: inner.alignment, depth: inner.depth + 1, ..Type::opaque(None) }
+            }
+            (Opcode::TypeStruct, members) => self.structure(members, is_packed)?,
+            (Opcode::TypeVoid | Opcode::TypeFunction | Opcode::TypeOpaque, _) => Type::opaque(None),
+            (Opcode::TypeImage | Opcode::TypeSampler | Opcode::TypeSampledImage, _) => {
+                Type::opaque(Some("an image or a sampler"))
+            }
+            (Opcode::TypePipe | Opcode::TypeReserveId, _) => Type::opaque(Some("a pipe")),
+            (Opcode::TypeQueue | Opcode::TypeDeviceEvent, _) => Type::opaque(Some("enqueuing from a kernel")),
+            (opcode, operands) => return unsupported(&format!("the type Op{opcode:?} {operands:?}")),
+        };
+        if ty.depth > MAX_DEPTH || ty.size > MAX_SIZE {
+            return invalid(format!("the type %{id} is past the limit of {MAX_DEPTH} levels or of {MAX_SIZE} bytes"));
+        }
+        // Only a pointer that was announced comes twice, and it keeps its layout.
+        let form = ty.element.filter(|_| ty.pointee.is_some());
+        match self.0.insert(id, ty) {
+            Some(old) if form.is_none() || old.element != form || old.depth > 0 => {
+                invalid(format!("%{id} is defined twice"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn structure(&self, members: &[Id], is_packed: bool) -> Result<Type> {
+        let (mut whole, mut placed) = (Type::opaque(None), Vec::new());
+        for &id in members {
+            let member = self.get(id)?;
+            let alignment = if is_packed { 1 } else { member.alignment };
+            let offset = whole.size.next_multiple_of(alignment.into());
+            placed.push((id, offset, whole.parts));
+            (whole.size, whole.parts) = (offset + member.size, whole.parts + member.parts);
+            (whole.alignment, whole.depth) = (whole.alignment.max(alignment), whole.depth.max(member.depth + 1));
+        }
+        Ok(Type { form: Form::Struct(placed), size: whole.size.next_multiple_of(whole.alignment.into()), ..whole })
+    }
+
+    pub fn get(&self, id: Id) -> Result<&Type> {
+        self.0.get(&id).map_or_else(|| invalid(format!("%{id} is no type")), Ok)
+    }
+
+    /// The scalar that a scalar or a vector is made of.
+    pub fn element(&self, id: Id) -> Result<Scalar> {
+        self.get(id)?
+            .element
+            .map_or_else(|| self.cells(id).and(invalid(format!("%{id} is no scalar or vector type"))), Ok)
+    }
+
+    /// A pointer's segment, and the type that it points to.
+    pub fn pointer(&self, id: Id) -> Result<(Segment, Id)> {
+        match self.get(id)? {
+            &Type { form: Form::Scalar(Scalar::Pointer(segment)), pointee: Some(pointee), .. } => {
+                Ok((segment, pointee))
+            }
+            _ => invalid(format!("%{id} is no pointer type")),
+        }
+    }
+
+    /// The type of a composite's member, its offset, and its first part.
+    pub fn member(&self, id: Id, index: u64) -> Result<(Id, u64, u64)> {
+        match &self.get(id)?.form {
+            &Form::Row(element, length) if index < length => {
+                self.get(element).map(|each| (element, index * each.size, index * each.parts))
+            }
+            Form::Struct(members) if index < members.len() as u64 => Ok(members[index as usize]),
+            _ => invalid(format!("the type %{id} has no member {index}")),
+        }
+    }
+
+    pub fn cells(&self, id: Id) -> Result<Cells> {
+        let ty = self.get(id)?;
+        if ty.parts > MAX_PARTS {
+            return unsupported(&format!("a value of more than {MAX_PARTS} scalars"));
+        }
+        let moved = |cells: Cells, by: u64| cells.into_iter().map(move |(offset, scalar)| (offset + by, scalar));
+        Ok(match &ty.form {
+            Form::Opaque(Some(what)) => return unsupported(what),
+            _ if ty.parts == 0 => Cells::new(),
+            &Form::Scalar(scalar) => [(0, scalar)].into_iter().collect(),
+            &Form::Row(element, length) => {
+                let (cells, size) = (self.cells(element)?, self.get(element)?.size);
+                (0..length).flat_map(|index| moved(cells.clone(), index * size)).collect()
+            }
+            Form::Struct(members) => {
+                let each = members.iter().map(|&(member, offset, _)| Ok(moved(self.cells(member)?, offset)));
+                each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect()
+            }
+            Form::Opaque(None) => Cells::new(),
+        })
+    }
+}
