@@ -5,13 +5,14 @@ use crate::output::{self, Format, NOTABLE, STRONG};
 use crate::{assembler, cache, embedded, settings};
 use anyhow::{Context, Result, anyhow, ensure};
 use gangway_code_object::{DefaultRounding, Profile, Target};
+use gangway_finalizer::opencl::Tools;
 use gangway_finalizer::{Module, Options, Program};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Show the agent, the compiler and the cache, and how to mend what is missing
+/// Show the agent, the compilers and the cache, and how to mend what is missing
 #[derive(clap::Args)]
 #[command(after_help = "\
 The exit status is 1 if kernels cannot be compiled and run here.
@@ -29,6 +30,8 @@ struct Facts {
     options: Options,
     compiler: Option<(PathBuf, String)>,
     assembler: Option<PathBuf>,
+    opencl: Option<Tools>,
+    libclc: Option<PathBuf>,
     cache: Option<cache::State>,
     settings: BTreeMap<String, String>,
     problems: Vec<String>,
@@ -37,7 +40,14 @@ struct Facts {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let options = settings::options("")?;
     let (assembler, cache, trial) = (assembler::find(), cache::State::of(&options), try_kernel(&options));
-    let errors = [trial.as_ref().err(), assembler.as_ref().err(), cache.as_ref().err()];
+    let (opencl, libclc) = (Tools::find().map_err(anyhow::Error::from), find_libclc());
+    let errors = [
+        trial.as_ref().err(),
+        assembler.as_ref().err(),
+        opencl.as_ref().err(),
+        libclc.as_ref().err(),
+        cache.as_ref().err(),
+    ];
     let mut problems: Vec<_> = errors.into_iter().flatten().map(|error| format!("{error:#}")).collect();
     problems.extend(cache.as_ref().ok().and_then(|cache| cache.problem.clone()));
     let variables = std::env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
@@ -46,6 +56,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         compiler: options.find_compiler().ok().map(|path| (path.clone(), version(&path).unwrap_or("unknown".into()))),
         options,
         assembler: assembler.ok(),
+        opencl: opencl.ok(),
+        libclc: libclc.ok(),
         cache: cache.ok(),
         settings: variables.filter(|(name, _)| name.starts_with("GANGWAY_")).collect(),
         problems,
@@ -69,6 +81,17 @@ fn try_kernel(options: &Options) -> Result<()> {
     program.add_module(Module::parse(embedded::MANDELBROT.to_vec())?)?;
     let code = program.finalize(&Options { cache: None, ..options.clone() });
     code.map(drop).map_err(|error| anyhow!("{error}; install GCC 11 or later with binutils, or name one in GANGWAY_CC"))
+}
+
+fn find_libclc() -> Result<PathBuf> {
+    let named = std::env::var_os("GANGWAY_LIBCLC").filter(|path| !path.is_empty());
+    let path = PathBuf::from(named.unwrap_or("/usr/lib/clc/spirv64-mesa3d-.spv".into()));
+    ensure!(
+        path.is_file(),
+        "OpenCL's mathematical functions are not at {}; install the package libclc-15, or name its SPIR-V file in GANGWAY_LIBCLC",
+        path.display()
+    );
+    Ok(path)
 }
 
 fn version(compiler: &Path) -> Result<String> {
@@ -99,6 +122,9 @@ impl Facts {
                 json!({"path": path.to_string_lossy(), "version": version})
             }),
             "assembler": self.assembler.as_ref().map(|path| path.to_string_lossy()),
+            "clang": self.opencl.as_ref().map(|tools| tools.clang.to_string_lossy()),
+            "llvm_spirv": self.opencl.as_ref().map(|tools| tools.translator.to_string_lossy()),
+            "libclc": self.libclc.as_ref().map(|path| path.to_string_lossy()),
             "cache": self.cache.as_ref().map(cache::State::as_json),
             "settings": self.settings,
             "problems": self.problems,
@@ -117,6 +143,8 @@ impl Facts {
             ("Regions", Some(Vec::from_iter(regions).join(", "))),
             ("Compiler", self.compiler.as_ref().map(|(path, version)| format!("{}, {version}", path.display()))),
             ("Assembler", self.assembler.as_ref().map(|path| path.display().to_string())),
+            ("OpenCL C", self.opencl.as_ref().map(|it| format!("{}, {}", it.clang.display(), it.translator.display()))),
+            ("libclc", self.libclc.as_ref().map(|path| path.display().to_string())),
             ("Cache", self.cache.as_ref().map(cache::State::as_text)),
         ];
         rows.extend(self.settings.iter().map(|(name, value)| ("Setting", Some(format!("{name}={value}")))));

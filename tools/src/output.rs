@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::io::{ErrorKind, Write};
+use std::os::fd::AsFd;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ static HAS_DATA: AtomicBool = AtomicBool::new(false);
 pub struct Format {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
-    json: bool,
+    pub json: bool,
 }
 
 impl Format {
@@ -43,6 +44,15 @@ pub fn print(text: &str) -> Result<()> {
 pub fn print_data(bytes: &[u8]) -> Result<()> {
     HAS_DATA.store(true, Relaxed);
     write(std::io::stdout().lock(), bytes)
+}
+
+/// Runs `work` with all that it prints going to standard error.
+pub fn diverted<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let own = std::io::stdout().as_fd().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(std::io::stderr())?;
+    let outcome = work();
+    rustix::stdio::dup2_stdout(own)?;
+    outcome
 }
 
 /// A reader that has seen enough, as `head` does, is no error.

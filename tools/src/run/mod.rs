@@ -142,7 +142,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
 
     let mut launch = Launch { program: &program, kernel, grid, offset: arguments.offset, repeat: arguments.repeat };
-    let times = launch.run(&mut values, trace)?;
+    // What a kernel prints would spoil JSON, or a buffer on standard output.
+    let is_taken = arguments.format.json || results.takes_standard_output();
+    let work = || launch.run(&mut values, trace);
+    let times = if is_taken { output::diverted(work) } else { work() }?;
     results.save(&values)?;
     let outcome = Outcome { launch, times, results, values };
     arguments.format.print(|| outcome.as_json(), || outcome.as_text())

@@ -68,6 +68,10 @@ impl<'a> Results<'a> {
         self.saved.iter().find(|saved| saved.destination.collides_with(destination)).map(|saved| saved.path)
     }
 
+    pub fn takes_standard_output(&self) -> bool {
+        self.saved.iter().any(|saved| saved.destination.is_standard_output())
+    }
+
     pub fn save(&self, values: &[Value]) -> Result<()> {
         let arrays: Vec<_> = self.saved.iter().filter_map(|saved| buffer(values, saved.index)).collect();
         let headers = arrays.iter().map(|array| npy::header(array)).collect::<Result<Vec<_>>>()?;

@@ -8,6 +8,7 @@ mod habits;
 mod install;
 mod machine;
 mod numpy;
+mod opencl;
 mod refusals;
 mod run;
 mod sandbox;
