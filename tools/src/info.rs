@@ -40,7 +40,7 @@ struct Facts {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let options = settings::options("")?;
     let (assembler, cache, trial) = (assembler::find(), cache::State::of(&options), try_kernel(&options));
-    let (opencl, libclc) = (Tools::find().map_err(anyhow::Error::from), find_libclc());
+    let (opencl, libclc) = (Tools::find().map_err(anyhow::Error::from), find_libclc(&options));
     let errors = [
         trial.as_ref().err(),
         assembler.as_ref().err(),
@@ -83,9 +83,8 @@ fn try_kernel(options: &Options) -> Result<()> {
     code.map(drop).map_err(|error| anyhow!("{error}; install GCC 11 or later with binutils, or name one in GANGWAY_CC"))
 }
 
-fn find_libclc() -> Result<PathBuf> {
-    let named = std::env::var_os("GANGWAY_LIBCLC").filter(|path| !path.is_empty());
-    let path = PathBuf::from(named.unwrap_or("/usr/lib/clc/spirv64-mesa3d-.spv".into()));
+fn find_libclc(options: &Options) -> Result<PathBuf> {
+    let path = options.libclc.clone();
     ensure!(
         path.is_file(),
         "OpenCL's mathematical functions are not at {}; install the package libclc-15, or name its SPIR-V file in GANGWAY_LIBCLC",

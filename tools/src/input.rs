@@ -16,7 +16,7 @@ pub enum Input {
 
 impl Input {
     pub fn read(paths: &[PathBuf], build: &Build) -> Result<Input> {
-        if build.is_given() && !paths.iter().any(|path| opencl::is_source(path)) {
+        if build.needs_source() && !paths.iter().any(|path| opencl::is_source(path)) {
             return Err(usage!("-D, -I and --build-options are for OpenCL C, and no file's name ends in .cl"));
         }
         let mut modules = Vec::new();
@@ -49,7 +49,8 @@ impl Input {
                 code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
                 let (target, directives, part) = (code.target, code.directives.clone(), code.part);
                 let (debug, check) = (options.debug.max(code.debug), options.check || code.is_checked);
-                (program, Options { target, directives, part, debug, check, ..options })
+                let relaxes_math = code.relaxes_math;
+                (program, Options { target, directives, part, debug, check, relaxes_math, ..options })
             }
         };
         Ok((program, flags.apply(options)))

@@ -8,6 +8,8 @@ pub use opencl::is_spirv;
 use std::io::Write;
 use std::path::Path;
 
+const RELAXED_MATH: &str = "-cl-fast-relaxed-math";
+
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Build {
@@ -27,8 +29,17 @@ pub fn is_source(path: &Path) -> bool {
 }
 
 impl Build {
-    pub fn is_given(&self) -> bool {
-        [&self.define, &self.include, &self.build_options].iter().any(|words| !words.is_empty())
+    pub fn needs_source(&self) -> bool {
+        !self.define.is_empty() || !self.include.is_empty() || self.words().any(|word| word != RELAXED_MATH)
+    }
+
+    /// This option acts in the finalizer too, and so on SPIR-V.
+    pub fn relaxes_math(&self) -> bool {
+        self.words().any(|word| word == RELAXED_MATH)
+    }
+
+    fn words(&self) -> impl Iterator<Item = String> {
+        shlex::split(&self.build_options.join(" ")).into_iter().flatten()
     }
 
     fn options(&self) -> Result<String> {

@@ -37,7 +37,8 @@ impl Code {
     /// The flags override `options`.
     pub fn apply(&self, options: Options) -> Options {
         let (target, vectorize) = (self.target.unwrap_or(options.target), options.vectorize && !self.no_vectorize);
-        Options { target, vectorize, ..options }
+        let relaxes_math = options.relaxes_math || self.build.relaxes_math();
+        Options { target, vectorize, relaxes_math, ..options }
     }
 }
 

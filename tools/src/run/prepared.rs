@@ -16,7 +16,11 @@ pub enum Prepared {
 impl Prepared {
     /// A code object needs no compiler, unless the flags ask for other code than it has.
     pub fn new(files: &[PathBuf], flags: &settings::Code) -> Result<Prepared> {
-        let fits = |code: &Metadata| !flags.no_vectorize && flags.target.is_none_or(|target| target == code.target);
+        let fits = |code: &Metadata| {
+            !flags.no_vectorize
+                && (code.relaxes_math || !flags.build.relaxes_math())
+                && flags.target.is_none_or(|target| target == code.target)
+        };
         let (program, options) = match Input::read(files, &flags.build)? {
             Input::Code(code) if fits(code.metadata()) => return Ok(Prepared::Stored(code)),
             input => input.program(flags, "")?,
@@ -25,6 +29,7 @@ impl Prepared {
         options.find_compiler()?;
         let switches = [
             (!options.vectorize, " -fno-vectorize"),
+            (options.relaxes_math, " -cl-fast-relaxed-math"),
             (options.check, " -fcheck"),
             (options.debug == Debug::Lines, " -gline-tables-only"),
             (options.debug == Debug::Full, " -g"),
