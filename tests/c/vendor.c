@@ -140,7 +140,9 @@ static void kernels_print_and_use_libm(hsa_queue_t *queue) {
         "-w");
     hsa_executable_t executable = build(program);
     double x[] = {0.5, 5, 7, 7, 9, 9};
-    _Alignas(16) uint64_t segment[4] = {[3] = (uintptr_t)x};
+    _Alignas(16) uint64_t segment[16] = {0};
+    segment[argument(find(executable, "&once"), 0, "x", "double*", HSA_VEN_GANGWAY_ARGUMENT_GLOBAL, 8).offset / 8] =
+        (uintptr_t)x;
     printf("before|");
     run(queue, dispatch(executable, "&once", 1, 1, segment));
     CHECK(write(STDOUT_FILENO, "after\n", 6) == 6);
