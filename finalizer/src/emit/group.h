@@ -1,21 +1,22 @@
 // The loops over the gangs or the work-items of a work-group, and what a work-item takes to its functions.
 
-// Both loops declare x, y and z, the local ID of each gang's first work-item. No range is empty.
+// Both loops declare x, y and z, the local ID of each gang's first work-item. No range is empty. Gangs that do not
+// wait for each other share one's memory, so all of them are number 0.
 #define FOR_GANGS(width, rows) \
-    for (u64 z = 0, y = top, depth = group->extent[2], gang = 0, more = 1; more; \
+    for (u64 z = 0, y = top, depth = group->extent[2], gang = 0, counts = 0, more = 1; more; \
          more = (y += rows) < bottom || (y = top, ++z < depth)) \
         for (u64 x = left, more_x = 1; more_x; more_x = (x += width) < right)
 
 // This one also counts the gangs. Between barriers a row is seldom more than a few gangs, too few to pay for what GCC
 // would set up before an inner loop, so it sees only one loop.
 #define FOR_WAITING_GANGS(width, rows) \
-    for (u64 z = 0, y = 0, x = 0, depth = group->extent[2], gang = 0, more = 1; more; \
+    for (u64 z = 0, y = 0, x = 0, depth = group->extent[2], gang = 0, counts = 1, more = 1; more; \
          more = (x += width) < right || (x = 0, (y += rows) < bottom) || (y = 0, ++z < depth), x = OPAQUE(x), gang++)
 
 // Leaves out the gangs after this one in its row.
 #define END_ROW(width) ({ \
     u64 rest = (right - 1 - x) / width; \
-    x += rest * width, gang += rest; \
+    x += rest * width, gang += rest * counts; \
 })
 
 // On the scalar path, work-items that wait for each other are coroutines.

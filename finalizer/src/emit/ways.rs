@@ -201,6 +201,11 @@ impl Statements<'_> {
                     // No index is further from the first than with this stride.
                     tried.push((format!("{test} && {}", unwrapped(&first, 10)), near));
                 }
+                // Narrow elements are gathered in words only if their indexes are small, which the bias below would spoil.
+                if access.extend == Extend::Zero && bytes < 4 && !is_store {
+                    let is_small = format!("LIKELY(!any({mask} & slt_vu32({first_index}, splat_vu32(0))))");
+                    tried.push((is_small, way(Family::Indexed, format!("{first_base}, {first_index}, {scale}"))));
+                }
                 let place = match access.extend {
                     Extend::Zero => format!("{first_base} + ({scale}ull << 31), {first_index} ^ 0x80000000u, {scale}"),
                     _ => format!("{first_base}, {first_index}, {scale}"),
@@ -228,7 +233,8 @@ impl Statements<'_> {
     pub fn may_avoid_gather(&self, value: Value, access: Access) -> Option<bool> {
         let (tried, last) = self.ways(value, access, At::default());
         let usual = if last.family == Family::Wrapped { &tried.last()?.1 } else { &last };
-        let is_guess = last.family != Family::Wrapped && tried.iter().any(|(_, way)| way.family != Family::Spaced);
+        let is_guess = last.family != Family::Wrapped
+            && tried.iter().any(|(_, way)| !matches!(way.family, Family::Spaced | Family::Indexed));
         matches!(usual.family, Family::Indexed | Family::Far).then_some(is_guess)
     }
 }

@@ -10,6 +10,12 @@ use cranelift_entity::PrimaryMap;
 /// Takes a linearized region. Returns whether it changed.
 pub fn end_idle_rows(f: &mut Function, shapes: &Shapes, slots: &PrimaryMap<Slot, SlotData>) -> bool {
     let order = f.reachable();
+    // What only some gangs have set looks uniform, but the others keep something else in its place.
+    let is_partly_set =
+        |value| matches!(f[value].kind, Kind::Restore(slot) if !slots[slot].is_shared) && shapes[value].is_uniform();
+    if f.instructions(&order).any(is_partly_set) {
+        return false;
+    }
     let is_bound = |f: &Function, test: Value| f[test].kind == Kind::Any && only_falls(f, shapes, f[test].args[0], 4);
     if !order.iter().filter_map(|&block| f.blocks[block].end.condition()).any(|test| is_bound(f, test)) {
         return false;
