@@ -107,6 +107,17 @@ impl Module {
         Module { brigs: vec![brig], profile: HSA_PROFILE_FULL, rounding, directives }
     }
 
+    /// Compiles OpenCL C to SPIR-V.
+    pub fn from_opencl(source: &str, options: &str) -> Module {
+        Module::from_brig(crate::program::compile_opencl(source, options))
+    }
+
+    /// Puts the modules of another into the same program.
+    pub fn with(mut self, other: Module) -> Module {
+        self.brigs.extend(other.brigs);
+        self
+    }
+
     /// Puts another module into the same program.
     pub fn linked_with(mut self, definitions: &str) -> Module {
         let text = module_text(definitions).replacen("&test", &format!("&test{}", self.brigs.len()), 1);
@@ -139,7 +150,8 @@ impl Module {
     pub fn try_finalize(&self, config: Config) -> Result<Code, crate::Refusal> {
         let pad = |brig: &Vec<u8>| {
             let mut padded = brig.clone();
-            padded.resize(brig.len().next_multiple_of(16), 0);
+            padded
+                .resize(brig.len().next_multiple_of(if gangway_finalizer::Module::is_spirv(brig) { 1 } else { 16 }), 0);
             Buffer::new(&padded)
         };
         Code::finalize(&Vec::from_iter(self.brigs.iter().map(pad)), self, config)

@@ -28,6 +28,23 @@ fn accepted(call: &'static str, status: hsa_status_t) -> Result<(), Refusal> {
     if status == HSA_STATUS_SUCCESS { Ok(()) } else { Err(Refusal { call, status }) }
 }
 
+const NO_SINK: hsa_ven_gangway_sink_t = hsa_ven_gangway_sink_t { write: None, data: ptr::null_mut() };
+
+pub(crate) fn compile_opencl(source: &str, options: &str) -> Vec<u8> {
+    unsafe extern "C" fn write(bytes: *const c_void, size: usize, data: *mut c_void) {
+        // SAFETY: `data` points to the vector below, and the library passes that many bytes.
+        unsafe { (*data.cast::<Vec<u8>>()).extend(std::slice::from_raw_parts(bytes.cast::<u8>(), size)) };
+    }
+    let (mut module, options, _) = (Vec::new(), CString::new(options).unwrap(), *AGENT);
+    let (sink, text) =
+        (hsa_ven_gangway_sink_t { write: Some(write), data: (&raw mut module).cast() }, source.as_ptr().cast());
+    // SAFETY: every pointer outlives the call.
+    unsafe {
+        must!(hsa_ven_gangway_compile_opencl(text, source.len(), options.as_ptr(), ptr::null(), 0, sink, NO_SINK))
+    };
+    module
+}
+
 /// A code object.
 pub struct Code {
     handle: hsa_code_object_t,
@@ -45,8 +62,13 @@ impl Code {
             must!(hsa_agent_get_info(agent, HSA_AGENT_INFO_ISA, (&raw mut isa).cast()));
             let model = HSA_MACHINE_MODEL_LARGE;
             must!(hsa_ext_program_create(model, profile, rounding, ptr::null(), &raw mut program));
-            let added = modules.iter().try_for_each(|brig| {
-                accepted("hsa_ext_program_add_module", hsa!(hsa_ext_program_add_module(program, brig.pointer().cast())))
+            let added = modules.iter().try_for_each(|module| {
+                let (bytes, start) = (module.to_vec(), module.pointer());
+                if gangway_finalizer::Module::is_spirv(&bytes) {
+                    let status = hsa!(hsa_ven_gangway_program_add_spirv(program, start.cast(), bytes.len(), NO_SINK));
+                    return accepted("hsa_ven_gangway_program_add_spirv", status);
+                }
+                accepted("hsa_ext_program_add_module", hsa!(hsa_ext_program_add_module(program, start.cast())))
             });
             let outcome = added.and_then(|()| {
                 let kind = HSA_CODE_OBJECT_TYPE_PROGRAM;

@@ -1,0 +1,136 @@
+//! Control flow, memory, calls and linking.
+
+use gangway_tests::{Buffer, Config, Grid, Module, assert_same, random_values};
+
+const PRELUDE: &str = "
+    typedef struct { char c; float3 v; int a[3]; } Record;
+    typedef struct __attribute__((packed)) { char c; uint u; } Packed;
+    typedef union { struct { char c; uint u; } padded; ulong whole; } Either;
+    typedef struct Link { struct Link *next; uint value; } Link;
+    constant char *constant names[] = {\"ab\", \"cde\" + 1};
+    constant uint table[4] = {3, 5, 7};
+    global uint cell = 11;
+    global uint *global pointer = &cell;
+    uint elsewhere(uint);
+    Record make(uint i) { Record r = {1, (float3)(1, 2, 3), {i, 2, 3}}; return r; }
+    uint spoil(Record r) { r.a[0] += 5; return r.a[0] + (int)r.v.z; }
+    void bump(uint *p, uint by) { p[1] += by; }
+    uint space(uint *p) { return (to_private(p) != 0) + 2 * (to_local(p) != 0) + 4 * (to_global(p) != 0); }
+    uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+";
+
+/// A work-item's input word, its global ID without the offset, its local ID, and all the input.
+struct Item<'a> {
+    w: u32,
+    i: u32,
+    l: u32,
+    input: &'a [u32],
+}
+
+const OFFSET: u32 = 1000;
+const GROUP: u32 = 48;
+const GROUPS: u32 = 3;
+
+type Case = (&'static str, fn(&Item) -> u32);
+
+/// Each sets `r`, and has `w`, `i` and `l` as in [`Item`]. `scratch` is a local argument.
+const CASES: &[Case] = &[
+    ("r = get_global_id(0) + get_global_size(w % 5) + get_num_groups(0) + get_local_size(7) + get_work_dim();", |it| {
+        it.i + OFFSET + if it.w % 5 == 0 { GROUP * GROUPS } else { 1 } + GROUPS + 2
+    }),
+    ("switch (w % 7) { case 1: r = 4; case 2: r += 5; break; case 5: r = w > 9 && i < 70; break; default: r = 8; }", |it| {
+        [8, 9, 5, 8, 8, u32::from(it.w > 9 && it.i < 70), 8][it.w as usize % 7]
+    }),
+    ("if (w & 1) goto in; for (; r < 20; r += 2) { r += 3; in: r += w >> 30; }", |it| {
+        let first = if it.w & 1 == 1 { (it.w >> 30) + 2 } else { 0 };
+        (first..).step_by(5 + (it.w >> 30) as usize).find(|&r| r >= 20).unwrap()
+    }),
+    ("Record a = make(w), b = a; r = spoil(b) + b.a[0] + a.a[i % 3] + sizeof a;", |it| {
+        (it.w.wrapping_mul(2).wrapping_add(8 + 48)).wrapping_add([it.w, 2, 3][it.i as usize % 3])
+    }),
+    ("Either a, b; a.whole = w; b = a; r = b.whole + ((global Packed *)in)[i % 9].u;", |it| {
+        let at = 5 * (it.i as usize % 9) + 1;
+        it.w.wrapping_add(bytemuck::pod_read_unaligned(&bytemuck::cast_slice(it.input)[at..at + 4]))
+    }),
+    ("Link a = {0, w}, b = {&a, 1}; for (Link *at = i & 1 ? &a : &b; at; at = at->next) r += at->value;", |it| {
+        it.w.wrapping_add(!it.i & 1)
+    }),
+    ("r = names[i & 1][1] + table[w & 3] + table[1] + *pointer;", |it| {
+        u32::from(b"be"[it.i as usize & 1]) + [3, 5, 7, 0][it.w as usize & 3] + 16
+    }),
+    ("uint a[5] = {1, 2}; bump(a + w % 4, i); for (int k = 0; k < 5; k++) r += a[k] * (k + 1);", |it| 5 + it.i * (it.w % 4 + 2)),
+    ("uint own; r = space(i % 3 == 0 ? &own : i % 3 == 1 ? (uint *)scratch : (uint *)out) + 8 * !(uint *)(local uint *)0;", |it| {
+        (1 << (it.i % 3)) + 8
+    }),
+    ("local uint t[48]; t[l] = w; scratch[l] = i; barrier(CLK_LOCAL_MEM_FENCE); r = t[47 - l] + scratch[47 - l];", |it| {
+        let other = it.i - it.l + 47 - it.l;
+        it.input[other as usize].wrapping_add(other)
+    }),
+    ("event_t e = async_work_group_strided_copy(scratch, in, 60, 2, 0); wait_group_events(1, &e); r = scratch[l + 12];", |it| {
+        it.input[2 * (it.l as usize + 12)]
+    }),
+    (
+        "local uint n, most; n = most = 0; barrier(CLK_LOCAL_MEM_FENCE); atomic_inc(&n); atomic_max(&most, i);
+        barrier(CLK_LOCAL_MEM_FENCE); uint old = 0; out[i] = 0;
+        r = n + most + atomic_compare_exchange_strong((global atomic_uint *)out + i, &old, 4) + atomic_xchg(out + i, 0);",
+        |it| GROUP + it.i - it.l + GROUP - 1 + 5,
+    ),
+    ("uchar4 v = vload4(i, (global const uchar *)in).wzyx; v[i & 3] = 1; r = as_uint(v) + vload3(1, in + i % 8).y;", |it| {
+        let mut bytes = it.w.to_be_bytes();
+        bytes[it.i as usize & 3] = 1;
+        u32::from_le_bytes(bytes).wrapping_add(it.input[it.i as usize % 8 + 4])
+    }),
+    ("ushort h[4]; vstore_half2_rtz((float2)(i, 2049.5f), 1, (half *)h); r = vload_half(2, (half *)h) + vload_half(3, (half *)h);", |it| {
+        it.i + 2048
+    }),
+    ("r = convert_uint(convert_float_rtz(w)) + convert_int_rtn(i * -0.5f) + (int)dot(cross((float3)(1, 0, 0), (float3)(0, i, 0)), 1);", |it| {
+        let dropped = 8u32.saturating_sub(it.w.leading_zeros());
+        (it.w >> dropped << dropped).wrapping_sub(it.i.div_ceil(2)).wrapping_add(it.i)
+    }),
+    ("r = elsewhere(w);", |it| it.w ^ 11),
+    ("r = fibonacci(i % 8);", |it| [0, 1, 1, 2, 3, 5, 8, 13][it.i as usize % 8]),
+];
+
+#[test]
+fn kernels_give_what_the_language_says() {
+    let kernels = CASES.iter().enumerate().map(|(number, (body, _))| {
+        format!(
+            "kernel void k{number}(global uint *out, global const uint *in, local uint *scratch) {{
+                uint i = get_global_id(0) - get_global_offset(0), l = get_local_id(0), w = in[i], r = 0;
+                {body}
+                out[i] = r;
+            }}\n"
+        )
+    });
+    let other =
+        Module::from_opencl("extern global uint cell; uint elsewhere(uint x) { return x ^ cell; }", "-cl-std=CL3.0");
+    let module = crate::compile([PRELUDE.into()].into_iter().chain(kernels)).with(other);
+    let (grid, input) = (Grid::new([GROUP * GROUPS], [GROUP]).with_dynamic_group_bytes(512), &random_values(3, 144));
+    for program in module.programs() {
+        for (number, (body, expected)) in CASES.iter().enumerate() {
+            let name = format!("k{number}");
+            let kernel =
+                if body.contains("fibonacci") { program.kernel_on_any_path(&name) } else { program.kernel(&name) };
+            let (words, output) = (Buffer::new(input), Buffer::filled(input.len(), 0_u32));
+            let scratch = kernel.group_bytes().next_multiple_of(128).into();
+            kernel.run(grid, &[OFFSET.into(), 0, 0, 0, output.address(), words.address(), scratch]);
+            let wanted =
+                Vec::from_iter(input.iter().zip(0..).map(|(&w, i)| expected(&Item { w, i, l: i % GROUP, input })));
+            assert_same(&output.to_vec(), &wanted, format!("{body} for {}", program.config()));
+        }
+    }
+}
+
+#[test]
+fn structures_and_vectors_are_passed_by_value() {
+    let source = "typedef struct { char c; long l; short s[3]; } S;
+        kernel void k(global long *out, uchar u, S s, short3 v) { int i = get_global_id(0); out[i] = u + s.c + s.l + s.s[i] * v[i]; }";
+    for program in Module::from_opencl(source, "").programs_for(Config::pair(0)) {
+        let output = Buffer::filled(3, 0_i64);
+        let (shorts, factors) = (0x0003_0002_0001, 0xffff_0014_000a);
+        program
+            .kernel("k")
+            .run(Grid::new([3], [3]), &[0, 0, 0, 0, output.address(), 200, 0xff, 1 << 40, shorts, factors]);
+        assert_eq!(output.to_vec(), [10, 40, -3].map(|product| product + 199 + (1 << 40)));
+    }
+}
