@@ -47,6 +47,8 @@ pub struct KernelSource {
 pub struct Unit {
     /// How floating-point operations round unless they are [`Kind::Rounded`](super::Kind::Rounded).
     pub rounding: Rounding,
+    /// Whether its compiler may have left all optimizing to us.
+    pub is_unoptimized: bool,
     pub kernels: Vec<KernelSource>,
     pub indirect_functions: Vec<(SymbolName, FunctionId)>,
     pub routines: PrimaryMap<FunctionId, Routine>,
@@ -62,6 +64,7 @@ impl Unit {
         let (kernels, indirect_functions, routines, objects, variables, file_indexes) = Default::default();
         Unit {
             rounding,
+            is_unoptimized: false,
             kernels,
             indirect_functions,
             routines,

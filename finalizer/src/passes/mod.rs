@@ -3,6 +3,7 @@
 mod address;
 mod canonical;
 mod divergence;
+mod flatten;
 mod frame;
 mod idle;
 mod induction;
@@ -17,10 +18,13 @@ mod range;
 mod regions;
 mod resolve;
 mod retype;
+mod reuse;
 mod shape;
 mod simplify;
 mod spin;
 mod transpose;
+mod unroll;
+mod values;
 mod widen;
 
 pub use canonical::canonicalize;
@@ -39,8 +43,7 @@ use divergence::divergent_exits;
 use gangway_code_object::{Debug, Target};
 use simplify::simplify;
 use std::collections::BTreeSet;
-
-const MAX_INDIRECTION: usize = 6;
+use values::to_values;
 
 /// A function that is not inlined. It runs one work-item at a time.
 pub type Callee = (FunctionId, Function);
@@ -130,6 +133,9 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
     let graph = CallGraph::new(unit, kernel);
     let kept = inline::choose_kept(unit, &graph, options.debug == Debug::Full);
     let (f, mut functions) = (&mut to_values(unit, kernel, &kept)?, callees(unit, &kept)?);
+    if unit.is_unoptimized && options.vectorize && !options.check && options.debug != Debug::Full {
+        values::optimize(f, unit, kept.is_empty())?;
+    }
     let frame = frame::assign_offsets(f, &mut functions, &unit.objects)?;
     tidy(f, finish_callees(&mut functions)?)?;
 
@@ -177,26 +183,6 @@ pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result
         frame::open_frame(f, &Default::default(), &unit.objects)?;
     }
     finish_callees(&mut functions).map(|_| functions)
-}
-
-/// A kernel or function with its callees inlined, and values for its registers and what private memory allows.
-fn to_values(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Result<Function> {
-    let mut f = inline::inline(unit, root, kept)?;
-    verify(&f, "inlining")?;
-    run(&mut f, "promoting registers", promote)?;
-    run(&mut f, "simplifying", simplify)?;
-    // A variable that becomes a value may have held the address of another.
-    for _ in 0..MAX_INDIRECTION {
-        let resolved = run(&mut f, "resolving addresses", |f| resolve::resolve_addresses(f, &unit.variables))?;
-        if resolved {
-            run(&mut f, "simplifying", simplify)?;
-        }
-        if !run(&mut f, "promoting private variables", |f| frame::promote_objects(f, &unit.objects, kept.is_empty()))? {
-            break;
-        }
-        run(&mut f, "simplifying", simplify)?;
-    }
-    Ok(f)
 }
 
 fn callees(unit: &Unit, kept: &BTreeSet<FunctionId>) -> Result<Vec<Callee>> {

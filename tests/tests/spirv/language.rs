@@ -87,6 +87,19 @@ const CASES: &[Case] = &[
         let dropped = 8u32.saturating_sub(it.w.leading_zeros());
         (it.w >> dropped << dropped).wrapping_sub(it.i.div_ceil(2)).wrapping_add(it.i)
     }),
+    (
+        "uint a[4][3], b[3]; for (int k = 2; k >= 0; k--) b[k] = w >> k;
+        for (int j = 0; j != 4; j++) for (uint k = 0; k <= 2; k++) a[j][k] = k < j ? b[k] : i;
+        for (uint n = 0; n < i % 3; n++) for (int j = 0; j < 12; j += 2) { if (j == w % 16) break; r = r * 3 + a[j / 3][j % 3]; }",
+        |it| {
+            let turn = || (0..12).step_by(2).take_while(|&j| j != it.w % 16).map(|j| if j % 3 < j / 3 { it.w >> (j % 3) } else { it.i });
+            (0..it.i % 3).flat_map(|_| turn()).fold(0, |r: u32, next| r.wrapping_mul(3).wrapping_add(next))
+        },
+    ),
+    ("out[i] = 1; r = out[i]; ((uint *)out)[i] = w; r += out[i] > 7 && (l < 3 || out[i] & 1) ? out[i] / 2 : l > 9 ? 5 : i;", |it| {
+        let otherwise = if it.l > 9 { 5 } else { it.i };
+        1 + if it.w > 7 && (it.l < 3 || it.w & 1 == 1) { it.w / 2 } else { otherwise }
+    }),
     ("r = elsewhere(w);", |it| it.w ^ 11),
     ("r = fibonacci(i % 8);", |it| [0, 1, 1, 2, 3, 5, 8, 13][it.i as usize % 8]),
 ];
@@ -133,4 +146,17 @@ fn structures_and_vectors_are_passed_by_value() {
             .run(Grid::new([3], [3]), &[0, 0, 0, 0, output.address(), 200, 0xff, 1 << 40, shorts, factors]);
         assert_eq!(output.to_vec(), [10, 40, -3].map(|product| product + 199 + (1 << 40)));
     }
+}
+
+#[test]
+fn arrays_of_short_loops_and_generic_pointers_to_variables_need_no_memory() {
+    let module = crate::compile(["void add(float *to, float x) { *to += x; }
+        kernel void k(global float *out, int n) {
+            float sums[2][4] = {0};
+            for (int k = 0; k < n; k++) for (int y = 0; y < 2; y++) for (int x = 0; x < 4; x++) add(&sums[y][x], out[k + x] * y);
+            for (int x = 0; x < 8; x++) out[x] = sums[x / 4][x % 4];
+        }"
+    .into()]);
+    let program = module.finalize(Config::best());
+    assert_eq!(program.attribute("k", hsa_sys::HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE), 0);
 }
