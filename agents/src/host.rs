@@ -30,7 +30,7 @@ impl Agent for HostAgent {
     }
 
     fn load(&self, _: &CodeObject) -> Result<Box<dyn LoadedCode>> {
-        Err(Error::INCOMPATIBLE_ARGUMENTS.because("with GANGWAY_DEVICE_TYPE=gpu, the CPU agent takes no kernels"))
+        Err(Error::INCOMPATIBLE_ARGUMENTS.because("with this GANGWAY_DEVICE_TYPE, the CPU agent takes no kernels"))
     }
 
     fn serve(&self, _: Arc<Queue>, _: Arc<Table<Kernel>>) -> Result<JoinHandle<()>> {

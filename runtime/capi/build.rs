@@ -11,9 +11,10 @@ fn main() -> io::Result<()> {
     let script = out.join("versions.map");
     std::fs::write(&script, "ROCR_1 { };\n")?;
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-link-arg-cdylib=-Wl,--version-script={}", script.display());
+    // Cargo would pass `rustc-link-arg-cdylib` on to the OpenCL driver, which must not get this SONAME.
+    println!("cargo::rustc-link-arg=-Wl,--version-script={}", script.display());
     // Unloading the library would pull the code from under its threads.
-    println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,{SONAME},-z,nodelete");
+    println!("cargo::rustc-link-arg=-Wl,-soname,{SONAME},-z,nodelete");
 
     // Cargo allows no hyphen in a library's name, so the real names are links to the file that it is about to make.
     let profile = out.ancestors().nth(3).expect("OUT_DIR is PROFILE/build/PACKAGE/out");

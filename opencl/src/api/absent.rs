@@ -1,0 +1,98 @@
+//! The optional features that the device lacks, and what the specification has their calls and attributes say.
+
+use super::prelude::*;
+use crate::schedule::Queue;
+
+pub fn attribute(name: cl_device_info, info: Info) -> Result {
+    match name {
+        CL_DEVICE_IMAGE_SUPPORT
+        | CL_DEVICE_PIPE_SUPPORT
+        | CL_DEVICE_ERROR_CORRECTION_SUPPORT
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
+        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => info.set_bool(false),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS
+        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
+        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
+        | CL_DEVICE_MAX_PIPE_ARGS
+        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
+        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
+        | CL_DEVICE_MAX_NUM_SUB_GROUPS
+        | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => info.set::<cl_uint>(0),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH
+        | CL_DEVICE_IMAGE2D_MAX_HEIGHT
+        | CL_DEVICE_IMAGE3D_MAX_WIDTH
+        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
+        | CL_DEVICE_IMAGE3D_MAX_DEPTH
+        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
+        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.set::<usize>(0),
+        CL_DEVICE_HALF_FP_CONFIG
+        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
+        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
+        | CL_DEVICE_PARTITION_AFFINITY_DOMAIN => info.set::<cl_bitfield>(0),
+        CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => info.set::<cl_device_partition_property>(0),
+        CL_DEVICE_PARENT_DEVICE => info.set::<Raw>(null_mut()),
+        CL_DEVICE_BUILT_IN_KERNELS => info.set_text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => info.set_versions([]),
+        _ => Err(CL_INVALID_VALUE),
+    }
+}
+
+#[entry_point]
+fn clGetSupportedImageFormats(
+    _: Arc<Context>,
+    flags: cl_mem_flags,
+    kind: cl_mem_object_type,
+    room: cl_uint,
+    formats: *mut cl_image_format,
+    count: Out<cl_uint>,
+) -> Result {
+    crate::buffer::check_flags(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
+    let is_image = (CL_MEM_OBJECT_IMAGE2D..=CL_MEM_OBJECT_IMAGE1D_BUFFER).contains(&kind);
+    require(is_image && (room != 0 || formats.is_null()), CL_INVALID_VALUE).map(|()| count.set(0))
+}
+
+/// No way to partition the device is supported.
+#[entry_point]
+fn clCreateSubDevices(_: &Device, _: *const cl_device_partition_property, _: Listing) -> Result {
+    Err(CL_INVALID_VALUE)
+}
+
+/// No name is that of a built-in kernel.
+#[entry_point]
+fn clCreateProgramWithBuiltInKernels(_: Arc<Context>, devices: List<Raw>, _: *const c_char) -> Created<Raw> {
+    devices.check_devices().and(Err(CL_INVALID_VALUE))
+}
+
+/// Only OpenCL 1.0 could change a queue.
+#[entry_point]
+fn clSetCommandQueueProperty(_: Arc<Queue>, _: cl_command_queue_properties, _: bool, _: *mut cl_bitfield) -> Result {
+    Err(CL_INVALID_OPERATION)
+}
+
+/// A function for a slot of the dispatch table, which always fails. The letters stand for its parameters, whose types
+/// come from the slot. With `errcode` it returns null, and has one more parameter for the status.
+macro_rules! refusal {
+    ($status:expr, $($parameter:ident)*) => {{
+        extern "C" fn refuse<$($parameter),*>($(_: $parameter),*) -> cl_int {
+            $status
+        }
+        Some(refuse)
+    }};
+    ($status:expr, $($parameter:ident)*, errcode) => {{
+        unsafe extern "C" fn refuse<$($parameter),*>($(_: $parameter,)* place: *mut cl_int) -> Raw {
+            // SAFETY: the program has lent the place.
+            unsafe { $crate::api::boundary::hand_out(Err::<Raw, _>($status), place) }
+        }
+        Some(refuse)
+    }};
+}
+pub(super) use refusal;

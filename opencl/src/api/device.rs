@@ -1,0 +1,164 @@
+//! The device and its attributes.
+
+use super::platform;
+use super::prelude::*;
+use crate::device::ALIGNMENT;
+
+const C_VERSIONS: [(u32, u32); 4] = [(1, 0), (1, 1), (1, 2), (3, 0)];
+const C_FEATURES: [&str; 8] = [
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_int64",
+    "__opencl_c_program_scope_global_variables",
+];
+/// Of SPIR-V 1.
+const IL_MINOR_VERSIONS: [u32; 5] = [0, 1, 2, 3, 4];
+
+const FLOATS: cl_device_fp_config =
+    CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+const ATOMICS: cl_device_atomic_capabilities = CL_DEVICE_ATOMIC_ORDER_RELAXED
+    | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
+    | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
+    | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+    | CL_DEVICE_ATOMIC_SCOPE_DEVICE
+    | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+const SVM: cl_device_svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
+    | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+    | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
+    | CL_DEVICE_SVM_ATOMICS;
+pub const QUEUE_PROPERTIES: cl_command_queue_properties =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+/// Promises and not limits: constants, variables and `printf`'s output are ordinary memory.
+const GENEROUS_SIZE: usize = 16 << 20;
+const PARAMETERS_SIZE: usize = 4096;
+
+#[entry_point]
+fn clGetDeviceIDs(_: Platform, types: cl_device_type, devices: Listing) -> Result {
+    devices.check_purpose()?;
+    // Programs read the count even if the call fails.
+    let device = Device::of_type(types);
+    devices.set(device.iter().map(|_| Device::raw())).and(device.map(drop))
+}
+
+#[entry_point]
+fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result {
+    let agent = &device.agent;
+    match name {
+        CL_DEVICE_TYPE => info.set(device.kind()),
+        CL_DEVICE_PLATFORM => info.set(Platform::raw()),
+        CL_DEVICE_NAME => info.set_text(&agent.name),
+        CL_DEVICE_VENDOR => info.set_text(&agent.vendor),
+        CL_DEVICE_VENDOR_ID => info.set::<cl_uint>(pci_vendor(&agent.vendor)),
+        CL_DEVICE_MAX_COMPUTE_UNITS => info.set(agent.threads),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => info.set(agent.megahertz),
+        CL_DEVICE_MAX_WORK_GROUP_SIZE => info.set(agent.group_max_size),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => info.set_all(&[agent.group_max_size; 3]),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => info.set(vector_size() as usize / 4),
+        CL_DEVICE_PROFILING_TIMER_RESOLUTION => info.set(agent.tick as usize),
+        CL_DEVICE_GLOBAL_MEM_SIZE => info.set(agent.memory_size as cl_ulong),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.set(device.allocation_max_size() as cl_ulong),
+        CL_DEVICE_LOCAL_MEM_SIZE => info.set(device.local_memory_size() as cl_ulong),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => info.set(cl_ulong::from(agent.cache_size)),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => info.set(agent.cache_line_size),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => info.set(vector_size()),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => info.set(vector_size() / 2),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => info.set(vector_size() / 4),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => info.set(vector_size() / 8),
+        _ => constant(name, info),
+    }
+}
+
+/// The attributes that are the same on every machine.
+fn constant(name: cl_device_info, info: Info) -> Result {
+    match name {
+        CL_DEVICE_PROFILE => info.set_text(platform::PROFILE),
+        CL_DEVICE_VERSION => info.set_text(platform::VERSION),
+        CL_DEVICE_NUMERIC_VERSION => info.set(make_version(3, 0, 0)),
+        CL_DRIVER_VERSION => info.set_text(env!("CARGO_PKG_VERSION")),
+        // This is how a driver says that it has no certificate.
+        CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => info.set_text("v0000-01-01-00"),
+        CL_DEVICE_EXTENSIONS => platform::extensions(info),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => platform::extensions_with_versions(info),
+        CL_DEVICE_OPENCL_C_VERSION => info.set_text("OpenCL C 1.2 Gangway"),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            info.set_versions(C_VERSIONS.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))))
+        }
+        CL_DEVICE_OPENCL_C_FEATURES => info.set_versions(C_FEATURES.map(|name| (name, make_version(3, 0, 0)))),
+        CL_DEVICE_IL_VERSION => info.set_text(IL_MINOR_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}")).join(" ")),
+        CL_DEVICE_ILS_WITH_VERSION => {
+            info.set_versions(IL_MINOR_VERSIONS.map(|minor| ("SPIR-V", make_version(1, minor, 0))))
+        }
+        CL_DEVICE_SINGLE_FP_CONFIG => info.set(FLOATS | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+        CL_DEVICE_DOUBLE_FP_CONFIG => info.set(FLOATS | CL_FP_DENORM),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => info.set(ATOMICS),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => info.set(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
+        CL_DEVICE_SVM_CAPABILITIES => info.set(SVM),
+        CL_DEVICE_EXECUTION_CAPABILITIES => info.set(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => info.set(QUEUE_PROPERTIES),
+        CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => info.set::<cl_uint>(3),
+        CL_DEVICE_ADDRESS_BITS => info.set::<cl_uint>(usize::BITS),
+        CL_DEVICE_ENDIAN_LITTLE => info.set_bool(cfg!(target_endian = "little")),
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN => info.set(ALIGNMENT as cl_uint * 8),
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => info.set(ALIGNMENT as cl_uint),
+        CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => info.set(CL_READ_WRITE_CACHE),
+        CL_DEVICE_LOCAL_MEM_TYPE => info.set(CL_GLOBAL),
+        CL_DEVICE_MAX_PARAMETER_SIZE => info.set(PARAMETERS_SIZE),
+        CL_DEVICE_MAX_CONSTANT_ARGS => info.set::<cl_uint>(64),
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => info.set(GENEROUS_SIZE as cl_ulong),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
+        | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
+        | CL_DEVICE_PRINTF_BUFFER_SIZE => info.set(GENEROUS_SIZE),
+        // The vectors are made of work-items, so a kernel gains nothing from wider types.
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE => info.set::<cl_uint>(1),
+        CL_DEVICE_REFERENCE_COUNT => info.set::<cl_uint>(1),
+        CL_DEVICE_AVAILABLE
+        | CL_DEVICE_COMPILER_AVAILABLE
+        | CL_DEVICE_LINKER_AVAILABLE
+        | CL_DEVICE_HOST_UNIFIED_MEMORY
+        | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => info.set_bool(true),
+        // Zero stands for each type's own alignment.
+        CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => info.set::<cl_uint>(0),
+        _ => super::absent::attribute(name, info),
+    }
+}
+
+fn pci_vendor(name: &str) -> cl_uint {
+    [("Intel", 0x8086), ("AMD", 0x1022)].into_iter().find(|(part, _)| name.contains(part)).map_or(0, |(_, id)| id)
+}
+
+/// The bytes of the processor's widest registers.
+fn vector_size() -> cl_uint {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        return if is_x86_feature_detected!("avx512f") { 64 } else { 32 };
+    }
+    16
+}
+
+/// The one device is never counted.
+#[entry_point]
+fn clRetainDevice(_: &Device) -> Result {
+    Ok(())
+}
+
+#[entry_point]
+fn clGetDeviceAndHostTimer(device: &Device, device_time: Out<cl_ulong>, host_time: Out<cl_ulong>) -> Result {
+    require(device_time.is_wanted() && host_time.is_wanted(), CL_INVALID_VALUE)?;
+    let now = device.agent.now();
+    [device_time, host_time].iter().for_each(|time| time.set(now));
+    Ok(())
+}
+
+#[entry_point]
+fn clGetHostTimer(device: &Device, time: Out<cl_ulong>) -> Result {
+    require(time.is_wanted(), CL_INVALID_VALUE).map(|()| time.set(device.agent.now()))
+}

@@ -1,0 +1,130 @@
+//! Kernels and their arguments.
+
+use super::prelude::*;
+use crate::buffer::Buffer;
+use crate::hsa::{Argument, ArgumentKind};
+use crate::kernel::Kernel;
+use crate::program::{Origin, Program};
+use hsa_sys::{
+    HSA_VEN_GANGWAY_QUALIFIER_CONST, HSA_VEN_GANGWAY_QUALIFIER_RESTRICT, HSA_VEN_GANGWAY_QUALIFIER_VOLATILE,
+};
+
+#[entry_point]
+fn clCreateKernel(program: Arc<Program>, name: Option<&CStr>) -> Created<Arc<Kernel>> {
+    let name = name.ok_or(CL_INVALID_VALUE)?.to_bytes();
+    program.with_executable(|executable, attachment| {
+        let code = executable.kernels.iter().find(|code| code.name.as_bytes() == name).ok_or(CL_INVALID_KERNEL_NAME)?;
+        Ok(Kernel::new(attachment.clone(), code.clone()))
+    })
+}
+
+#[entry_point]
+fn clCreateKernelsInProgram(program: Arc<Program>, kernels: Listing) -> Result {
+    program.with_executable(|executable, attachment| {
+        kernels.set(executable.kernels.iter().map(|code| Kernel::new(attachment.clone(), code.clone()).retain()))
+    })
+}
+
+#[entry_point]
+fn clCloneKernel(kernel: Arc<Kernel>) -> Created<Arc<Kernel>> {
+    Ok(kernel.duplicate())
+}
+
+#[entry_point]
+unsafe fn clSetKernelArg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: *const c_void) -> Result {
+    let argument = kernel.argument(index)?;
+    if argument.kind == ArgumentKind::Local {
+        return require(value.is_null(), CL_INVALID_ARG_VALUE).and_then(|()| kernel.set_local_size(index, size));
+    }
+    require(size == argument.size, CL_INVALID_ARG_SIZE)?;
+    // SAFETY: the program passes that many bytes.
+    let bytes = unsafe { slice(value.cast::<u8>(), size) };
+    if argument.kind == ArgumentKind::Value {
+        return kernel.set_bytes(index, bytes.ok_or(CL_INVALID_ARG_VALUE)?);
+    }
+    match bytes.and_then(<[u8]>::first_chunk).map_or(0, |&handle| usize::from_ne_bytes(handle)) {
+        0 => kernel.set_bytes(index, &0usize.to_ne_bytes()),
+        handle => kernel.set_buffer(index, &Buffer::from_raw(handle as Raw)?),
+    }
+}
+
+#[entry_point]
+fn clSetKernelArgSVMPointer(kernel: Arc<Kernel>, index: cl_uint, address: *const c_void) -> Result {
+    let is_pointer = [ArgumentKind::Global, ArgumentKind::Constant].contains(&kernel.argument(index)?.kind);
+    require(is_pointer, CL_INVALID_ARG_VALUE).and_then(|()| kernel.set_bytes(index, &(address as usize).to_ne_bytes()))
+}
+
+/// A kernel can use any memory without being told.
+#[entry_point]
+fn clSetKernelExecInfo(_: Arc<Kernel>, name: cl_kernel_exec_info, size: usize, value: *const c_void) -> Result {
+    let is_valid = match name {
+        CL_KERNEL_EXEC_INFO_SVM_PTRS => size.is_multiple_of(size_of::<Raw>()),
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => size == size_of::<cl_bool>(),
+        _ => false,
+    };
+    require(is_valid && (size == 0 || !value.is_null()), CL_INVALID_VALUE)
+}
+
+#[entry_point]
+fn clGetKernelInfo(kernel: Arc<Kernel>, name: cl_kernel_info, info: Info) -> Result {
+    let is_from_source = matches!(kernel.program().origin, Origin::Source(_) | Origin::Link);
+    match name {
+        CL_KERNEL_FUNCTION_NAME => info.set_text(&kernel.code.name),
+        CL_KERNEL_NUM_ARGS => info.set(kernel.code.arguments.len() as cl_uint),
+        CL_KERNEL_REFERENCE_COUNT => info.set(kernel.references()),
+        CL_KERNEL_CONTEXT => info.set(kernel.program().context.raw()),
+        CL_KERNEL_PROGRAM => info.set(kernel.program().raw()),
+        CL_KERNEL_ATTRIBUTES => info.set_text(if is_from_source { &kernel.code.attributes } else { "" }),
+        _ => Err(CL_INVALID_VALUE),
+    }
+}
+
+#[entry_point]
+fn clGetKernelWorkGroupInfo(kernel: Arc<Kernel>, device: Raw, name: cl_kernel_work_group_info, info: Info) -> Result {
+    let device = if device.is_null() { Device::get() } else { Device::from_raw(device) }?;
+    let (code, most) = (&kernel.code, device.agent.group_max_size);
+    match name {
+        CL_KERNEL_WORK_GROUP_SIZE => {
+            info.set(code.required_group_size.map_or(most, |it| most.min(it.iter().product())))
+        }
+        CL_KERNEL_COMPILE_WORK_GROUP_SIZE => info.set_all(&code.required_group_size.unwrap_or_default()),
+        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => info.set(code.preferred_multiple[0] as usize),
+        CL_KERNEL_LOCAL_MEM_SIZE => info.set(kernel.local_memory_size() as cl_ulong),
+        CL_KERNEL_PRIVATE_MEM_SIZE => info.set(cl_ulong::from(code.private_segment_size)),
+        _ => Err(CL_INVALID_VALUE),
+    }
+}
+
+#[entry_point]
+fn clGetKernelArgInfo(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_info, info: Info) -> Result {
+    let argument = kernel.argument(index)?;
+    require(!argument.type_name.is_empty(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
+    match name {
+        CL_KERNEL_ARG_NAME => info.set_text(&argument.name),
+        CL_KERNEL_ARG_TYPE_NAME => info.set_text(&argument.type_name),
+        CL_KERNEL_ARG_TYPE_QUALIFIER => info.set(qualifiers(argument)),
+        CL_KERNEL_ARG_ACCESS_QUALIFIER => info.set(CL_KERNEL_ARG_ACCESS_NONE),
+        CL_KERNEL_ARG_ADDRESS_QUALIFIER => info.set(match argument.kind {
+            ArgumentKind::Value => CL_KERNEL_ARG_ADDRESS_PRIVATE,
+            ArgumentKind::Global => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+            ArgumentKind::Constant => CL_KERNEL_ARG_ADDRESS_CONSTANT,
+            ArgumentKind::Local => CL_KERNEL_ARG_ADDRESS_LOCAL,
+        }),
+        _ => Err(CL_INVALID_VALUE),
+    }
+}
+
+/// Only pointers have any.
+fn qualifiers(argument: &Argument) -> cl_kernel_arg_type_qualifier {
+    let all = [
+        (HSA_VEN_GANGWAY_QUALIFIER_CONST, CL_KERNEL_ARG_TYPE_CONST),
+        (HSA_VEN_GANGWAY_QUALIFIER_RESTRICT, CL_KERNEL_ARG_TYPE_RESTRICT),
+        (HSA_VEN_GANGWAY_QUALIFIER_VOLATILE, CL_KERNEL_ARG_TYPE_VOLATILE),
+    ];
+    let own = match argument.kind {
+        ArgumentKind::Value => 0,
+        ArgumentKind::Constant => argument.qualifiers | HSA_VEN_GANGWAY_QUALIFIER_CONST,
+        ArgumentKind::Global | ArgumentKind::Local => argument.qualifiers,
+    };
+    all.into_iter().filter(|(bit, _)| own & bit != 0).map(|(_, bit)| bit).sum()
+}

@@ -1,0 +1,65 @@
+//! Commands that run kernels.
+
+use super::prelude::*;
+use crate::buffer::Buffer;
+use crate::kernel::Kernel;
+use crate::range::NdRange;
+use crate::schedule::{Queue, Work};
+
+#[entry_point]
+unsafe fn clEnqueueNDRangeKernel(
+    queue: Arc<Queue>,
+    kernel: Arc<Kernel>,
+    dimensions: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    local: *const usize,
+    events: Events,
+) -> Result {
+    queue.context.require_same(&kernel.program().context)?;
+    require((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
+    let read = |sizes: *const usize, unused: usize| {
+        // SAFETY: the program passes one for each dimension.
+        let sizes = unsafe { slice(sizes, dimensions as usize) }?;
+        Some([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(unused)))
+    };
+    let (offset, global) = (read(offset, 0).unwrap_or_default(), read(global, 1).unwrap_or_default());
+    let range = NdRange { dimensions: dimensions as u16, offset, global, local: read(local, 1) };
+    events.enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, kernel.launch(&range)?)
+}
+
+#[entry_point]
+fn clEnqueueTask(queue: Arc<Queue>, kernel: Arc<Kernel>, events: Events) -> Result {
+    queue.context.require_same(&kernel.program().context)?;
+    events.enqueue(&queue, CL_COMMAND_TASK, kernel.launch(&NdRange::TASK)?)
+}
+
+#[entry_point]
+unsafe fn clEnqueueNativeKernel(
+    queue: Arc<Queue>,
+    function: Option<unsafe extern "C" fn(*mut c_void)>,
+    arguments: *mut c_void,
+    size: usize,
+    buffers: List<Raw>,
+    places: *mut *const c_void,
+    events: Events,
+) -> Result {
+    let function = function.ok_or(CL_INVALID_VALUE)?;
+    require(arguments.is_null() == (size == 0) && places.is_null() == buffers.0.is_empty(), CL_INVALID_VALUE)?;
+    // SAFETY: the program passes that many bytes, and a place among them for each buffer.
+    let (bytes, places) = unsafe { (slice(arguments.cast::<u8>(), size), slice(places, buffers.0.len())) };
+    let mut copy = crate::hsa::Kernarg::new(bytes.unwrap_or_default());
+    let buffers: Vec<Arc<Buffer>> = buffers.objects()?;
+    for (buffer, place) in buffers.iter().zip(places.unwrap_or_default()) {
+        queue.context.require_same(&buffer.context)?;
+        let offset = place.addr().wrapping_sub(arguments.addr());
+        require(offset < size && size_of::<usize>() <= size - offset, CL_INVALID_VALUE)?;
+        copy.write(offset, &buffer.address.to_ne_bytes());
+    }
+    let work = Work::foreign(move || {
+        // SAFETY: the program gave the function for this call.
+        unsafe { function(if size == 0 { null_mut() } else { copy.as_mut_ptr() }) };
+        drop(buffers);
+    });
+    events.enqueue(&queue, CL_COMMAND_NATIVE_KERNEL, work)
+}

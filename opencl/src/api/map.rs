@@ -1,0 +1,63 @@
+//! Commands that would move a buffer on another device. Here they only keep their place in the order.
+
+use super::prelude::*;
+use crate::buffer::Buffer;
+use crate::schedule::{Queue, Work};
+
+pub fn check_map_flags(flags: cl_map_flags) -> Result {
+    require(flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE)
+}
+
+pub fn check_migration_flags(flags: cl_mem_migration_flags) -> Result {
+    require(flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) == 0, CL_INVALID_VALUE)
+}
+
+fn keeping(memory: impl Send + 'static) -> Work {
+    Work::transfer(0, memory, || {})
+}
+
+#[entry_point]
+fn clEnqueueMapBuffer(
+    queue: Arc<Queue>,
+    buffer: Arc<Buffer>,
+    is_blocking: bool,
+    flags: cl_map_flags,
+    offset: usize,
+    size: usize,
+    events: Events,
+) -> Created<Raw> {
+    queue.context.require_same(&buffer.context)?;
+    check_map_flags(flags)?;
+    require(size != 0, CL_INVALID_VALUE)?;
+    let address = buffer.address_of(offset, size)?;
+    if flags & CL_MAP_READ != 0 {
+        buffer.check_host_read()?;
+    }
+    if flags & !CL_MAP_READ != 0 {
+        buffer.check_host_write()?;
+    }
+    events.blocking(is_blocking).enqueue(&queue, CL_COMMAND_MAP_BUFFER, keeping(buffer.clone()))?;
+    buffer.map(address);
+    Ok(address as Raw)
+}
+
+#[entry_point]
+fn clEnqueueUnmapMemObject(queue: Arc<Queue>, buffer: Arc<Buffer>, address: Raw, events: Events) -> Result {
+    queue.context.require_same(&buffer.context)?;
+    buffer.unmap(address as usize)?;
+    let outcome = events.enqueue(&queue, CL_COMMAND_UNMAP_MEM_OBJECT, keeping(buffer.clone()));
+    outcome.inspect_err(|_| buffer.map(address as usize))
+}
+
+#[entry_point]
+fn clEnqueueMigrateMemObjects(
+    queue: Arc<Queue>,
+    buffers: List<Raw>,
+    flags: cl_mem_migration_flags,
+    events: Events,
+) -> Result {
+    let buffers: Vec<Arc<Buffer>> = buffers.not_empty()?.objects()?;
+    buffers.iter().try_for_each(|buffer| queue.context.require_same(&buffer.context))?;
+    check_migration_flags(flags)?;
+    events.enqueue(&queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, keeping(buffers))
+}

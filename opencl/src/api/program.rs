@@ -1,0 +1,111 @@
+//! Making programs, and asking about them.
+
+use super::prelude::*;
+use crate::program::{Binary, Module, Origin, Program};
+use crate::thread::lock;
+
+#[entry_point]
+unsafe fn clCreateProgramWithSource(
+    context: Arc<Context>,
+    count: cl_uint,
+    strings: *mut *const c_char,
+    lengths: *const usize,
+) -> Created<Arc<Program>> {
+    // SAFETY: the program passes that many of each.
+    let (strings, lengths) = unsafe { (slice(strings, count as usize), slice(lengths, count as usize)) };
+    let mut source = Vec::new();
+    for (index, &string) in strings.filter(|all| !all.is_empty()).ok_or(CL_INVALID_VALUE)?.iter().enumerate() {
+        require(!string.is_null(), CL_INVALID_VALUE)?;
+        // SAFETY: a string has its length, or else ends in a NUL.
+        let text = unsafe {
+            match lengths.map_or(0, |lengths| lengths[index]) {
+                0 => CStr::from_ptr(string).to_bytes(),
+                length => std::slice::from_raw_parts(string.cast(), length),
+            }
+        };
+        // Many programs count the NUL too.
+        source.extend(text.iter().take_while(|&&byte| byte != 0));
+    }
+    Ok(Program::new(context, Origin::Source(source)))
+}
+
+#[entry_point]
+unsafe fn clCreateProgramWithIL(context: Arc<Context>, il: *const c_void, size: usize) -> Created<Arc<Program>> {
+    // SAFETY: the program passes that many bytes.
+    let given = unsafe { slice(il.cast::<u8>(), size) }.filter(|il| !il.is_empty()).ok_or(CL_INVALID_VALUE)?;
+    let module = Module::parse(given).ok_or_else(|| because(CL_INVALID_VALUE, "the IL is no whole SPIR-V module"))?;
+    Ok(Program::new(context, Origin::Il { given: given.to_vec(), specialized: module.into() }))
+}
+
+#[entry_point]
+unsafe fn clCreateProgramWithBinary(
+    context: Arc<Context>,
+    devices: List<Raw>,
+    sizes: *const usize,
+    binaries: *mut *const u8,
+    statuses: *mut cl_int,
+) -> Created<Arc<Program>> {
+    devices.not_empty()?.check_devices()?;
+    require(!sizes.is_null() && !binaries.is_null(), CL_INVALID_VALUE)?;
+    let read = |index: usize| {
+        // SAFETY: the program passes a binary and its size for each device.
+        let bytes = unsafe { slice(*binaries.add(index), *sizes.add(index)) }.filter(|bytes| !bytes.is_empty());
+        let binary = bytes.ok_or(CL_INVALID_VALUE).and_then(|bytes| {
+            Binary::decode(bytes).map_err(|why| because(CL_INVALID_BINARY, format_args!("a program's binary {why}")))
+        });
+        if !statuses.is_null() {
+            // SAFETY: it has lent a place for each too.
+            unsafe { statuses.add(index).write(binary.as_ref().err().copied().unwrap_or(CL_SUCCESS)) };
+        }
+        binary
+    };
+    // The list can only name the one device again and again.
+    let mut all: Vec<_> = Vec::from_iter((0..devices.0.len()).map(read)).into_iter().collect::<Result<_>>()?;
+    Ok(Program::new(context, Origin::Binary(Arc::new(all.swap_remove(0)))))
+}
+
+#[entry_point]
+unsafe fn clSetProgramSpecializationConstant(
+    program: Arc<Program>,
+    id: cl_uint,
+    size: usize,
+    value: *const c_void,
+) -> Result {
+    let Origin::Il { specialized, .. } = &program.origin else { return Err(CL_INVALID_PROGRAM) };
+    // SAFETY: the program passes that many bytes.
+    lock(specialized).specialize(id, unsafe { slice(value.cast(), size) }.ok_or(CL_INVALID_VALUE)?)
+}
+
+#[entry_point]
+unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: Info) -> Result {
+    let binary = || program.last_build().binary.as_ref().map(|binary| binary.encode()).unwrap_or_default();
+    let names = || program.with_executable(|code, _| Ok(Vec::from_iter(code.kernels.iter().map(|it| it.name.clone()))));
+    match (name, &program.origin) {
+        (CL_PROGRAM_REFERENCE_COUNT, _) => info.set(program.references()),
+        (CL_PROGRAM_CONTEXT, _) => info.set(program.context.raw()),
+        (CL_PROGRAM_NUM_DEVICES, _) => info.set::<cl_uint>(1),
+        (CL_PROGRAM_DEVICES, _) => info.set(Device::raw()),
+        (CL_PROGRAM_SOURCE, Origin::Source(source)) => info.set_text(source),
+        (CL_PROGRAM_SOURCE, _) => info.set_text(""),
+        (CL_PROGRAM_IL, Origin::Il { given, .. }) => info.set_all(given),
+        (CL_PROGRAM_IL, _) => info.set_all::<u8>(&[]),
+        (CL_PROGRAM_BINARY_SIZES, _) => info.set(binary().len()),
+        (CL_PROGRAM_BINARIES, _) => {
+            let Some(place) = info.reserve(size_of::<*mut u8>())? else { return Ok(()) };
+            // SAFETY: the place holds a pointer, which is null or has room for the binary.
+            unsafe {
+                let (to, bytes) = (place.cast::<*mut u8>().read_unaligned(), binary());
+                if !to.is_null() {
+                    to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+                }
+            }
+            Ok(())
+        }
+        (CL_PROGRAM_NUM_KERNELS, _) => info.set(names()?.len()),
+        (CL_PROGRAM_KERNEL_NAMES, _) => info.set_text(names()?.join(";")),
+        (CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, _) => {
+            program.with_executable(|_, _| info.set_bool(false))
+        }
+        _ => Err(CL_INVALID_VALUE),
+    }
+}

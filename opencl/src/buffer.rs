@@ -1,0 +1,138 @@
+//! Buffers and sub-buffers. The device's memory is the host's, so a buffer has one address and is never moved.
+
+use crate::context::{Context, Destructors};
+use crate::device::ALIGNMENT;
+use crate::error::{Result, require};
+use crate::handle::{Handle, Object, object};
+use crate::hsa::Allocation;
+use crate::thread::lock;
+use opencl_sys::*;
+use std::sync::{Arc, Mutex};
+
+/// The three groups of flags.
+pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+const HOST_ACCESS: cl_mem_flags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+const PLACEMENT: cl_mem_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+pub struct Buffer {
+    pub flags: cl_mem_flags,
+    pub address: usize,
+    pub size: usize,
+    /// As the program gave them, with the zero at their end.
+    pub properties: Vec<cl_mem_properties>,
+    pub destructors: Destructors,
+    /// The address of each open map.
+    maps: Mutex<Vec<usize>>,
+    storage: Storage,
+    pub context: Arc<Context>,
+    handle: Handle<Buffer>,
+}
+
+object!(Buffer, CL_INVALID_MEM_OBJECT);
+
+enum Storage {
+    Own { _allocation: Allocation },
+    Host,
+    Parent(Arc<Buffer>),
+}
+
+pub fn check_flags(flags: cl_mem_flags) -> Result {
+    let is_valid = flags & !(KERNEL_ACCESS | HOST_ACCESS | PLACEMENT) == 0
+        && (flags & KERNEL_ACCESS).count_ones() <= 1
+        && (flags & HOST_ACCESS).count_ones() <= 1
+        && (flags & CL_MEM_USE_HOST_PTR == 0 || flags & PLACEMENT == CL_MEM_USE_HOST_PTR);
+    require(is_valid, CL_INVALID_VALUE)
+}
+
+impl Buffer {
+    /// # Safety
+    ///
+    /// `host` is zero, or the address of `size` bytes that stay valid for as long as the flags say.
+    pub unsafe fn new(
+        context: Arc<Context>,
+        properties: &[cl_mem_properties],
+        flags: cl_mem_flags,
+        size: usize,
+        host: usize,
+    ) -> Result<Arc<Buffer>> {
+        check_flags(flags)?;
+        require(size != 0 && size <= context.device.allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
+        require((host != 0) == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0), CL_INVALID_HOST_PTR)?;
+        require(context.svm_around(host).is_none_or(|svm| size <= svm.end - host), CL_INVALID_BUFFER_SIZE)?;
+        let (address, storage) = if flags & CL_MEM_USE_HOST_PTR != 0 {
+            (host, Storage::Host)
+        } else {
+            let allocation = context.device.agent.allocate(size, ALIGNMENT)?;
+            (allocation.range().start, Storage::Own { _allocation: allocation })
+        };
+        if flags & CL_MEM_COPY_HOST_PTR != 0 {
+            // SAFETY: the buffer is new, and the caller vouches for the source.
+            unsafe { crate::transfer::copy(address, host, size) };
+        }
+        let flags = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
+        let (properties, (destructors, maps, handle)) = (properties.to_vec(), Default::default());
+        Ok(Arc::new(Buffer { flags, address, size, properties, destructors, maps, storage, context, handle }))
+    }
+
+    pub fn sub_buffer(self: Arc<Self>, flags: cl_mem_flags, region: cl_buffer_region) -> Result<Arc<Buffer>> {
+        require(self.parent().is_none(), CL_INVALID_MEM_OBJECT)?;
+        check_flags(flags)?;
+        require(flags & PLACEMENT == 0, CL_INVALID_VALUE)?;
+        // A sub-buffer may restrict what its parent allows.
+        let inherit = |group, least, most| match (self.flags & group, flags & group) {
+            (parent, 0) => Ok(parent),
+            (parent, own) => require([0, most, own].contains(&parent) || own == least, CL_INVALID_VALUE).map(|()| own),
+        };
+        let kernel_access = inherit(KERNEL_ACCESS, 0, CL_MEM_READ_WRITE)?;
+        let flags = kernel_access | inherit(HOST_ACCESS, CL_MEM_HOST_NO_ACCESS, 0)? | self.flags & PLACEMENT;
+        require(region.size != 0, CL_INVALID_BUFFER_SIZE)?;
+        let (address, size) = (self.address_of(region.origin, region.size)?, region.size);
+        require(region.origin.is_multiple_of(ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
+        let (context, storage) = (self.context.clone(), Storage::Parent(self));
+        let (properties, destructors, maps, handle) = Default::default();
+        Ok(Arc::new(Buffer { flags, address, size, properties, destructors, maps, storage, context, handle }))
+    }
+
+    pub fn parent(&self) -> Option<&Buffer> {
+        if let Storage::Parent(parent) = &self.storage { Some(parent) } else { None }
+    }
+
+    /// Whether the two are one buffer, or parts of one.
+    pub fn shares_storage_with(&self, other: &Buffer) -> bool {
+        std::ptr::eq(self.parent().unwrap_or(self), other.parent().unwrap_or(other))
+    }
+
+    /// The address of a range, if it is inside the buffer.
+    pub fn address_of(&self, offset: usize, size: usize) -> Result<usize> {
+        require(offset <= self.size && size <= self.size - offset, CL_INVALID_VALUE).map(|()| self.address + offset)
+    }
+
+    pub fn check_host_read(&self) -> Result {
+        require(self.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS) == 0, CL_INVALID_OPERATION)
+    }
+
+    pub fn check_host_write(&self) -> Result {
+        require(self.flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS) == 0, CL_INVALID_OPERATION)
+    }
+
+    pub fn map(&self, address: usize) {
+        lock(&self.maps).push(address);
+    }
+
+    pub fn unmap(&self, address: usize) -> Result {
+        let mut maps = lock(&self.maps);
+        let index = maps.iter().rposition(|&map| map == address).ok_or(CL_INVALID_VALUE)?;
+        maps.swap_remove(index);
+        Ok(())
+    }
+
+    pub fn map_count(&self) -> usize {
+        lock(&self.maps).len()
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.destructors.run(self.raw());
+    }
+}

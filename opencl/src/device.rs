@@ -1,0 +1,78 @@
+//! The one platform and its one device.
+
+use crate::api::DISPATCH;
+use crate::error::Result;
+use crate::handle::Raw;
+use crate::hsa::Agent;
+use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU};
+use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::*;
+use std::sync::OnceLock;
+
+/// The size of `long16`, the widest type. Buffers, arguments and local memory are aligned to it.
+pub const ALIGNMENT: usize = 128;
+
+/// What the two handles point to.
+static HEADS: [&cl_icd_dispatch; 2] = [&DISPATCH; 2];
+static DEVICE: OnceLock<Result<Device>> = OnceLock::new();
+
+pub struct Platform;
+
+impl Platform {
+    pub fn raw() -> Raw {
+        (&raw const HEADS[0]).cast_mut().cast()
+    }
+}
+
+pub struct Device {
+    pub agent: Agent,
+    process: u32,
+}
+
+impl Device {
+    /// The first call starts the runtime, which prints why if it cannot start.
+    pub fn get() -> Result<&'static Device> {
+        let start = || Agent::start().map(|agent| Device { agent, process: std::process::id() });
+        DEVICE.get_or_init(start).as_ref().map_err(|&status| status)
+    }
+
+    pub fn raw() -> Raw {
+        (&raw const HEADS[1]).cast_mut().cast()
+    }
+
+    pub fn from_raw(raw: Raw) -> Result<&'static Device> {
+        if raw == Device::raw() { Device::get() } else { Err(CL_INVALID_DEVICE) }
+    }
+
+    /// The device, if it is of one of these types.
+    pub fn of_type(types: cl_device_type) -> Result<&'static Device> {
+        let known = (CL_DEVICE_TYPE_CUSTOM << 1) - 1;
+        if types == 0 || (types & !known != 0 && types != CL_DEVICE_TYPE_ALL) {
+            return Err(CL_INVALID_DEVICE_TYPE);
+        }
+        let device = Device::get().ok().filter(|device| types & (device.kind() | CL_DEVICE_TYPE_DEFAULT) != 0);
+        device.ok_or(CL_DEVICE_NOT_FOUND)
+    }
+
+    pub fn kind(&self) -> cl_device_type {
+        match self.agent.device_type {
+            HSA_DEVICE_TYPE_CPU => CL_DEVICE_TYPE_CPU,
+            HSA_DEVICE_TYPE_GPU => CL_DEVICE_TYPE_GPU,
+            _ => CL_DEVICE_TYPE_ACCELERATOR,
+        }
+    }
+
+    /// The host's own data needs room too.
+    pub fn allocation_max_size(&self) -> usize {
+        self.agent.memory_size / 2
+    }
+
+    /// The rest of the group segment is for the padding between a kernel's local arguments.
+    pub fn local_memory_size(&self) -> usize {
+        self.agent.group_segment_size / 2
+    }
+}
+
+pub fn is_started_by_this_process() -> bool {
+    matches!(DEVICE.get(), Some(Ok(device)) if device.process == std::process::id())
+}

@@ -1,0 +1,43 @@
+//! What happens when the process exits. The runtime is never shut down, so calls work to the very end.
+
+use crate::buffer::Buffer;
+use crate::context::Context;
+use crate::handle::Object;
+use crate::kernel::Kernel;
+use crate::program::Program;
+use crate::schedule::{self, Event, Queue};
+use crate::{device, thread};
+
+/// A library's destructors run after the program's `atexit` handlers, which may still enqueue and release.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static DESTRUCTOR: extern "C" fn() = at_exit;
+
+extern "C" fn at_exit() {
+    // A forked child has none of the threads that would do the work.
+    if device::is_started_by_this_process() {
+        thread::contain(|| {
+            schedule::finish_what_can_be();
+            report_leftovers();
+        });
+    }
+}
+
+fn report_leftovers() {
+    if !log::log_enabled!(log::Level::Info) {
+        return;
+    }
+    let counts = [
+        ("contexts", Context::table().unreleased()),
+        ("queues", Queue::table().unreleased()),
+        ("buffers", Buffer::table().unreleased()),
+        ("SVM allocations", Context::table().objects().iter().map(|context| context.svm_count()).sum()),
+        ("programs", Program::table().unreleased()),
+        ("kernels", Kernel::table().unreleased()),
+        ("events", Event::table().unreleased()),
+    ];
+    let left = Vec::from_iter(counts.iter().filter(|it| it.1 != 0).map(|(kind, count)| format!("{kind}: {count}")));
+    if !left.is_empty() {
+        log::info!("the program never released some OpenCL objects ({})", left.join(", "));
+    }
+}

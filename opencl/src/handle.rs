@@ -1,0 +1,168 @@
+//! Checked handles, and the program's counts of references.
+//!
+//! The loader reads the first word behind any handle, so a handle is the address of a slot that is never freed. The
+//! driver itself only compares a handle with the addresses of its slots. An object lives while the program or another
+//! object refers to it, and its handle is valid for just as long.
+
+use crate::api::DISPATCH;
+use crate::error::Result;
+use crate::thread::lock;
+use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::cl_int;
+use std::collections::VecDeque;
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+/// A handle as C has it.
+pub type Raw = *mut c_void;
+
+/// Each chunk of slots is twice the one before.
+const FIRST_CHUNK: usize = 256;
+const CHUNKS: usize = 32;
+/// A slot is used again only while this many others are free, so that a stale handle stays invalid for a while.
+const RESTING: usize = 128;
+
+pub trait Object: Sized + Send + Sync + 'static {
+    /// The status for a handle that is none of this type's.
+    const INVALID: cl_int;
+
+    fn table() -> &'static Table<Self>;
+
+    fn handle(&self) -> &Handle<Self>;
+
+    fn from_raw(raw: Raw) -> Result<Arc<Self>> {
+        Self::table().slot(raw.addr()).and_then(Slot::object).ok_or(Self::INVALID)
+    }
+
+    /// Null unless the program has been given the object.
+    fn raw(&self) -> Raw {
+        self.handle().0.get().map_or(std::ptr::null_mut(), |&slot| std::ptr::from_ref(slot).cast_mut().cast())
+    }
+
+    /// Gives the program one more reference.
+    fn retain(self: &Arc<Self>) -> Raw {
+        let mut entry = lock(&self.handle().0.get_or_init(|| Self::table().take(self)).entry);
+        entry.references += 1;
+        entry.kept.get_or_insert_with(|| self.clone());
+        self.raw()
+    }
+
+    fn release(self: &Arc<Self>) -> Result {
+        let mut entry = lock(&self.handle().0.get().ok_or(Self::INVALID)?.entry);
+        entry.references = entry.references.checked_sub(1).ok_or(Self::INVALID)?;
+        if entry.references == 0 {
+            entry.kept = None;
+        }
+        Ok(())
+    }
+
+    /// The program's references.
+    fn references(&self) -> u32 {
+        self.handle().0.get().map_or(0, |slot| lock(&slot.entry).references as u32)
+    }
+}
+
+/// Implements [`Object`] for a type with a field `handle`.
+macro_rules! object {
+    ($kind:ty, $invalid:expr) => {
+        impl $crate::handle::Object for $kind {
+            const INVALID: opencl_sys::cl_int = $invalid;
+
+            fn table() -> &'static $crate::handle::Table<Self> {
+                static TABLE: $crate::handle::Table<$kind> = $crate::handle::Table::new();
+                &TABLE
+            }
+
+            fn handle(&self) -> &$crate::handle::Handle<Self> {
+                &self.handle
+            }
+        }
+    };
+}
+pub(crate) use object;
+
+/// An object's slot, which it gets when the program first sees it.
+pub struct Handle<T: Object>(OnceLock<&'static Slot<T>>);
+
+impl<T: Object> Default for Handle<T> {
+    fn default() -> Self {
+        Handle(OnceLock::new())
+    }
+}
+
+impl<T: Object> Drop for Handle<T> {
+    fn drop(&mut self) {
+        if let Some(slot) = self.0.take() {
+            lock(&slot.entry).object = Weak::new();
+            lock(&T::table().free).push_back(slot);
+        }
+    }
+}
+
+#[repr(C)]
+struct Slot<T> {
+    dispatch: &'static cl_icd_dispatch,
+    entry: Mutex<Entry<T>>,
+}
+
+struct Entry<T> {
+    object: Weak<T>,
+    references: u64,
+    /// The object, while `references` is not zero.
+    kept: Option<Arc<T>>,
+}
+
+impl<T> Slot<T> {
+    fn new() -> Slot<T> {
+        Slot { dispatch: &DISPATCH, entry: Mutex::new(Entry { object: Weak::new(), references: 0, kept: None }) }
+    }
+
+    fn object(&self) -> Option<Arc<T>> {
+        lock(&self.entry).object.upgrade()
+    }
+}
+
+pub struct Table<T: 'static> {
+    chunks: [OnceLock<Box<[Slot<T>]>>; CHUNKS],
+    free: Mutex<VecDeque<&'static Slot<T>>>,
+}
+
+impl<T> Table<T> {
+    pub const fn new() -> Table<T> {
+        Table { chunks: [const { OnceLock::new() }; CHUNKS], free: Mutex::new(VecDeque::new()) }
+    }
+
+    fn chunks(&self) -> impl Iterator<Item = &[Slot<T>]> {
+        self.chunks.iter().map_while(|chunk| chunk.get().map(|chunk| &**chunk))
+    }
+
+    fn slot(&self, address: usize) -> Option<&Slot<T>> {
+        self.chunks().find_map(|chunk| {
+            let (offset, size) = (address.wrapping_sub(chunk.as_ptr().addr()), size_of::<Slot<T>>());
+            chunk.get(offset / size).filter(|_| offset.is_multiple_of(size))
+        })
+    }
+
+    fn take(&'static self, object: &Arc<T>) -> &'static Slot<T> {
+        let mut free = lock(&self.free);
+        if free.len() <= RESTING {
+            let index = self.chunks().count();
+            let chunk = self.chunks[index].get_or_init(|| (0..FIRST_CHUNK << index).map(|_| Slot::new()).collect());
+            chunk.iter().for_each(|slot| free.push_front(slot));
+        }
+        let slot = free.pop_front().expect("the table has just grown");
+        drop(free);
+        lock(&slot.entry).object = Arc::downgrade(object);
+        slot
+    }
+
+    /// All that are alive and that the program has seen.
+    pub fn objects(&self) -> Vec<Arc<T>> {
+        self.chunks().flatten().filter_map(Slot::object).collect()
+    }
+
+    /// How many the program still has to release.
+    pub fn unreleased(&self) -> usize {
+        self.chunks().flatten().filter(|slot| lock(&slot.entry).references != 0).count()
+    }
+}

@@ -1,0 +1,210 @@
+//! An AQL queue with a completion signal for each of its slots.
+//!
+//! No signal is ever reset. Each lap of the ring takes one from it, so a packet's index tells which value means that it
+//! is done, and that stays true however late somebody looks.
+
+use super::{Agent, KernelCode, Owned, call};
+use crate::device::ALIGNMENT;
+use crate::error::Result;
+use crate::thread;
+use hsa_sys::*;
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+const HEADER: u32 = HSA_PACKET_TYPE_KERNEL_DISPATCH
+    | 1 << HSA_PACKET_HEADER_BARRIER
+    | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE
+    | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
+/// Every signal's value once an error has stopped the queue, which ends all waits.
+const STOPPED: i64 = i64::MIN / 2;
+
+pub struct Grid {
+    pub dimensions: u16,
+    pub size: [u32; 3],
+    pub group: [u16; 3],
+}
+
+/// A kernarg segment that is aligned for any type.
+pub struct Kernarg {
+    bytes: Box<[u8]>,
+    start: usize,
+}
+
+impl Kernarg {
+    pub fn new(contents: &[u8]) -> Kernarg {
+        let bytes = vec![0; contents.len() + ALIGNMENT].into_boxed_slice();
+        let mut kernarg = Kernarg { start: bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT, bytes };
+        kernarg.write(0, contents);
+        kernarg
+    }
+
+    pub fn write(&mut self, offset: usize, value: &[u8]) {
+        self.bytes[self.start + offset..][..value.len()].copy_from_slice(value);
+    }
+
+    pub fn as_mut_ptr(&mut self) -> *mut c_void {
+        self.bytes[self.start..].as_mut_ptr().cast()
+    }
+}
+
+pub struct Dispatch {
+    pub code: Arc<KernelCode>,
+    pub grid: Grid,
+    pub kernarg: Kernarg,
+    pub group_segment_size: u32,
+}
+
+pub struct Ring {
+    /// First, so that its callback is over before the signals go.
+    queue: Owned<*mut hsa_queue_t>,
+    signals: Box<Signals>,
+    agent: &'static Agent,
+}
+
+// SAFETY: the HSA API takes a queue's pointer from any thread, and the fields behind it never change.
+unsafe impl Send for Ring {}
+// SAFETY: as for Send.
+unsafe impl Sync for Ring {}
+
+struct Signals {
+    slots: Vec<Owned<hsa_signal_t>>,
+    /// The status that stopped the queue, or zero.
+    error: AtomicU32,
+}
+
+impl Ring {
+    pub const SIZE: usize = 256;
+
+    pub fn new(agent: &'static Agent, is_profiled: bool) -> Result<Arc<Ring>> {
+        unsafe extern "C" fn stopped(status: hsa_status_t, _: *mut hsa_queue_t, signals: *mut c_void) {
+            // SAFETY: the data is the ring's signals, which outlive the queue.
+            unsafe {
+                let signals = &*signals.cast::<Signals>();
+                signals.error.store(status, Ordering::SeqCst);
+                signals.slots.iter().for_each(|signal| hsa_signal_store_screlease(signal.0, STOPPED));
+            }
+        }
+        let mut signals = Box::new(Signals { slots: Vec::with_capacity(Ring::SIZE), error: AtomicU32::new(0) });
+        let (mut signal, mut queue, size) = (Default::default(), null_mut(), Ring::SIZE as u32);
+        // SAFETY: each result goes to a local of its type, and the callback gets the data that it expects.
+        unsafe {
+            for _ in 0..Ring::SIZE {
+                call!(hsa_signal_create(0, 0, null(), &mut signal))?;
+                signals.slots.push(Owned(signal, hsa_signal_destroy));
+            }
+            let data = (&raw const *signals).cast_mut().cast();
+            call!(hsa_queue_create(agent.handle, size, HSA_QUEUE_TYPE_SINGLE, Some(stopped), data, 0, 0, &mut queue))?;
+            let ring = Ring { queue: Owned(queue, hsa_queue_destroy), signals, agent };
+            call!(hsa_amd_profiling_set_profiler_enabled(queue, is_profiled.into())).map(|()| Arc::new(ring))
+        }
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.signals.error.load(Ordering::SeqCst) != 0
+    }
+
+    /// # Safety
+    ///
+    /// One thread submits at a time, and only while fewer than [`Ring::SIZE`] packets are pending. The dispatch, and
+    /// the memory that its kernel uses, live until the ticket is no longer pending.
+    pub unsafe fn submit(self: &Arc<Self>, dispatch: &Dispatch) -> Ticket {
+        let (Dispatch { code, grid, kernarg, group_segment_size }, queue) = (dispatch, self.queue.0);
+        // SAFETY: the slot is free, so it is ours until its header is stored, atomically.
+        unsafe {
+            let ticket = Ticket { ring: self.clone(), index: hsa_queue_load_write_index_relaxed(queue) };
+            let slot = (*queue).base_address.cast::<hsa_kernel_dispatch_packet_t>().add(ticket.slot());
+            [(*slot).workgroup_size_x, (*slot).workgroup_size_y, (*slot).workgroup_size_z] = grid.group;
+            [(*slot).grid_size_x, (*slot).grid_size_y, (*slot).grid_size_z] = grid.size;
+            (*slot).private_segment_size = code.private_segment_size;
+            (*slot).group_segment_size = *group_segment_size;
+            (*slot).kernel_object = code.object;
+            (*slot).kernarg_address = kernarg.bytes[kernarg.start..].as_ptr().cast_mut().cast();
+            (*slot).completion_signal = ticket.signal();
+            AtomicU32::from_ptr(slot.cast()).store(HEADER | u32::from(grid.dimensions) << 16, Ordering::Release);
+            hsa_queue_store_write_index_screlease(queue, ticket.index + 1);
+            hsa_signal_store_screlease((*queue).doorbell_signal, ticket.index as i64);
+            ticket
+        }
+    }
+}
+
+/// A packet that has been submitted.
+#[derive(Clone)]
+pub struct Ticket {
+    ring: Arc<Ring>,
+    index: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Pending,
+    Done,
+    /// This packet stopped the queue.
+    Failed(hsa_status_t),
+    /// An earlier one did.
+    Abandoned,
+}
+
+impl Ticket {
+    fn slot(&self) -> usize {
+        self.index as usize % Ring::SIZE
+    }
+
+    fn signal(&self) -> hsa_signal_t {
+        self.ring.signals.slots[self.slot()].0
+    }
+
+    /// The signal's value while the packet is pending.
+    fn pending_value(&self) -> i64 {
+        -((self.index / Ring::SIZE as u64) as i64)
+    }
+
+    pub fn progress(&self) -> Progress {
+        // SAFETY: the signal and the queue live as long as the ring.
+        unsafe {
+            match hsa_signal_load_scacquire(self.signal()) {
+                STOPPED => match self.index.cmp(&hsa_queue_load_read_index_scacquire(self.ring.queue.0)) {
+                    std::cmp::Ordering::Less => Progress::Done,
+                    std::cmp::Ordering::Equal => Progress::Failed(self.ring.signals.error.load(Ordering::SeqCst)),
+                    std::cmp::Ordering::Greater => Progress::Abandoned,
+                },
+                value if value < self.pending_value() => Progress::Done,
+                _ => Progress::Pending,
+            }
+        }
+    }
+
+    /// Returns once the packet is no longer pending.
+    pub fn wait(&self) {
+        let (signal, value) = (self.signal(), self.pending_value());
+        // SAFETY: the signal lives as long as the ring.
+        unsafe { hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, value, u64::MAX, HSA_WAIT_STATE_BLOCKED) };
+    }
+
+    /// Has the runtime's thread for handlers call `action` once the packet is no longer pending.
+    pub fn then<F: FnOnce() + Send + 'static>(self, action: F) -> Result {
+        unsafe extern "C" fn handler<F: FnOnce()>(_: hsa_signal_value_t, data: *mut c_void) -> bool {
+            // SAFETY: the data is the box below, and a handler that returns false is called once.
+            let (_ticket, action) = *unsafe { Box::from_raw(data.cast::<(Ticket, F)>()) };
+            thread::contain(action);
+            false
+        }
+        let (signal, value) = (self.signal(), self.pending_value());
+        let data = Box::into_raw(Box::new((self, action)));
+        // SAFETY: the box keeps the signal alive, and is the handler's unless the call fails.
+        unsafe {
+            call!(hsa_amd_signal_async_handler(signal, HSA_SIGNAL_CONDITION_LT, value, Some(handler::<F>), data.cast()))
+                .inspect_err(|_| drop(Box::from_raw(data)))
+        }
+    }
+
+    /// The nanoseconds at which a profiled packet started and ended. They last until its slot is used again.
+    pub fn times(&self) -> [u64; 2] {
+        let mut time = hsa_amd_profiling_dispatch_time_t { start: 0, end: 0 };
+        // SAFETY: the result goes to a local of its type.
+        unsafe { hsa_amd_profiling_get_dispatch_time(self.ring.agent.handle, self.signal(), &mut time) };
+        [time.start, time.end].map(|ticks| ticks * self.ring.agent.tick)
+    }
+}

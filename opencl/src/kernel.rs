@@ -1,0 +1,127 @@
+//! Kernels and their arguments.
+
+use crate::buffer::Buffer;
+use crate::device::ALIGNMENT;
+use crate::error::{Result, because, require};
+use crate::handle::{Handle, object};
+use crate::hsa::{Argument, ArgumentKind, Dispatch, Kernarg, KernelCode};
+use crate::program::{Attachment, Program};
+use crate::range::NdRange;
+use crate::schedule::Work;
+use crate::thread::lock;
+use opencl_sys::*;
+use std::sync::{Arc, Mutex, Weak};
+
+pub struct Kernel {
+    pub code: Arc<KernelCode>,
+    arguments: Mutex<Arguments>,
+    attachment: Attachment,
+    handle: Handle<Kernel>,
+}
+
+object!(Kernel, CL_INVALID_KERNEL);
+
+#[derive(Clone)]
+struct Arguments {
+    /// The kernarg segment, but for the offsets that each launch fills in.
+    bytes: Vec<u8>,
+    settings: Vec<Setting>,
+}
+
+#[derive(Clone)]
+enum Setting {
+    Missing,
+    Bytes,
+    /// Being an argument does not keep a buffer alive. Being launched does.
+    Buffer(Weak<Buffer>),
+    LocalSize(usize),
+}
+
+impl Kernel {
+    pub fn new(attachment: Attachment, code: Arc<KernelCode>) -> Arc<Kernel> {
+        let (bytes, settings) = (vec![0; code.kernarg_size], vec![Setting::Missing; code.arguments.len()]);
+        Arc::new(Kernel {
+            code,
+            arguments: Mutex::new(Arguments { bytes, settings }),
+            attachment,
+            handle: Handle::default(),
+        })
+    }
+
+    pub fn duplicate(&self) -> Arc<Kernel> {
+        let copy = Kernel::new(self.attachment.clone(), self.code.clone());
+        *lock(&copy.arguments) = lock(&self.arguments).clone();
+        copy
+    }
+
+    pub fn program(&self) -> &Arc<Program> {
+        self.attachment.program()
+    }
+
+    pub fn argument(&self, index: u32) -> Result<&Argument> {
+        self.code.arguments.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)
+    }
+
+    fn set(&self, index: u32, bytes: &[u8], setting: Setting) -> Result {
+        let (offset, mut arguments) = (self.argument(index)?.offset, lock(&self.arguments));
+        arguments.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
+        arguments.settings[index as usize] = setting;
+        Ok(())
+    }
+
+    pub fn set_bytes(&self, index: u32, bytes: &[u8]) -> Result {
+        require(bytes.len() == self.argument(index)?.size, CL_INVALID_ARG_SIZE)?;
+        self.set(index, bytes, Setting::Bytes)
+    }
+
+    pub fn set_buffer(&self, index: u32, buffer: &Arc<Buffer>) -> Result {
+        self.program().context.require_same(&buffer.context)?;
+        self.set(index, &buffer.address.to_ne_bytes(), Setting::Buffer(Arc::downgrade(buffer)))
+    }
+
+    pub fn set_local_size(&self, index: u32, size: usize) -> Result {
+        require(size != 0, CL_INVALID_ARG_SIZE)?;
+        self.set(index, &[], Setting::LocalSize(size))
+    }
+
+    /// The kernel's own local memory, and that of the arguments that are set.
+    pub fn local_memory_size(&self) -> usize {
+        let size = |setting: &Setting| if let Setting::LocalSize(size) = setting { *size } else { 0 };
+        lock(&self.arguments).settings.iter().map(size).fold(self.code.group_segment_size, usize::saturating_add)
+    }
+
+    /// A launch with the arguments as they are now.
+    pub fn launch(&self, range: &NdRange) -> Result<Work> {
+        let (code, agent, arguments) = (&self.code, &self.program().context.device.agent, lock(&self.arguments));
+        let mut kernarg = Kernarg::new(&arguments.bytes);
+        let (mut buffers, mut group_segment_size) = (Vec::new(), code.group_segment_size);
+        for (argument, setting) in code.arguments.iter().zip(&arguments.settings) {
+            match setting {
+                Setting::Missing => return Err(CL_INVALID_KERNEL_ARGS),
+                Setting::Bytes => {}
+                Setting::Buffer(buffer) => buffers.push(buffer.upgrade().ok_or_else(|| self.released(argument))?),
+                Setting::LocalSize(size) => {
+                    debug_assert_eq!(argument.kind, ArgumentKind::Local);
+                    let offset = group_segment_size.next_multiple_of(ALIGNMENT);
+                    kernarg.write(argument.offset, &(offset as u32).to_ne_bytes());
+                    group_segment_size = offset + size.min(&(agent.group_segment_size + 1));
+                }
+            }
+        }
+        if group_segment_size > agent.group_segment_size {
+            let cause = format!("kernel {} needs more local memory than the device has", code.name);
+            return Err(because(CL_OUT_OF_RESOURCES, cause));
+        }
+        let Some(grid) = range.grid(agent, code, self.attachment.must_be_uniform)? else { return Ok(Work::nothing()) };
+        if code.has_global_offset {
+            kernarg.write(0, range.offset.map(usize::to_ne_bytes).as_flattened());
+        }
+        let dispatch = Dispatch { code: code.clone(), grid, kernarg, group_segment_size: group_segment_size as u32 };
+        Ok(Work::Kernel { dispatch, _buffers: buffers })
+    }
+
+    fn released(&self, argument: &Argument) -> cl_int {
+        let cause = format!("argument {} of kernel {} is a buffer that was released", argument.name, self.code.name);
+        because(CL_INVALID_MEM_OBJECT, cause)
+    }
+}

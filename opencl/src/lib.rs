@@ -1,0 +1,23 @@
+//! `libgangway_opencl.so`: an OpenCL 3.0 driver for the ICD loader.
+//!
+//! `api` has the entry points, which check their arguments and call the objects in the other modules. `schedule` runs
+//! commands in order. Only `hsa` calls the runtime, and only through the public HSA API.
+
+// The driver has a copy of the library to itself, and calls it through `hsa_sys`.
+extern crate hsa_runtime64;
+
+mod api;
+mod buffer;
+mod context;
+mod device;
+mod error;
+mod exit;
+mod handle;
+mod hsa;
+mod kernel;
+mod program;
+mod range;
+mod rectangle;
+mod schedule;
+mod thread;
+mod transfer;

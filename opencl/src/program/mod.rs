@@ -1,0 +1,179 @@
+//! Programs, and the steps from source to an executable.
+
+mod binary;
+mod options;
+mod spirv;
+
+pub use binary::Binary;
+
+pub use spirv::Module;
+
+use crate::context::Context;
+use crate::error::{Result, require};
+use crate::handle::{Handle, object};
+use crate::hsa::Executable;
+use crate::hsa::compiler::{self, Failure, Header};
+use crate::thread::{self, lock};
+use binary::Contents;
+use opencl_sys::*;
+use options::{LinkOptions, Options};
+use serde_bytes::ByteBuf;
+use std::ffi::{CStr, CString};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+pub struct Program {
+    pub origin: Origin,
+    build: Mutex<Build>,
+    /// How many kernels it has. It cannot be built again while it has any.
+    kernels: AtomicUsize,
+    pub context: Arc<Context>,
+    handle: Handle<Program>,
+}
+
+object!(Program, CL_INVALID_PROGRAM);
+
+pub enum Origin {
+    Source(Vec<u8>),
+    Il { given: Vec<u8>, specialized: Mutex<Module> },
+    Binary(Arc<Binary>),
+    Link,
+}
+
+/// The outcome of the last build, compile or link.
+pub struct Build {
+    pub status: cl_build_status,
+    pub options: CString,
+    pub log: Vec<u8>,
+    pub binary: Option<Arc<Binary>>,
+    pub executable: Option<Executable>,
+}
+
+/// A kernel's hold on its program.
+pub struct Attachment {
+    program: Arc<Program>,
+    pub must_be_uniform: bool,
+}
+
+impl Program {
+    pub fn new(context: Arc<Context>, origin: Origin) -> Arc<Program> {
+        let binary = if let Origin::Binary(binary) = &origin { Some(binary.clone()) } else { None };
+        let build = Build { status: CL_BUILD_NONE, options: c"".into(), log: Vec::new(), binary, executable: None };
+        let (kernels, handle) = Default::default();
+        Arc::new(Program { origin, build: Mutex::new(build), kernels, context, handle })
+    }
+
+    pub fn last_build(&self) -> MutexGuard<'_, Build> {
+        lock(&self.build)
+    }
+
+    /// Shows `look` the executable, and an attachment that it can clone for kernels.
+    pub fn with_executable<T>(self: &Arc<Self>, look: impl FnOnce(&Executable, &Attachment) -> Result<T>) -> Result<T> {
+        let build = self.last_build();
+        let (Some(executable), Some(binary)) = (&build.executable, &build.binary) else {
+            return Err(CL_INVALID_PROGRAM_EXECUTABLE);
+        };
+        look(executable, &Attachment::new(self, binary.options.must_be_uniform))
+    }
+
+    /// The outer error says that the build could not begin.
+    pub fn build(&self, options: &CStr) -> Result<Result<(), Failure>> {
+        require(!matches!(self.origin, Origin::Link), CL_INVALID_OPERATION)?;
+        self.run(options, |log| match &self.origin {
+            Origin::Binary(binary) if binary.modules().is_none() => Ok(binary.clone()),
+            Origin::Binary(binary) => finalize(binary, log),
+            _ => finalize(&self.object(options, &[], log)?, log),
+        })
+    }
+
+    pub fn compile(&self, options: &CStr, headers: &[Header<'_>]) -> Result<Result<(), Failure>> {
+        require(matches!(self.origin, Origin::Source(_) | Origin::Il { .. }), CL_INVALID_OPERATION)?;
+        self.run(options, |log| self.object(options, headers, log).map(Arc::new))
+    }
+
+    /// Makes a program of compiled objects and libraries. If linking fails it is still made, for its log.
+    pub fn link(context: Arc<Context>, options: &CStr, inputs: &[Arc<Program>]) -> Result<(Arc<Program>, bool)> {
+        let link = LinkOptions::parse(options).ok_or(CL_INVALID_LINKER_OPTIONS)?;
+        let (mut modules, mut all_options) = (Vec::new(), Vec::new());
+        for input in inputs {
+            context.require_same(&input.context)?;
+            let binary = input.last_build().binary.clone().ok_or(CL_INVALID_OPERATION)?;
+            modules.extend_from_slice(binary.modules().ok_or(CL_INVALID_OPERATION)?);
+            all_options.push(binary.options.clone());
+        }
+        let library = Binary { contents: Contents::Library(modules), options: link.combine(all_options) };
+        let program = Program::new(context, Origin::Link);
+        let outcome = program.run(options, |log| match link.creates_library {
+            true => Ok(Arc::new(library)),
+            false => finalize(&library, log),
+        })?;
+        Ok((program, outcome.is_ok()))
+    }
+
+    fn object(&self, text: &CStr, headers: &[Header<'_>], log: &mut Vec<u8>) -> Result<Binary, Failure> {
+        let (module, options) = match &self.origin {
+            Origin::Source(source) => (compiler::compile(source, text, headers, log)?, Options::for_source(text)),
+            Origin::Il { specialized, .. } => (lock(specialized).bytes(), Options::for_il(text)),
+            Origin::Binary(_) | Origin::Link => unreachable!("only source and IL are compiled"),
+        };
+        Ok(Binary { contents: Contents::Object(vec![ByteBuf::from(module)]), options })
+    }
+
+    /// Keeps the outcome of a step, and loads it if it is executable. The program is not locked meanwhile.
+    fn run(
+        &self,
+        options: &CStr,
+        step: impl FnOnce(&mut Vec<u8>) -> Result<Arc<Binary>, Failure>,
+    ) -> Result<Result<(), Failure>> {
+        let mut build = self.last_build();
+        require(build.status != CL_BUILD_IN_PROGRESS && self.kernels.load(SeqCst) == 0, CL_INVALID_OPERATION)?;
+        let given = if let Origin::Binary(binary) = &self.origin { Some(binary.clone()) } else { None };
+        let (status, options) = (CL_BUILD_IN_PROGRESS, options.into());
+        *build = Build { status, options, log: Vec::new(), binary: given, executable: None };
+        drop(build);
+        let mut log = Vec::new();
+        let outcome = thread::contain(|| step(&mut log).and_then(|binary| Ok((self.load(&binary, &mut log)?, binary))));
+        let mut build = self.last_build();
+        (build.status, build.log) = (CL_BUILD_ERROR, log);
+        Ok(outcome.ok_or(CL_OUT_OF_RESOURCES)?.map(|(executable, binary)| {
+            (build.status, build.binary, build.executable) = (CL_BUILD_SUCCESS, Some(binary), executable);
+        }))
+    }
+
+    fn load(&self, binary: &Binary, log: &mut Vec<u8>) -> Result<Option<Executable>, Failure> {
+        let Contents::Executable(code) = &binary.contents else { return Ok(None) };
+        Executable::load(&self.context.device.agent, code).map(Some).map_err(|_| {
+            log.extend(b"the program's code cannot be loaded here; standard error has the reason\n");
+            if matches!(self.origin, Origin::Binary(_)) { Failure::Binary } else { Failure::Program }
+        })
+    }
+}
+
+fn finalize(binary: &Binary, log: &mut Vec<u8>) -> Result<Arc<Binary>, Failure> {
+    let modules = Vec::from_iter(binary.modules().into_iter().flatten().map(|module| &module[..]));
+    let code = compiler::finalize(&modules, &binary.options.for_finalizer(), log)?;
+    Ok(Arc::new(Binary { contents: Contents::Executable(code.into()), options: binary.options.clone() }))
+}
+
+impl Attachment {
+    fn new(program: &Arc<Program>, must_be_uniform: bool) -> Attachment {
+        program.kernels.fetch_add(1, SeqCst);
+        Attachment { program: program.clone(), must_be_uniform }
+    }
+
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+}
+
+impl Clone for Attachment {
+    fn clone(&self) -> Attachment {
+        Attachment::new(&self.program, self.must_be_uniform)
+    }
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        self.program.kernels.fetch_sub(1, SeqCst);
+    }
+}

@@ -1,0 +1,148 @@
+//! A queue's kernels in flight.
+
+use super::effects::Effects;
+use super::event::Blocker;
+use super::{Event, Moment, Queue, Work, sweeper};
+use crate::error::{Result, because};
+use crate::hsa::{self, Progress, Ring, Ticket};
+use crate::thread::lock;
+use opencl_sys::*;
+use std::collections::VecDeque;
+use std::ffi::CString;
+use std::sync::Arc;
+
+/// A thread that launches without ever waiting retires what is done after this many launches.
+const BATCH: usize = 32;
+/// The sweeper forgets a queue that has been idle for this many of its rounds.
+const IDLE_ROUNDS: u32 = 10;
+
+#[derive(Default)]
+pub(super) struct Lane {
+    /// Made for the first kernel, and again after an error has stopped it.
+    ring: Option<Arc<Ring>>,
+    flights: VecDeque<Flight>,
+    /// How many more rounds the sweeper comes by if nothing is launched. It knows the queue unless this is zero.
+    rounds_left: u32,
+}
+
+struct Flight {
+    event: Arc<Event>,
+    ticket: Ticket,
+    /// The packet points into this.
+    work: Work,
+}
+
+impl Lane {
+    fn ring(&mut self, queue: &Queue) -> Result<&Arc<Ring>> {
+        if self.flights.is_empty() {
+            self.ring.take_if(|ring| ring.is_stopped());
+        }
+        match &mut self.ring {
+            Some(ring) => Ok(ring),
+            none => Ok(none.insert(Ring::new(&queue.context.device.agent, queue.is_profiled())?)),
+        }
+    }
+
+    /// Ends the kernels that are no longer pending. The lane is locked meanwhile, so they are seen to end in order.
+    fn retire(&mut self, queue: &Queue, effects: &mut Effects) {
+        while let Some(progress) = self.flights.front().map(|flight| flight.ticket.progress())
+            && let Some(Flight { event, ticket, work }) = self.flights.pop_front_if(|_| progress != Progress::Pending)
+        {
+            let status = match progress {
+                Progress::Failed(error) => report_fault(queue, &work, error, effects),
+                Progress::Abandoned => CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                Progress::Done | Progress::Pending => CL_COMPLETE,
+            };
+            let mut state = lock(&event.state);
+            if queue.is_profiled() {
+                state.times[Moment::Started as usize..].copy_from_slice(&ticket.times());
+            }
+            event.advance(&mut state, status, effects);
+            effects.spent.push((Some(work), Vec::new()));
+        }
+    }
+}
+
+fn report_fault(queue: &Queue, work: &Work, error: hsa_sys::hsa_status_t, effects: &mut Effects) -> cl_int {
+    let name = if let Work::Kernel { dispatch, .. } = work { dispatch.code.name.as_str() } else { "" };
+    let (message, context) = (format!("kernel {name} failed: {}", hsa::describe(error)), queue.context.clone());
+    queue.note_fault();
+    // The runtime has printed what a kernel did wrong, but not what was wrong with a packet.
+    if ![hsa_sys::HSA_STATUS_ERROR_EXCEPTION, hsa_sys::HSA_STATUS_ERROR_OUT_OF_RESOURCES].contains(&error) {
+        because(CL_OUT_OF_RESOURCES, &message);
+    }
+    effects.defer(move || context.report(&CString::new(message).unwrap_or_default()));
+    CL_OUT_OF_RESOURCES
+}
+
+impl Queue {
+    /// Puts a kernel that is ready in flight.
+    pub(super) fn launch(self: &Arc<Self>, event: &Arc<Event>, effects: &mut Effects) {
+        let mut lane = lock(&self.lane);
+        if lane.flights.len() % BATCH == 0 || lane.ring.as_ref().is_some_and(|ring| ring.is_stopped()) {
+            lane.retire(self, effects);
+        }
+        let mut state = lock(&event.state);
+        let has_failed = state.has_failed_blocker();
+        // A kernel that fails must not end before those that it follows. One that finds the ring full waits until half
+        // is free, and neither holds up the calling thread.
+        let is_full = lane.flights.len() == Ring::SIZE;
+        let obstacle =
+            if has_failed { lane.flights.back() } else { lane.flights.get(Ring::SIZE / 2).filter(|_| is_full) };
+        if let Some(Flight { event: obstacle, .. }) = obstacle {
+            state.blockers.push(Blocker { event: obstacle.clone(), is_listed: false });
+            event.wake(&mut state);
+            drop(state);
+            obstacle.block(event, false);
+            return obstacle.watch(&mut lock(&obstacle.state));
+        }
+        let ring = match if has_failed { Err(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) } else { lane.ring(self) } {
+            Ok(ring) => ring,
+            Err(status) => {
+                if !has_failed {
+                    self.note_fault();
+                }
+                return effects.fail(event, &mut state, status);
+            }
+        };
+        let Some(work) = state.work.take() else { return };
+        let Work::Kernel { dispatch, .. } = &work else { unreachable!("only kernels are launched") };
+        state.times[Moment::Submitted as usize] = self.now();
+        // SAFETY: the lane is locked and not full, and it keeps the work, with its buffers, while the ticket is pending.
+        let ticket = unsafe { ring.submit(dispatch) };
+        state.ticket = Some(ticket.clone());
+        event.advance(&mut state, CL_SUBMITTED, effects);
+        event.watch(&mut state);
+        if !state.blockers.is_empty() {
+            effects.spent.push((None, std::mem::take(&mut state.blockers)));
+        }
+        lane.flights.push_back(Flight { event: event.clone(), ticket, work });
+        if std::mem::replace(&mut lane.rounds_left, IDLE_ROUNDS) == 0 {
+            sweeper::add(self);
+        }
+    }
+
+    pub(super) fn retire(&self) {
+        Effects::of(|effects| lock(&self.lane).retire(self, effects));
+    }
+
+    /// Brings the statuses of all kernels in flight up to date.
+    pub(super) fn poll(&self) {
+        Effects::of(|effects| {
+            let mut lane = lock(&self.lane);
+            lane.retire(self, effects);
+            if let Some(Flight { event, .. }) = lane.flights.front() {
+                event.advance(&mut lock(&event.state), CL_RUNNING, effects);
+            }
+        });
+    }
+
+    /// One visit of the sweeper. Returns whether it has to come again.
+    pub(super) fn sweep(&self) -> bool {
+        self.poll();
+        self.flush();
+        let mut lane = lock(&self.lane);
+        lane.rounds_left -= u32::from(lane.flights.is_empty());
+        lane.rounds_left != 0
+    }
+}

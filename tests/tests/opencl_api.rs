@@ -1,0 +1,115 @@
+//! The OpenCL driver, tested by C programs that reach it through the system's ICD loader.
+
+#[allow(dead_code, reason = "the rest of it is for programs that link the HSA library")]
+mod c_support;
+
+use c_support::{assert_causes, library_folder, project, run};
+use std::path::PathBuf;
+use std::process::Command;
+use tempfile::TempDir;
+
+/// Cargo copies a library out of `deps` only if it was asked for that one.
+fn driver() -> PathBuf {
+    library_folder().join("deps/libgangway_opencl.so")
+}
+
+/// A compiled program, in a folder that also holds its cache.
+struct Program(TempDir);
+
+impl Program {
+    fn build(name: &str) -> Program {
+        let program = Program(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        run(program.gcc(&format!("tests/c/opencl/{name}.c")).args(["-lOpenCL", "-o", "program"]));
+        program
+    }
+
+    fn gcc(&self, source: &str) -> Command {
+        let mut command = self.tool("gcc");
+        command.args(["-Wall", "-Werror", "-O1", "-g", "-pthread"]).arg(project(source));
+        command
+    }
+
+    fn tool(&self, path: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(path);
+        command.current_dir(&self.0).env_remove("LD_LIBRARY_PATH").env_remove("GANGWAY_LOG");
+        command.env("OCL_ICD_VENDORS", driver()).env("GANGWAY_CACHE_DIR", self.0.path().join("cache"));
+        command
+    }
+
+    fn command(&self) -> Command {
+        self.tool(self.0.path().join("program"))
+    }
+}
+
+/// Returns the standard output of a command whose standard error has one line for each cause.
+fn run_with_causes(command: &mut Command, causes: &[&str]) -> String {
+    let (out, errors) = run(command);
+    assert_causes(&Vec::from_iter(errors.lines().map(String::from)), causes);
+    out
+}
+
+#[test]
+fn objects() {
+    let program = Program::build("objects");
+    for (name, bit) in [("", "2"), ("gpu", "4"), ("accelerator", "8")] {
+        run_with_causes(program.command().env("GANGWAY_DEVICE_TYPE", name).arg(bit), &[]);
+    }
+}
+
+#[test]
+fn buffers() {
+    run_with_causes(Program::build("buffers").command().env("GANGWAY_THREADS", "3"), &[]);
+}
+
+#[test]
+fn events() {
+    let program = Program::build("events");
+    for threads in ["1", "3"] {
+        run_with_causes(program.command().env("GANGWAY_THREADS", threads), &[]);
+    }
+}
+
+#[test]
+fn kernels() {
+    let out = run_with_causes(&mut Program::build("kernels").command(), &["more local memory", "under 2^32"]);
+    assert_eq!(out, "said 42\nfinished\n");
+}
+
+#[test]
+fn programs() {
+    let program = Program::build("programs");
+    let assembly = project("tests/c/opencl/specialized.spvasm");
+    run(program.tool("spirv-as").args(["--target-env", "spv1.2", "-o", "specialized.spv"]).arg(assembly));
+    // The first release wrote this file, so it must never change.
+    let stored = project("tests/c/opencl/twice-format-1.bin");
+    let causes = ["is not one of Gangway's", "has format 3", "is damaged", "no whole SPIR-V module"];
+    run_with_causes(program.command().arg("saved").arg(stored).arg("specialized.spv"), &causes);
+
+    let log = run_with_causes(program.command().arg("saved").env("PATH", "").env("GANGWAY_CACHE_DIR", "empty"), &[]);
+    assert!(log.contains("clang"), "{log}");
+}
+
+#[test]
+fn a_fault_fails_its_event_and_not_the_queue() {
+    run_with_causes(
+        Program::build("fault").command().env("GANGWAY_CHECK", "1"),
+        &["past the end of a buffer of 40 bytes"],
+    );
+}
+
+#[test]
+fn exit_finishes_what_it_can_and_lists_what_is_left() {
+    let (out, log) = run(Program::build("exit").command().env("GANGWAY_LOG", "1"));
+    assert_eq!(out, "main 1\nhandler 2\n");
+    assert_eq!(log.matches("never released").count(), 1, "{log}");
+    assert!(log.ends_with("(contexts: 1, queues: 2, events: 1)\n"), "{log}");
+}
+
+#[test]
+fn the_driver_and_rocr_keep_apart() {
+    let program = Program::build("beside_rocr");
+    run_with_causes(&mut program.command(), &[]);
+    run_with_causes(program.command().arg("first"), &[]);
+    let (exports, _) = run(Command::new("nm").args(["-D", "--defined-only", "-j"]).arg(driver()));
+    assert_eq!(exports, "clGetExtensionFunctionAddress\nclGetPlatformInfo\nclIcdGetPlatformIDsKHR\n");
+}
