@@ -113,3 +113,11 @@ fn the_driver_and_rocr_keep_apart() {
     let (exports, _) = run(Command::new("nm").args(["-D", "--defined-only", "-j"]).arg(driver()));
     assert_eq!(exports, "clGetExtensionFunctionAddress\nclGetPlatformInfo\nclIcdGetPlatformIDsKHR\n");
 }
+
+#[test]
+fn the_offload_library_matches_the_reference_blas() {
+    let (program, accelerator) = (Program::build("cblas"), ("GANGWAY_DEVICE_TYPE", "accelerator"));
+    run(program.tool("make").arg("-f").arg(project("examples/cblas/Makefile")).envs([accelerator]));
+    let (_, report) = run(program.command().envs([accelerator, ("CBLAS_OFFLOAD_REPORT", "1"), ("PATH", "")]));
+    assert!(report.starts_with("cblas_offload: 1000 calls took ") && report.lines().count() == 1, "{report}");
+}

@@ -114,8 +114,8 @@ fn clGetKernelArgInfo(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_i
     }
 }
 
-/// Only pointers have any.
-fn qualifiers(argument: &Argument) -> cl_kernel_arg_type_qualifier {
+/// Only pointers have any. The type is as in Khronos's header, and wider than `opencl_sys` has it.
+fn qualifiers(argument: &Argument) -> cl_bitfield {
     let all = [
         (HSA_VEN_GANGWAY_QUALIFIER_CONST, CL_KERNEL_ARG_TYPE_CONST),
         (HSA_VEN_GANGWAY_QUALIFIER_RESTRICT, CL_KERNEL_ARG_TYPE_RESTRICT),
@@ -126,5 +126,5 @@ fn qualifiers(argument: &Argument) -> cl_kernel_arg_type_qualifier {
         ArgumentKind::Constant => argument.qualifiers | HSA_VEN_GANGWAY_QUALIFIER_CONST,
         ArgumentKind::Global | ArgumentKind::Local => argument.qualifiers,
     };
-    all.into_iter().filter(|(bit, _)| own & bit != 0).map(|(_, bit)| bit).sum()
+    all.into_iter().filter(|(bit, _)| own & bit != 0).map(|(_, bit)| cl_bitfield::from(bit)).sum()
 }

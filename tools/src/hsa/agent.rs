@@ -39,7 +39,11 @@ impl Runtime {
         }
         Ok(Agent {
             name: CStr::from_bytes_until_nul(&name)?.to_string_lossy().into_owned(),
-            device_type: if device == HSA_DEVICE_TYPE_GPU { "gpu" } else { "cpu" },
+            device_type: match device {
+                HSA_DEVICE_TYPE_GPU => "gpu",
+                HSA_DEVICE_TYPE_DSP => "dsp",
+                _ => "cpu",
+            },
             threads,
             workgroup_max_size,
             regions: self.regions()?,
