@@ -5,11 +5,10 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    // The library is not there yet, but it is a dependency, so cargo finishes it before it compiles the command.
-    let library =
-        out.ancestors().nth(3).expect("OUT_DIR is PROFILE/build/PACKAGE/out").join("deps/libhsa_runtime64.so");
-    let escaped: String = library.as_os_str().as_encoded_bytes().iter().map(|byte| format!("\\{byte:03o}")).collect();
-    println!("cargo::rustc-env=LIBRARY_FOR_ASSEMBLER={escaped}");
+    // The libraries are not there yet, but cargo finishes dependencies before it compiles the command.
+    let libraries = out.ancestors().nth(3).expect("OUT_DIR is PROFILE/build/PACKAGE/out").join("deps");
+    let escaped: String = libraries.as_os_str().as_encoded_bytes().iter().map(|byte| format!("\\{byte:03o}")).collect();
+    println!("cargo::rustc-env=LIBRARIES_FOR_ASSEMBLER={escaped}");
 
     let folder = Path::new("../include/hsa");
     println!("cargo::rerun-if-changed={}", folder.display());

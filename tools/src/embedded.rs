@@ -4,30 +4,47 @@ pub const SONAME: &str = "libhsa-runtime64.so.1";
 /// The name that linkers look for, and that some programs give to `dlopen`.
 pub const LINK_NAME: &str = "libhsa-runtime64.so";
 
+pub const DRIVER: &str = "libgangway_opencl.so";
+/// The file that names the driver to an OpenCL loader.
+pub const ICD: &str = "gangway.icd";
+
 /// The name and the text of each file in `include/hsa`.
 pub const HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
 /// A module with the kernel `&mandelbrot`.
 pub const MANDELBROT: &[u8] = include_bytes!("../kernels/mandelbrot.brig");
 
-// `include_bytes!` would also need the file under `cargo check`, which builds no library.
-std::arch::global_asm!(
-    ".pushsection .rodata.gangway_library, \"a\"",
-    ".balign 8",
-    ".globl gangway_library_size, gangway_library",
-    ".hidden gangway_library_size, gangway_library",
-    "gangway_library_size: .quad .Lgangway_library_end - gangway_library",
-    concat!("gangway_library: .incbin \"", env!("LIBRARY_FOR_ASSEMBLER"), "\""),
-    ".Lgangway_library_end:",
-    ".popsection",
-);
+/// Defines a function that gives a library which was built with this command. `include_bytes!` would also need the
+/// file under `cargo check`, which builds no library.
+macro_rules! embed {
+    ($function:ident, $symbol:literal, $file:literal) => {
+        std::arch::global_asm!(
+            concat!(".pushsection .rodata.", $symbol, ", \"a\""),
+            ".balign 8",
+            concat!(".globl ", $symbol),
+            concat!(".hidden ", $symbol),
+            concat!($symbol, ": .quad 3f - 2f"),
+            concat!("2: .incbin \"", env!("LIBRARIES_FOR_ASSEMBLER"), "/", $file, "\""),
+            "3:",
+            ".popsection",
+        );
 
-/// The shared library that was built with this command.
-pub fn library() -> &'static [u8] {
-    unsafe extern "C" {
-        static gangway_library_size: usize;
-        static gangway_library: [u8; 0];
-    }
-    // SAFETY: the assembly above puts this many read-only bytes there.
-    unsafe { std::slice::from_raw_parts((&raw const gangway_library).cast(), gangway_library_size) }
+        pub fn $function() -> &'static [u8] {
+            unsafe extern "C" {
+                #[link_name = $symbol]
+                static FILE: Embedded;
+            }
+            // SAFETY: the assembly above puts this many read-only bytes there.
+            unsafe { std::slice::from_raw_parts((&raw const FILE.bytes).cast(), FILE.size) }
+        }
+    };
 }
+
+#[repr(C)]
+struct Embedded {
+    size: usize,
+    bytes: [u8; 0],
+}
+
+embed!(library, "gangway_library", "libhsa_runtime64.so");
+embed!(driver, "gangway_driver", "libgangway_opencl.so");

@@ -1,6 +1,7 @@
-//! `gangway exec`: becomes another program, which finds our library in place of any other HSA runtime.
+//! `gangway exec`: becomes another program, which finds our library in place of any other HSA runtime, and our
+//! driver as its only OpenCL platform.
 
-use crate::embedded::{self, LINK_NAME, SONAME};
+use crate::embedded::{self, DRIVER, ICD, LINK_NAME, SONAME};
 use crate::failure::Status;
 use crate::files::Staged;
 use crate::settings::{self, Debugging};
@@ -19,7 +20,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Run an HSA program on Gangway's library, with nothing installed
+/// Run an HSA or OpenCL program on Gangway, with nothing installed
 #[derive(clap::Args)]
 #[command(after_help = "\
 The exit status is the program's, or 127 if it was not found, 126 if it cannot run, and 125 if gangway failed.
@@ -27,6 +28,7 @@ With --check, a program that has no queue callback to hear of a fault is aborted
 
 Examples:
   gangway exec -- ./vector_add vector_add.brig
+  gangway exec -- clinfo
   gangway exec --as-gpu --check -- ctest")]
 pub struct Arguments {
     /// Report the agent as a GPU, for programs that insist on one (GANGWAY_DEVICE_TYPE=gpu)
@@ -61,6 +63,8 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
         // SAFETY: this command starts no thread.
         command.env(gangway_runtime::supervisor::VARIABLE, unsafe { supervisor::start() }?);
     }
+    // Some loaders add the drivers that the second names.
+    command.env("OCL_ICD_VENDORS", &folder).env_remove("OCL_ICD_FILENAMES");
     // The search path serves `dlopen` under either name, but loses to a program's RPATH. Preloading does not.
     let mut prepend = |name, first: &OsStr| {
         let rest = env::var_os(name).filter(|rest| !rest.is_empty());
@@ -73,7 +77,7 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
     Ok(command)
 }
 
-/// A folder with the library. It outlives this process, and later runs of the same build use it again.
+/// A folder with the library, the driver and its `.icd` file. It outlives this process, and later runs of the same build use it again.
 fn unpack() -> Result<PathBuf> {
     let name = format!("gangway-{}", rustix::process::geteuid().as_raw());
     let cache = Options::new("").ok().and_then(|options| options.cache);
@@ -97,11 +101,14 @@ fn unpack_into(private: &Path) -> Result<PathBuf> {
     ensure!(is_ours, "another user could change {}", private.display());
     ensure!(!rustix::fs::statvfs(private)?.f_flag.contains(StatVfsMountFlags::NOEXEC), "it is mounted noexec");
 
-    let library = embedded::library();
-    let folder = private.join(&blake3::hash(library).to_hex()[..16]);
+    let (library, driver) = (embedded::library(), embedded::driver());
+    let folder = private.join(&blake3::Hasher::new().update(library).update(driver).finalize().to_hex()[..16]);
     create(&folder).context("cannot make a folder there")?;
-    if !fs::read(folder.join(SONAME)).is_ok_and(|bytes| bytes == library) {
-        Staged::file(&folder.join(SONAME), &[library], None)?.commit()?;
+    let icd = [folder.join(DRIVER).as_os_str().as_encoded_bytes(), b"\n"].concat();
+    for (name, contents) in [(SONAME, library), (DRIVER, driver), (ICD, &icd)] {
+        if !fs::read(folder.join(name)).is_ok_and(|bytes| bytes == contents) {
+            Staged::file(&folder.join(name), &[contents], None)?.commit()?;
+        }
     }
     if !folder.join(LINK_NAME).exists() {
         Staged::link(&folder.join(LINK_NAME), SONAME)?.commit()?;

@@ -1,6 +1,6 @@
 //! What an installation consists of.
 
-use crate::embedded::{self, LINK_NAME, SONAME};
+use crate::embedded::{self, DRIVER, ICD, LINK_NAME, SONAME};
 use crate::files::Staged;
 use anyhow::{Context, Result};
 use std::borrow::Cow;
@@ -12,9 +12,12 @@ use std::path::Path;
 /// The package version of ROCr 5.2.3, whose functions the library exports.
 const VERSION: &str = "1.5.0";
 
+/// A folder for an OpenCL loader.
+pub const VENDORS: &str = "etc/OpenCL/vendors";
+
 pub enum Content {
     File(Cow<'static, [u8]>),
-    Link(&'static str),
+    Link(String),
 }
 
 /// Each file, by its path below the prefix.
@@ -23,6 +26,7 @@ pub fn all(prefix: &Path) -> Result<Vec<(String, Content)>> {
         "build tools cannot take a prefix that has one of , : ; $ | \\, a lone bracket or a control character, \
         or that is not UTF-8",
     )?;
+    let driver = format!("{prefix}/lib/{DRIVER}\n");
     let escape = |c: char| (c.is_whitespace() || "\"'#".contains(c)).then_some('\\').into_iter().chain([c]);
     // pkg-config drops white space at the end of a line, escaped or not.
     let end = prefix.ends_with(char::is_whitespace).then_some('/');
@@ -32,7 +36,9 @@ pub fn all(prefix: &Path) -> Result<Vec<(String, Content)>> {
     let cmake = "lib/cmake/hsa-runtime64/hsa-runtime64";
     let mut files = vec![
         (format!("lib/{SONAME}"), Content::File(embedded::library().into())),
-        (format!("lib/{LINK_NAME}"), Content::Link(SONAME)),
+        (format!("lib/{LINK_NAME}"), Content::Link(SONAME.into())),
+        (format!("lib/{DRIVER}"), Content::File(embedded::driver().into())),
+        (format!("{VENDORS}/{ICD}"), Content::File(driver.into_bytes().into())),
         ("lib/pkgconfig/hsa-runtime64.pc".into(), fill(include_str!("hsa-runtime64.pc"))),
         (format!("{cmake}-config.cmake"), fill(include_str!("hsa-runtime64-config.cmake"))),
         (format!("{cmake}-config-version.cmake"), fill(include_str!("hsa-runtime64-config-version.cmake"))),

@@ -17,6 +17,8 @@ pub struct Manifest {
     pub folders: BTreeSet<String>,
     /// The folders that were symbolic links at the time.
     pub links: BTreeSet<String>,
+    /// The OpenCL loaders' folders that were given a link. These alone are absolute paths.
+    pub vendors: BTreeSet<String>,
 }
 
 impl Manifest {
@@ -35,6 +37,7 @@ impl Manifest {
             files: serde_json::from_value(value.get_mut("files")?.take()).ok()?,
             folders: serde_json::from_value(value.get_mut("folders")?.take()).ok()?,
             links: serde_json::from_value(value.get_mut("links").map_or(json!([]), Value::take)).ok()?,
+            vendors: serde_json::from_value(value.get_mut("vendors").map_or(json!([]), Value::take)).ok()?,
         };
         let is_below = |path: &String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
         let has_names = !manifest.files.contains_key("") && !manifest.files.contains_key(PATH);
@@ -48,8 +51,10 @@ impl Manifest {
     }
 
     pub fn content(&self) -> Content {
-        let Manifest { files, folders, links } = self;
-        let value = json!({"version": env!("CARGO_PKG_VERSION"), "files": files, "folders": folders, "links": links});
+        let Manifest { files, folders, links, vendors } = self;
+        let value = json!({
+            "version": env!("CARGO_PKG_VERSION"), "files": files, "folders": folders, "links": links, "vendors": vendors
+        });
         Content::File(format!("{value:#}\n").into_bytes().into())
     }
 }

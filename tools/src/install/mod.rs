@@ -3,32 +3,37 @@
 mod changes;
 mod contents;
 mod manifest;
+mod registration;
 
 use crate::embedded::SONAME;
 use crate::output::{self, Format};
 use anyhow::{Context, Result, bail, ensure};
 use changes::Changes;
-use contents::{Content, fingerprint};
+use contents::{Content, VENDORS, fingerprint};
 use manifest::Manifest;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// Write the library, the headers, a pkg-config file and a CMake package
+/// Write the library, the OpenCL driver, the headers, a pkg-config file and a CMake package
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gangway install --prefix ~/gangway
+  sudo gangway install --prefix /opt/gangway --register
   cmake -B build -DCMAKE_PREFIX_PATH=$HOME/gangway
   cc app.c $(PKG_CONFIG_PATH=~/gangway/lib/pkgconfig pkg-config --cflags --libs hsa-runtime64)")]
 pub struct Install {
-    /// The folder that gets lib/, include/ and share/
+    /// The folder that gets lib/, include/, etc/ and share/
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     prefix: PathBuf,
     /// Replace files that are not Gangway's; uninstall brings them back
     #[arg(long)]
     force: bool,
+    /// Show the driver to every OpenCL program, by a link in the loader's folder
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = "/etc/OpenCL/vendors")]
+    register: Option<PathBuf>,
     /// Write below this folder as if it were the root, to build a package
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     destdir: Option<PathBuf>,
@@ -54,10 +59,13 @@ pub struct Uninstall {
 pub fn install(arguments: &Install) -> Result<()> {
     let prefix = resolve(&arguments.prefix)?;
     let top = arguments.destdir.as_deref().map(resolve).transpose()?;
-    let root = top.as_ref().map_or(Ok(prefix.clone()), |top| prefix.strip_prefix("/").map(|it| top.join(it)))?;
+    let below_top =
+        |path: &Path| top.as_ref().map_or(Ok(path.into()), |top| path.strip_prefix("/").map(|it| top.join(it)));
+    let root = below_top(&prefix)?;
     let (files, recorded) = (contents::all(&prefix)?, Manifest::read(&root)?);
     let mut earlier = recorded.map_or_else(|| without_record(&root, &files), Ok)?;
-    let mut manifest = Manifest { folders: earlier.folders.clone(), ..Manifest::default() };
+    let mut manifest =
+        Manifest { folders: earlier.folders.clone(), vendors: earlier.vendors.clone(), ..Manifest::default() };
     // A file of somebody else's that is the same as ours needs no force, but has to be there after `uninstall`.
     let (mut theirs, mut foreign) = (Vec::new(), Vec::new());
     for (name, content) in &files {
@@ -86,6 +94,13 @@ pub fn install(arguments: &Install) -> Result<()> {
         manifest.links.extend(path.is_symlink().then(|| folder.display().to_string()));
         changes.make_folder(&path)?;
     }
+    let vendors = arguments.register.as_deref().map(resolve).transpose()?;
+    if let Some(folder) = vendors.as_ref().filter(|&folder| *folder != prefix.join(VENDORS)) {
+        manifest.vendors.insert(folder.to_str().context("the folder for --register is not UTF-8")?.into());
+        let folder = below_top(folder)?;
+        top.as_deref().map(|top| check_inside(top, &folder)).transpose()?;
+        registration::add(&mut changes, &folder, &prefix)?;
+    }
     // All that is likely to fail comes before anything is replaced, and the record comes last.
     let (record, mut staged) = ((manifest::PATH.to_owned(), manifest.content()), Vec::new());
     for (name, content) in files.iter().chain([&record]) {
@@ -108,10 +123,12 @@ pub fn install(arguments: &Install) -> Result<()> {
 
     let shown = prefix.to_string_lossy();
     arguments.format.print(
-        || json!({"prefix": shown, "files": Vec::from_iter(manifest.files.keys()), "replaced": foreign}),
+        || json!({"prefix": shown, "files": Vec::from_iter(manifest.files.keys()), "replaced": foreign, "registered": manifest.vendors}),
         || {
             let mut lines = vec![format!("Installed {} in {}", output::count(files.len(), "file"), root.display())];
             lines.extend(foreign.iter().map(|name| format!("  replaced {name}, now {}", waiting[name].display())));
+            lines.extend(manifest.vendors.iter().map(|folder| format!("  registered in {folder}")));
+            lines.push(format!("  for OpenCL:      OCL_ICD_VENDORS={}", for_shell(&format!("{shown}/{VENDORS}"))));
             lines.push(format!("  for CMake:       -DCMAKE_PREFIX_PATH={}", for_shell(&shown)));
             lines.push(format!("  for pkg-config:  PKG_CONFIG_PATH={}", for_shell(&format!("{shown}/lib/pkgconfig"))));
             lines
@@ -159,6 +176,11 @@ pub fn uninstall(arguments: &Uninstall) -> Result<()> {
     let manifest = Manifest::read(root)?.with_context(|| format!("Gangway is not installed in {}", root.display()))?;
     let mut changes = Changes::default();
     let Removal { removed, restored, kept, aside } = remove_files(&mut changes, root, &manifest)?;
+    let mut unlinked = Vec::new();
+    for folder in &manifest.vendors {
+        unlinked
+            .extend(registration::remove(&mut changes, folder.as_ref(), root)?.map(|link| link.display().to_string()));
+    }
     changes.remove(&root.join(manifest::PATH))?;
     changes.keep();
     // A folder that holds other files by now stays.
@@ -167,9 +189,12 @@ pub fn uninstall(arguments: &Uninstall) -> Result<()> {
     }
     let prefix = root.to_string_lossy();
     arguments.format.print(
-        || json!({"prefix": prefix, "removed": removed, "restored": restored, "kept": kept, "aside": aside}),
+        || json!({
+            "prefix": prefix, "removed": removed, "restored": restored, "kept": kept, "aside": aside, "unlinked": unlinked
+        }),
         || {
             let mut lines = vec![format!("Removed {} from {prefix}", output::count(removed.len(), "file"))];
+            lines.extend(unlinked.iter().map(|link| format!("  removed the link {link}")));
             lines.extend(restored.iter().map(|name| format!("  brought back the earlier {name}")));
             lines.extend(kept.iter().map(|name| format!("  kept {name}, which has changed")));
             lines.extend(aside.iter().map(|name| format!("  kept {name}, which install had set aside")));

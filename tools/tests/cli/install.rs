@@ -36,6 +36,20 @@ fn projects_build_against_a_prefix_with_spaces_and_accents() {
 }
 
 #[test]
+fn the_driver_is_registered_and_unregistered() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("vendors/notes", "");
+    let said = sandbox.ok("gangway install --prefix 'p é' --register vendors");
+    let setting = said.lines().find_map(|line| line.trim().strip_prefix("for OpenCL:")).unwrap();
+    for setting in [setting, "OCL_ICD_VENDORS=vendors"] {
+        assert_has(&sandbox.ok(&format!("{setting} clinfo --list")), "Platform #0: Gangway\n");
+    }
+    sandbox.refused("gangway install --prefix other --register vendors", 1, "gangway.icd is in the way");
+    sandbox.ok("gangway install --prefix 'p é' && gangway uninstall --prefix 'p é'");
+    assert_eq!(sandbox.ok("find . -mindepth 1 | sort"), "./vendors\n./vendors/notes\n");
+}
+
+#[test]
 fn files_of_others_are_replaced_only_by_force_and_come_back() {
     let sandbox = Sandbox::empty();
     sandbox.write("p/include/hsa/hsa.h", "theirs");
@@ -140,6 +154,8 @@ pub fn check_package(sandbox: &Sandbox) {
         assert!(is_private || file.rsplit('/').next().unwrap().contains("gangway"), "{file} may be ROCr's");
     }
     let prefix = "root/usr/lib/gangway";
+    let icd = "root$(readlink root/etc/OpenCL/vendors/gangway.icd)";
+    assert_has(&sandbox.ok(&format!("OCL_ICD_VENDORS=$PWD/root$(cat {icd}) clinfo --list")), "Platform #0: Gangway\n");
     assert_has(&sandbox.ok(&format!("cat {prefix}/lib/pkgconfig/*.pc")), "prefix=/usr/lib/gangway\n");
     sandbox.refused(&format!("root/usr/bin/gangway uninstall --prefix {prefix}"), 1, "not installed");
     let flags = format!("$(pkg-config --define-prefix --cflags --libs $PWD/{prefix}/lib/pkgconfig/hsa-runtime64.pc)");

@@ -1,5 +1,6 @@
 //! Drives the `gangway` command as a user does.
 
+mod clients;
 mod compile;
 mod demo;
 mod documents;

@@ -1,0 +1,44 @@
+//! Other people's OpenCL programs, on the driver that `gangway exec` selects.
+
+use crate::sandbox::{Sandbox, assert_has};
+
+const PYOPENCL: &str = r#"
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as ca
+import pyopencl.clmath as cm
+
+[platform] = cl.get_platforms()
+queue = cl.CommandQueue(cl.Context(platform.get_devices()))
+host = np.linspace(-3, 3, 1001, dtype=np.float32)
+np.testing.assert_allclose(cm.exp(ca.to_device(queue, host)).get(), np.exp(host), rtol=1e-6)
+print(platform.name, ca.sum(ca.to_device(queue, np.arange(100_000))).get())
+"#;
+
+#[test]
+fn clinfo_gets_every_answer() {
+    let said = Sandbox::empty().ok("gangway exec --as-gpu clinfo --raw");
+    let value = |name| said.lines().find_map(|line| Some(line.split_once(name)?.1.trim()));
+    assert_eq!((value("#PLATFORMS"), value("CL_PLATFORM_NAME")), (Some("1"), Some("Gangway")), "{said}");
+    assert_eq!(value("CL_DEVICE_TYPE"), Some("CL_DEVICE_TYPE_GPU"));
+    // For this one it builds a kernel.
+    assert!(value("CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE").unwrap().parse::<u32>().is_ok(), "{said}");
+    assert!(!said.contains(": error "), "{said}");
+}
+
+#[test]
+fn pyopencl_computes_with_arrays() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("arrays.py", PYOPENCL);
+    // The second run builds from the binaries in PyOpenCL's own cache.
+    for _ in 0..2 {
+        assert_eq!(sandbox.ok("OPENBLAS_NUM_THREADS=1 gangway exec python3 arrays.py"), "Gangway 4999950000\n");
+    }
+}
+
+#[test]
+fn clblast_passes_its_tests_of_a_routine() {
+    let said = Sandbox::empty().ok("gangway exec clblast_test_xdot");
+    assert_eq!(said.matches("36 test(s) passed").count(), 2, "{said}");
+    assert_has(&said, "0 test(s) failed");
+}
