@@ -10,5 +10,6 @@ double cblas_ddot(int n, const double *x, int incx, const double *y, int incy);
 size_t cblas_idamax(int n, const double *x, int incx);
 void cblas_dgemv(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans, int m, int n, double alpha, const double *a,
                  int lda, const double *x, int incx, double beta, double *y, int incy);
-void cblas_dgemm(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans_a, enum CBLAS_TRANSPOSE trans_b, int m, int n, int k,
-                 double alpha, const double *a, int lda, const double *b, int ldb, double beta, double *c, int ldc);
+void cblas_dgemm(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans_a, enum CBLAS_TRANSPOSE trans_b, int m, int n,
+                 int k, double alpha, const double *a, int lda, const double *b, int ldb, double beta, double *c,
+                 int ldc);

@@ -11,7 +11,8 @@ int main(int count, char **paths) {
     }
     cl_device_id device;
     cl_int status;
-    cl_program program = clCreateProgramWithSource(open_accelerator(&device), 1, &(const char *){source}, NULL, &status);
+    cl_context context = open_accelerator(&device);
+    cl_program program = clCreateProgramWithSource(context, 1, &(const char *){source}, NULL, &status);
     check(status, "clCreateProgramWithSource");
     status = clBuildProgram(program, 1, &device, "-cl-std=CL3.0", NULL, NULL);
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);

@@ -17,8 +17,10 @@ static Matrix vector(const double *x, int n, int step) {
 }
 
 // `rows` and `columns` are those after the transposition.
-static Matrix matrix(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans, const double *a, int rows, int columns, int ld) {
-    int by_rows = (order == CblasRowMajor) == (trans == CblasNoTrans), down = by_rows ? ld : 1, across = by_rows ? 1 : ld;
+static Matrix matrix(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans, const double *a, int rows, int columns,
+                     int ld) {
+    int by_rows = (order == CblasRowMajor) == (trans == CblasNoTrans);
+    int down = by_rows ? ld : 1, across = by_rows ? 1 : ld;
     return (Matrix){a, 0, rows && columns ? (rows - 1l) * down + (columns - 1l) * across + 1 : 0, down, across};
 }
 
@@ -29,7 +31,8 @@ static void multiply(int m, int n, int k, double alpha, Matrix a, Matrix b, doub
     // With no alpha, A and B must not be read.
     int depth = alpha == 0 ? 0 : k;
     size_t grid[] = {n, m};
-    OFFLOAD("multiply", grid, VALUE(depth), VALUE(alpha), VALUE(beta), MATRIX(INPUT, a), MATRIX(INPUT, b), MATRIX(OUTPUT, c));
+    OFFLOAD("multiply", grid, VALUE(depth), VALUE(alpha), VALUE(beta), MATRIX(INPUT, a), MATRIX(INPUT, b),
+            MATRIX(OUTPUT, c));
 }
 
 void cblas_daxpy(int n, double alpha, const double *x, int incx, double *y, int incy) {
@@ -61,8 +64,9 @@ void cblas_dgemv(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans, int m, int 
     multiply(rows, 1, columns, alpha, left, vector(x, columns, incx), beta, vector(y, rows, incy));
 }
 
-void cblas_dgemm(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans_a, enum CBLAS_TRANSPOSE trans_b, int m, int n, int k,
-                 double alpha, const double *a, int lda, const double *b, int ldb, double beta, double *c, int ldc) {
+void cblas_dgemm(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE trans_a, enum CBLAS_TRANSPOSE trans_b, int m, int n,
+                 int k, double alpha, const double *a, int lda, const double *b, int ldb, double beta, double *c,
+                 int ldc) {
     if (m <= 0 || n <= 0 || k < 0) return;
     Matrix left = matrix(order, trans_a, a, m, k, lda), right = matrix(order, trans_b, b, k, n, ldb);
     multiply(m, n, k, alpha, left, right, beta, matrix(order, CblasNoTrans, c, m, n, ldc));

@@ -22,6 +22,11 @@ impl Platform {
     pub fn raw() -> Raw {
         (&raw const HEADS[0]).cast_mut().cast()
     }
+
+    /// Null stands for the default platform.
+    pub fn from_raw(raw: Raw) -> Result<Platform> {
+        if raw.is_null() || raw == Platform::raw() { Ok(Platform) } else { Err(CL_INVALID_PLATFORM) }
+    }
 }
 
 pub struct Device {

@@ -58,7 +58,7 @@ converted!(<T> for *const T, |raw: *const T| Ok(raw));
 converted!(<T> for *mut T, |raw: *mut T| Ok(raw));
 converted!(<T: Object> for Arc<T>, |raw: Raw| T::from_raw(raw));
 converted!(for &Device, |raw: Raw| Device::from_raw(raw));
-converted!(for Platform, |raw: Raw| require(raw.is_null() || raw == Platform::raw(), CL_INVALID_PLATFORM).map(|()| Platform));
+converted!(for Platform, |raw: Raw| Platform::from_raw(raw));
 converted!(<T> for Out<T>, |raw: *mut T| Ok(Out(raw)));
 converted!(<A> for Option<unsafe extern "C" fn(A)>, |raw: Self| Ok(raw));
 converted!(<A, B, C, D> for Option<unsafe extern "C" fn(A, B, C, D)>, |raw: Self| Ok(raw));

@@ -4,7 +4,27 @@ use super::event::{Blocker, State};
 use super::{Event, Moment, Work, pool};
 use crate::thread::{self, lock};
 use opencl_sys::*;
+use std::cell::Cell;
 use std::sync::{Arc, MutexGuard};
+
+type Call = Box<dyn FnOnce() + Send>;
+
+/// A callback can enqueue a command that ends at once and calls back again, without end. This many may nest.
+const MAX_NESTING: u32 = 16;
+
+thread_local! {
+    static NESTING: Cell<u32> = const { Cell::new(0) };
+}
+
+fn call_back(calls: Vec<Call>) {
+    let nesting = NESTING.replace(NESTING.get() + 1);
+    if nesting < MAX_NESTING {
+        calls.into_iter().for_each(|call| call());
+    } else {
+        pool::spawn(|| calls.into_iter().for_each(|call| call()));
+    }
+    NESTING.set(nesting);
+}
 
 /// A list of things to do and no recursion, since a chain of commands can have any length.
 #[derive(Default)]
@@ -13,7 +33,7 @@ pub(super) struct Effects {
     pub ready: Vec<Arc<Event>>,
     /// Dropping these may end an object, and so call the program.
     pub spent: Vec<(Option<Work>, Vec<Blocker>)>,
-    calls: Vec<Box<dyn FnOnce()>>,
+    calls: Vec<Call>,
 }
 
 impl Effects {
@@ -26,11 +46,13 @@ impl Effects {
         }
         // The program's code comes last. It may wait for anything, and would never see what is still on this list.
         drop(effects.spent);
-        effects.calls.into_iter().for_each(|call| call());
+        if !effects.calls.is_empty() {
+            call_back(effects.calls);
+        }
         result
     }
 
-    pub fn defer(&mut self, call: impl FnOnce() + 'static) {
+    pub fn defer(&mut self, call: impl FnOnce() + Send + 'static) {
         self.calls.push(Box::new(call));
     }
 

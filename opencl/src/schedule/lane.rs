@@ -79,7 +79,7 @@ impl Queue {
     /// Puts a kernel that is ready in flight.
     pub(super) fn launch(self: &Arc<Self>, event: &Arc<Event>, effects: &mut Effects) {
         let mut lane = lock(&self.lane);
-        if lane.flights.len() % BATCH == 0 || lane.ring.as_ref().is_some_and(|ring| ring.is_stopped()) {
+        if lane.flights.len().is_multiple_of(BATCH) || lane.ring.as_ref().is_some_and(|ring| ring.is_stopped()) {
             lane.retire(self, effects);
         }
         let mut state = lock(&event.state);
@@ -108,7 +108,7 @@ impl Queue {
         let Some(work) = state.work.take() else { return };
         let Work::Kernel { dispatch, .. } = &work else { unreachable!("only kernels are launched") };
         state.times[Moment::Submitted as usize] = self.now();
-        // SAFETY: the lane is locked and not full, and it keeps the work, with its buffers, while the ticket is pending.
+        // SAFETY: the lane is locked and not full, and it keeps the work and its buffers while the ticket is pending.
         let ticket = unsafe { ring.submit(dispatch) };
         state.ticket = Some(ticket.clone());
         event.advance(&mut state, CL_SUBMITTED, effects);

@@ -13,7 +13,7 @@
 //!   depends on it;
 //! - failing those, the `sweeper`, some milliseconds later.
 //!
-//! Locks are taken in the order queue, lane, event, and never two of a kind. None is held while the program's code runs.
+//! Locks are taken in the order queue, lane, event, and never two of a kind. The program's code runs with none.
 
 mod effects;
 mod event;

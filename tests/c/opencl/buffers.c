@@ -30,7 +30,9 @@ static void ranges(size_t size) {
     OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 3, size - 7, source, NO_EVENTS));
     OK(clEnqueueCopyBuffer(queue, other, buffer, 9, 1, size / 2, NO_EVENTS));
     OK(clEnqueueCopyBuffer(queue, buffer, buffer, 0, size / 3, size / 3, NO_EVENTS));
-    memcpy(model + 3, source, size - 7), memcpy(model + 1, source + 9, size / 2), memcpy(model + size / 3, model, size / 3);
+    memcpy(model + 3, source, size - 7);
+    memcpy(model + 1, source + 9, size / 2);
+    memcpy(model + size / 3, model, size / 3);
     check_contents(buffer, model, size);
     EXPECT(CL_MEM_COPY_OVERLAP, clEnqueueCopyBuffer(queue, buffer, buffer, 0, 9, 10, NO_EVENTS));
     EXPECT(CL_INVALID_VALUE, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 1, size, model, NO_EVENTS));
@@ -74,8 +76,10 @@ static void rectangles(void) {
     }
     CHECK(overlaps > 200 && overlaps < 1800);
     size_t far[] = {0, 0, SIZE_MAX / 2}, last[] = {0, 0, 8}, one[] = {1, 1, 1};
-    EXPECT(CL_INVALID_VALUE, clEnqueueReadBufferRect(queue, buffer, 1, far, one, one, ROW, SLICE, 0, 0, back, NO_EVENTS));
-    EXPECT(CL_INVALID_VALUE, clEnqueueReadBufferRect(queue, buffer, 1, last, one, one, ROW, SLICE, 0, 0, back, NO_EVENTS));
+    EXPECT(CL_INVALID_VALUE,
+           clEnqueueReadBufferRect(queue, buffer, 1, far, one, one, ROW, SLICE, 0, 0, back, NO_EVENTS));
+    EXPECT(CL_INVALID_VALUE,
+           clEnqueueReadBufferRect(queue, buffer, 1, last, one, one, ROW, SLICE, 0, 0, back, NO_EVENTS));
 }
 
 static void maps_and_parts(void) {

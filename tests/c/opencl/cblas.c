@@ -23,11 +23,14 @@ static int step(void) { return between(1, 3) * (rand() % 2 ? 1 : -1); }
 
 int main(void) {
     find_device();
-    CHECK((libraries[0] = dlopen("./libcblas_offload.so", RTLD_NOW)) && (libraries[1] = dlopen("libblas.so.3", RTLD_NOW)));
+    CHECK((libraries[0] = dlopen("./libcblas_offload.so", RTLD_NOW)));
+    CHECK((libraries[1] = dlopen("libblas.so.3", RTLD_NOW)));
     for (int turn = 0; turn < 200; turn++) {
-        for (int i = 0; i < SIZE; i++) a[i] = between(-99, 99), b[i] = between(-9, 9), ours[i] = theirs[i] = between(-9, 9);
-        int m = between(1, 50), n = between(1, 50), k = between(0, 50), incx = step(), incy = step(), ld = between(50, 60);
-        int order = between(CblasRowMajor, CblasColMajor);
+        for (int i = 0; i < SIZE; i++) {
+            a[i] = between(-99, 99), b[i] = between(-9, 9), ours[i] = theirs[i] = between(-9, 9);
+        }
+        int m = between(1, 50), n = between(1, 50), k = between(0, 50), incx = step(), incy = step();
+        int ld = between(50, 60), order = between(CblasRowMajor, CblasColMajor);
         int trans_a = between(CblasNoTrans, CblasConjTrans), trans_b = between(CblasNoTrans, CblasTrans);
         double alpha = between(1, 3), beta = between(-1, 2);
         BOTH(cblas_daxpy, (void), n, alpha, a, incx, out, incy);

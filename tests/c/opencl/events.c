@@ -157,6 +157,18 @@ static void callbacks_can_enqueue(void) {
     CHECK(tally->value == tally->expected);
 }
 
+static void mark_again(cl_event event, cl_int status, void *left) {
+    if (--*(_Atomic int *)left == 0) return;
+    OK(clEnqueueMarker(queue, &event));
+    OK(clSetEventCallback(event, CL_COMPLETE, mark_again, left) | clReleaseEvent(event));
+}
+
+static void callbacks_that_are_due_at_once_do_not_fill_the_stack(void) {
+    static _Atomic int left = 100000;
+    mark_again(NULL, CL_COMPLETE, &left);
+    AWAIT(left == 0);
+}
+
 static void note_end(cl_mem buffer, void *place) { *(_Atomic int *)place = 1; }
 
 static void a_kernel_that_nobody_waits_for_lets_its_buffer_go(void) {
@@ -179,13 +191,15 @@ static void times_are_in_order(void) {
     OK(clFinish(profiled) | clGetHostTimer(device, &after));
     for (cl_ulong i = 0, last_end = before; i < 600; i++) {
         cl_ulong times[4];
-        for (int k = 0; k < 4; k++) times[k] = INFO(cl_ulong, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_QUEUED + k);
+        for (int k = 0; k < 4; k++) {
+            times[k] = INFO(cl_ulong, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_QUEUED + k);
+        }
         CHECK(before <= times[0] && times[0] <= times[1] && times[1] <= times[2] && times[2] <= times[3]);
         CHECK(last_end <= times[2] && (last_end = times[3]) <= after);
     }
     kernel_step(tally, queue, 0, NULL, events);
     OK(clFinish(queue));
-    EXPECT(CL_PROFILING_INFO_NOT_AVAILABLE, clGetEventProfilingInfo(*events, CL_PROFILING_COMMAND_END, 8, &after, NULL));
+    EXPECT(CL_PROFILING_INFO_NOT_AVAILABLE, clGetEventProfilingInfo(*events, CL_PROFILING_COMMAND_END, 0, NULL, NULL));
 }
 
 int main(void) {
@@ -196,6 +210,7 @@ int main(void) {
     out_of_order_commands_pass_each_other_but_no_barrier();
     a_failure_follows_wait_lists();
     callbacks_can_enqueue();
+    callbacks_that_are_due_at_once_do_not_fill_the_stack();
     a_kernel_that_nobody_waits_for_lets_its_buffer_go();
     times_are_in_order();
 }

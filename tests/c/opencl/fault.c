@@ -10,7 +10,8 @@ int main(void) {
     find_device();
     context = MAKE(clCreateContext, NULL, 1, &device, report, NULL);
     queue = new_queue(0);
-    cl_kernel kernel = MAKE(clCreateKernel, built(from_source("kernel void poke(global int *x, int i) { x[i] = i; }"), NULL), "poke");
+    cl_program program = built(from_source("kernel void poke(global int *x, int i) { x[i] = i; }"), NULL);
+    cl_kernel kernel = MAKE(clCreateKernel, program, "poke");
     cl_mem buffer = MAKE(clCreateBuffer, context, 0, 40, NULL);
     cl_event gate = MAKE(clCreateUserEvent, context), events[4] = {gate};
     SET(kernel, 0, cl_mem, buffer);

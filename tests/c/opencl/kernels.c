@@ -66,7 +66,8 @@ static void local_memory_and_a_required_size(void) {
     CHECK(!strcmp(TEXT(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_NAME), "a"));
     CHECK(!strcmp(TEXT(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_TYPE_NAME), "char*"));
     CHECK(INFO(cl_uint, clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_ADDRESS_QUALIFIER) == CL_KERNEL_ARG_ADDRESS_LOCAL);
-    CHECK(INFO(cl_bitfield, clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER) == CL_KERNEL_ARG_TYPE_RESTRICT);
+    cl_bitfield qualifiers = INFO(cl_bitfield, clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER);
+    CHECK(qualifiers == CL_KERNEL_ARG_TYPE_RESTRICT);
 }
 
 // Returns the size of the first work-group.

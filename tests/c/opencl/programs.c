@@ -58,7 +58,8 @@ static void source_and_its_binary(const char *save_as) {
     for (size_t places[] = {0, 8, binary.size / 2}, i = 0; i < 3; i++) {
         cl_int own = 0;
         binary.bytes[places[i]] ^= 2;
-        REFUSED(CL_INVALID_BINARY, clCreateProgramWithBinary, context, 1, &device, &binary.size, (void *)&binary.bytes, &own);
+        REFUSED(CL_INVALID_BINARY, clCreateProgramWithBinary, context, 1, &device, &binary.size, (void *)&binary.bytes,
+                &own);
         CHECK(own == CL_INVALID_BINARY);
         binary.bytes[places[i]] ^= 2;
     }
