@@ -101,9 +101,12 @@ fn copy_of_checkout() -> Sandbox {
             assert!(status.unwrap().success());
         }
     }
-    fs::create_dir(sandbox.path("target")).unwrap();
-    std::os::unix::fs::symlink(std::path::Path::new(GANGWAY).parent().unwrap(), sandbox.path("target/release"))
-        .unwrap();
+    // `cargo test` leaves the driver in `deps`, where `cargo build` would bring it out.
+    let (built, release) = (std::path::Path::new(GANGWAY).parent().unwrap(), sandbox.path("target/release"));
+    fs::create_dir_all(&release).unwrap();
+    for file in ["gangway", "libhsa-runtime64.so", "libhsa-runtime64.so.1", "deps/libgangway_opencl.so"] {
+        std::os::unix::fs::symlink(built.join(file), release.join(file.trim_start_matches("deps/"))).unwrap();
+    }
     sandbox
 }
 
