@@ -26,7 +26,8 @@ impl Sandbox {
     /// The working folder starts with the files of `examples/`.
     pub fn new() -> Sandbox {
         let sandbox = Sandbox::empty();
-        for file in fs::read_dir(checkout().join("examples")).unwrap().map(Result::unwrap) {
+        let examples = fs::read_dir(checkout().join("examples")).unwrap().map(Result::unwrap);
+        for file in examples.filter(|entry| entry.path().is_file()) {
             sandbox.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
         }
         sandbox
