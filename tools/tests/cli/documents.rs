@@ -14,6 +14,8 @@ const EXEMPT: &[(&str, &str)] = &[
     ("tools/test", "It would run this test."),
     ("cargo install", "It would build everything again. The command that was built for this test is in PATH."),
     ("conformance/runtime SUITE", "It needs the HSA Foundation's suite, built."),
+    ("conformance/language HC", "It needs the HSA Foundation's language suite, built."),
+    ("env GANGWAY_VECTORIZE=0 conformance/language HC", "The same."),
     ("tools/yardstick/run", "It needs Intel's runtime, and an idle machine."),
 ];
 
