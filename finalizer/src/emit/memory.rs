@@ -76,6 +76,7 @@ impl Statements<'_> {
                 (Family::Contiguous, None, _) => format!("load_{stored}({place})"),
                 (Family::Contiguous, _, mask) => format!("load_masked_{stored}({place}, {mask})"),
                 (Family::Strided, _, mask) => format!("load_strided_{stored}({place}, {mask})"),
+                (Family::Field, ..) => format!("load_field({place})"),
                 (Family::Indexed, _, mask) => format!("gather{apart}_{stored}({place}, {mask})"),
                 (Family::Spaced, ..) => format!("load_spaced_{stored}({place})"),
                 (Family::Near, ..) => format!("load_near({place})"),
@@ -93,7 +94,9 @@ impl Statements<'_> {
             [(at, mask)] => part(*at, mask),
             _ => self.values.row_by_row(ty.as_int(), at, |row, _| part(row, &parts[(row.row - at.row) as usize].1)),
         };
-        if let Some(condition) = self.rows_adjoin(value, access, &parts) {
+        if let Some(field) = self.field(value, access, at) {
+            load = call(&field, &None);
+        } else if let Some(condition) = self.rows_adjoin(value, access, &parts) {
             load = format!("{condition} ? {} : {load}", part(at, &mask));
         }
         if let Some(guard) = guard {
@@ -129,7 +132,7 @@ impl Statements<'_> {
                     (Family::Single, _, mask) => format!("store_last_{stored}({place}, {data}, {mask});"),
                     (Family::Contiguous, None, _) => format!("store_{stored}({place}, {data});"),
                     (Family::Contiguous, _, mask) => format!("store_masked_{stored}({place}, {data}, {mask});"),
-                    (Family::Strided, _, mask) => format!("store_strided_{stored}({place}, {data}, {mask});"),
+                    (Family::Strided | Family::Field, _, mask) => format!("store_strided_{stored}({place}, {data}, {mask});"),
                     (Family::Indexed, _, mask) => format!("scatter{apart}_{stored}({place}, {data}, {mask});"),
                     (Family::Spaced, ..) => format!("store_spaced_{stored}({place}, {data});"),
                     (Family::Near, _, mask) => format!("store_near({place}, {data}, {mask});"),

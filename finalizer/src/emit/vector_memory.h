@@ -17,6 +17,13 @@ INLINE b1 is_near(vu32 at, int scale, mask active) {
 INLINE b1 is_in_one_page(u64 first) { return first % 4096 <= 4096 - NEAR_BYTES; }
 INLINE vu32 load_near(u64 first, vu32 words) { return __builtin_shuffle(load_u32(first), load_u32(first + 4 * LANES), words); }
 
+// Word `field` of structures of `words` words, one for each of the `span` lanes in a row.
+INLINE vu32 load_field(u64 first, u32 words, u32 field, u32 span) {
+    vu32 at = LANE_NUMBERS % span * words + field, low = load_near(first, at);
+    if (span * words <= 2 * LANES) return low;
+    return select_vu32(row_lanes(0, LANES / 2), low, load_near(first + NEAR_BYTES, at));
+}
+
 #if LANES == 16
 #define PREVIOUS(lane) ((lane) - 1)
 INLINE b1 rises_nearby(vu32 at, int scale) {

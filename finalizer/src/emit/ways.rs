@@ -2,7 +2,7 @@
 
 use super::statements::Statements;
 use super::values::At;
-use crate::ir::{Access, Extend, Op, Segment, Type, Value, Width};
+use crate::ir::{Access, Extend, Function, Leaf, Op, Segment, Type, Value, Width};
 use crate::passes::{Shape, Why};
 
 /// One way to reach the lanes' addresses: a family of helpers in the headers, and the arguments that locate the lanes.
@@ -18,6 +18,8 @@ pub enum Family {
     Contiguous,
     /// Elements that are two to four of their size apart, as the fields in an array of structures are.
     Strided,
+    /// The same for a load that may read the whole structures, so that their fields share the loads.
+    Field,
     /// Elements that are any one distance apart, with every lane active.
     Spaced,
     /// A base, a vector of signed 32-bit indexes and a scale.
@@ -36,6 +38,18 @@ pub type Ways = (Vec<(String, Way)>, Way);
 /// Whether there is a [`Family::Strided`] access for this stride.
 fn is_field(width: Width, stride: i64) -> bool {
     matches!((width.bytes(), stride), (1, 2..=4) | (2, 4) | (4, 8 | 12 | 16))
+}
+
+/// What is left of an address after dividing it by a small power of two, if that is known.
+fn residue(f: &Function, value: Value, modulus: u64, depth: u32) -> Option<u64> {
+    match (f.as_leaf(value), f.as_op(value)) {
+        (Some(Leaf::Const(bits)), _) => Some(bits % modulus),
+        (Some(Leaf::GroupBase), _) => Some(0),
+        (_, Some((Op::Add, &[a, b]))) if depth > 0 => {
+            Some((residue(f, a, modulus, depth - 1)? + residue(f, b, modulus, depth - 1)?) % modulus)
+        }
+        _ => (f.trailing_zeros(value) >= modulus.ilog2()).then_some(0),
+    }
 }
 
 fn way(family: Family, place: String) -> Way {
@@ -61,6 +75,19 @@ impl Statements<'_> {
         let is_cheap = [0, access.width.bytes().into()].contains(&bytes)
             || is_field(access.width, bytes) && self.values.layout.fold() <= 2;
         is_cheap && (by_base == 0 || by_index == 0)
+    }
+
+    /// The way to a word in each of a row of aligned structures in group memory, if all rows of a vector share it.
+    pub fn field(&self, value: Value, access: Access, at: At) -> Option<Way> {
+        let (values, f) = (&self.values, self.values.f);
+        let (base, shape) = (f[value].args[0], values.shape(f[value].args[0]));
+        let stride @ (8 | 16) = shape.linear()? else { return None };
+        let is_plain = f[value].mask.is_none() && f.as_const(f[value].args[1]) == Some(0);
+        let fits = (access.segment, access.width) == (Segment::Group, Width::Word)
+            && !(shape.by_row && values.layout.fold() > 1);
+        let offset = residue(f, base, stride as u64, 4).filter(|offset| is_plain && fits && offset % 4 == 0)?;
+        let first = values.first_lane(base, At { row: if shape.by_row { at.row } else { 0 }, ..at });
+        Some(way(Family::Field, format!("{first} - {offset}, {}, {}, {}", stride / 4, offset / 4, values.layout.span)))
     }
 
     /// The places at which to ask for the [`Ways`] of one copy of an access, each with its lanes.

@@ -116,6 +116,11 @@ pub fn may_lose_to_scalar(general: &Body) -> bool {
         && profiles(f, shapes).iter().any(|profile| profile.is_by_lane)
 }
 
+/// The vector registers, less a few for constants and for what is used at once.
+pub fn registers(target: Target) -> u32 {
+    if target == Target::Avx512 { 26 } else { 12 }
+}
+
 /// One vector suits short straight code, which is bound by memory. A loop is bound by the latency of what it carries from
 /// turn to turn, and gets as many independent vectors as the registers hold.
 pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups: bool) -> Layout {
@@ -127,7 +132,7 @@ pub fn choose(kernel: &Function, general: &Body, target: Target, ignores_groups:
     let by_rows = uses(1) && (!uses(2) || shares_loads);
     let floats = kernel.instructions(&kernel.reachable()).filter(|&value| kernel[value].ty.is_float()).count();
     let is_long = floats >= LONG && general.regions.len() == 1;
-    let spare = if target == Target::Avx512 { 26 } else { 12 };
+    let spare = registers(target);
     let fitting = profiles.iter().map(|profile| (spare / profile.registers.max(1)).min(profile.useful_vectors()));
     let size: usize = general.regions.iter().map(|(f, _)| f.instructions(&f.reachable()).count()).sum();
     // A work-group is seldom narrower than 64, or in two dimensions lower than 4, and tiles that share loads are higher.

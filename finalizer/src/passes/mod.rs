@@ -5,6 +5,7 @@ mod canonical;
 mod divergence;
 mod flatten;
 mod frame;
+mod group_size;
 mod idle;
 mod induction;
 mod inline;
@@ -19,6 +20,7 @@ mod regions;
 mod resolve;
 mod retype;
 mod reuse;
+mod schedule;
 mod shape;
 mod simplify;
 mod spin;
@@ -219,11 +221,7 @@ fn gangs(
 ) -> Result<Option<Code>> {
     let (single, kernel) = (Layout::single(options.target.lanes()), &mut kernel.clone());
     if let Some(size) = group {
-        kernel.map_leaves(|b, leaf| match leaf {
-            Leaf::GroupSize(axis) => Some(b.constant(Type::I32, size[axis].into())),
-            Leaf::LocalId(axis) if size[axis] == 1 => Some(b.constant(Type::I32, 0)),
-            _ => None,
-        });
+        run(kernel, "fixing the work-group's size", |f| group_size::fix_group_size(f, size))?;
         run(kernel, "simplifying", simplify)?;
     }
     let is_transposed = run(kernel, "transposing", |f| transpose::transpose(f, ignores_groups, group))?;
@@ -246,7 +244,11 @@ fn gangs(
     let has_rival = layout::may_lose_to_scalar(&general) && !rival.contains(Kind::is_call);
     let rival =
         has_rival.then(|| run(&mut rival, "adding polls", |f| poll::poll_loops(f, &[])).map(|()| rival)).transpose()?;
-    Ok(body(f, layout)?.map(|fast| Code::Gangs { bodies: vec![Body { guard, ..fast }, general], rival, is_transposed }))
+    let Some(mut fast) = body(f, layout)? else { return Ok(None) };
+    for (region, shapes) in &mut fast.regions {
+        run(region, "scheduling", |f| schedule::schedule(f, shapes, layout, layout::registers(options.target)))?;
+    }
+    Ok(Some(Code::Gangs { bodies: vec![Body { guard, ..fast }, general], rival, is_transposed }))
 }
 
 fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {
