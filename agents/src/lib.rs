@@ -13,6 +13,7 @@ mod dispatch;
 mod float_mode;
 mod groups;
 mod host;
+mod images;
 mod job;
 mod loader;
 mod machine;

@@ -1,27 +1,29 @@
-//! Code for work-groups that are too narrow to fill a vector.
+//! Code for what only a dispatch shows: work-groups that are too narrow to fill a vector, and the formats of images.
 //!
-//! A kernel is finalized before its work-groups' size is known. Once narrow ones have cost enough time, it is
-//! finalized again for that size, with several rows in a vector or with the lanes along y. Without a compiler the
-//! kernel stays as it is.
+//! Once dispatches of one kind have cost a kernel enough time, it is finalized again for them: with several rows in a
+//! vector or with the lanes along y, and with vector code for its images and samplers. Without a compiler the kernel
+//! stays as it is.
 
 use crate::dispatch::Grid;
 use crate::loader::Library;
 use crate::policy;
 use gangway_code_object::abi::Entry;
-use gangway_code_object::{self as format, CodeObject, Metadata, Path, Target};
+use gangway_code_object::{self as format, CodeObject, HandlePlace, Metadata, Path, Target};
+use gangway_image::Tag;
 use gangway_runtime::sync::lock;
 use gangway_runtime::{Error, Kernel, LoadedCode, Result};
 use std::sync::{Arc, Mutex};
 
-/// The nanoseconds of work in narrow groups that pay for a variant. The cache keeps it for later runs.
+/// The nanoseconds of slow work that pay for a variant. The cache keeps it for later runs.
 const WORTH: f32 = 1e6;
-/// The most sizes that one kernel keeps count of.
-const MAX_SIZES: usize = 16;
+/// The most kinds of dispatch that one kernel keeps count of.
+const MAX_KINDS: usize = 64;
+/// About how many times slower a kernel is whose images go lane by lane.
+const IMAGE_WASTE: u32 = 64;
 /// The rows of a work-group in a narrow grid that the agent may cut as it likes.
 const FREE_ROWS: u32 = 128;
 
-/// Finalizes one of a code object's kernels for work-groups of one size.
-pub type Finalize = fn(code: &Metadata, kernel: usize, group_size: [u32; 3]) -> Result<CodeObject>;
+pub type Finalize = fn(code: &Metadata, kind: &format::Variant) -> Result<CodeObject>;
 
 #[derive(Clone, Copy)]
 pub struct Variants {
@@ -30,7 +32,7 @@ pub struct Variants {
 }
 
 pub struct Variant {
-    pub group_size: [u32; 3],
+    pub group_size: Option<[u32; 3]>,
     pub metadata: format::Kernel,
     pub entry: Entry,
     _library: Library,
@@ -43,7 +45,7 @@ enum State {
     Tried(Option<Arc<Variant>>),
 }
 
-type Sizes = Mutex<Vec<([u32; 3], State)>>;
+type Kinds = Mutex<Vec<(format::Variant, State)>>;
 
 impl Variants {
     pub fn new(finalize: Finalize) -> Result<Variants> {
@@ -57,32 +59,42 @@ impl Variants {
     }
 
     /// The variant that should run this dispatch, which may take a finalization.
+    ///
+    /// # Safety
+    ///
+    /// `kernarg` holds the kernel's arguments.
     #[inline]
-    pub fn find(&self, kernel: &Kernel, grid: &Grid) -> Option<Arc<Variant>> {
-        let (metadata, (code, _)) = (kernel.metadata(), kernel.origin());
+    pub unsafe fn find(&self, kernel: &Kernel, grid: &Grid, kernarg: *const u8) -> Option<Arc<Variant>> {
+        let (metadata, (code, index)) = (kernel.metadata(), kernel.origin());
         let (along, across) = if metadata.is_transposed { (1, 0) } else { (0, 1) };
         let mut size = grid.group_size;
         if metadata.tile.is_some() {
             (size[along], size[across], size[2]) = (grid.size[along], grid.size[across].min(FREE_ROWS), 1);
         }
-        let is_narrow = size[along] <= code.target.lanes() / 2 && size[across] > 1;
-        if !is_narrow || metadata.path != Path::Gangs || code.target == Target::Portable {
+        let is_narrow = size[along] <= code.target.lanes() / 2 && size[across] > 1 && code.target != Target::Portable;
+        if !is_narrow && metadata.handles.is_empty() || metadata.path != Path::Gangs {
             return None;
         }
-        self.count(kernel, size, policy::estimate(kernel, grid.items(), code.target.lanes() / size[along]))
+        // SAFETY: the caller's promise.
+        let tagged = |&place| Some((place, unsafe { read_tag(kernel, kernarg, place) }?));
+        let tags = metadata.handles.iter().map(tagged).collect::<Option<Vec<_>>>()?;
+        let waste = if tags.is_empty() { code.target.lanes() / size[along] } else { IMAGE_WASTE };
+        let kind = format::Variant { kernel: index, group_size: is_narrow.then_some(size), tags };
+        self.count(kernel, kind, policy::estimate(kernel, grid.items(), waste))
     }
 
-    fn count(&self, kernel: &Kernel, size: [u32; 3], nanoseconds: f32) -> Option<Arc<Variant>> {
-        let mut sizes = lock(kernel.notes.get_or_init(|| Box::new(Sizes::default())).downcast_ref::<Sizes>()?);
-        if sizes.iter().all(|(known, _)| *known != size) && sizes.len() < MAX_SIZES {
-            sizes.push((size, State::Counting(0.0)));
-        }
-        let (_, state) = sizes.iter_mut().find(|(known, _)| *known == size)?;
+    fn count(&self, kernel: &Kernel, kind: format::Variant, nanoseconds: f32) -> Option<Arc<Variant>> {
+        let mut kinds = lock(kernel.notes.get_or_init(|| Box::new(Kinds::default())).downcast_ref::<Kinds>()?);
+        let (kind, state) = match kinds.iter().position(|(known, _)| *known == kind) {
+            Some(index) => &mut kinds[index],
+            None if kinds.len() < MAX_KINDS => kinds.push_mut((kind, State::Counting(0.0))),
+            None => return None,
+        };
         if let State::Counting(spent) = state {
             *spent += nanoseconds;
             if *spent >= self.worth {
                 let made =
-                    self.make(kernel, size).inspect_err(|error| log::info!("going on without a variant: {error}"));
+                    self.make(kernel, kind).inspect_err(|error| log::info!("going on without a variant: {error}"));
                 *state = State::Tried(made.ok().map(Arc::new));
             }
         }
@@ -90,11 +102,17 @@ impl Variants {
     }
 
     #[cold]
-    fn make(&self, kernel: &Kernel, group_size: [u32; 3]) -> Result<Variant> {
-        let (code, index) = kernel.origin();
-        log::info!("finalizing {} for work-groups of {group_size:?}", kernel.metadata().symbol);
-        let object = (self.finalize)(code, index, group_size)?;
-        let (original, made) = (kernel.metadata(), object.metadata());
+    fn make(&self, kernel: &Kernel, kind: &format::Variant) -> Result<Variant> {
+        let (code, original) = (kernel.origin().0, kernel.metadata());
+        let groups = kind.group_size.map(|size| format!("work-groups of {size:?}"));
+        let images = (!kind.tags.is_empty()).then(|| "the formats of its images".to_owned());
+        log::info!(
+            "finalizing {} for {}",
+            original.symbol,
+            Vec::from_iter(groups.into_iter().chain(images)).join(" and ")
+        );
+        let object = (self.finalize)(code, kind)?;
+        let made = object.metadata();
         // Another release may have made the code object, and have laid things out otherwise.
         let fits = |own: &&format::Kernel| {
             (&own.symbol, own.group_segment_size, &made.variables)
@@ -103,10 +121,28 @@ impl Variants {
         let metadata = made.kernels.first().filter(fits).ok_or(Error::INCOMPATIBLE_ARGUMENTS)?.clone();
         let library = Library::load(&object)?;
         Ok(Variant {
-            group_size,
-            metadata: format::Kernel { tile: None, ..metadata },
+            group_size: kind.group_size,
+            metadata: format::Kernel { tile: metadata.tile.filter(|_| kind.group_size.is_none()), ..metadata },
             entry: library.entry(0),
             _library: library,
         })
     }
+}
+
+/// `None` if the place is outside the kernel's arguments or its variable.
+///
+/// # Safety
+///
+/// `kernarg` holds the kernel's arguments.
+unsafe fn read_tag(kernel: &Kernel, kernarg: *const u8, place: HandlePlace) -> Option<u16> {
+    let (start, offset, size) = match place {
+        HandlePlace::Kernarg(offset) => (kernarg, offset.into(), kernel.metadata().kernarg_segment_size.into()),
+        HandlePlace::Variable { index, offset } => {
+            let size = kernel.origin().0.variables.get(index as usize)?.size;
+            (std::ptr::with_exposed_provenance(kernel.variables()[index as usize] as usize), offset, size)
+        }
+    };
+    let is_inside = offset.checked_add(8)? <= size && !start.is_null();
+    // SAFETY: the caller's promise, and the kernel keeps its variables alive.
+    is_inside.then(|| Tag::of_handle(unsafe { start.add(offset as usize).cast::<u64>().read_unaligned() }).0)
 }

@@ -186,9 +186,17 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
     let (group, worker, launch) = unsafe { (&*group, Worker::from_pointer((*group).worker), &*(*group).launch) };
     // SAFETY: the flag lives as long as the launch.
     let cancel = unsafe { &*launch.cancel };
-    if request == Request::Print {
+    match request {
         // SAFETY: a kernel passes what the ABI says. That the values fit the format is its author's promise, as in C.
-        return unsafe { print::print(target, a, b) };
+        Request::Print => return unsafe { print::print(target, a, b) },
+        // SAFETY: a program passes only images that exist.
+        Request::ReadImage => return unsafe { crate::images::read(target, a, b) }.unwrap_or(0),
+        Request::WriteTexel => {
+            // SAFETY: the same, and the kernel has checked the coordinates.
+            unsafe { crate::images::write(target, [a, b]) };
+            return 0;
+        }
+        _ => {}
     }
     if !request.is_report() {
         return requests::serve(&Asker { group_items: volume(group.extent), worker, cancel }, request, target, a, b);

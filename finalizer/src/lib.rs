@@ -19,7 +19,7 @@ mod toolchain;
 pub use error::{Error, Result};
 pub use gangway_code_object::Debug;
 pub use module::Module;
-pub use options::{Options, Switches, Variant};
+pub use options::{Options, Switches};
 pub use program::{Program, Translation, finalize_again, finalize_variant};
 pub use report::{Place, Remark, Remarkable, Report};
 pub use toolchain::{Cache, Usage, opencl};

@@ -1,7 +1,7 @@
 //! What the caller and the environment may choose.
 
 use crate::{Error, Result};
-use gangway_code_object::{ControlDirectives, Debug, Part, Target, switch};
+use gangway_code_object::{ControlDirectives, Debug, Part, Target, Variant, switch};
 use std::path::PathBuf;
 
 const DEFAULT_CACHE_LIMIT: u64 = 512 << 20;
@@ -17,6 +17,8 @@ pub struct Options {
     pub check: bool,
     /// Whether OpenCL's elementary functions may be as rough as `-cl-fast-relaxed-math` allows.
     pub relaxes_math: bool,
+    /// Whether OpenCL's kernels may take subnormal numbers for zeros.
+    pub flushes: bool,
     pub directives: ControlDirectives,
     pub part: Part,
     pub variant: Option<Variant>,
@@ -28,14 +30,6 @@ pub struct Options {
     pub cache: Option<PathBuf>,
     /// In bytes.
     pub cache_limit: u64,
-}
-
-/// Asks for one kernel alone, and for work-groups of one size.
-#[derive(Clone, Copy, Debug)]
-pub struct Variant {
-    /// Its place among the program's kernels.
-    pub kernel: usize,
-    pub group_size: [u32; 3],
 }
 
 /// What `GANGWAY_VECTORIZE`, `GANGWAY_DEBUG` and `GANGWAY_CHECK` ask for.
@@ -60,8 +54,9 @@ impl Switches {
 impl Options {
     /// The defaults, overridden by the `GANGWAY_*` settings and then by the option string of a finalize call.
     ///
-    /// That string may hold `-fvectorize`, `-fno-vectorize`, `-mcpu=TARGET`, `-g`, `-gline-tables-only`, `-fcheck` and
-    /// `-cl-fast-relaxed-math`. Other words are ignored, since programs pass options that were meant for other finalizers.
+    /// That string may hold `-fvectorize`, `-fno-vectorize`, `-mcpu=TARGET`, `-g`, `-gline-tables-only`, `-fcheck`,
+    /// `-cl-fast-relaxed-math` and `-cl-denorms-are-zero`. Other words are ignored, since programs pass options that
+    /// were meant for other finalizers.
     pub fn new(words: &str) -> Result<Options> {
         let Switches { vectorize, debug, check } = Switches::read().map_err(Error::Failed)?;
         let mut options = Options {
@@ -70,6 +65,7 @@ impl Options {
             target: setting("GANGWAY_CPU").map_or(Ok(Target::host()), |name| target(&name.to_string_lossy()))?,
             vectorize,
             relaxes_math: false,
+            flushes: false,
             directives: ControlDirectives::default(),
             part: Part::Whole,
             variant: None,
@@ -88,6 +84,7 @@ impl Options {
                 None if word == "-gline-tables-only" => options.debug = Debug::Lines,
                 None if word == "-fcheck" => options.check = true,
                 None if word == "-cl-fast-relaxed-math" => options.relaxes_math = true,
+                None if word == "-cl-denorms-are-zero" => options.flushes = true,
                 _ => log::info!("ignoring the finalizer option {word:?}"),
             }
         }

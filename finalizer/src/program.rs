@@ -3,10 +3,10 @@
 use crate::ir::{KernelSource, Rounding};
 use crate::module::Language;
 use crate::passes::{Callee, Code, Plan};
-use crate::{Error, Module, Options, Report, Result, Variant, brig, emit, passes, spirv, toolchain};
+use crate::{Error, Module, Options, Report, Result, brig, emit, passes, spirv, toolchain};
 use gangway_code_object::{
     Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
-    Variable,
+    Variable, Variant,
 };
 
 /// Modules that are finalized together. Cloning is cheap.
@@ -72,8 +72,9 @@ impl Program {
         let print = |callees: &[Callee]| -> String {
             callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", unit.routines[*id].name)).collect()
         };
-        let is_wanted =
-            |number| options.part != Part::Program && options.variant.is_none_or(|it| Some(it.kernel) == number);
+        let is_wanted = |number| {
+            options.part != Part::Program && options.variant.as_ref().is_none_or(|it| Some(it.kernel) == number)
+        };
         for (number, source) in unit.kernels.iter().enumerate().filter(|&(number, _)| is_wanted(Some(number))) {
             let plan = passes::plan(&unit, source, options);
             let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
@@ -123,6 +124,7 @@ impl Program {
             debug: options.debug,
             is_checked: options.check,
             relaxes_math: options.relaxes_math,
+            flushes: options.flushes,
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
         let (parts, mut c, mut starts) = (c, emit::preamble(options.target, has_gangs), Vec::new());
@@ -143,8 +145,8 @@ pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<Code
 }
 
 /// A code object with one kernel, which takes the variables and the segments that it has in `code`.
-pub fn finalize_variant(code: &Metadata, kernel: usize, group_size: [u32; 3]) -> Result<CodeObject> {
-    let variant = Some(Variant { kernel, group_size });
+pub fn finalize_variant(code: &Metadata, variant: &Variant) -> Result<CodeObject> {
+    let variant = Some(variant.clone());
     let options = Options { variant, debug: code.debug, check: false, ..Options::new("-fvectorize")? };
     let variant = finalize_from(code, code.rounding, options)?;
     // Another version of libclc may have other tables.
@@ -156,8 +158,8 @@ pub fn finalize_variant(code: &Metadata, kernel: usize, group_size: [u32; 3]) ->
 fn finalize_from(code: &Metadata, rounding: DefaultRounding, options: Options) -> Result<CodeObject> {
     let mut program = Program::new(code.profile, rounding);
     code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
-    let Metadata { target, part, relaxes_math, .. } = *code;
-    program.finalize(&Options { target, part, relaxes_math, directives: code.directives.clone(), ..options })
+    let Metadata { target, part, relaxes_math, flushes, .. } = *code;
+    program.finalize(&Options { target, part, relaxes_math, flushes, directives: code.directives.clone(), ..options })
 }
 
 /// The variables of one part. Code reaches them by index, so the agent's part keeps them all in order. One inside a
@@ -197,6 +199,7 @@ fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
         cost: plan.cost,
         has_global_offset: source.has_global_offset,
         attributes: source.attributes.clone(),
+        handles: plan.handles.clone(),
         is_transposed: matches!(plan.code, Code::Gangs { is_transposed: true, .. }),
     }
 }

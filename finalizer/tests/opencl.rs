@@ -37,10 +37,11 @@ fn options_are_quoted_and_reach_the_compiler() {
 
 #[test]
 fn the_macros_name_what_is_offered() {
-    let lacking = "cl_khr_fp16 cl_khr_subgroups __IMAGE_SUPPORT__ __opencl_c_images __opencl_c_pipes cl_ext_float_atomics \
+    let lacking = "cl_khr_fp16 cl_khr_subgroups __opencl_c_pipes cl_ext_float_atomics \
                    __opencl_c_subgroups __opencl_c_work_group_collective_functions __opencl_c_device_enqueue";
-    let extensions = "cl_khr_fp64 cl_khr_int64_extended_atomics cl_khr_byte_addressable_store __opencl_c_int64";
-    let features = "__opencl_c_fp64 __opencl_c_generic_address_space __opencl_c_atomic_scope_all_devices";
+    let extensions =
+        "cl_khr_fp64 cl_khr_int64_extended_atomics cl_khr_byte_addressable_store __opencl_c_int64 __IMAGE_SUPPORT__";
+    let features = "__opencl_c_fp64 __opencl_c_generic_address_space __opencl_c_atomic_scope_all_devices __opencl_c_read_write_images";
     let refuse = |test, names: &str| -> String {
         names.split(' ').map(|name| format!("#{test} {name}\n#error {name}\n#endif\n")).collect()
     };

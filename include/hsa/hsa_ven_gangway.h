@@ -49,6 +49,7 @@ typedef struct hsa_ven_gangway_kernel_s {
     uint32_t preferred_workgroup_multiple[3]; ///< Work-groups run fastest at multiples of this size.
     uint32_t ignores_workgroups; ///< 1 if the kernel cannot observe its work-groups, so that their size makes no difference.
     const char *attributes; ///< As OpenCL C spells them, with spaces between.
+    uint64_t variables_size; ///< The bytes of all global variables in its code object.
 } hsa_ven_gangway_kernel_t;
 
 typedef enum {
@@ -56,6 +57,10 @@ typedef enum {
     HSA_VEN_GANGWAY_ARGUMENT_GLOBAL = 1, ///< An address.
     HSA_VEN_GANGWAY_ARGUMENT_CONSTANT = 2, ///< An address.
     HSA_VEN_GANGWAY_ARGUMENT_LOCAL = 3, ///< A uint32_t offset in the group segment, past the kernel's own part.
+    HSA_VEN_GANGWAY_ARGUMENT_SAMPLER = 4, ///< An hsa_ext_sampler_t.
+    HSA_VEN_GANGWAY_ARGUMENT_READ_IMAGE = 5, ///< This and the next two are an hsa_ext_image_t.
+    HSA_VEN_GANGWAY_ARGUMENT_WRITE_IMAGE = 6,
+    HSA_VEN_GANGWAY_ARGUMENT_READ_WRITE_IMAGE = 7,
 } hsa_ven_gangway_argument_kind_t;
 
 typedef enum {

@@ -1,10 +1,11 @@
-//! Buffers and sub-buffers. The device's memory is the host's, so a buffer has one address and is never moved.
+//! Buffers, sub-buffers, and the memory of images. The device's memory is the host's, so a buffer has one address and is never moved.
 
 use crate::context::{Context, Destructors};
 use crate::device::ALIGNMENT;
 use crate::error::{Result, require};
 use crate::handle::{Handle, Object, object};
 use crate::hsa::Allocation;
+use crate::image::Image;
 use crate::thread::lock;
 use opencl_sys::*;
 use std::sync::{Arc, Mutex};
@@ -20,6 +21,7 @@ pub struct Buffer {
     pub size: usize,
     /// As the program gave them, with the zero at their end.
     pub properties: Vec<cl_mem_properties>,
+    pub image: Option<Image>,
     pub destructors: Destructors,
     /// The address of each open map.
     maps: Mutex<Vec<usize>>,
@@ -59,38 +61,57 @@ impl Buffer {
         require(size != 0 && size <= context.device.allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
         require((host != 0) == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0), CL_INVALID_HOST_PTR)?;
         require(context.svm_around(host).is_none_or(|svm| size <= svm.end - host), CL_INVALID_BUFFER_SIZE)?;
-        let (address, storage) = if flags & CL_MEM_USE_HOST_PTR != 0 {
-            (host, Storage::Host)
-        } else {
-            let allocation = context.device.agent.allocate(size, ALIGNMENT)?;
-            (allocation.range().start, Storage::Own { _allocation: allocation })
-        };
+        let mut buffer = Buffer::place(context, flags, size, host)?;
         if flags & CL_MEM_COPY_HOST_PTR != 0 {
             // SAFETY: the buffer is new, and the caller vouches for the source.
-            unsafe { crate::transfer::copy(address, host, size) };
+            unsafe { crate::transfer::copy(buffer.address, host, size) };
         }
+        buffer.properties = properties.to_vec();
+        Ok(Arc::new(buffer))
+    }
+
+    /// Over the host's memory if the flags say so, and otherwise over new memory.
+    pub fn place(context: Arc<Context>, flags: cl_mem_flags, size: usize, host: usize) -> Result<Buffer> {
         let flags = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
-        let (properties, (destructors, maps, handle)) = (properties.to_vec(), Default::default());
-        Ok(Arc::new(Buffer { flags, address, size, properties, destructors, maps, storage, context, handle }))
+        if flags & CL_MEM_USE_HOST_PTR != 0 {
+            return Ok(Buffer::over(context, flags, host, size, Storage::Host));
+        }
+        let allocation = context.device.agent.allocate(size, ALIGNMENT)?;
+        Ok(Buffer::over(context, flags, allocation.range().start, size, Storage::Own { _allocation: allocation }))
+    }
+
+    fn over(context: Arc<Context>, flags: cl_mem_flags, address: usize, size: usize, storage: Storage) -> Buffer {
+        let (properties, image, destructors, maps, handle) = Default::default();
+        Buffer { flags, address, size, properties, image, destructors, maps, storage, context, handle }
     }
 
     pub fn sub_buffer(self: Arc<Self>, flags: cl_mem_flags, region: cl_buffer_region) -> Result<Arc<Buffer>> {
-        require(self.parent().is_none(), CL_INVALID_MEM_OBJECT)?;
+        require(self.parent().is_none() && self.image.is_none(), CL_INVALID_MEM_OBJECT)?;
+        let part = self.view(flags, region.origin, region.size)?;
+        require(region.origin.is_multiple_of(ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET).map(|()| Arc::new(part))
+    }
+
+    /// Some of the same bytes. The flags may restrict what this one allows.
+    pub fn view(self: Arc<Self>, flags: cl_mem_flags, offset: usize, size: usize) -> Result<Buffer> {
         check_flags(flags)?;
         require(flags & PLACEMENT == 0, CL_INVALID_VALUE)?;
-        // A sub-buffer may restrict what its parent allows.
         let inherit = |group, least, most| match (self.flags & group, flags & group) {
             (parent, 0) => Ok(parent),
             (parent, own) => require([0, most, own].contains(&parent) || own == least, CL_INVALID_VALUE).map(|()| own),
         };
         let kernel_access = inherit(KERNEL_ACCESS, 0, CL_MEM_READ_WRITE)?;
         let flags = kernel_access | inherit(HOST_ACCESS, CL_MEM_HOST_NO_ACCESS, 0)? | self.flags & PLACEMENT;
-        require(region.size != 0, CL_INVALID_BUFFER_SIZE)?;
-        let (address, size) = (self.address_of(region.origin, region.size)?, region.size);
-        require(region.origin.is_multiple_of(ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
-        let (context, storage) = (self.context.clone(), Storage::Parent(self));
-        let (properties, destructors, maps, handle) = Default::default();
-        Ok(Arc::new(Buffer { flags, address, size, properties, destructors, maps, storage, context, handle }))
+        require(size != 0, CL_INVALID_BUFFER_SIZE)?;
+        Ok(Buffer::over(self.context.clone(), flags, self.address_of(offset, size)?, size, Storage::Parent(self)))
+    }
+
+    pub fn as_image(&self) -> Result<&Image> {
+        self.image.as_ref().ok_or(CL_INVALID_MEM_OBJECT)
+    }
+
+    /// Refuses an image.
+    pub fn check_plain(&self) -> Result {
+        require(self.image.is_none(), CL_INVALID_MEM_OBJECT)
     }
 
     pub fn parent(&self) -> Option<&Buffer> {
@@ -99,12 +120,19 @@ impl Buffer {
 
     /// Whether the two are one buffer, or parts of one.
     pub fn shares_storage_with(&self, other: &Buffer) -> bool {
-        std::ptr::eq(self.parent().unwrap_or(self), other.parent().unwrap_or(other))
+        let root =
+            |buffer| std::iter::successors(Some(buffer), |it: &&Buffer| it.parent()).last().map(std::ptr::from_ref);
+        root(self) == root(other)
     }
 
     /// The address of a range, if it is inside the buffer.
     pub fn address_of(&self, offset: usize, size: usize) -> Result<usize> {
         require(offset <= self.size && size <= self.size - offset, CL_INVALID_VALUE).map(|()| self.address + offset)
+    }
+
+    /// The same for the commands that take no image.
+    pub fn range(&self, offset: usize, size: usize) -> Result<usize> {
+        self.check_plain().and_then(|()| self.address_of(offset, size))
     }
 
     pub fn check_host_read(&self) -> Result {

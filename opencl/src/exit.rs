@@ -5,6 +5,7 @@ use crate::context::Context;
 use crate::handle::Object;
 use crate::kernel::Kernel;
 use crate::program::Program;
+use crate::sampler::Sampler;
 use crate::schedule::{self, Event, Queue};
 use crate::{device, thread};
 
@@ -31,6 +32,7 @@ fn report_leftovers() {
         ("contexts", Context::table().unreleased()),
         ("queues", Queue::table().unreleased()),
         ("buffers", Buffer::table().unreleased()),
+        ("samplers", Sampler::table().unreleased()),
         ("SVM allocations", Context::table().objects().iter().map(|context| context.svm_count()).sum()),
         ("programs", Program::table().unreleased()),
         ("kernels", Kernel::table().unreleased()),

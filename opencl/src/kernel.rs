@@ -7,6 +7,7 @@ use crate::handle::{Handle, object};
 use crate::hsa::{Argument, ArgumentKind, Dispatch, Kernarg, KernelCode};
 use crate::program::{Attachment, Program};
 use crate::range::NdRange;
+use crate::sampler::Sampler;
 use crate::schedule::Work;
 use crate::thread::lock;
 use opencl_sys::*;
@@ -74,9 +75,16 @@ impl Kernel {
         self.set(index, bytes, Setting::Bytes)
     }
 
-    pub fn set_buffer(&self, index: u32, buffer: &Arc<Buffer>) -> Result {
+    /// `bits` is a buffer's address, or an image's handle.
+    pub fn set_memory(&self, index: u32, buffer: &Arc<Buffer>, bits: u64) -> Result {
         self.program().context.require_same(&buffer.context)?;
-        self.set(index, &buffer.address.to_ne_bytes(), Setting::Buffer(Arc::downgrade(buffer)))
+        self.set(index, &bits.to_ne_bytes(), Setting::Buffer(Arc::downgrade(buffer)))
+    }
+
+    /// The bits say all that a kernel needs, so the sampler may be released at any time.
+    pub fn set_sampler(&self, index: u32, sampler: &Sampler) -> Result {
+        self.program().context.require_same(&sampler.context)?;
+        self.set_bytes(index, &sampler.own.bits().to_ne_bytes())
     }
 
     pub fn set_local_size(&self, index: u32, size: usize) -> Result {
@@ -121,7 +129,8 @@ impl Kernel {
     }
 
     fn released(&self, argument: &Argument) -> cl_int {
-        let cause = format!("argument {} of kernel {} is a buffer that was released", argument.name, self.code.name);
+        let cause =
+            format!("argument {} of kernel {} is a memory object that was released", argument.name, self.code.name);
         because(CL_INVALID_MEM_OBJECT, cause)
     }
 }

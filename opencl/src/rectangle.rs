@@ -17,12 +17,23 @@ pub struct Rectangle {
 
 impl Rectangle {
     /// A pitch of zero stands for the least that there can be.
-    pub fn new(base: usize, origin: [usize; 3], region: [usize; 3], [row, slice]: [usize; 2]) -> Result<Rectangle> {
+    pub fn new(base: usize, origin: [usize; 3], region: [usize; 3], pitches: [usize; 2]) -> Result<Rectangle> {
+        let rectangle = Rectangle::with_any_pitches(base, origin, region, pitches)?;
+        require(rectangle.pitches[1].is_multiple_of(rectangle.pitches[0]), CL_INVALID_VALUE).map(|()| rectangle)
+    }
+
+    /// A slice need not be a whole number of rows.
+    pub fn with_any_pitches(
+        base: usize,
+        origin: [usize; 3],
+        region: [usize; 3],
+        [row, slice]: [usize; 2],
+    ) -> Result<Rectangle> {
         require(!region.contains(&0), CL_INVALID_VALUE)?;
         let row = if row == 0 { region[0] } else { row };
         let least_slice = row.checked_mul(region[1]).ok_or(CL_INVALID_VALUE)?;
         let slice = if slice == 0 { least_slice } else { slice };
-        require(row >= region[0] && slice >= least_slice && slice.is_multiple_of(row), CL_INVALID_VALUE)?;
+        require(row >= region[0] && slice >= least_slice, CL_INVALID_VALUE)?;
         let advance = |from: usize, [x, y, z]: [usize; 3]| {
             from.checked_add(x)?.checked_add(y.checked_mul(row)?)?.checked_add(z.checked_mul(slice)?)
         };
@@ -32,6 +43,7 @@ impl Rectangle {
     }
 
     pub fn inside(buffer: &Buffer, origin: [usize; 3], region: [usize; 3], pitches: [usize; 2]) -> Result<Rectangle> {
+        buffer.check_plain()?;
         let rectangle = Rectangle::new(buffer.address, origin, region, pitches)?;
         require(rectangle.end - buffer.address <= buffer.size, CL_INVALID_VALUE).map(|()| rectangle)
     }

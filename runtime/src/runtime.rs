@@ -10,7 +10,7 @@ use crate::signal::OwnedSignal;
 use crate::sync::lock;
 use crate::watcher::Watcher;
 use crate::{Agent, AgentId, Error, ErrorCallback, Executable, Kernel, Object, Queue, Region, Result, Symbol, Table};
-use crate::{CodeSymbol, HeldCode, Signal};
+use crate::{CodeSymbol, HeldCode, HeldSampler, Image, Signal};
 use hsa_sys::{hsa_queue_t, hsa_queue_type32_t};
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -33,6 +33,8 @@ pub struct Runtime {
     pub handlers: Watcher,
     pub copies: Watcher,
     pub profiles_copies: AtomicBool,
+    pub images: Table<Image>,
+    pub samplers: Table<HeldSampler>,
     pub code_objects: Table<HeldCode>,
     pub code_symbols: Arc<Table<CodeSymbol>>,
     pub executables: Table<Executable>,
@@ -56,8 +58,16 @@ impl Runtime {
     }
 
     fn report_leftovers(&self) {
-        let own: [&dyn AnyTable; _] =
-            [&self.queues, &self.soft_queues, &self.signals, &self.allocations, &self.code_objects, &self.executables];
+        let own: [&dyn AnyTable; _] = [
+            &self.queues,
+            &self.soft_queues,
+            &self.signals,
+            &self.allocations,
+            &self.images,
+            &self.samplers,
+            &self.code_objects,
+            &self.executables,
+        ];
         let others = lock(&self.extension_tables);
         let counts = own.into_iter().chain(others.iter().map(|table| &**table)).map(AnyTable::census);
         let left: Vec<_> =

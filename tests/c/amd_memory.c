@@ -128,6 +128,6 @@ int main(void) {
     locks();
     deallocation_callbacks();
     EXPECT(HSA_STATUS_ERROR, hsa_amd_ipc_memory_detach(NULL));
-    EXPECT(HSA_STATUS_ERROR, hsa_ext_image_destroy(agent, (hsa_ext_image_t){0}));
+    EXPECT(HSA_STATUS_ERROR, hsa_amd_image_create(agent, NULL, NULL, NULL, HSA_ACCESS_PERMISSION_RW, NULL));
     OK(hsa_shut_down());
 }

@@ -12,7 +12,8 @@ typedef struct { uint16_t size[3]; } GroupSize;
 static void system_and_statuses(void) {
     CHECK(INFO(uint16_t, hsa_system_get_info, HSA_SYSTEM_INFO_VERSION_MAJOR) == 1);
     CHECK(INFO(hsa_machine_model_t, hsa_system_get_info, HSA_SYSTEM_INFO_MACHINE_MODEL) == HSA_MACHINE_MODEL_LARGE);
-    CHECK(INFO(Extensions, hsa_system_get_info, HSA_SYSTEM_INFO_EXTENSIONS).bits[0] == 1 << HSA_EXTENSION_FINALIZER);
+    CHECK(INFO(Extensions, hsa_system_get_info, HSA_SYSTEM_INFO_EXTENSIONS).bits[0] ==
+          (1 << HSA_EXTENSION_FINALIZER | 1 << HSA_EXTENSION_IMAGES));
     uint64_t frequency = INFO(uint64_t, hsa_system_get_info, HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY), before, after;
     CHECK(frequency >= 1000000 && frequency <= 400000000);
     OK(hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &before));

@@ -58,6 +58,10 @@ impl<T: Pod> Buffer<T> {
         self.start.expose_provenance() as u64
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
     pub(crate) fn pointer(&self) -> *mut T {
         self.start
     }

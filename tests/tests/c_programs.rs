@@ -39,6 +39,14 @@ fn dispatch() {
 }
 
 #[test]
+fn images() {
+    let causes = ["not aligned", "is outside an image", "past the end of memory", "differ in their formats"];
+    for setting in [("GANGWAY_VARIANTS", "0"), ("GANGWAY_VARIANTS", "1"), ("GANGWAY_CHECK", "1")] {
+        assert_causes(&test("images", &[setting]), &causes);
+    }
+}
+
+#[test]
 fn kernel_signals() {
     assert_causes(&test("kernel_signals", &[]), &[]);
     assert_causes(&test("kernel_signals", &[("GANGWAY_VECTORIZE", "0")]), &[]);

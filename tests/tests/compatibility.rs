@@ -22,7 +22,7 @@ fn posing_as_a_gpu() {
 
 #[test]
 fn amd_memory() {
-    let causes = ["always coherent", "hsa_amd_ipc_memory_detach is not supported", "no images"];
+    let causes = ["always coherent", "hsa_amd_ipc_memory_detach is not supported", "always linear"];
     assert_causes(&test("amd_memory", &[("GANGWAY_THREADS", "3")]), &causes);
 }
 

@@ -76,6 +76,14 @@ fn kernels() {
 }
 
 #[test]
+fn images() {
+    let program = Program::build("images");
+    for variants in ["0", "1"] {
+        run_with_causes(program.command().env("GANGWAY_VARIANTS", variants), &[]);
+    }
+}
+
+#[test]
 fn programs() {
     let program = Program::build("programs");
     let assembly = project("tests/c/opencl/specialized.spvasm");

@@ -49,8 +49,8 @@ impl Input {
                 code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
                 let (target, directives, part) = (code.target, code.directives.clone(), code.part);
                 let (debug, check) = (options.debug.max(code.debug), options.check || code.is_checked);
-                let relaxes_math = code.relaxes_math;
-                (program, Options { target, directives, part, debug, check, relaxes_math, ..options })
+                let (relaxes_math, flushes) = (code.relaxes_math, code.flushes);
+                (program, Options { target, directives, part, debug, check, relaxes_math, flushes, ..options })
             }
         };
         Ok((program, flags.apply(options)))

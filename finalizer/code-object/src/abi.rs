@@ -126,7 +126,7 @@ pub enum Request {
     Gamma,
     Fmod,
     Remainder,
-    /// The rest are reports. A fault among them cancels the dispatch and stops its queue. `a` has the low 16 bits of
+    /// From here to `LeaveCall` they are reports. A fault among them cancels the dispatch and stops its queue. `a` has the low 16 bits of
     /// the work-item's absolute ID in x, y and z, and then the [`access`] if there is one. `b` is the address of a C
     /// string that names the place in the source. Here `target` is the instruction's operand.
     DebugTrap,
@@ -146,6 +146,11 @@ pub enum Request {
     /// These two stand around a call, and `target` tells it from others.
     EnterCall,
     LeaveCall,
+    /// Gives two channels of the image `target`. `a` has x and y. `b` has z, then a byte with the number of the `Read`,
+    /// then one that is 1 for blue and alpha, and last the sampler's tag.
+    ReadImage,
+    /// Writes the channels in `a` and `b`. `target` is a texel's address with its image's tag.
+    WriteTexel,
 }
 
 /// A report's access is its size in bytes, and one of these unless it is a load.
@@ -167,7 +172,7 @@ pub mod exception {
 
 impl Request {
     pub fn is_report(self) -> bool {
-        self >= Request::DebugTrap
+        (Request::DebugTrap..=Request::LeaveCall).contains(&self)
     }
 
     /// Whether its result can change while a work-item runs.

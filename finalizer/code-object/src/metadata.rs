@@ -33,6 +33,9 @@ pub struct Metadata {
     /// Whether it was finalized with `-cl-fast-relaxed-math`.
     #[serde(default)]
     pub relaxes_math: bool,
+    /// Whether it was finalized with `-cl-denorms-are-zero`.
+    #[serde(default)]
+    pub flushes: bool,
 }
 
 /// What the code tells debuggers and profilers, apart from the names of its kernels.
@@ -121,6 +124,26 @@ pub struct Kernel {
     /// As OpenCL C spells them, such as `vec_type_hint(float4)`, with spaces between.
     #[serde(default)]
     pub attributes: String,
+    /// Where it finds the images and samplers for whose tags it would get vector code.
+    #[serde(default)]
+    pub handles: Vec<HandlePlace>,
+}
+
+/// Eight bytes that stay the same while a kernel runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum HandlePlace {
+    Kernarg(u32),
+    Variable { index: u32, offset: u64 },
+}
+
+/// Asks for one kernel alone, for dispatches of one kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variant {
+    /// Its place among the program's kernels.
+    pub kernel: usize,
+    pub group_size: Option<[u32; 3]>,
+    /// The tag of each of its [`Kernel::handles`].
+    pub tags: Vec<(HandlePlace, u16)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,7 +156,7 @@ pub struct IndirectFunction {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     pub name: String,
-    /// The type as HSAIL names it, such as `u64`. A pointer to group memory is a `u32`, and a structure is `u8`s.
+    /// The type as HSAIL names it, such as `u64` or `roimg`. A pointer to group memory is a `u32`, and a structure is `u8`s.
     pub type_name: String,
     pub offset: u32,
     pub size: u32,

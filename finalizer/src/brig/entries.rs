@@ -1,8 +1,8 @@
 //! Instructions and their operands, decoded from a module's entries.
 
 use super::format::{self, DataType, kind};
+use super::invalid;
 use super::module::{Entry, Module};
-use super::{invalid, unsupported};
 use crate::Result;
 
 const MAX_OPERANDS: usize = 6;
@@ -84,25 +84,6 @@ impl Module {
             kind::CODE_LIST => Operand::CodeList(entry.u32(4)),
             _ => Operand::Other,
         })
-    }
-
-    /// The bytes of an initializer, which must not be longer than its variable.
-    pub(super) fn initializer(&self, offset: u32, size: u64) -> Result<Vec<u8>> {
-        let entry = self.operand_entry(offset)?;
-        let parts = if entry.kind == kind::CONSTANT_LIST { self.list(entry.u32(8))?.collect() } else { vec![offset] };
-        let mut bytes = Vec::new();
-        for part in parts {
-            let part = self.operand_entry(part)?;
-            match part.kind {
-                kind::CONSTANT_BYTES => bytes.extend(self.data(part.u32(8))?),
-                kind::ALIGN => bytes.resize(bytes.len().next_multiple_of(format::alignment(part.u8(4))? as usize), 0),
-                _ => return unsupported("an initializer of an image or a sampler"),
-            }
-            if bytes.len() as u64 > size {
-                return invalid("its initializer is longer than it is");
-            }
-        }
-        Ok(bytes)
     }
 }
 

@@ -23,9 +23,12 @@ pub mod kind {
     pub const INST_BASIC: u16 = 0x2002;
     pub const INST_CMP: u16 = 0x2004;
     pub const INST_CVT: u16 = 0x2005;
+    pub const INST_IMAGE: u16 = 0x2006;
     pub const INST_MEM: u16 = 0x2008;
     pub const INST_MEM_FENCE: u16 = 0x2009;
     pub const INST_MOD: u16 = 0x200a;
+    pub const INST_QUERY_IMAGE: u16 = 0x200b;
+    pub const INST_QUERY_SAMPLER: u16 = 0x200c;
     pub const INST_QUEUE: u16 = 0x200d;
     pub const INST_SEG: u16 = 0x200e;
     pub const INST_SEG_CVT: u16 = 0x200f;
@@ -37,7 +40,9 @@ pub mod kind {
     pub const CODE_LIST: u16 = 0x3002;
     pub const CODE_REF: u16 = 0x3003;
     pub const CONSTANT_BYTES: u16 = 0x3004;
+    pub const CONSTANT_IMAGE: u16 = 0x3006;
     pub const CONSTANT_LIST: u16 = 0x3007;
+    pub const CONSTANT_SAMPLER: u16 = 0x3008;
     pub const OPERAND_LIST: u16 = 0x3009;
     pub const REGISTER: u16 = 0x300a;
     pub const WAVESIZE: u16 = 0x300c;

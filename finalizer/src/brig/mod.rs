@@ -6,6 +6,7 @@
 mod directives;
 mod entries;
 mod format;
+mod initializer;
 mod lines;
 mod link;
 mod lower;

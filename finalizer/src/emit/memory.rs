@@ -132,7 +132,9 @@ impl Statements<'_> {
                     (Family::Single, _, mask) => format!("store_last_{stored}({place}, {data}, {mask});"),
                     (Family::Contiguous, None, _) => format!("store_{stored}({place}, {data});"),
                     (Family::Contiguous, _, mask) => format!("store_masked_{stored}({place}, {data}, {mask});"),
-                    (Family::Strided | Family::Field, _, mask) => format!("store_strided_{stored}({place}, {data}, {mask});"),
+                    (Family::Strided | Family::Field, _, mask) => {
+                        format!("store_strided_{stored}({place}, {data}, {mask});")
+                    }
                     (Family::Indexed, _, mask) => format!("scatter{apart}_{stored}({place}, {data}, {mask});"),
                     (Family::Spaced, ..) => format!("store_spaced_{stored}({place}, {data});"),
                     (Family::Near, _, mask) => format!("store_near({place}, {data}, {mask});"),

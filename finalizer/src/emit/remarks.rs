@@ -6,6 +6,7 @@ use super::values::Values;
 use crate::ir::{Kind, Op, Segment, Type, Value, Vector};
 use crate::passes::{Body, Why};
 use crate::{Remark, Remarkable};
+use gangway_code_object::abi::Request;
 
 pub fn remarks(source: &Source, body: &Body) -> Vec<Remark> {
     let remark = |location, what, detail| Remark { place: source.unit.place(location), what, detail };
@@ -60,6 +61,9 @@ impl Statements<'_> {
             }
             Kind::Atomic(access, ..) if access.segment == Segment::Group => "an atomic on group memory".into(),
             Kind::Atomic(..) => "an atomic".into(),
+            Kind::Request(Request::ReadImage | Request::WriteTexel) => {
+                "an image access, until the agent has made vector code for the format that a dispatch brings".into()
+            }
             Kind::Request(request) if !request.is_report() => "a request to the runtime".into(),
             Kind::Call(callee) => format!("{} is too large to inline", self.source.unit.routines[callee].name),
             Kind::Op(Op::UDiv | Op::SDiv) if is_vector && inst.ty == Type::I64 => {

@@ -111,7 +111,7 @@ impl Statements<'_> {
                 }
             }
             Kind::Resume(region) => emit!(self.out, "resume = {region};"),
-            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) => {
+            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) | Kind::ReadImage(..) | Kind::WriteImage => {
                 emit!(self.out, "#error \"{:?} has outlived the passes\"", inst.kind);
             }
         }

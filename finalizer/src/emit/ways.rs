@@ -165,7 +165,11 @@ impl Statements<'_> {
         };
         // A guess is worth a test only if it would avoid a gather.
         let guessed = |shape: Shape, scale: i64| {
-            shape.stride.filter(|stride| [0, access.width.bytes().into()].contains(&stride.wrapping_mul(scale)))
+            let has_fields = values.layout.lanes == 16 && !values.is_brief;
+            let pays = |bytes| {
+                [0, access.width.bytes().into()].contains(&bytes) || has_fields && is_field(access.width, bytes)
+            };
+            shape.stride.filter(|stride| pays(stride.wrapping_mul(scale)))
         };
         let mask = self.vector_mask(value, at, self.access_shape(value)).unwrap_or_else(|| "ALL".into());
         let may_space = access.width.bytes() >= 4 && !values.is_brief && values.layout.fold() == 1;

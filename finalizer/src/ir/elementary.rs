@@ -80,10 +80,10 @@ impl Builder<'_> {
         let (skipped, minus_pi) = (self.with(Op::FSub, whole, turns), self.float(Type::F64, -PI));
         let rest = self.op(Op::Fma, [skipped, minus_pi, wide]);
         let rest = self.convert(Op::FConvert, Type::F32, rest);
-        // Nothing is left of a huge angle's phase, but the result should still be a sine.
+        // Nothing is left of a huge angle's phase, but the result should still be a sine, and no tangent 0 over 0.
         let (bound, size) = (self.float(Type::F32, 2.0), self.op(Op::FAbs, [rest]));
         let is_lost = self.op(Op::FLt, [bound, size]);
-        let rest = self.unless(is_lost, 0.0, rest);
+        let rest = self.unless(is_lost, 1.0, rest);
         let square = self.op(Op::FMul, [rest, rest]);
         let series = self.polynomial(square, (0..7).map(|n| (-1f64).powi(n) / factorial(2 * n + 1)));
         let sine = self.op(Op::FMul, [rest, series]);

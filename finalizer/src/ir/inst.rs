@@ -2,6 +2,7 @@
 
 use super::{FunctionId, Object, Op, Slot, Type, Value, Var};
 use gangway_code_object::abi::Request;
+use gangway_image::Read;
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug)]
@@ -72,6 +73,10 @@ pub enum Kind {
     Atomic(Access, AtomicOp, Order),
     /// Asks the runtime, with three 64-bit operands.
     Request(Request),
+    /// Takes `[image, sampler, x, y, z]`, and gives the bits of one channel.
+    ReadImage(Read, u8),
+    /// Takes an image, three coordinates inside it, and the bits of four channels.
+    WriteImage,
     /// Hints that the lanes will soon load from these addresses, which need not be valid.
     Prefetch,
     Fence(Scope),
@@ -102,7 +107,10 @@ impl Kind {
     /// Whether the instruction has to stay even if nothing uses its value.
     pub fn has_effect(&self) -> bool {
         use Kind::*;
-        !matches!(self, Leaf(_) | Param | Op(_) | Rounded(..) | Raised(..) | Get(_) | Load(_) | Any | Restore(_))
+        !matches!(
+            self,
+            Leaf(_) | Param | Op(_) | Rounded(..) | Raised(..) | Get(_) | Load(_) | ReadImage(..) | Any | Restore(_)
+        )
     }
 
     /// Whether it must not happen for inactive lanes.

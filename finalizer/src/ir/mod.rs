@@ -12,6 +12,7 @@ mod compose;
 mod elementary;
 mod fold;
 mod half;
+mod images;
 mod inst;
 mod loops;
 mod ops;

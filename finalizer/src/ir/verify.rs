@@ -72,6 +72,8 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
                 operands.len() == count && operands.iter().chain([&inst.ty]).all(|&ty| ty == access.width.ty())
             }
             (Kind::Request(_), [Type::I64, Type::I64, Type::I64]) => inst.ty == Type::I64,
+            (Kind::ReadImage(..), [Type::I64, Type::I64, Type::I32, Type::I32, Type::I32]) => inst.ty == Type::I32,
+            (Kind::WriteImage, [Type::I64, rest @ ..]) => rest == [Type::I32; 7] && inst.ty == Type::Void,
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
             (Kind::Call(_), [Type::I32, ..])
             | (Kind::CallIndirect, [Type::I64, Type::I32, ..])

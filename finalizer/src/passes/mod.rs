@@ -7,6 +7,7 @@ mod flatten;
 mod frame;
 mod group_size;
 mod idle;
+mod images;
 mod induction;
 mod inline;
 mod layout;
@@ -42,7 +43,7 @@ use crate::ir::{
 use crate::{Options, Result};
 use cranelift_entity::PrimaryMap;
 use divergence::divergent_exits;
-use gangway_code_object::{Debug, Target};
+use gangway_code_object::{Debug, HandlePlace, Target};
 use simplify::simplify;
 use std::collections::BTreeSet;
 use values::to_values;
@@ -59,6 +60,8 @@ pub struct Plan {
     pub ignores_groups: bool,
     /// See [`Kernel::cost`](gangway_code_object::Kernel::cost).
     pub cost: Option<u32>,
+    /// See [`Kernel::handles`](gangway_code_object::Kernel::handles).
+    pub handles: Vec<HandlePlace>,
 }
 
 pub enum Code {
@@ -138,6 +141,7 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
     if unit.is_unoptimized && options.vectorize && !options.check && options.debug != Debug::Full {
         values::optimize(f, unit, kept.is_empty())?;
     }
+    let handles = expand_images(f, unit, options.variant.as_ref().map_or(&[], |variant| &variant.tags))?;
     let frame = frame::assign_offsets(f, &mut functions, &unit.objects)?;
     tidy(f, finish_callees(&mut functions)?)?;
 
@@ -161,7 +165,7 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
 
     let required =
         source.directives.required_workgroup_size.filter(|_| !ignores_groups && options.target != Target::Portable);
-    let group = options.variant.map(|variant| variant.group_size).or(required);
+    let group = options.variant.as_ref().and_then(|variant| variant.group_size).or(required);
     let gangs = match obstacles.into_iter().find(|&(applies, _)| applies) {
         Some((_, reason)) => Err(reason),
         None => gangs(f, &frame, options, ignores_groups, group)?.ok_or("its barriers would repeat too much code"),
@@ -173,7 +177,7 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
             Code::Scalar { function: Box::new(std::mem::take(f)), reason: reason.into(), waits }
         }
     };
-    Ok(Plan { frame, code, functions, ignores_groups, cost })
+    Ok(Plan { frame, code, functions, ignores_groups, cost, handles })
 }
 
 /// An indirect function, and the functions that it still calls.
@@ -188,7 +192,24 @@ pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result
 }
 
 fn callees(unit: &Unit, kept: &BTreeSet<FunctionId>) -> Result<Vec<Callee>> {
-    kept.iter().map(|&id| Ok((id, to_values(unit, id, kept)?))).collect()
+    let callee = |&id| {
+        let mut f = to_values(unit, id, kept)?;
+        expand_images(&mut f, unit, &[]).map(|_| (id, f))
+    };
+    kept.iter().map(callee).collect()
+}
+
+fn expand_images(f: &mut Function, unit: &Unit, tags: &images::Tags) -> Result<Vec<HandlePlace>> {
+    if !f.contains(|kind| matches!(kind, Kind::ReadImage(..) | Kind::WriteImage)) {
+        return Ok(Vec::new());
+    }
+    let handles = run(f, "expanding image instructions", |f| images::expand(f, &unit.variables, tags))?;
+    // Each round makes more addresses equal: first those in descriptors, and then those of texels.
+    for _ in 0..2 {
+        run(f, "simplifying", simplify)?;
+        run(f, "reusing loads", reuse::reuse_loads)?;
+    }
+    Ok(handles)
 }
 
 /// Returns whether a call [may observe](spin::may_observe) other work-items.

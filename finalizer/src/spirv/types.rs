@@ -4,7 +4,8 @@ use super::instruction::{Instruction, Opcode};
 use super::{Id, invalid, unsupported};
 use crate::Result;
 use crate::ir::{self, Segment, Width};
-use ::spirv::StorageClass;
+use ::spirv::{Dim, StorageClass};
+use gangway_image::Geometry;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -71,6 +72,10 @@ pub struct Type {
     /// Of a scalar or a vector.
     pub element: Option<Scalar>,
     pub pointee: Option<Id>,
+    /// Of an image or a sampled one.
+    pub image: Option<Geometry>,
+    /// What HSAIL calls it, if it is an image or a sampler.
+    pub handle: Option<&'static str>,
     depth: u32,
 }
 
@@ -94,11 +99,35 @@ pub fn segment(class: u32) -> Result<Segment> {
 impl Type {
     fn scalar(scalar: Scalar) -> Type {
         let (form, size) = (Form::Scalar(scalar), scalar.bytes());
-        Type { form, size, alignment: size as u32, parts: 1, element: Some(scalar), pointee: None, depth: 0 }
+        Type { form, size, alignment: size as u32, parts: 1, element: Some(scalar), ..Type::opaque(None) }
     }
 
     fn opaque(what: Option<&'static str>) -> Type {
-        Type { form: Form::Opaque(what), size: 0, alignment: 1, parts: 0, element: None, pointee: None, depth: 0 }
+        let (element, pointee, image, handle) = Default::default();
+        Type { form: Form::Opaque(what), size: 0, alignment: 1, parts: 0, element, pointee, image, handle, depth: 0 }
+    }
+
+    fn handle(name: &'static str) -> Type {
+        Type { handle: Some(name), ..Type::scalar(Scalar::Int(64)) }
+    }
+
+    /// Takes the operands of `OpTypeImage` from the dimensions on.
+    fn image(operands: &[u32]) -> Type {
+        let &[dimensions, is_depth, is_array, 0, _, _, access @ 0..=2] = operands else {
+            return Type::opaque(Some("an image with several samples or no access qualifier"));
+        };
+        let geometry = match (Dim::from_u32(dimensions), is_depth == 1, is_array == 1) {
+            (Some(Dim::Dim1D), false, false) => Geometry::Line,
+            (Some(Dim::Dim1D), false, true) => Geometry::Lines,
+            (Some(Dim::DimBuffer), false, false) => Geometry::Buffer,
+            (Some(Dim::Dim2D), false, false) => Geometry::Plane,
+            (Some(Dim::Dim2D), false, true) => Geometry::Planes,
+            (Some(Dim::Dim2D), true, false) => Geometry::DepthPlane,
+            (Some(Dim::Dim2D), true, true) => Geometry::DepthPlanes,
+            (Some(Dim::Dim3D), false, false) => Geometry::Volume,
+            _ => return Type::opaque(Some("an image of a geometry that OpenCL lacks")),
+        };
+        Type { image: Some(geometry), ..Type::handle(["roimg", "woimg", "rwimg"][access as usize]) }
     }
 }
 
@@ -129,8 +158,10 @@ impl Types {
             }
             (Opcode::TypeStruct, members) => self.structure(members, is_packed)?,
             (Opcode::TypeVoid | Opcode::TypeFunction | Opcode::TypeOpaque, _) => Type::opaque(None),
-            (Opcode::TypeImage | Opcode::TypeSampler | Opcode::TypeSampledImage, _) => {
-                Type::opaque(Some("an image or a sampler"))
+            (Opcode::TypeImage, [_, operands @ ..]) => Type::image(operands),
+            (Opcode::TypeSampler, _) => Type::handle("samp"),
+            (Opcode::TypeSampledImage, &[image]) => {
+                Type { image: self.get(image)?.image, ..self.structure(&[image; 2], false)? }
             }
             (Opcode::TypePipe | Opcode::TypeReserveId, _) => Type::opaque(Some("a pipe")),
             (Opcode::TypeQueue | Opcode::TypeDeviceEvent, _) => Type::opaque(Some("enqueuing from a kernel")),

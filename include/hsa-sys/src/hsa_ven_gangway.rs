@@ -34,6 +34,8 @@ pub struct hsa_ven_gangway_kernel_t {
     pub ignores_workgroups: u32,
     /// As OpenCL C spells them, with spaces between.
     pub attributes: *const c_char,
+    /// The bytes of all global variables in its code object.
+    pub variables_size: u64,
 }
 
 pub type hsa_ven_gangway_argument_kind_t = u32;
@@ -44,6 +46,12 @@ pub const HSA_VEN_GANGWAY_ARGUMENT_GLOBAL: hsa_ven_gangway_argument_kind_t = 1;
 pub const HSA_VEN_GANGWAY_ARGUMENT_CONSTANT: hsa_ven_gangway_argument_kind_t = 2;
 /// A uint32_t offset in the group segment, past the kernel's own part.
 pub const HSA_VEN_GANGWAY_ARGUMENT_LOCAL: hsa_ven_gangway_argument_kind_t = 3;
+/// An hsa_ext_sampler_t.
+pub const HSA_VEN_GANGWAY_ARGUMENT_SAMPLER: hsa_ven_gangway_argument_kind_t = 4;
+/// This and the next two are an hsa_ext_image_t.
+pub const HSA_VEN_GANGWAY_ARGUMENT_READ_IMAGE: hsa_ven_gangway_argument_kind_t = 5;
+pub const HSA_VEN_GANGWAY_ARGUMENT_WRITE_IMAGE: hsa_ven_gangway_argument_kind_t = 6;
+pub const HSA_VEN_GANGWAY_ARGUMENT_READ_WRITE_IMAGE: hsa_ven_gangway_argument_kind_t = 7;
 
 pub type hsa_ven_gangway_qualifier_t = u32;
 pub const HSA_VEN_GANGWAY_QUALIFIER_CONST: hsa_ven_gangway_qualifier_t = 1;

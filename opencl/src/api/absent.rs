@@ -5,18 +5,11 @@ use crate::schedule::Queue;
 
 pub fn attribute(name: cl_device_info, info: Info) -> Result {
     match name {
-        CL_DEVICE_IMAGE_SUPPORT
-        | CL_DEVICE_PIPE_SUPPORT
+        CL_DEVICE_PIPE_SUPPORT
         | CL_DEVICE_ERROR_CORRECTION_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => info.set_bool(false),
-        CL_DEVICE_MAX_READ_IMAGE_ARGS
-        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_SAMPLERS
-        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
-        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
-        | CL_DEVICE_MAX_PIPE_ARGS
+        CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
@@ -27,13 +20,6 @@ pub fn attribute(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
         | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => info.set::<cl_uint>(0),
-        CL_DEVICE_IMAGE2D_MAX_WIDTH
-        | CL_DEVICE_IMAGE2D_MAX_HEIGHT
-        | CL_DEVICE_IMAGE3D_MAX_WIDTH
-        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
-        | CL_DEVICE_IMAGE3D_MAX_DEPTH
-        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
-        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.set::<usize>(0),
         CL_DEVICE_HALF_FP_CONFIG
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
@@ -44,20 +30,6 @@ pub fn attribute(name: cl_device_info, info: Info) -> Result {
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => info.set_versions([]),
         _ => Err(CL_INVALID_VALUE),
     }
-}
-
-#[entry_point]
-fn clGetSupportedImageFormats(
-    _: Arc<Context>,
-    flags: cl_mem_flags,
-    kind: cl_mem_object_type,
-    room: cl_uint,
-    formats: *mut cl_image_format,
-    count: Out<cl_uint>,
-) -> Result {
-    crate::buffer::check_flags(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
-    let is_image = (CL_MEM_OBJECT_IMAGE2D..=CL_MEM_OBJECT_IMAGE1D_BUFFER).contains(&kind);
-    require(is_image && (room != 0 || formats.is_null()), CL_INVALID_VALUE).map(|()| count.set(0))
 }
 
 /// No way to partition the device is supported.

@@ -40,7 +40,7 @@ unsafe fn clCreateSubBuffer(
 fn clGetMemObjectInfo(buffer: Arc<Buffer>, name: cl_mem_info, info: Info) -> Result {
     let is_hosts = buffer.flags & CL_MEM_USE_HOST_PTR != 0;
     match name {
-        CL_MEM_TYPE => info.set(CL_MEM_OBJECT_BUFFER),
+        CL_MEM_TYPE => info.set(buffer.image.as_ref().map_or(CL_MEM_OBJECT_BUFFER, |image| image.layout.kind)),
         CL_MEM_FLAGS => info.set(buffer.flags),
         CL_MEM_SIZE => info.set(buffer.size),
         CL_MEM_HOST_PTR => info.set(if is_hosts { buffer.address as Raw } else { null_mut() }),

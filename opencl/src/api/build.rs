@@ -12,7 +12,7 @@ fn notify(callback: Callback<Notify>, program: Raw) {
 #[entry_point]
 fn clBuildProgram(program: Arc<Program>, devices: List<Raw>, options: Option<&CStr>, done: Callback<Notify>) -> Result {
     devices.check_devices()?;
-    let outcome = program.build(options.unwrap_or_default())?;
+    let outcome = program.build(options)?;
     notify(done, program.raw());
     outcome.map_err(|failure| match failure {
         Failure::Options => CL_INVALID_BUILD_OPTIONS,
@@ -74,12 +74,11 @@ fn clGetProgramBuildInfo(program: Arc<Program>, _: &Device, name: cl_program_bui
     let build = program.last_build();
     match name {
         CL_PROGRAM_BUILD_STATUS => info.set(build.status),
-        CL_PROGRAM_BUILD_OPTIONS => info.set_text(build.options.as_bytes()),
+        CL_PROGRAM_BUILD_OPTIONS => info.set_text(build.options.as_deref().unwrap_or_default().to_bytes()),
         CL_PROGRAM_BUILD_LOG => info.set_text(&build.log),
         CL_PROGRAM_BINARY_TYPE => info.set(build.binary.as_ref().map_or(CL_PROGRAM_BINARY_TYPE_NONE, |it| it.kind())),
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
-            info.set(build.executable.as_ref().map_or(0, |executable| executable.variables_size))
-        }
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => info
+            .set(build.executable.iter().flat_map(|it| &it.kernels).next().map_or(0, |kernel| kernel.variables_size)),
         _ => Err(CL_INVALID_VALUE),
     }
 }

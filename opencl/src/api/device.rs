@@ -5,15 +5,18 @@ use super::prelude::*;
 use crate::device::ALIGNMENT;
 
 const C_VERSIONS: [(u32, u32); 4] = [(1, 0), (1, 1), (1, 2), (3, 0)];
-const C_FEATURES: [&str; 8] = [
+const C_FEATURES: [&str; 11] = [
+    "__opencl_c_3d_image_writes",
     "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_all_devices",
     "__opencl_c_atomic_scope_device",
     "__opencl_c_fp64",
     "__opencl_c_generic_address_space",
+    "__opencl_c_images",
     "__opencl_c_int64",
     "__opencl_c_program_scope_global_variables",
+    "__opencl_c_read_write_images",
 ];
 /// Of SPIR-V 1.
 const IL_MINOR_VERSIONS: [u32; 5] = [0, 1, 2, 3, 4];
@@ -69,6 +72,12 @@ fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result 
         CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => info.set(vector_size() / 2),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => info.set(vector_size() / 4),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => info.set(vector_size() / 8),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => info.set(agent.image_limits()?.plane),
+        CL_DEVICE_IMAGE3D_MAX_WIDTH | CL_DEVICE_IMAGE3D_MAX_HEIGHT | CL_DEVICE_IMAGE3D_MAX_DEPTH => {
+            info.set(agent.image_limits()?.volume)
+        }
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.set(agent.image_limits()?.buffer),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.set(agent.image_limits()?.layers),
         _ => constant(name, info),
     }
 }
@@ -109,6 +118,11 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         CL_DEVICE_LOCAL_MEM_TYPE => info.set(CL_GLOBAL),
         CL_DEVICE_MAX_PARAMETER_SIZE => info.set(PARAMETERS_SIZE),
         CL_DEVICE_MAX_CONSTANT_ARGS => info.set::<cl_uint>(64),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS => info.set::<cl_uint>(128),
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => info.set::<cl_uint>(1),
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => info.set(GENEROUS_SIZE as cl_ulong),
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
         | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
@@ -119,6 +133,7 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
         | CL_DEVICE_LINKER_AVAILABLE
+        | CL_DEVICE_IMAGE_SUPPORT
         | CL_DEVICE_HOST_UNIFIED_MEMORY
         | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT

@@ -7,6 +7,7 @@ use super::*;
 use crate::buffer::Buffer;
 use crate::kernel::Kernel;
 use crate::program::Program;
+use crate::sampler::Sampler;
 use crate::schedule::{Event, Queue};
 
 extern "C" fn retain<T: Object>(handle: Raw) -> cl_int {
@@ -19,7 +20,6 @@ extern "C" fn release<T: Object>(handle: Raw) -> cl_int {
 
 pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clSetCommandQueueProperty: Some(absent::clSetCommandQueueProperty),
-    clGetSupportedImageFormats: Some(absent::clGetSupportedImageFormats),
     clCreateSubDevices: Some(absent::clCreateSubDevices),
     clCreateProgramWithBuiltInKernels: Some(absent::clCreateProgramWithBuiltInKernels),
     clCreateBuffer: Some(buffer::clCreateBuffer),
@@ -47,6 +47,12 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clSetEventCallback: Some(event::clSetEventCallback),
     clCreateUserEvent: Some(event::clCreateUserEvent),
     clSetUserEventStatus: Some(event::clSetUserEventStatus),
+    clCreateImage: Some(image::clCreateImage),
+    clCreateImageWithProperties: Some(image::clCreateImageWithProperties),
+    clCreateImage2D: Some(image::clCreateImage2D),
+    clCreateImage3D: Some(image::clCreateImage3D),
+    clGetSupportedImageFormats: Some(image::clGetSupportedImageFormats),
+    clGetImageInfo: Some(image::clGetImageInfo),
     clCreateKernel: Some(kernel::clCreateKernel),
     clCreateKernelsInProgram: Some(kernel::clCreateKernelsInProgram),
     clSetKernelArg: Some(kernel::clSetKernelArg),
@@ -87,6 +93,9 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clEnqueueReadBufferRect: Some(rectangle::clEnqueueReadBufferRect),
     clEnqueueWriteBufferRect: Some(rectangle::clEnqueueWriteBufferRect),
     clEnqueueCopyBufferRect: Some(rectangle::clEnqueueCopyBufferRect),
+    clCreateSampler: Some(sampler::clCreateSampler),
+    clCreateSamplerWithProperties: Some(sampler::clCreateSamplerWithProperties),
+    clGetSamplerInfo: Some(sampler::clGetSamplerInfo),
     clSVMAlloc: Some(svm::clSVMAlloc),
     clSVMFree: Some(svm::clSVMFree),
     clEnqueueSVMFree: Some(svm::clEnqueueSVMFree),
@@ -95,6 +104,13 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clEnqueueSVMMap: Some(svm::clEnqueueSVMMap),
     clEnqueueSVMUnmap: Some(svm::clEnqueueSVMUnmap),
     clEnqueueSVMMigrateMem: Some(svm::clEnqueueSVMMigrateMem),
+    clEnqueueReadImage: Some(texels::clEnqueueReadImage),
+    clEnqueueWriteImage: Some(texels::clEnqueueWriteImage),
+    clEnqueueCopyImage: Some(texels::clEnqueueCopyImage),
+    clEnqueueCopyImageToBuffer: Some(texels::clEnqueueCopyImageToBuffer),
+    clEnqueueCopyBufferToImage: Some(texels::clEnqueueCopyBufferToImage),
+    clEnqueueFillImage: Some(texels::clEnqueueFillImage),
+    clEnqueueMapImage: Some(texels::clEnqueueMapImage),
     clEnqueueReadBuffer: Some(transfer::clEnqueueReadBuffer),
     clEnqueueWriteBuffer: Some(transfer::clEnqueueWriteBuffer),
     clEnqueueCopyBuffer: Some(transfer::clEnqueueCopyBuffer),
@@ -110,25 +126,8 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clReleaseKernel: Some(release::<Kernel>),
     clRetainEvent: Some(retain::<Event>),
     clReleaseEvent: Some(release::<Event>),
-
-    // Images and samplers.
-    clCreateImage2D: refusal!(CL_INVALID_OPERATION, A B C D E F G, errcode),
-    clCreateImage3D: refusal!(CL_INVALID_OPERATION, A B C D E F G H I, errcode),
-    clGetImageInfo: refusal!(CL_INVALID_MEM_OBJECT, A B C D E),
-    clCreateSampler: refusal!(CL_INVALID_OPERATION, A B C D, errcode),
-    clRetainSampler: refusal!(CL_INVALID_SAMPLER, A),
-    clReleaseSampler: refusal!(CL_INVALID_SAMPLER, A),
-    clGetSamplerInfo: refusal!(CL_INVALID_SAMPLER, A B C D E),
-    clEnqueueReadImage: refusal!(CL_INVALID_OPERATION, A B C D E F G H I J K),
-    clEnqueueWriteImage: refusal!(CL_INVALID_OPERATION, A B C D E F G H I J K),
-    clEnqueueCopyImage: refusal!(CL_INVALID_OPERATION, A B C D E F G H I),
-    clEnqueueCopyImageToBuffer: refusal!(CL_INVALID_OPERATION, A B C D E F G H I),
-    clEnqueueCopyBufferToImage: refusal!(CL_INVALID_OPERATION, A B C D E F G H I),
-    clEnqueueMapImage: refusal!(CL_INVALID_OPERATION, A B C D E F G H I J K, errcode),
-    clCreateImage: refusal!(CL_INVALID_OPERATION, A B C D E, errcode),
-    clEnqueueFillImage: refusal!(CL_INVALID_OPERATION, A B C D E F G H),
-    clCreateSamplerWithProperties: refusal!(CL_INVALID_OPERATION, A B, errcode),
-    clCreateImageWithProperties: refusal!(CL_INVALID_OPERATION, A B C D E F, errcode),
+    clRetainSampler: Some(retain::<Sampler>),
+    clReleaseSampler: Some(release::<Sampler>),
 
     // Other optional features.
     clCreateSubDevicesEXT: refusal!(CL_INVALID_OPERATION, A B C D E),

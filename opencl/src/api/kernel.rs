@@ -5,6 +5,7 @@ use crate::buffer::Buffer;
 use crate::hsa::{Argument, ArgumentKind};
 use crate::kernel::Kernel;
 use crate::program::{Origin, Program};
+use crate::sampler::Sampler;
 use hsa_sys::{
     HSA_VEN_GANGWAY_QUALIFIER_CONST, HSA_VEN_GANGWAY_QUALIFIER_RESTRICT, HSA_VEN_GANGWAY_QUALIFIER_VOLATILE,
 };
@@ -42,9 +43,21 @@ unsafe fn clSetKernelArg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value
     if argument.kind == ArgumentKind::Value {
         return kernel.set_bytes(index, bytes.ok_or(CL_INVALID_ARG_VALUE)?);
     }
-    match bytes.and_then(<[u8]>::first_chunk).map_or(0, |&handle| usize::from_ne_bytes(handle)) {
-        0 => kernel.set_bytes(index, &0usize.to_ne_bytes()),
-        handle => kernel.set_buffer(index, &Buffer::from_raw(handle as Raw)?),
+    let handle = bytes.and_then(<[u8]>::first_chunk).map(|&handle| usize::from_ne_bytes(handle) as Raw);
+    match (argument.kind, handle) {
+        (ArgumentKind::Sampler | ArgumentKind::Image { .. }, None) => Err(CL_INVALID_ARG_VALUE),
+        (ArgumentKind::Sampler, Some(handle)) => kernel.set_sampler(index, &*Sampler::from_raw(handle)?),
+        (ArgumentKind::Image { reads, writes }, Some(handle)) => {
+            let memory = Buffer::from_raw(handle)?;
+            let forbidding = if reads { CL_MEM_WRITE_ONLY } else { 0 } | if writes { CL_MEM_READ_ONLY } else { 0 };
+            require(memory.flags & forbidding == 0, CL_INVALID_ARG_VALUE)?;
+            kernel.set_memory(index, &memory, memory.as_image()?.handle.bits())
+        }
+        (_, Some(handle)) if !handle.is_null() => {
+            let buffer = Buffer::from_raw(handle)?;
+            kernel.set_memory(index, &buffer, buffer.range(0, 0)? as u64)
+        }
+        _ => kernel.set_bytes(index, &0usize.to_ne_bytes()),
     }
 }
 
@@ -98,15 +111,23 @@ fn clGetKernelWorkGroupInfo(kernel: Arc<Kernel>, device: Raw, name: cl_kernel_wo
 #[entry_point]
 fn clGetKernelArgInfo(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_info, info: Info) -> Result {
     let argument = kernel.argument(index)?;
-    require(!argument.type_name.is_empty(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
+    require(
+        !argument.type_name.is_empty() && !kernel.program().withholds_argument_info(),
+        CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+    )?;
     match name {
         CL_KERNEL_ARG_NAME => info.set_text(&argument.name),
         CL_KERNEL_ARG_TYPE_NAME => info.set_text(&argument.type_name),
         CL_KERNEL_ARG_TYPE_QUALIFIER => info.set(qualifiers(argument)),
-        CL_KERNEL_ARG_ACCESS_QUALIFIER => info.set(CL_KERNEL_ARG_ACCESS_NONE),
+        CL_KERNEL_ARG_ACCESS_QUALIFIER => info.set(match argument.kind {
+            ArgumentKind::Image { writes: false, .. } => CL_KERNEL_ARG_ACCESS_READ_ONLY,
+            ArgumentKind::Image { reads: false, .. } => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+            ArgumentKind::Image { .. } => CL_KERNEL_ARG_ACCESS_READ_WRITE,
+            _ => CL_KERNEL_ARG_ACCESS_NONE,
+        }),
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => info.set(match argument.kind {
-            ArgumentKind::Value => CL_KERNEL_ARG_ADDRESS_PRIVATE,
-            ArgumentKind::Global => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+            ArgumentKind::Value | ArgumentKind::Sampler => CL_KERNEL_ARG_ADDRESS_PRIVATE,
+            ArgumentKind::Global | ArgumentKind::Image { .. } => CL_KERNEL_ARG_ADDRESS_GLOBAL,
             ArgumentKind::Constant => CL_KERNEL_ARG_ADDRESS_CONSTANT,
             ArgumentKind::Local => CL_KERNEL_ARG_ADDRESS_LOCAL,
         }),
@@ -122,7 +143,7 @@ fn qualifiers(argument: &Argument) -> cl_bitfield {
         (HSA_VEN_GANGWAY_QUALIFIER_VOLATILE, CL_KERNEL_ARG_TYPE_VOLATILE),
     ];
     let own = match argument.kind {
-        ArgumentKind::Value => 0,
+        ArgumentKind::Value | ArgumentKind::Sampler | ArgumentKind::Image { .. } => 0,
         ArgumentKind::Constant => argument.qualifiers | HSA_VEN_GANGWAY_QUALIFIER_CONST,
         ArgumentKind::Global | ArgumentKind::Local => argument.qualifiers,
     };

@@ -27,16 +27,33 @@ fn clEnqueueMapBuffer(
     events: Events,
 ) -> Created<Raw> {
     queue.context.require_same(&buffer.context)?;
-    check_map_flags(flags)?;
     require(size != 0, CL_INVALID_VALUE)?;
-    let address = buffer.address_of(offset, size)?;
+    enqueue_map(
+        &queue,
+        CL_COMMAND_MAP_BUFFER,
+        &buffer,
+        flags,
+        buffer.range(offset, size)?,
+        events.blocking(is_blocking),
+    )
+}
+
+pub fn enqueue_map(
+    queue: &Arc<Queue>,
+    kind: cl_command_type,
+    buffer: &Arc<Buffer>,
+    flags: cl_map_flags,
+    address: usize,
+    events: Events,
+) -> Result<Raw> {
+    check_map_flags(flags)?;
     if flags & CL_MAP_READ != 0 {
         buffer.check_host_read()?;
     }
     if flags & !CL_MAP_READ != 0 {
         buffer.check_host_write()?;
     }
-    events.blocking(is_blocking).enqueue(&queue, CL_COMMAND_MAP_BUFFER, keeping(buffer.clone()))?;
+    events.enqueue(queue, kind, keeping(buffer.clone()))?;
     buffer.map(address);
     Ok(address as Raw)
 }

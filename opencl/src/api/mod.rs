@@ -14,6 +14,7 @@ mod device;
 mod dispatch;
 mod event;
 mod events;
+mod image;
 mod info;
 mod kernel;
 mod launch;
@@ -22,7 +23,9 @@ mod platform;
 mod program;
 mod queue;
 mod rectangle;
+mod sampler;
 mod svm;
+mod texels;
 mod transfer;
 
 pub use dispatch::DISPATCH;

@@ -6,13 +6,16 @@ pub const VERSION: &str = concat!("OpenCL 3.0 Gangway ", env!("CARGO_PKG_VERSION
 pub const PROFILE: &str = "FULL_PROFILE";
 
 /// Those of the one device are the platform's too.
-const EXTENSIONS: [&str; 10] = [
+const EXTENSIONS: [&str; 13] = [
+    "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
+    "cl_khr_depth_images",
     "cl_khr_fp64",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",
     "cl_khr_icd",
     "cl_khr_il_program",
+    "cl_khr_image2d_from_buffer",
     "cl_khr_int64_base_atomics",
     "cl_khr_int64_extended_atomics",
     "cl_khr_local_int32_base_atomics",

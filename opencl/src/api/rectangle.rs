@@ -8,7 +8,7 @@ use crate::schedule::{Queue, Work};
 use crate::transfer;
 
 /// That of rows and then that of slices.
-pub struct Pitches([usize; 2]);
+pub struct Pitches(pub [usize; 2]);
 
 impl Pair for Pitches {
     type A = usize;
@@ -26,7 +26,7 @@ fn on_host(host: usize, origin: [usize; 3], region: [usize; 3], pitches: Pitches
 /// # Safety
 ///
 /// The two have the same region, and are valid until the work is over if `memory` lives that long.
-unsafe fn copying(to: Rectangle, from: Rectangle, memory: impl Send + 'static) -> Work {
+pub unsafe fn copying(to: Rectangle, from: Rectangle, memory: impl Send + 'static) -> Work {
     // SAFETY: the caller says so, and races between commands are the program's.
     Work::transfer(to.size(), memory, move || unsafe { transfer::copy_rectangle(to, from) })
 }

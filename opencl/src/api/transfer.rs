@@ -51,7 +51,7 @@ unsafe fn clEnqueueReadBuffer(
     queue.context.require_same(&buffer.context)?;
     buffer.check_host_read()?;
     // SAFETY: the range is the buffer's, and the program lends its memory until the command ends.
-    let work = unsafe { copying(host as usize, buffer.address_of(offset, size)?, size, buffer) }?;
+    let work = unsafe { copying(host as usize, buffer.range(offset, size)?, size, buffer) }?;
     events.blocking(is_blocking).enqueue(&queue, CL_COMMAND_READ_BUFFER, work)
 }
 
@@ -68,7 +68,7 @@ unsafe fn clEnqueueWriteBuffer(
     queue.context.require_same(&buffer.context)?;
     buffer.check_host_write()?;
     // SAFETY: the range is the buffer's, and the program lends its memory until the command ends.
-    let work = unsafe { copying(buffer.address_of(offset, size)?, host as usize, size, buffer) }?;
+    let work = unsafe { copying(buffer.range(offset, size)?, host as usize, size, buffer) }?;
     events.blocking(is_blocking).enqueue(&queue, CL_COMMAND_WRITE_BUFFER, work)
 }
 
@@ -83,7 +83,7 @@ fn clEnqueueCopyBuffer(
     events: Events,
 ) -> Result {
     [&source, &target].iter().try_for_each(|buffer| queue.context.require_same(&buffer.context))?;
-    let (from, to) = (source.address_of(source_offset, size)?, target.address_of(target_offset, size)?);
+    let (from, to) = (source.range(source_offset, size)?, target.range(target_offset, size)?);
     require(!source.shares_storage_with(&target) || from.abs_diff(to) >= size, CL_MEM_COPY_OVERLAP)?;
     // SAFETY: the ranges are the buffers'.
     events.enqueue(&queue, CL_COMMAND_COPY_BUFFER, unsafe { copying(to, from, size, [source, target]) }?)
@@ -101,6 +101,6 @@ fn clEnqueueFillBuffer(
     queue.context.require_same(&buffer.context)?;
     require(offset.is_multiple_of(pattern.0.len()), CL_INVALID_VALUE)?;
     // SAFETY: the range is the buffer's.
-    let work = unsafe { filling(buffer.address_of(offset, size)?, size, pattern, buffer) }?;
+    let work = unsafe { filling(buffer.range(offset, size)?, size, pattern, buffer) }?;
     events.enqueue(&queue, CL_COMMAND_FILL_BUFFER, work)
 }

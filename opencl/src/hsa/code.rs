@@ -11,8 +11,6 @@ type Loaded = Arc<Owned<hsa_executable_t>>;
 
 pub struct Executable {
     pub kernels: Vec<Arc<KernelCode>>,
-    /// The bytes of the program's variables that are not constant.
-    pub variables_size: usize,
 }
 
 /// It keeps its executable loaded.
@@ -28,6 +26,8 @@ pub struct KernelCode {
     /// No size is zero, and a work-group can have this size.
     pub preferred_multiple: [u32; 3],
     pub ignores_groups: bool,
+    /// The bytes of the whole program's global variables.
+    pub variables_size: usize,
     pub(super) object: u64,
     _executable: Loaded,
 }
@@ -47,6 +47,8 @@ pub enum ArgumentKind {
     Global,
     Constant,
     Local,
+    Sampler,
+    Image { reads: bool, writes: bool },
 }
 
 impl Executable {
@@ -58,7 +60,7 @@ impl Executable {
         }
         let (mut code, mut executable) = Default::default();
         let mut symbols = Vec::<hsa_executable_symbol_t>::new();
-        let mut result = Executable { kernels: Vec::new(), variables_size: 0 };
+        let mut result = Executable { kernels: Vec::new() };
         let rounding = HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR;
         // SAFETY: the bytes are only read, and each result goes to a value of its type.
         unsafe {
@@ -74,11 +76,6 @@ impl Executable {
                 let kind: hsa_symbol_kind_t = attribute(get, symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE)?;
                 if kind == HSA_SYMBOL_KIND_KERNEL {
                     result.kernels.push(Arc::new(KernelCode::read(agent, symbol, loaded.clone())?));
-                } else if kind == HSA_SYMBOL_KIND_VARIABLE
-                    && !attribute::<_, bool>(get, symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_IS_CONST)?
-                {
-                    let size: u32 = attribute(get, symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE)?;
-                    result.variables_size += size as usize;
                 }
             }
         }
@@ -111,6 +108,7 @@ impl KernelCode {
                 required_group_size: (!required.contains(&0)).then_some(required),
                 preferred_multiple: [across, info.preferred_workgroup_multiple[1].clamp(1, most / across), 1],
                 ignores_groups: info.ignores_workgroups != 0,
+                variables_size: info.variables_size as usize,
                 object: attribute(hsa_executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT)?,
                 _executable: executable,
             })
@@ -128,6 +126,10 @@ impl Argument {
                 HSA_VEN_GANGWAY_ARGUMENT_GLOBAL => ArgumentKind::Global,
                 HSA_VEN_GANGWAY_ARGUMENT_CONSTANT => ArgumentKind::Constant,
                 HSA_VEN_GANGWAY_ARGUMENT_LOCAL => ArgumentKind::Local,
+                HSA_VEN_GANGWAY_ARGUMENT_SAMPLER => ArgumentKind::Sampler,
+                HSA_VEN_GANGWAY_ARGUMENT_READ_IMAGE => ArgumentKind::Image { reads: true, writes: false },
+                HSA_VEN_GANGWAY_ARGUMENT_WRITE_IMAGE => ArgumentKind::Image { reads: false, writes: true },
+                HSA_VEN_GANGWAY_ARGUMENT_READ_WRITE_IMAGE => ArgumentKind::Image { reads: true, writes: true },
                 _ => ArgumentKind::Value,
             };
             let (name, type_name, qualifiers) = (text(info.name), text(info.type_name), info.qualifiers);

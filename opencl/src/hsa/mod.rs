@@ -3,11 +3,13 @@
 mod agent;
 mod code;
 pub mod compiler;
+mod image;
 mod memory;
 mod ring;
 
 pub use agent::Agent;
 pub use code::{Argument, ArgumentKind, Executable, KernelCode};
+pub use image::{ImageHandle, SamplerHandle};
 pub use memory::Allocation;
 pub use ring::{Dispatch, Grid, Kernarg, Progress, Ring, Ticket};
 

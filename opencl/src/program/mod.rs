@@ -43,7 +43,8 @@ pub enum Origin {
 /// The outcome of the last build, compile or link.
 pub struct Build {
     pub status: cl_build_status,
-    pub options: CString,
+    /// `None` if the program passed null.
+    pub options: Option<CString>,
     pub log: Vec<u8>,
     pub binary: Option<Arc<Binary>>,
     pub executable: Option<Executable>,
@@ -58,13 +59,19 @@ pub struct Attachment {
 impl Program {
     pub fn new(context: Arc<Context>, origin: Origin) -> Arc<Program> {
         let binary = if let Origin::Binary(binary) = &origin { Some(binary.clone()) } else { None };
-        let build = Build { status: CL_BUILD_NONE, options: c"".into(), log: Vec::new(), binary, executable: None };
+        let build = Build { status: CL_BUILD_NONE, options: None, log: Vec::new(), binary, executable: None };
         let (kernels, handle) = Default::default();
         Arc::new(Program { origin, build: Mutex::new(build), kernels, context, handle })
     }
 
     pub fn last_build(&self) -> MutexGuard<'_, Build> {
         lock(&self.build)
+    }
+
+    /// Whether it was built from source with options, and without the one that asks for that information.
+    pub fn withholds_argument_info(&self) -> bool {
+        matches!(self.origin, Origin::Source(_))
+            && self.last_build().options.as_deref().is_some_and(options::omit_argument_info)
     }
 
     /// Shows `look` the executable, and an attachment that it can clone for kernels.
@@ -77,18 +84,18 @@ impl Program {
     }
 
     /// The outer error says that the build could not begin.
-    pub fn build(&self, options: &CStr) -> Result<Result<(), Failure>> {
+    pub fn build(&self, options: Option<&CStr>) -> Result<Result<(), Failure>> {
         require(!matches!(self.origin, Origin::Link), CL_INVALID_OPERATION)?;
         self.run(options, |log| match &self.origin {
             Origin::Binary(binary) if binary.modules().is_none() => Ok(binary.clone()),
             Origin::Binary(binary) => finalize(binary, log),
-            _ => finalize(&self.object(options, &[], log)?, log),
+            _ => finalize(&self.object(options.unwrap_or_default(), &[], log)?, log),
         })
     }
 
     pub fn compile(&self, options: &CStr, headers: &[Header<'_>]) -> Result<Result<(), Failure>> {
         require(matches!(self.origin, Origin::Source(_) | Origin::Il { .. }), CL_INVALID_OPERATION)?;
-        self.run(options, |log| self.object(options, headers, log).map(Arc::new))
+        self.run(Some(options), |log| self.object(options, headers, log).map(Arc::new))
     }
 
     /// Makes a program of compiled objects and libraries. If linking fails it is still made, for its log.
@@ -103,7 +110,7 @@ impl Program {
         }
         let library = Binary { contents: Contents::Library(modules), options: link.combine(all_options) };
         let program = Program::new(context, Origin::Link);
-        let outcome = program.run(options, |log| match link.creates_library {
+        let outcome = program.run(Some(options), |log| match link.creates_library {
             true => Ok(Arc::new(library)),
             false => finalize(&library, log),
         })?;
@@ -122,13 +129,13 @@ impl Program {
     /// Keeps the outcome of a step, and loads it if it is executable. The program is not locked meanwhile.
     fn run(
         &self,
-        options: &CStr,
+        options: Option<&CStr>,
         step: impl FnOnce(&mut Vec<u8>) -> Result<Arc<Binary>, Failure>,
     ) -> Result<Result<(), Failure>> {
         let mut build = self.last_build();
         require(build.status != CL_BUILD_IN_PROGRESS && self.kernels.load(SeqCst) == 0, CL_INVALID_OPERATION)?;
         let given = if let Origin::Binary(binary) = &self.origin { Some(binary.clone()) } else { None };
-        let (status, options) = (CL_BUILD_IN_PROGRESS, options.into());
+        let (status, options) = (CL_BUILD_IN_PROGRESS, options.map(CString::from));
         *build = Build { status, options, log: Vec::new(), binary: given, executable: None };
         drop(build);
         let mut log = Vec::new();

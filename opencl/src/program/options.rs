@@ -30,6 +30,10 @@ fn words(options: &CStr) -> Vec<String> {
     options.to_string_lossy().split_whitespace().map(String::from).collect()
 }
 
+pub fn omit_argument_info(options: &CStr) -> bool {
+    !words(options).iter().any(|word| word == "-cl-kernel-arg-info")
+}
+
 fn relaxations(words: &[String]) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     // An option comes before those that it stands for.

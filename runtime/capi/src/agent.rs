@@ -2,7 +2,7 @@
 
 use crate::argument::{Out, Value};
 use crate::callback::Visitor;
-use crate::{entry_point, extension, handles, system};
+use crate::{entry_point, extension, handles, image, system};
 use gangway_code_object::Profile;
 use gangway_runtime::{AgentId, Result, Runtime};
 use hsa_sys::*;
@@ -52,6 +52,9 @@ fn hsa_agent_get_info(runtime: &Runtime, id: AgentId, attribute: hsa_agent_info_
         HSA_AGENT_INFO_EXTENSIONS => value.set::<[u8; 128]>(extension::mask()),
         HSA_AGENT_INFO_VERSION_MAJOR => value.set::<u16>(system::VERSION_MAJOR),
         HSA_AGENT_INFO_VERSION_MINOR => value.set::<u16>(system::VERSION_MINOR),
+        HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS..=HSA_EXT_AGENT_INFO_IMAGE_LINEAR_ROW_PITCH_ALIGNMENT => {
+            image::attribute(attribute, value)
+        }
         _ => crate::amd::attributes::of_agent(agent, attribute, value),
     }
 }

@@ -67,6 +67,17 @@ impl Argument for String {
     }
 }
 
+/// A copy of a structure that the program points to.
+pub struct In<T>(pub T);
+
+impl<T: Copy> Argument for In<T> {
+    type C = *const T;
+
+    unsafe fn from_c(pointer: *const T) -> Result<Self> {
+        Array(pointer).first().map(In).ok_or(Error::INVALID_ARGUMENT)
+    }
+}
+
 /// Where a result goes.
 pub struct Out<T>(NonNull<T>);
 
@@ -232,6 +243,11 @@ impl Argument for Bytes {
 }
 
 impl Bytes {
+    pub fn read_into(self, words: &mut [u32]) {
+        // SAFETY: see `from_c`.
+        unsafe { self.0.as_ptr().copy_to(words.as_mut_ptr().cast(), size_of_val(words)) }
+    }
+
     pub fn copy_to(self, to: Value, size: usize) {
         // SAFETY: see `from_c`, for both.
         unsafe { to.0.cast().copy_from(self.0, size) }

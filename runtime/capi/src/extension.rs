@@ -1,7 +1,7 @@
 //! The registry of extensions. Every agent has all that the system has.
 
 use crate::argument::{Out, Value, checked, require};
-use crate::{entry_point, finalize};
+use crate::{entry_point, finalize, image};
 use gangway_runtime::{AgentId, Error, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::{CStr, c_char};
@@ -26,7 +26,11 @@ static EXTENSIONS: [Extension; 7] = [
         name: c"HSA_EXTENSION_FINALIZER",
         support: Some(Support { major: 1, minor: 1, write_table: finalize::write_table }),
     },
-    Extension { id: HSA_EXTENSION_IMAGES, name: c"HSA_EXTENSION_IMAGES", support: None },
+    Extension {
+        id: HSA_EXTENSION_IMAGES,
+        name: c"HSA_EXTENSION_IMAGES",
+        support: Some(Support { major: 1, minor: 1, write_table: image::write_table }),
+    },
     Extension { id: HSA_EXTENSION_PERFORMANCE_COUNTERS, name: c"HSA_EXTENSION_PERFORMANCE_COUNTERS", support: None },
     Extension { id: HSA_EXTENSION_PROFILING_EVENTS, name: c"HSA_EXTENSION_PROFILING_EVENTS", support: None },
     Extension { id: HSA_EXTENSION_AMD_PROFILER, name: c"HSA_EXTENSION_AMD_PROFILER", support: None },

@@ -17,6 +17,7 @@ mod extension;
 mod file;
 mod finalize;
 mod handles;
+mod image;
 mod isa;
 mod logger;
 mod memory;

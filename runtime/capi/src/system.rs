@@ -16,8 +16,8 @@ pub const VERSION_MINOR: u16 = 1;
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
         let switches = logger::start().and_then(|()| Switches::read()).map_err(|why| Error::GENERIC.because(why))?;
-        let agents = gangway_agents::discover(|code, kernel, size| {
-            traced(|| finalize_variant(code, kernel, size)).map_err(|error| Error::FINALIZATION_FAILED.because(error))
+        let agents = gangway_agents::discover(|code, kind| {
+            traced(|| finalize_variant(code, kind)).map_err(|error| Error::FINALIZATION_FAILED.because(error))
         })?;
         trace::start()?;
         guard::enable(switches.check);

@@ -116,11 +116,31 @@ static void opencl_c_1_prints_and_has_uniform_groups(void) {
     puts("finished");
 }
 
+static void a_build_tells_what_it_was_asked_for(void) {
+    cl_program counting = built(from_source("global long counts[3]; kernel void k(int i) { counts[i]++; }"), "-cl-std=CL3.0");
+    CHECK(INFO(size_t, clGetProgramBuildInfo, counting, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 24);
+    cl_kernel kernel = MAKE(clCreateKernel, counting, "k");
+    EXPECT(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL));
+}
+
+static void subnormal_numbers_are_flushed_on_request(void) {
+    for (int flushes = 0; flushes < 2; flushes++) {
+        float value = 0x1p-126f;
+        cl_program halving = from_source("kernel void k(global float *x) { *x *= 0.5f; }");
+        cl_kernel kernel = MAKE(clCreateKernel, built(halving, flushes ? "-cl-denorms-are-zero" : ""), "k");
+        SET(kernel, 0, cl_mem, wrap(&value, sizeof value));
+        OK(clEnqueueTask(queue, kernel, NO_EVENTS) | clFinish(queue));
+        CHECK(value == (flushes && __builtin_cpu_supports("avx2") ? 0 : 0x1p-127f));
+    }
+}
+
 int main(void) {
     start();
     program = built(from_source(SOURCE), "-cl-std=CL3.0 -cl-kernel-arg-info");
     arguments_are_captured();
     local_memory_and_a_required_size();
     ranges();
+    subnormal_numbers_are_flushed_on_request();
+    a_build_tells_what_it_was_asked_for();
     opencl_c_1_prints_and_has_uniform_groups();
 }

@@ -30,7 +30,7 @@ static void start_from_several_threads(void) {
 static void device_has_one_type(cl_device_type expected) {
     CHECK(INFO(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == expected);
     for (cl_device_type type = CL_DEVICE_TYPE_CPU; type <= CL_DEVICE_TYPE_CUSTOM; type *= 2) {
-        cl_uint count = 9;
+        cl_uint count;
         EXPECT(type == expected ? CL_SUCCESS : CL_DEVICE_NOT_FOUND, clGetDeviceIDs(platform, type, 0, NULL, &count));
         CHECK(count == (type == expected));
     }
@@ -94,17 +94,9 @@ static void bad_handles_are_refused(void) {
 }
 
 static void absent_features_say_so(void) {
-    cl_image_format format = {CL_RGBA, CL_FLOAT};
-    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 4};
     cl_queue_properties bits = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     cl_queue_properties on_device[] = {CL_QUEUE_PROPERTIES, bits, 0};
     cl_uint count = 9;
-    CHECK(!INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT));
-    OK(clGetSupportedImageFormats(context, 0, CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count));
-    CHECK(count == 0);
-    REFUSED(CL_INVALID_OPERATION, clCreateImage, context, 0, &format, &shape, NULL);
-    REFUSED(CL_INVALID_OPERATION, clCreateImage3D, context, 0, &format, 2, 2, 2, 0, 0, NULL);
-    REFUSED(CL_INVALID_OPERATION, clCreateSampler, context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
     REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
     REFUSED(CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueueWithProperties, context, device, on_device);
     cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};

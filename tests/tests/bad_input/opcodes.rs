@@ -1,12 +1,10 @@
 //! Every opcode that the system's `Brig.h` lists.
 
 use crate::brig;
-use crate::child::Child;
 use gangway_tests::{Config, Module, kernel};
-use hsa_sys::HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED;
 use std::collections::{BTreeMap, BTreeSet};
 
-const DEFINITIONS: &str = "fbarrier &f; signature &plain()(); function &callee()() { ret; };\n";
+const DEFINITIONS: &str = "extension \"IMAGE\"; fbarrier &f; signature &plain()(); function &callee()() { ret; };\n";
 
 /// Valid HSAIL that is never run. The other tests check what these do.
 const ONE_OF_EACH: &str = "
@@ -39,20 +37,10 @@ const ONE_OF_EACH: &str = "
     setdetectexcept_u32 1; addqueuewriteindex_rlx_u64 $d6, [$d2], 1; casqueuewriteindex_rlx_u64 $d6, [$d2], 1, 2;
     ldqueuereadindex_rlx_u64 $d6, [$d2]; ldqueuewriteindex_rlx_u64 $d6, [$d2]; stqueuereadindex_rlx_u64 [$d2], 1;
     stqueuewriteindex_rlx_u64 [$d2], 1; clock_u64 $d6; cuid_u32 $s2; groupbaseptr_u32 $s2; kernargbaseptr_u64 $d6;
-    laneid_u32 $s2; maxcuid_u32 $s2; maxwaveid_u32 $s2; nullptr_u64 $d6; waveid_u32 $s2; debugtrap_u32 1;";
-
-const IMAGES: [&str; 6] = [
-    "rdimage_v4_1d_f32_roimg_f32 ($s0, $s1, $s2, $s3), $d0, $d1, $s4",
-    "ldimage_v4_1d_f32_roimg_u32 ($s0, $s1, $s2, $s3), $d0, $s4",
-    "stimage_v4_1d_f32_woimg_u32 ($s0, $s1, $s2, $s3), $d0, $s4",
-    "imagefence",
-    "queryimage_2d_width_u32_roimg $s0, $d0",
-    "querysampler_filter_u32 $s0, $d1",
-];
-
-fn name(instruction: &str) -> &str {
-    instruction.split('_').next().unwrap()
-}
+    laneid_u32 $s2; maxcuid_u32 $s2; maxwaveid_u32 $s2; nullptr_u64 $d6; waveid_u32 $s2; debugtrap_u32 1;
+    rdimage_v4_1d_f32_roimg_f32 ($s0, $s1, $s2, $s3), $d0, $d1, $s4; imagefence; querysampler_filter_u32 $s0, $d1;
+    ldimage_v4_1d_f32_roimg_u32 ($s0, $s1, $s2, $s3), $d0, $s4; queryimage_2d_width_u32_roimg $s0, $d0;
+    stimage_v4_1d_f32_woimg_u32 ($s0, $s1, $s2, $s3), $d0, $s4;";
 
 fn listed_opcodes() -> BTreeMap<u16, String> {
     let header =
@@ -65,24 +53,10 @@ fn listed_opcodes() -> BTreeMap<u16, String> {
 }
 
 #[test]
-fn all_but_those_for_images_are_finalized() {
+fn all_are_finalized() {
     let module = Module::new(&(DEFINITIONS.to_owned() + &kernel("all", ONE_OF_EACH)));
     let (listed, used) = (listed_opcodes(), BTreeSet::from_iter(brig::opcodes(module.brig())));
     let left_out = listed.iter().filter(|(number, _)| !used.contains(number)).map(|(_, name)| name.as_str());
-    assert_eq!(Vec::from_iter(left_out), IMAGES.map(name));
+    assert_eq!(Vec::from_iter(left_out), [""; 0]);
     module.finalize(Config::best());
-}
-
-#[test]
-fn each_for_images_is_refused_as_unsupported() {
-    for instruction in IMAGES {
-        let text = format!(
-            "extension \"IMAGE\"; prog kernel &innocent() {{ ret; }}; prog kernel &picture() {{ {instruction}; ret; }};"
-        );
-        let report = Child::finalizing(&[Module::new(&text).brig().to_vec()]).report();
-        report.assert_refusal(
-            HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED,
-            &[name(instruction), "&picture", "not supported"],
-        );
-    }
 }

@@ -1,11 +1,7 @@
-//! Narrow work-groups get code of their own, which `GANGWAY_VARIANTS=1` makes at once. That takes another process.
+//! Narrow work-groups get code of their own.
 
 use crate::sweep::sweep;
-use gangway_tests::{Config, Grid};
-use std::env;
-use std::process::Command;
-
-const SETTING: &str = "GANGWAY_VARIANTS";
+use gangway_tests::{Config, Grid, with_variants};
 
 fn grids() -> [Grid; 9] {
     [
@@ -23,15 +19,9 @@ fn grids() -> [Grid; 9] {
 
 #[test]
 fn variants_match_the_scalar_path() {
-    if env::var_os(SETTING).is_some() {
+    with_variants("variants::variants_match_the_scalar_path", "for work-groups of", || {
         // Each grid takes the compiler once more for each kernel, so the modules share them out.
         let share = |module: usize| Vec::from_iter(grids().into_iter().cycle().skip(3 * module).take(3));
-        return sweep(1001..1013, |module| (Config::in_turn(module % 2), share(module)));
-    }
-    let mut child = Command::new(env::current_exe().unwrap());
-    child.args(["--exact", "variants::variants_match_the_scalar_path"]).env(SETTING, "1").env("GANGWAY_LOG", "info");
-    let output = child.output().unwrap();
-    let [report, log] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success(), "{}\n{report}", output.status);
-    assert!(log.contains("for work-groups of") && !log.contains("without a variant"), "{log}");
+        sweep(1001..1013, |module| (Config::in_turn(module % 2), share(module)));
+    });
 }

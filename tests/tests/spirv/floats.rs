@@ -18,6 +18,13 @@ const ROWS: &[Row] = &[
     ("cbrt(x)", 2.0, |x, _| x.cbrt()),
     ("hypot(x, y)", 4.0, f64::hypot),
     ("(t = frexp(x, &n), ldexp(t, n))", 0.0, |x, _| x),
+    ("ldexp(x, y > 0 ? INT_MIN : y < -1 ? -140 : 150)", 0.0, |x, y| match y {
+        _ if y > 0.0 => if x.is_finite() { x * 0.0 } else { x },
+        _ => x * 2f64.powi(if y < -1.0 { -140 } else { 150 }),
+    }),
+    ("fabs(x / y) < 1e4f ? (remquo(x, y, &n), n) : 0", 0.0, |x, y| if (x / y).abs() < 1e4 { (x / y).round_ties_even() % 128.0 + 0.0 } else { 0.0 }),
+    ("sinpi(rint(x))", 0.0, |x, _| x * 0.0),
+    ("tanpi(rint(x))", 0.0, |x, _| x * if x.round_ties_even() % 2.0 == 0.0 { 0.0 } else { -0.0 }),
     ("fmod(x, y)", 0.0, |x, y| x % y),
     ("round(x)", 0.0, |x, _| x.round()),
     ("rint(x)", 0.0, |x, _| x.round_ties_even()),
@@ -38,6 +45,7 @@ const ROWS: &[Row] = &[
 
 const ROUGH: &[Row] = &[
     ("half_exp(x)", 8192.0, |x, _| x.exp()),
+    ("isnan(half_tan(x * 1e15f))", 0.0, |x, _| u8::from(!x.is_finite()).into()),
     ("half_log10(x)", 8192.0, |x, _| x.log10()),
     ("fabs(x) < 65536 ? half_tan(x) : 0", 8192.0, |x, _| if x.abs() < 65536.0 { x.tan() } else { 0.0 }),
 ];

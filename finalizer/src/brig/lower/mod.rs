@@ -9,6 +9,7 @@ mod convert;
 mod exceptions;
 mod fbarrier;
 mod float;
+mod images;
 mod integer;
 mod lanes;
 mod memory;
@@ -241,16 +242,21 @@ impl Lowering<'_> {
         };
         let initializer = variable.initializer.map(|at| self.program.modules[module].initializer(at, size));
         let initializer = initializer.transpose()?.unwrap_or_default();
+        if variable.has_program_allocation && !initializer.images.is_empty() {
+            return invalid("a variable that starts as an image needs agent allocation");
+        }
+        let symbol = self.program.symbol_name(module, &variable.name, variable.linkage);
+        let addresses = initializer.images.iter().map(|(at, shape)| (*at, self.add_image(&symbol, shape))).collect();
         self.unit.variables.push(Variable {
-            symbol: self.program.symbol_name(module, &variable.name, variable.linkage),
+            symbol,
             visible: variable.linkage != Linkage::Local,
             segment,
             allocation: if variable.has_program_allocation { Allocation::Program } else { Allocation::Agent },
             size,
             alignment,
             is_const: variable.is_const,
-            definition: variable.is_definition.then(|| ByteBuf::from(initializer)),
-            addresses: Vec::new(),
+            definition: variable.is_definition.then(|| ByteBuf::from(initializer.bytes)),
+            addresses,
         });
         Ok(Leaf::Variable(self.unit.variables.len() as u32 - 1))
     }

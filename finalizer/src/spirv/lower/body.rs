@@ -99,6 +99,7 @@ impl<'a, 'p> Body<'a, 'p> {
             Nop | NoLine | LoopMerge | SelectionMerge | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
             Line => self.line(inst),
             Store => self.store(inst),
+            ImageWrite => self.write_image(inst),
             CopyMemory | CopyMemorySized => self.copy_memory(inst),
             AtomicStore | AtomicFlagClear => self.atomic_store(inst),
             ControlBarrier | MemoryBarrier | GroupWaitEvents => self.synchronize(inst),
@@ -139,7 +140,7 @@ impl<'a, 'p> Body<'a, 'p> {
             }
             PtrDiff => self.pointer_difference(inst),
             CopyObject | CopyLogical | ExpectKHR => Ok(self.argument(inst, 0)?.parts),
-            CompositeConstruct | ConstantComposite | SpecConstantComposite => self.construct(inst),
+            CompositeConstruct | ConstantComposite | SpecConstantComposite | SampledImage => self.construct(inst),
             CompositeExtract | CompositeInsert => self.member(inst),
             VectorExtractDynamic | VectorInsertDynamic => self.dynamic_member(inst),
             VectorShuffle => self.shuffle(inst),
@@ -164,6 +165,9 @@ impl<'a, 'p> Body<'a, 'p> {
             | AtomicOr
             | AtomicXor
             | AtomicFlagTestAndSet => self.atomic(inst),
+            ConstantSampler => self.constant_sampler(inst),
+            ImageRead | ImageSampleExplicitLod => self.read_image(inst),
+            Image | ImageQuerySize | ImageQuerySizeLod | ImageQueryFormat | ImageQueryOrder => self.query_image(inst),
             GroupAsyncCopy => self.group_copy(inst),
             _ => self.arithmetic(inst),
         }

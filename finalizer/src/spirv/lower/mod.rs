@@ -8,6 +8,7 @@ mod composite;
 mod control;
 mod convert;
 mod group;
+mod images;
 mod library;
 mod memory;
 mod pointers;

@@ -6,7 +6,7 @@ use crate::spirv::types::Scalar;
 use crate::spirv::{Id, Module, invalid};
 use crate::{Error, Options, Result};
 use ::spirv::ExecutionMode;
-use gangway_code_object::{AddressSpace, Argument, Declaration, SymbolName};
+use gangway_code_object::{AddressSpace, Argument, Declaration, SymbolName, Target};
 
 /// The bytes before the first argument, of which the global offset takes the first 24.
 const HIDDEN_SIZE: u64 = 32;
@@ -20,7 +20,8 @@ pub fn describe(module: &Module, name: &str, id: Id, function: FunctionId, optio
         kernarg_size: 0,
         kernarg_alignment: 16,
         directives: options.directives.clone(),
-        flushes: false,
+        // The portable target may need libm.
+        flushes: options.flushes && options.target != Target::Portable,
         has_global_offset: true,
         attributes: String::new(),
     };
@@ -45,6 +46,7 @@ fn add_arguments(module: &Module, name: &str, id: Id, kernel: &mut KernelSource)
         module.types.cells(ty)?;
         let is_signed = ["char", "short", "int", "long"].contains(&declared.trim_end_matches(char::is_numeric));
         let (space, type_name, size) = match layout.element {
+            _ if let Some(name) = layout.handle => (AddressSpace::Private, name.into(), 8),
             Some(Scalar::Pointer(Segment::Global)) => (AddressSpace::Global, "u64".into(), 8),
             Some(Scalar::Pointer(Segment::Constant)) => (AddressSpace::Constant, "u64".into(), 8),
             Some(Scalar::Pointer(Segment::Group)) => (AddressSpace::Local, "u32".into(), 4),

@@ -9,11 +9,15 @@ const FIXED: &[&str] = &[
     // llvm-spirv refuses some of what LLVM's optimizer makes. So nothing is inlined, and `inline` has to define its function.
     "-O0", "-fgnu89-inline",
     // Under the first, clang's header offers every feature that SPIR has.
-    "-U__SPIR__", "-U__IMAGE_SUPPORT__", "-D__OPENCL_VERSION__=300",
+    "-U__SPIR__", "-D__OPENCL_VERSION__=300",
+    // Clang knows only the extensions that change the language.
+    "-Dcl_khr_image2d_from_buffer=1",
 ];
 
 const EXTENSIONS: &[&str] = &[
+    "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
+    "cl_khr_depth_images",
     "cl_khr_fp64",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",
@@ -26,6 +30,9 @@ const EXTENSIONS: &[&str] = &[
 /// Those of OpenCL C 3.0, apart from `__opencl_c_int64`, which clang always has.
 const FEATURES: &[&str] = &[
     "__opencl_c_fp64",
+    "__opencl_c_images",
+    "__opencl_c_3d_image_writes",
+    "__opencl_c_read_write_images",
     "__opencl_c_generic_address_space",
     "__opencl_c_program_scope_global_variables",
     "__opencl_c_atomic_order_acq_rel",

@@ -23,12 +23,8 @@ macro_rules! unsupported {
 }
 
 unsupported! {
-    "there are no images or samplers":
-        hsa_amd_image_create, hsa_amd_image_get_info_max_dim, hsa_ext_image_clear, hsa_ext_image_copy,
-        hsa_ext_image_create, hsa_ext_image_create_with_layout, hsa_ext_image_data_get_info,
-        hsa_ext_image_data_get_info_with_layout, hsa_ext_image_destroy, hsa_ext_image_export,
-        hsa_ext_image_get_capability, hsa_ext_image_get_capability_with_layout, hsa_ext_image_import,
-        hsa_ext_sampler_create, hsa_ext_sampler_destroy;
+    "an image's layout is always linear, and never one of AMD's":
+        hsa_amd_image_create;
     "memory and signals cannot be shared between processes":
         hsa_amd_ipc_memory_attach, hsa_amd_ipc_memory_create, hsa_amd_ipc_memory_detach, hsa_amd_ipc_signal_attach,
         hsa_amd_ipc_signal_create;

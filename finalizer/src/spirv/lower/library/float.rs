@@ -32,7 +32,8 @@ impl Body<'_, '_> {
             _ => {
                 let parameters: String = values.iter().map(|&value| mangled(self.b.ty(value))).collect();
                 let result = self.call_library(if name == half_powr { powr } else { name }, &parameters, values)?;
-                return result.first().copied().map_or_else(wrong_operands, Ok);
+                let result = result.first().copied().map_or_else(wrong_operands, Ok)?;
+                mend_zero(&mut self.b, name, values[0], result)
             }
         })
     }
@@ -48,6 +49,11 @@ impl Body<'_, '_> {
                 seconds.push(whole);
                 return Ok(rest);
             }
+            if let (Name::remquo, &[x, y]) = (name, values) {
+                let [rest, quotient] = this.remainder_and_quotient(x, y);
+                seconds.push(quotient);
+                return Ok(rest);
+            }
             let object = this.lowering.object(Segment::Private, 8, 8)?;
             let second = Pointer::private(this.b.leaf(object, Type::I32), 8);
             let parameters = values.iter().map(|&value| mangled(this.b.ty(value))).chain(["P", mangled(scalar.ty())]);
@@ -58,6 +64,58 @@ impl Body<'_, '_> {
         })?;
         self.checked_write(to, &self.module.types.cells(ty)?, &seconds).map(|()| firsts)
     }
+
+    /// The quotient has seven bits and a sign, which is more than the C library's `remquo` gives.
+    fn remainder_and_quotient(&mut self, x: Value, y: Value) -> [Value; 2] {
+        let period = self.b.with(Op::FMul, y, 128.0);
+        let (rest, reduced) = (self.ask(Request::Remainder, [x, y]), self.ask(Request::Fmod, [x, period]));
+        let b = &mut self.b;
+        let shares = [reduced, rest].map(|part| b.op(Op::FDiv, [part, y]));
+        let quotient = b.op(Op::FSub, shares);
+        let quotient = b.op(Op::Rint, [quotient]);
+        let (quotient, count) = (b.saturate_to_int(quotient, 32, true), b.constant(Type::I32, 128));
+        [rest, b.remainder(quotient, count, true)]
+    }
+}
+
+/// Gives a zero of libclc's the sign that the specification asks for.
+fn mend_zero(b: &mut Builder, name: Name, x: Value, result: Value) -> Value {
+    let zero = b.float(b.ty(x), 0.0);
+    let signed = match name {
+        Name::cospi => zero,
+        Name::sinpi | Name::atanpi => b.copy_sign(zero, x),
+        Name::tanpi => {
+            let half = b.with(Op::FMul, x, 0.5);
+            let [rest, _] = split(b, half, true);
+            let (is_odd, negated) = (b.with(Op::FEq, rest, 0.5), b.op(Op::FNeg, [x]));
+            let sign = b.select(is_odd, negated, x);
+            b.copy_sign(zero, sign)
+        }
+        _ => return result,
+    };
+    let is_zero = b.op(Op::FEq, [result, zero]);
+    b.select(is_zero, signed, result)
+}
+
+/// In three factors, of which only the last can make a subnormal number of one that matters.
+fn scale(b: &mut Builder, x: Value, exponent: Value) -> Value {
+    let (ty, mut left) = (b.ty(x), exponent);
+    let (digits, bias) = if ty == Type::F32 { (23, 127) } else { (52, 1023) };
+    [digits + 2 - bias, digits + 2 - bias, 1 - bias].into_iter().enumerate().fold(x, |product, (turn, least): (_, i64)| {
+        let raised = b.imm(Op::SMax, left, least as u64);
+        let mut step = b.imm(Op::SMin, raised, bias as u64);
+        if turn < 2 {
+            let past_least = b.imm(Op::Add, left, (bias - 1) as u64);
+            let fits = b.imm(Op::ULt, past_least, 2 * bias as u64);
+            step = b.select_constant(fits, 0, step);
+        }
+        left = b.op(Op::Sub, [left, step]);
+        let biased = b.imm(Op::Add, step, bias as u64);
+        let biased = b.resize(ty.as_int(), biased, false);
+        let factor = b.imm(Op::Shl, biased, digits as u64);
+        let factor = b.bitcast(ty, factor);
+        b.op(Op::FMul, [product, factor])
+    })
 }
 
 /// What is after the point, and the whole number before it or, `downwards`, below it.
@@ -172,6 +230,7 @@ fn exact(b: &mut Builder, name: Name, values: &[Value]) -> Option<Value> {
             let is_below = b.op(Op::FLt, [x, edge]);
             b.select(is_below, zero, one)
         }
+        (ldexp, &[x, exponent]) if b.ty(exponent) == Type::I32 => scale(b, x, exponent),
         (nextafter, &[x, y]) => next_after(b, x, y),
         (fma, &[x, y, z]) => b.op(Op::Fma, [x, y, z]),
         (fclamp, &[x, low, high]) => {
