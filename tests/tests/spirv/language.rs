@@ -160,3 +160,63 @@ fn arrays_of_short_loops_and_generic_pointers_to_variables_need_no_memory() {
     let program = module.finalize(Config::best());
     assert_eq!(program.attribute("k", hsa_sys::HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE), 0);
 }
+
+/// The IDs are flattened and taken apart for a tile of another shape, whose structures are then read field by field.
+#[test]
+fn a_tile_of_vectors_is_shared_out_by_flattened_ids() {
+    let shapes = [[8, 4, 16], [16, 2, 4], [4, 8, 4], [32, 1, 8], [6, 4, 8]];
+    let kernel = |(number, [x, y, across]): (usize, &[u32; 3])| {
+        format!(
+            "kernel __attribute__((reqd_work_group_size({x}, {y}, 1))) void k{number}(global uint *out, global uint4 *in) {{
+                local uint4 tile[32];
+                int x = get_local_id(0), id = x + {x} * get_local_id(1);
+                tile[id % {across} * ({x} * {y} / {across}) + id / {across}] = in[id];
+                barrier(CLK_LOCAL_MEM_FENCE);
+                uint4 shared = tile[x], own = tile[id];
+                uint2 pair = ((local uint2 *)tile)[x + 1];
+                out[id] = shared.x + 3 * shared.w + 5 * own.y + 7 * own.z + 11 * pair.y + ((uint)id & 7) + ((uint)id >> 4);
+            }}\n"
+        )
+    };
+    let words = Vec::from_iter((0..128).map(|word: u32| word * word));
+    for program in crate::compile(shapes.iter().enumerate().map(kernel)).programs() {
+        for (number, &[x, y, across]) in shapes.iter().enumerate() {
+            let (input, output, down) = (Buffer::new(&words), Buffer::filled((x * y) as usize, 0u32), x * y / across);
+            let arguments = [0, 0, 0, 0, output.address(), input.address()];
+            program.kernel(&format!("k{number}")).run(Grid::new([x, y], [x, y]), &arguments);
+            let tile = |word: u32| words[(4 * (word / 4 % down * across + word / 4 / down) + word % 4) as usize];
+            let expected = |id: u32| {
+                let terms =
+                    [(1, id % x * 4), (3, id % x * 4 + 3), (5, id * 4 + 1), (7, id * 4 + 2), (11, id % x * 2 + 3)];
+                terms.map(|(factor, word)| factor * tile(word)).iter().sum::<u32>() + id % 8 + id / 16
+            };
+            assert_same(
+                &output.to_vec(),
+                &Vec::from_iter((0..x * y).map(expected)),
+                format!("k{number} {}", program.config()),
+            );
+        }
+    }
+}
+
+/// There are more chains than registers, so they are reordered.
+#[test]
+fn the_elements_of_a_wide_vector_keep_their_own_results() {
+    let module = crate::compile(["kernel void k(global ulong16 *data) {
+            ulong16 x = data[get_global_id(0)], y = x.sfedcba9876543210 + get_local_size(0);
+            for (int turn = 0; turn < get_work_dim() + 2; turn++) { x = x * y + turn; y ^= x >> 7; x += y; }
+            data[get_global_id(0)] = x;
+        }"
+    .into()]);
+    let input = Vec::from_iter(0..16 * 64u64);
+    let element = |&first: &u64| {
+        let turn = |(x, y): (u64, u64), turn| {
+            let x = x.wrapping_mul(y).wrapping_add(turn);
+            (x.wrapping_add(y ^ x >> 7), y ^ x >> 7)
+        };
+        (0..3).fold((first, (first ^ 15) + 32), turn).0
+    };
+    let (program, data) = (module.finalize(Config::best()), Buffer::new(&input));
+    program.kernel("k").run(Grid::new([64], [32]), &[0, 0, 0, 0, data.address()]);
+    assert_same(&data.to_vec(), &Vec::from_iter(input.iter().map(element)), "the elements");
+}

@@ -101,21 +101,24 @@ fn mend_zero(b: &mut Builder, name: Name, x: Value, result: Value) -> Value {
 fn scale(b: &mut Builder, x: Value, exponent: Value) -> Value {
     let (ty, mut left) = (b.ty(x), exponent);
     let (digits, bias) = if ty == Type::F32 { (23, 127) } else { (52, 1023) };
-    [digits + 2 - bias, digits + 2 - bias, 1 - bias].into_iter().enumerate().fold(x, |product, (turn, least): (_, i64)| {
-        let raised = b.imm(Op::SMax, left, least as u64);
-        let mut step = b.imm(Op::SMin, raised, bias as u64);
-        if turn < 2 {
-            let past_least = b.imm(Op::Add, left, (bias - 1) as u64);
-            let fits = b.imm(Op::ULt, past_least, 2 * bias as u64);
-            step = b.select_constant(fits, 0, step);
-        }
-        left = b.op(Op::Sub, [left, step]);
-        let biased = b.imm(Op::Add, step, bias as u64);
-        let biased = b.resize(ty.as_int(), biased, false);
-        let factor = b.imm(Op::Shl, biased, digits as u64);
-        let factor = b.bitcast(ty, factor);
-        b.op(Op::FMul, [product, factor])
-    })
+    [digits + 2 - bias, digits + 2 - bias, 1 - bias].into_iter().enumerate().fold(
+        x,
+        |product, (turn, least): (_, i64)| {
+            let raised = b.imm(Op::SMax, left, least as u64);
+            let mut step = b.imm(Op::SMin, raised, bias as u64);
+            if turn < 2 {
+                let past_least = b.imm(Op::Add, left, (bias - 1) as u64);
+                let fits = b.imm(Op::ULt, past_least, 2 * bias as u64);
+                step = b.select_constant(fits, 0, step);
+            }
+            left = b.op(Op::Sub, [left, step]);
+            let biased = b.imm(Op::Add, step, bias as u64);
+            let biased = b.resize(ty.as_int(), biased, false);
+            let factor = b.imm(Op::Shl, biased, digits as u64);
+            let factor = b.bitcast(ty, factor);
+            b.op(Op::FMul, [product, factor])
+        },
+    )
 }
 
 /// What is after the point, and the whole number before it or, `downwards`, below it.
