@@ -78,9 +78,14 @@ impl Variants {
         // SAFETY: the caller's promise.
         let tagged = |&place| Some((place, unsafe { read_tag(kernel, kernarg, place) }?));
         let tags = metadata.handles.iter().map(tagged).collect::<Option<Vec<_>>>()?;
-        let waste = if tags.is_empty() { code.target.lanes() / size[along] } else { IMAGE_WASTE };
+        let nanoseconds = match (tags.is_empty(), metadata.cost) {
+            (true, _) => policy::estimate(kernel, grid.items(), code.target.lanes() / size[along]),
+            (false, Some(_)) => policy::estimate(kernel, grid.items(), IMAGE_WASTE),
+            // A loop may read any number of texels, and the first dispatch may be the only one.
+            (false, None) => WORTH,
+        };
         let kind = format::Variant { kernel: index, group_size: is_narrow.then_some(size), tags };
-        self.count(kernel, kind, policy::estimate(kernel, grid.items(), waste))
+        self.count(kernel, kind, nanoseconds)
     }
 
     fn count(&self, kernel: &Kernel, kind: format::Variant, nanoseconds: f32) -> Option<Arc<Variant>> {

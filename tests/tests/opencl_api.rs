@@ -129,3 +129,17 @@ fn the_offload_library_matches_the_reference_blas() {
     let (_, report) = run(program.command().envs([accelerator, ("CBLAS_OFFLOAD_REPORT", "1"), ("PATH", "")]));
     assert!(report.starts_with("cblas_offload: 1000 calls took ") && report.lines().count() == 1, "{report}");
 }
+
+#[test]
+fn the_resize_example_mixes_light() {
+    let program = Program(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+    run(program.gcc("examples/resize.c").args(["-lOpenCL", "-lpng", "-o", "program"]));
+    let [input, output] = ["in.png", "out.png"].map(|name| program.0.path().join(name));
+    let mut encoder = png::Encoder::new(std::fs::File::create(&input).unwrap(), 2, 1);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header().unwrap().write_image_data(&[0, 255, 9, 255, 255, 255, 9, 55]).unwrap();
+    run_with_causes(program.command().arg(input).args(["3", "1"]).arg(&output), &[]);
+    let (mut pixels, bytes) = ([0; 12], std::io::Cursor::new(std::fs::read(output).unwrap()));
+    png::Decoder::new(bytes).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    assert_eq!(pixels, [0, 255, 9, 255, 188, 255, 9, 155, 255, 255, 9, 55]);
+}

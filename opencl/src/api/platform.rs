@@ -6,7 +6,7 @@ pub const VERSION: &str = concat!("OpenCL 3.0 Gangway ", env!("CARGO_PKG_VERSION
 pub const PROFILE: &str = "FULL_PROFILE";
 
 /// Those of the one device are the platform's too.
-const EXTENSIONS: [&str; 13] = [
+const EXTENSIONS: [&str; 14] = [
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
     "cl_khr_depth_images",
@@ -20,6 +20,7 @@ const EXTENSIONS: [&str; 13] = [
     "cl_khr_int64_extended_atomics",
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
+    "cl_khr_srgb_image_writes",
 ];
 
 pub fn extensions(info: Info) -> Result {

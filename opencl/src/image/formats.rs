@@ -110,5 +110,13 @@ impl Format {
 fn is_valid(order: cl_channel_order, ty: cl_channel_type) -> bool {
     let is_known = (CL_R..=CL_ABGR).contains(&order) && (CL_SNORM_INT8..=CL_UNORM_INT_101010_2).contains(&ty);
     let is_packed = matches!(ty, CL_UNORM_SHORT_565 | CL_UNORM_SHORT_555 | CL_UNORM_INT_101010);
-    is_known && is_packed == matches!(order, CL_RGB | CL_RGBx)
+    is_known
+        && match order {
+            CL_RGB | CL_RGBx => is_packed,
+            CL_BGRA | CL_ARGB | CL_ABGR => {
+                matches!(ty, CL_UNORM_INT8 | CL_SNORM_INT8 | CL_SIGNED_INT8 | CL_UNSIGNED_INT8)
+            }
+            CL_INTENSITY | CL_LUMINANCE => matches!(ty, CL_SNORM_INT8..=CL_UNORM_INT16 | CL_HALF_FLOAT | CL_FLOAT),
+            _ => !is_packed,
+        }
 }

@@ -8,8 +8,11 @@
 static const cl_image_format BYTES = {CL_R, CL_UNSIGNED_INT8}, FLOATS = {CL_R, CL_FLOAT}, DEPTHS = {CL_DEPTH, CL_FLOAT};
 
 static const char SOURCE[] =
+    "float depth(read_only image2d_depth_t in, sampler_t sampler, float x) {"
+    "    return read_imagef(in, sampler, (float2)(x, 0));"
+    "}"
     "kernel void mirror(global float *out, read_only image2d_depth_t in, sampler_t sampler) {"
-    "    out[get_global_id(0)] = read_imagef(in, sampler, (float2)((get_global_id(0) - 2.0f) / 4, 0));"
+    "    out[get_global_id(0)] = depth(in, sampler, (get_global_id(0) - 2.0f) / 4);"
     "}"
     "kernel void grow(read_write image3d_t cube) {"
     "    int4 at = (int4)(get_global_id(0), 1, 1, 0);"
@@ -80,6 +83,7 @@ static void a_sampler_is_an_argument(cl_program program) {
 int main(void) {
     start();
     cl_program program = built(from_source(SOURCE), "-cl-std=CL3.0 -cl-kernel-arg-info");
+    CHECK(!strcmp(TEXT(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "mirror;grow"));
     bad_images_are_refused();
     commands_move_their_regions(program);
     a_sampler_is_an_argument(program);

@@ -220,3 +220,21 @@ fn the_elements_of_a_wide_vector_keep_their_own_results() {
     program.kernel("k").run(Grid::new([64], [32]), &[0, 0, 0, 0, data.address()]);
     assert_same(&data.to_vec(), &Vec::from_iter(input.iter().map(element)), "the elements");
 }
+
+/// The translator aborts on both of these unless a kernel that takes a sampler comes first.
+#[test]
+fn samplers_may_be_used_before_a_kernel_takes_one() {
+    let module = |name: &str, before: &str| {
+        let kernel = format!(
+            "kernel void {name}(image2d_t a, sampler_t s, global float4 *o) {{ *o = read_imagef(a, s, (float2)1); }}"
+        );
+        Module::from_opencl(&(before.to_owned() + &kernel), "-Werror -Wunused-parameter")
+    };
+    let helper = "float4 helper(image2d_t a, sampler_t s) { return read_imagef(a, s, (float2)1); }";
+    let constant = "constant sampler_t c = CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP;
+        kernel void first(image2d_t a, global float4 *o) { *o = read_imagef(a, c, (float2)1); }";
+    let program = module("second", constant).with(module("third", helper)).finalize(Config::best());
+    for name in ["first", "second", "third"] {
+        program.kernel(name);
+    }
+}

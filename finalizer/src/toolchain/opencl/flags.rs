@@ -11,7 +11,7 @@ const FIXED: &[&str] = &[
     // Under the first, clang's header offers every feature that SPIR has.
     "-U__SPIR__", "-D__OPENCL_VERSION__=300",
     // Clang knows only the extensions that change the language.
-    "-Dcl_khr_image2d_from_buffer=1",
+    "-Dcl_khr_image2d_from_buffer=1", "-Dcl_khr_srgb_image_writes=1",
 ];
 
 const EXTENSIONS: &[&str] = &[

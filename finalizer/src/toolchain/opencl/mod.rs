@@ -2,6 +2,7 @@
 
 mod flags;
 mod folder;
+mod primer;
 mod record;
 mod tools;
 

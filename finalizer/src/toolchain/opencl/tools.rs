@@ -2,8 +2,9 @@
 
 use super::flags::Flags;
 use super::folder::Folder;
-use super::{Compiled, Error};
+use super::{Compiled, Error, primer};
 use crate::toolchain::process::{self, Outcome, Run};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -51,14 +52,23 @@ impl Tools {
 
     pub(super) fn compile(&self, folder: &Folder, flags: &Flags) -> Result<Compiled, Error> {
         let (bitcode, log) = self.to_bitcode(folder, flags, LINES)?;
-        let module = self.to_spirv(&bitcode).or_else(|error| {
-            log::info!("compiling again without lines: {error}");
-            self.to_spirv(&self.to_bitcode(folder, flags, &[])?.0)
-        });
+        let again = |error, lines: &[&str]| {
+            log::info!("compiling again{}: {error}", if lines.is_empty() { " without lines" } else { "" });
+            let path = folder.file("primer.h");
+            std::fs::write(&path, primer::source())?;
+            let more = Vec::from_iter(lines.iter().map(OsStr::new).chain(["-include".as_ref(), path.as_ref()]));
+            self.to_spirv(&self.to_bitcode(folder, flags, &more)?.0).map(|module| primer::remove(&module))
+        };
+        let module = self.to_spirv(&bitcode).or_else(|error| again(error, LINES)).or_else(|error| again(error, &[]));
         Ok(Compiled { module: module.map_err(|error| Error::Failed(format!("{log}{error}")))?, log })
     }
 
-    fn to_bitcode(&self, folder: &Folder, flags: &Flags, more: &[&str]) -> Result<(PathBuf, String), Error> {
+    fn to_bitcode(
+        &self,
+        folder: &Folder,
+        flags: &Flags,
+        more: &[impl AsRef<OsStr>],
+    ) -> Result<(PathBuf, String), Error> {
         let mut command = Command::new(&self.clang);
         command.args(&flags.words).args(more).args(folder.flags());
         for path in &flags.search {
