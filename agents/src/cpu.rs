@@ -5,9 +5,10 @@ use crate::pool::Pool;
 use crate::variants::{Finalize, Variants};
 use crate::{machine, processor, seats};
 use gangway_code_object::CodeObject;
-use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table, thread};
+use gangway_host::fork::PerProcess;
+use gangway_host::thread::{self, Thread};
+use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table};
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 pub(crate) const WORKGROUP_MAX_SIZE: u16 = 1024;
 pub(crate) const GROUP_SEGMENT_MAX_SIZE: u32 = 1 << 20;
@@ -15,7 +16,7 @@ pub(crate) const GROUP_SEGMENT_MAX_SIZE: u32 = 1 << 20;
 /// All the cores that the process may use, as one agent.
 pub struct CpuAgent {
     properties: Properties,
-    pool: Arc<Pool>,
+    pool: PerProcess<Pool>,
     variants: Variants,
 }
 
@@ -39,7 +40,7 @@ impl CpuAgent {
             queue_min_size: 8,
             queue_max_size: 1 << 17,
         };
-        Ok(CpuAgent { properties, pool: Arc::new(Pool::new(threads)), variants: Variants::new(finalize)? })
+        Ok(CpuAgent { properties, pool: PerProcess::default(), variants: Variants::new(finalize)? })
     }
 }
 
@@ -56,8 +57,8 @@ impl Agent for CpuAgent {
         Ok(Box::new(Library::load(code)?))
     }
 
-    fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<JoinHandle<()>> {
-        let (pool, variants) = (self.pool.clone(), self.variants);
+    fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<Thread> {
+        let (pool, variants) = (self.pool.get(|| Pool::new(self.properties.compute_units)), self.variants);
         thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pool, variants))
             .map_err(|error| Error::OUT_OF_RESOURCES.because(format_args!("cannot start a queue's thread: {error}")))
     }

@@ -2,9 +2,9 @@
 
 use crate::machine;
 use gangway_code_object::CodeObject;
+use gangway_host::thread::Thread;
 use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table};
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 /// Programs for GPUs look for a CPU agent, to find the host's memory and to name it in copies. It takes no kernels.
 pub struct HostAgent(Properties);
@@ -33,7 +33,7 @@ impl Agent for HostAgent {
         Err(Error::INCOMPATIBLE_ARGUMENTS.because("with this GANGWAY_DEVICE_TYPE, the CPU agent takes no kernels"))
     }
 
-    fn serve(&self, _: Arc<Queue>, _: Arc<Table<Kernel>>) -> Result<JoinHandle<()>> {
+    fn serve(&self, _: Arc<Queue>, _: Arc<Table<Kernel>>) -> Result<Thread> {
         Err(Error::INVALID_QUEUE_CREATION)
     }
 }

@@ -4,7 +4,7 @@ use crate::dispatch::volume;
 use crate::policy::{Chunks, Share};
 use crate::worker::Worker;
 use gangway_code_object::abi::{Entry, Launch, status};
-use gangway_runtime::sync::Padded;
+use gangway_host::sync::Padded;
 use gangway_runtime::wait::{self, MICROSECOND, Sleepers};
 use gangway_runtime::{Error, Result};
 use std::sync::OnceLock;

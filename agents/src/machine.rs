@@ -34,7 +34,7 @@ pub fn describe() -> Hardware {
         cache_sizes: levels.map(|level| unsafe { libc::sysconf(level) }.try_into().unwrap_or(0)),
         // SAFETY: sysconf takes no pointers.
         cache_line_size: unsafe { libc::sysconf(libc::_SC_LEVEL1_DCACHE_LINESIZE) }.try_into().unwrap_or(0),
-        megahertz: top_megahertz().or_else(|| Some(field("cpu MHz")?.parse::<f64>().ok()? as u32)).unwrap_or(0),
+        megahertz: top_megahertz().or_else(|| field("cpu MHz")?.split('.').next()?.parse().ok()).unwrap_or(0),
     }
 }
 

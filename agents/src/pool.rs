@@ -8,13 +8,12 @@ use crate::job::{Dispatch, Job};
 use crate::policy::{Plan, Share};
 use crate::seats::Seats;
 use crate::worker::Worker;
+use gangway_host::sync::{Padded, lock};
+use gangway_host::thread::{self, Thread};
 use gangway_runtime::Result;
-use gangway_runtime::sync::{Padded, lock};
-use gangway_runtime::thread;
 use gangway_runtime::wait::{self, MICROSECOND};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// How long a worker spins for another job before it sleeps.
@@ -38,7 +37,7 @@ struct Shared {
 #[derive(Default)]
 struct State {
     posts: Vec<Post>,
-    workers: Vec<JoinHandle<()>>,
+    workers: Vec<Thread>,
     spinning: u32,
     sleeping: u32,
     has_lookout: bool,
@@ -98,7 +97,7 @@ impl Drop for Pool {
         let workers = std::mem::take(&mut state.workers);
         self.0.call(state, self.0.size);
         for worker in workers {
-            let _ = worker.join();
+            thread::join(worker);
         }
     }
 }

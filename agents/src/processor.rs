@@ -52,7 +52,8 @@ impl Processor<'_> {
     fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, packet_id: u64) -> Result<()> {
         let Some(mut grid) = dispatch::check(packet, kernel.metadata())? else { return Ok(()) };
         // SAFETY: the program vouches for the arguments.
-        let variant = unsafe { self.variants.find(kernel, &grid, packet.kernarg_address.cast()) };
+        let variant =
+            unsafe { self.variants.find(kernel, &grid, packet.kernarg_address.cast(), self.queue.stop_flag()) };
         let (metadata, entry) = match &variant {
             Some(variant) => {
                 grid.group_size = variant.group_size.unwrap_or(grid.group_size);

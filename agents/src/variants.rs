@@ -9,9 +9,11 @@ use crate::loader::Library;
 use crate::policy;
 use gangway_code_object::abi::Entry;
 use gangway_code_object::{self as format, CodeObject, HandlePlace, Metadata, Path, Target};
+use gangway_host::cancel;
+use gangway_host::sync::lock_briefly;
 use gangway_image::Tag;
-use gangway_runtime::sync::lock;
 use gangway_runtime::{Error, Kernel, LoadedCode, Result};
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex};
 
 /// The nanoseconds of slow work that pay for a variant. The cache keeps it for later runs.
@@ -41,7 +43,7 @@ pub struct Variant {
 enum State {
     /// With the nanoseconds so far.
     Counting(f32),
-    /// `None` if it could not be made.
+    /// `None` while it is being made, and if it could not be.
     Tried(Option<Arc<Variant>>),
 }
 
@@ -58,13 +60,19 @@ impl Variants {
         Ok(Variants { finalize, worth })
     }
 
-    /// The variant that should run this dispatch, which may take a finalization.
+    /// The variant that should run this dispatch, which may take a finalization. `stop` ends that.
     ///
     /// # Safety
     ///
     /// `kernarg` holds the kernel's arguments.
     #[inline]
-    pub unsafe fn find(&self, kernel: &Kernel, grid: &Grid, kernarg: *const u8) -> Option<Arc<Variant>> {
+    pub unsafe fn find(
+        &self,
+        kernel: &Kernel,
+        grid: &Grid,
+        kernarg: *const u8,
+        stop: &AtomicU32,
+    ) -> Option<Arc<Variant>> {
         let (metadata, (code, index)) = (kernel.metadata(), kernel.origin());
         let (along, across) = if metadata.is_transposed { (1, 0) } else { (0, 1) };
         let mut size = grid.group_size;
@@ -85,25 +93,31 @@ impl Variants {
             (false, None) => WORTH,
         };
         let kind = format::Variant { kernel: index, group_size: is_narrow.then_some(size), tags };
-        self.count(kernel, kind, nanoseconds)
+        cancel::with_flag(stop, || self.count(kernel, kind, nanoseconds))
     }
 
     fn count(&self, kernel: &Kernel, kind: format::Variant, nanoseconds: f32) -> Option<Arc<Variant>> {
-        let mut kinds = lock(kernel.notes.get_or_init(|| Box::new(Kinds::default())).downcast_ref::<Kinds>()?);
-        let (kind, state) = match kinds.iter().position(|(known, _)| *known == kind) {
-            Some(index) => &mut kinds[index],
-            None if kinds.len() < MAX_KINDS => kinds.push_mut((kind, State::Counting(0.0))),
-            None => return None,
-        };
-        if let State::Counting(spent) = state {
-            *spent += nanoseconds;
-            if *spent >= self.worth {
-                let made =
-                    self.make(kernel, kind).inspect_err(|error| log::info!("going on without a variant: {error}"));
-                *state = State::Tried(made.ok().map(Arc::new));
-            }
+        let all = kernel.notes.get_or_init(|| Box::new(Kinds::default())).downcast_ref::<Kinds>()?;
+        let mut kinds = lock_briefly(all);
+        let index = kinds.iter().position(|(known, _)| *known == kind).unwrap_or(kinds.len());
+        if index == kinds.len() && index < MAX_KINDS {
+            kinds.push((kind.clone(), State::Counting(0.0)));
         }
-        if let State::Tried(variant) = state { variant.clone() } else { None }
+        match &mut kinds.get_mut(index)?.1 {
+            State::Tried(variant) => return variant.clone(),
+            State::Counting(spent) if *spent + nanoseconds < self.worth => {
+                *spent += nanoseconds;
+                return None;
+            }
+            state => *state = State::Tried(None),
+        }
+        // Other queues go on meanwhile.
+        drop(kinds);
+        let made = self.make(kernel, &kind).inspect_err(|error| log::info!("going on without a variant: {error}"));
+        let made = made.ok().map(Arc::new);
+        let is_given_up = made.is_none() && cancel::is_asked();
+        lock_briefly(all)[index].1 = if is_given_up { State::Counting(0.0) } else { State::Tried(made.clone()) };
+        made
     }
 
     #[cold]

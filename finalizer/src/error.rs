@@ -13,6 +13,9 @@ pub enum Error {
     DirectiveMismatch(String),
     #[error("finalization failed: {0}")]
     Failed(String),
+    /// The machine has run out of something.
+    #[error("finalization failed: {0}")]
+    Exhausted(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -37,7 +40,8 @@ impl Error {
         | Error::IncompatibleModule(message)
         | Error::SymbolMismatch(message)
         | Error::DirectiveMismatch(message)
-        | Error::Failed(message)) = &mut self;
+        | Error::Failed(message)
+        | Error::Exhausted(message)) = &mut self;
         *message = format!("{place}: {message}");
         self
     }

@@ -8,6 +8,7 @@ mod brig;
 mod emit;
 mod error;
 mod ir;
+mod limits;
 mod module;
 mod options;
 mod passes;

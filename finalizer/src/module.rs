@@ -28,6 +28,7 @@ impl Module {
     }
 
     pub fn parse(bytes: Vec<u8>) -> Result<Module> {
+        crate::limits::check_modules(bytes.len())?;
         Ok(Module(match Module::is_spirv(&bytes) {
             true => Language::Spirv(Arc::new(spirv::Module::parse(&bytes)?)),
             false => Language::Brig(brig::Module::parse(bytes)?),

@@ -3,8 +3,10 @@
 use crate::{Error, Result};
 use gangway_code_object::{ControlDirectives, Debug, Part, Target, Variant, switch};
 use std::path::PathBuf;
+use std::time::Duration;
 
 const DEFAULT_CACHE_LIMIT: u64 = 512 << 20;
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
 const LIBCLC: &str = "/usr/lib/clc/spirv64-mesa3d-.spv";
 
 #[derive(Clone, Debug)]
@@ -30,6 +32,8 @@ pub struct Options {
     pub cache: Option<PathBuf>,
     /// In bytes.
     pub cache_limit: u64,
+    /// For one finalization, or one compilation of OpenCL C.
+    pub time_limit: Duration,
 }
 
 /// What `GANGWAY_VECTORIZE`, `GANGWAY_DEBUG` and `GANGWAY_CHECK` ask for.
@@ -74,6 +78,8 @@ impl Options {
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
             cache_limit: setting("GANGWAY_CACHE_SIZE")
                 .map_or(Ok(DEFAULT_CACHE_LIMIT), |text| size(&text.to_string_lossy()))?,
+            time_limit: setting("GANGWAY_COMPILE_TIMEOUT")
+                .map_or(Ok(DEFAULT_TIME_LIMIT), |text| seconds(&text.to_string_lossy()))?,
         };
         for word in words.split_whitespace() {
             match word.split_once('=') {
@@ -113,6 +119,11 @@ fn target(name: &str) -> Result<Target> {
 fn size(text: &str) -> Result<u64> {
     let wrong = |error| Error::Failed(format!("GANGWAY_CACHE_SIZE is {text:?}, and no size such as 500M: {error}"));
     parse_size::Config::new().with_binary().parse_size(text).map_err(wrong)
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let wrong = || Error::Failed(format!("GANGWAY_COMPILE_TIMEOUT is {text:?}, not a whole number of seconds from 1"));
+    text.trim().parse().ok().filter(|&count| count != 0).map(Duration::from_secs).ok_or_else(wrong)
 }
 
 fn user_cache() -> Option<PathBuf> {

@@ -3,7 +3,7 @@
 use crate::ir::{KernelSource, Rounding};
 use crate::module::Language;
 use crate::passes::{Callee, Code, Plan};
-use crate::{Error, Module, Options, Report, Result, brig, emit, passes, spirv, toolchain};
+use crate::{Error, Module, Options, Report, Result, brig, emit, limits, passes, spirv, toolchain};
 use gangway_code_object::{
     Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
     Variable, Variant,
@@ -34,7 +34,7 @@ pub struct Translation {
 impl Translation {
     /// What the compiler makes of the C, given the options of the translation.
     pub fn assembly(&self, options: &Options) -> Result<String> {
-        toolchain::assembly(&self.c, self.rounding, options)
+        limits::within(options.time_limit, || toolchain::assembly(&self.c, self.rounding, options))
     }
 }
 
@@ -54,12 +54,14 @@ impl Program {
     }
 
     pub fn finalize(&self, options: &Options) -> Result<CodeObject> {
-        let Translation { c, starts, section, rounding, .. } = self.run_passes(options, false)?;
-        toolchain::build(&c, &starts, &section, rounding, options)
+        limits::within(options.time_limit, || {
+            let Translation { c, starts, section, rounding, .. } = self.run_passes(options, false)?;
+            toolchain::build(&c, &starts, &section, rounding, options)
+        })
     }
 
     pub fn translate(&self, options: &Options) -> Result<Translation> {
-        self.run_passes(options, true)
+        limits::within(options.time_limit, || self.run_passes(options, true))
     }
 
     fn run_passes(&self, options: &Options, explains: bool) -> Result<Translation> {
@@ -69,6 +71,11 @@ impl Program {
         };
         let (origin, mut reports) = (&emit::Source::new(&unit, options.debug), Vec::new());
         let (mut ir, mut c, mut kernels) = (String::new(), Vec::new(), Vec::new());
+        let mut length = 0;
+        let mut add = |part: String| {
+            length += c.push_mut(part).len();
+            limits::check_source(length)
+        };
         let print = |callees: &[Callee]| -> String {
             callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", unit.routines[*id].name)).collect()
         };
@@ -93,7 +100,7 @@ impl Program {
                     remarks,
                 });
             }
-            c.extend(emit::kernel(origin, source, &kernel.entry, &plan));
+            emit::kernel(origin, source, &kernel.entry, &plan).into_iter().try_for_each(&mut add)?;
             kernels.push(kernel);
         }
         let mut indirect_functions = Vec::new();
@@ -104,10 +111,14 @@ impl Program {
                 ir += &format!("indirect function {symbol}\n{}", print(&callees));
             }
             let entry = format!("gangway_indirect{}", indirect_functions.len());
-            c.push(emit::indirect_function(origin, &entry, *root, &callees));
+            add(emit::indirect_function(origin, &entry, *root, &callees))?;
             indirect_functions.push(IndirectFunction { symbol: symbol.clone(), entry });
         }
         let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
+        let modules = self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes()));
+        let modules = Vec::from_iter(modules.chain(self.spirv.modules.iter().map(|module| module.bytes().into())));
+        let initializers = unit.variables.iter().filter_map(|variable| variable.definition.as_ref());
+        limits::check_modules(modules.iter().chain(initializers).map(|bytes| bytes.len()).sum())?;
         let metadata = Metadata {
             architecture: std::env::consts::ARCH.into(),
             target: options.target,
@@ -115,9 +126,7 @@ impl Program {
             rounding: self.linked.rounding,
             kernels,
             variables: select(unit.variables.clone(), options.part),
-            modules: (self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes())))
-                .chain(self.spirv.modules.iter().map(|module| module.bytes().into()))
-                .collect(),
+            modules,
             directives: options.directives.clone(),
             part: options.part,
             indirect_functions,

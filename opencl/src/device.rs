@@ -4,6 +4,7 @@ use crate::api::DISPATCH;
 use crate::error::Result;
 use crate::handle::Raw;
 use crate::hsa::Agent;
+use gangway_host::fork::Process;
 use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
@@ -14,7 +15,9 @@ pub const ALIGNMENT: usize = 128;
 
 /// What the two handles point to.
 static HEADS: [&cl_icd_dispatch; 2] = [&DISPATCH; 2];
-static DEVICE: OnceLock<Result<Device>> = OnceLock::new();
+static DEVICE: OnceLock<Device> = OnceLock::new();
+/// The process that made the first queue, and so has the threads.
+static OWNER: OnceLock<Process> = OnceLock::new();
 
 pub struct Platform;
 
@@ -31,14 +34,12 @@ impl Platform {
 
 pub struct Device {
     pub agent: Agent,
-    process: u32,
 }
 
 impl Device {
-    /// The first call starts the runtime, which prints why if it cannot start.
+    /// Starts the runtime if need be, which prints why if it cannot start. A later call may find more resources.
     pub fn get() -> Result<&'static Device> {
-        let start = || Agent::start().map(|agent| Device { agent, process: std::process::id() });
-        DEVICE.get_or_init(start).as_ref().map_err(|&status| status)
+        DEVICE.get().map_or_else(|| Agent::start().map(|agent| DEVICE.get_or_init(|| Device { agent })), Ok)
     }
 
     pub fn raw() -> Raw {
@@ -55,8 +56,9 @@ impl Device {
         if types == 0 || (types & !known != 0 && types != CL_DEVICE_TYPE_ALL) {
             return Err(CL_INVALID_DEVICE_TYPE);
         }
-        let device = Device::get().ok().filter(|device| types & (device.kind() | CL_DEVICE_TYPE_DEFAULT) != 0);
-        device.ok_or(CL_DEVICE_NOT_FOUND)
+        Some(Device::get()?)
+            .filter(|device| types & (device.kind() | CL_DEVICE_TYPE_DEFAULT) != 0)
+            .ok_or(CL_DEVICE_NOT_FOUND)
     }
 
     pub fn kind(&self) -> cl_device_type {
@@ -78,6 +80,13 @@ impl Device {
     }
 }
 
-pub fn is_started_by_this_process() -> bool {
-    matches!(DEVICE.get(), Some(Ok(device)) if device.process == std::process::id())
+/// From now on, no forked child can use the driver.
+pub fn claim() {
+    OWNER.get_or_init(Process::current);
+}
+
+/// Whether this process is a forked child of one that had made a queue.
+#[inline]
+pub fn is_inherited() -> bool {
+    OWNER.get().is_some_and(|owner| !owner.is_current())
 }

@@ -2,7 +2,6 @@
 
 use opencl_sys::cl_int;
 use std::fmt::Display;
-use std::io::Write;
 
 pub type Result<T = (), E = cl_int> = std::result::Result<T, E>;
 
@@ -13,6 +12,12 @@ pub fn require(condition: bool, status: cl_int) -> Result {
 /// Prints the cause of a failure whose status does not name it.
 #[cold]
 pub fn because(status: cl_int, cause: impl Display) -> cl_int {
-    let _ = std::io::stderr().write_all(format!("gangway: {cause}\n").as_bytes());
+    gangway_host::streams::print(&format!("gangway: {cause}\n"));
     status
+}
+
+/// Before work that allocates about this many bytes.
+#[inline]
+pub fn require_room(bytes: usize) -> Result {
+    require(gangway_host::memory::has_room(bytes), opencl_sys::CL_OUT_OF_HOST_MEMORY)
 }

@@ -16,7 +16,7 @@ static DESTRUCTOR: extern "C" fn() = at_exit;
 
 extern "C" fn at_exit() {
     // A forked child has none of the threads that would do the work.
-    if device::is_started_by_this_process() {
+    if !device::is_inherited() {
         thread::contain(|| {
             schedule::finish_what_can_be();
             report_leftovers();

@@ -7,6 +7,7 @@
 use crate::api::DISPATCH;
 use crate::error::Result;
 use crate::thread::lock;
+use gangway_host::sync::lock_briefly;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::cl_int;
 use std::collections::VecDeque;
@@ -94,7 +95,7 @@ impl<T: Object> Drop for Handle<T> {
     fn drop(&mut self) {
         if let Some(slot) = self.0.take() {
             lock(&slot.entry).object = Weak::new();
-            lock(&T::table().free).push_back(slot);
+            lock_briefly(&T::table().free).push_back(slot);
         }
     }
 }
@@ -144,7 +145,7 @@ impl<T> Table<T> {
     }
 
     fn take(&'static self, object: &Arc<T>) -> &'static Slot<T> {
-        let mut free = lock(&self.free);
+        let mut free = lock_briefly(&self.free);
         if free.len() <= RESTING {
             let index = self.chunks().count();
             let chunk = self.chunks[index].get_or_init(|| (0..FIRST_CHUNK << index).map(|_| Slot::new()).collect());

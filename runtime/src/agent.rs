@@ -3,9 +3,9 @@
 use crate::{Kernel, Queue, Result, Table};
 use gangway_code_object::CodeObject;
 use gangway_code_object::abi::{Entry, Function};
+use gangway_host::thread::Thread;
 use hsa_sys::hsa_device_type_t;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 /// A device that runs kernels. It has the full profile and the large machine model.
 pub trait Agent: Send + Sync {
@@ -18,7 +18,7 @@ pub trait Agent: Send + Sync {
     fn load(&self, code: &CodeObject) -> Result<Box<dyn LoadedCode>>;
 
     /// Starts a thread that calls [`Queue::consume`]. A packet's kernel object is a handle in `kernels`.
-    fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<JoinHandle<()>>;
+    fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<Thread>;
 }
 
 /// A code object in an agent's memory.

@@ -1,8 +1,8 @@
 //! The program's memory that the runtime knows of: what it allocated, and what it locked.
 
 use crate::memory::{ALLOCATION_ALIGNMENT, Allocation};
-use crate::sync::lock;
 use crate::{AgentId, Error, Object, Region, Result, Runtime};
+use gangway_host::sync::lock_briefly;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
@@ -45,12 +45,12 @@ impl Block {
     }
 
     pub fn add_free_callback(&self, key: FreeCallbackKey, callback: impl FnOnce() + Send + 'static) {
-        lock(&self.on_free).push((key, Box::new(callback)));
+        lock_briefly(&self.on_free).push((key, Box::new(callback)));
     }
 
     /// Removes all with this key, of which there must be one.
     pub fn remove_free_callbacks(&self, key: FreeCallbackKey) -> Result<()> {
-        let removed = lock(&self.on_free).extract_if(.., |(other, _)| *other == key).count();
+        let removed = lock_briefly(&self.on_free).extract_if(.., |(other, _)| *other == key).count();
         if removed > 0 { Ok(()) } else { Err(Error::INVALID_ARGUMENT) }
     }
 }
@@ -78,19 +78,19 @@ impl Runtime {
     /// Runs the allocation's callbacks, with no lock held and while its memory is still there.
     pub fn free(&self, start: *mut u8) -> Result<()> {
         let block = self.allocations.remove(start as u64)?;
-        let callbacks = std::mem::take(&mut *lock(&block.on_free));
+        let callbacks = std::mem::take(&mut *lock_briefly(&block.on_free));
         callbacks.into_iter().for_each(|(_, callback)| callback());
         Ok(())
     }
 
     /// Notes a range of the program's own memory. Ranges may overlap.
     pub fn lock_memory(&self, start: usize, size: usize) {
-        lock(&self.locked).push(Arc::new(Block::new(start, size, None, None)));
+        lock_briefly(&self.locked).push(Arc::new(Block::new(start, size, None, None)));
     }
 
     /// Forgets the latest range that starts here.
     pub fn unlock_memory(&self, start: usize) -> Result<()> {
-        let mut locked = lock(&self.locked);
+        let mut locked = lock_briefly(&self.locked);
         let index = locked.iter().rposition(|block| block.start == start).ok_or(Error::INVALID_ARGUMENT)?;
         locked.remove(index);
         Ok(())
@@ -99,6 +99,6 @@ impl Runtime {
     /// The allocation that holds these bytes, or else the latest locked range that does.
     pub fn find_block(&self, address: usize, size: usize) -> Option<Arc<Block>> {
         let allocated = self.allocations.at_or_before(address as u64).filter(|block| block.holds(address, size));
-        allocated.or_else(|| lock(&self.locked).iter().rfind(|block| block.holds(address, size)).cloned())
+        allocated.or_else(|| lock_briefly(&self.locked).iter().rfind(|block| block.holds(address, size)).cloned())
     }
 }

@@ -3,7 +3,6 @@
 use hsa_sys::*;
 use std::ffi::CStr;
 use std::fmt::{self, Display};
-use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -40,8 +39,7 @@ impl Error {
     #[cold]
     pub fn print(&self) {
         let line = format!("gangway: {}\n", self.to_string().trim_end().replace(char::is_control, " "));
-        // The program may have closed the stream, which is no reason to fail.
-        let _ = std::io::stderr().write_all(line.as_bytes());
+        gangway_host::streams::print(&line);
         HAS_PRINTED.store(true, Relaxed);
     }
 

@@ -3,10 +3,10 @@
 use crate::handle::{self, Registered};
 use crate::memory::Allocation;
 use crate::symbol::{self, Index};
-use crate::sync::lock;
 use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol, addresses};
 use gangway_code_object::abi::{Descriptor, Entry};
 use gangway_code_object::{self as format, CodeObject, DefaultRounding, Part, Profile, VariableSegment};
+use gangway_host::sync::lock;
 use std::any::Any;
 use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;

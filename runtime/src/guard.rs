@@ -4,7 +4,7 @@
 //! either tells which allocation a kernel has missed.
 
 use crate::memory::Heap;
-use crate::sync::{read, write};
+use gangway_host::sync::{read, write};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::RwLock;

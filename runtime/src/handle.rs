@@ -1,7 +1,7 @@
 //! Checked handles for objects that no fast path looks up.
 
-use crate::sync::{read, write};
 use crate::{Error, Result};
+use gangway_host::sync::{read, write};
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::Deref;

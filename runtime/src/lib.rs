@@ -23,8 +23,6 @@ mod signal_tests;
 mod slots;
 pub mod supervisor;
 mod symbol;
-pub mod sync;
-pub mod thread;
 pub mod trace;
 pub mod wait;
 mod watcher;

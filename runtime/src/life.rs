@@ -1,7 +1,8 @@
 //! The process's one runtime, and its count of references.
 
-use crate::sync::{read, write};
 use crate::{Agent, Error, Result, Runtime, guard};
+use gangway_host::fork;
+use gangway_host::sync::{read, write};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, RwLock};
 
@@ -11,12 +12,13 @@ struct Running {
 }
 
 static RUNNING: RwLock<Option<Running>> = RwLock::new(None);
-/// The process that started the runtime, or 0. A forked child reads this first, as it may have inherited a held lock.
+/// The process that started the runtime, or 0.
 static OWNER: AtomicU32 = AtomicU32::new(0);
 
 impl Runtime {
     /// Takes a reference to the runtime. The first one starts it, with the agents that `discover` finds.
     pub fn init(discover: impl FnOnce() -> Result<Vec<Box<dyn Agent>>>) -> Result<()> {
+        fork::watch();
         match &mut *write(&RUNNING) {
             Some(running) => running.references = running.references.checked_add(1).ok_or(Error::REFCOUNT_OVERFLOW)?,
             stopped => {

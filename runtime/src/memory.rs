@@ -1,7 +1,7 @@
 //! Regions, and the memory that the runtime allocates.
 
 use crate::{AgentId, Error, Result, guard};
-use std::alloc::Layout;
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::LazyLock;
@@ -24,10 +24,13 @@ pub(crate) static PHYSICAL_SIZE: LazyLock<usize> = LazyLock::new(|| {
     usize::try_from(pages.saturating_mul(size)).unwrap_or(0)
 });
 
-/// Memory from the global allocator.
+/// Memory from the system's allocator, since the global one has a reserve that is not for this.
 pub(crate) struct Heap {
-    start: NonNull<u8>,
+    block: NonNull<u8>,
     layout: Layout,
+    /// Where in the block the aligned bytes are.
+    skipped: usize,
+    size: usize,
 }
 
 // SAFETY: this only owns the memory, and gives out no reference to it.
@@ -36,21 +39,29 @@ unsafe impl Send for Heap {}
 unsafe impl Sync for Heap {}
 
 impl Heap {
-    fn new(size: usize, alignment: usize) -> Option<Heap> {
-        let layout = Layout::from_size_align(size.max(1), alignment).ok()?.pad_to_align();
+    /// Zeros come from `calloc`, which leaves fresh pages untouched but cannot align.
+    fn new(size: usize, alignment: usize, is_zeroed: bool) -> Option<Heap> {
+        let wanted = Layout::from_size_align(size.max(1), alignment).ok()?.pad_to_align();
+        let layout = if is_zeroed { Layout::array::<u8>(wanted.size() + alignment).ok()? } else { wanted };
         // SAFETY: the size is not zero.
-        Some(Heap { start: NonNull::new(unsafe { std::alloc::alloc(layout) })?, layout })
+        let block =
+            NonNull::new(unsafe { if is_zeroed { System.alloc_zeroed(layout) } else { System.alloc(layout) } })?;
+        Some(Heap { block, layout, skipped: block.addr().get().wrapping_neg() % alignment, size: wanted.size() })
+    }
+
+    fn start(&self) -> *mut u8 {
+        self.block.as_ptr().wrapping_add(self.skipped)
     }
 
     pub fn range(&self) -> Range<usize> {
-        self.start.addr().get()..self.start.addr().get() + self.layout.size()
+        self.start().addr()..self.start().addr() + self.size
     }
 }
 
 impl Drop for Heap {
     fn drop(&mut self) {
         // SAFETY: the memory was allocated with this layout.
-        unsafe { std::alloc::dealloc(self.start.as_ptr(), self.layout) }
+        unsafe { System.dealloc(self.block.as_ptr(), self.layout) }
     }
 }
 
@@ -65,9 +76,13 @@ pub(crate) struct Allocation {
 impl Allocation {
     /// Memory with any contents, in whole granules.
     pub fn new(size: usize, alignment: usize) -> Result<Allocation> {
+        Allocation::make(size, alignment, false)
+    }
+
+    fn make(size: usize, alignment: usize, is_zeroed: bool) -> Result<Allocation> {
         let alignment = alignment.max(ALLOCATION_ALIGNMENT);
         let margin = guard::margin(size, alignment);
-        let memory = Heap::new(size.saturating_add(2 * margin), alignment).ok_or(Error::OUT_OF_RESOURCES)?;
+        let memory = Heap::new(size.saturating_add(2 * margin), alignment, is_zeroed).ok_or(Error::OUT_OF_RESOURCES)?;
         if margin != 0 {
             let start = memory.range().start + margin;
             guard::add(&memory, start..start + size);
@@ -77,18 +92,14 @@ impl Allocation {
 
     /// Memory that starts with `prefix`, and is zero after that.
     pub fn initialized(size: usize, alignment: usize, prefix: &[u8]) -> Result<Allocation> {
-        let size = size.max(prefix.len());
-        let allocation = Allocation::new(size, alignment)?;
+        let allocation = Allocation::make(size.max(prefix.len()), alignment, true)?;
         // SAFETY: the memory is new, and at least as long as the prefix.
-        unsafe {
-            allocation.start().write_bytes(0, size);
-            allocation.start().copy_from_nonoverlapping(prefix.as_ptr(), prefix.len());
-        }
+        unsafe { allocation.start().copy_from_nonoverlapping(prefix.as_ptr(), prefix.len()) };
         Ok(allocation)
     }
 
     pub fn start(&self) -> *mut u8 {
-        self.memory.as_ref().map_or(std::ptr::null_mut(), |memory| memory.start.as_ptr().wrapping_add(self.margin))
+        self.memory.as_ref().map_or(std::ptr::null_mut(), |memory| memory.start().wrapping_add(self.margin))
     }
 }
 

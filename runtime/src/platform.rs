@@ -6,7 +6,7 @@ use crate::wait::SECOND;
 use rustix::thread::futex;
 use rustix::time::{ClockId, Timespec, clock_gettime};
 
-pub use crate::sync::lock;
+pub use gangway_host::sync::{lock, lock_briefly};
 pub use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, fence};
 pub use std::sync::{Mutex, MutexGuard};
 

@@ -4,12 +4,13 @@ use crate::platform::{AtomicU32, Mutex, MutexGuard, lock};
 use crate::ring::Ring;
 use crate::signal::{Awaited, Condition, OwnedSignal};
 use crate::wait::{self, MICROSECOND};
-use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, supervisor, thread};
+use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, supervisor};
+use gangway_host::fork::Process;
+use gangway_host::thread::{self, Thread};
 use hsa_sys::{HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_queue_t, hsa_queue_type32_t, hsa_signal_t, hsa_status_t};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::thread::JoinHandle;
 
 /// How long a consumer spins for its next packet. It outlasts the wake-up of a producer that slept on the last one.
 const SPIN_FOR_PACKET: u64 = 200 * MICROSECOND;
@@ -27,13 +28,16 @@ pub struct Queue {
     /// Held by the [`Consumer`].
     busy: Mutex<()>,
     on_error: Option<ErrorCallback>,
+    /// Only this one has the consumer.
+    process: Process,
 }
 
 impl Queue {
     pub(crate) fn new(size: u32, kind: hsa_queue_type32_t, on_error: Option<ErrorCallback>) -> Result<Queue> {
         let doorbell = OwnedSignal::new(0)?;
         let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, doorbell.0)?;
-        Ok(Queue { ring, doorbell, stop: AtomicU32::new(0), is_profiled: false.into(), busy: Mutex::new(()), on_error })
+        let (stop, busy, process) = (AtomicU32::new(0), Mutex::new(()), Process::current());
+        Ok(Queue { ring, doorbell, stop, is_profiled: false.into(), busy, on_error, process })
     }
 
     pub fn header(&self) -> &'static QueueHeader {
@@ -57,8 +61,10 @@ impl Queue {
     /// Cancels the running packet, and returns once the agent has let go of it. No later packet runs.
     pub(crate) fn inactivate(&self) {
         self.stop.store(1, SeqCst);
-        self.doorbell.0.sleepers().wake();
-        drop(lock(&self.busy));
+        if self.process.is_current() {
+            self.doorbell.0.sleepers().wake();
+            drop(lock(&self.busy));
+        }
     }
 
     /// Runs an agent's loop over the packets. An error ends the queue's work, and goes to its callback.
@@ -182,7 +188,7 @@ impl Object for SoftQueue {
 pub(crate) struct ServedQueue {
     pub size: u32,
     pub queue: Arc<Queue>,
-    pub thread: Option<JoinHandle<()>>,
+    pub thread: Option<Thread>,
 }
 
 impl Object for ServedQueue {
@@ -193,8 +199,9 @@ impl Object for ServedQueue {
 impl Drop for ServedQueue {
     fn drop(&mut self) {
         self.queue.inactivate();
-        if let Some(running) = self.thread.take() {
-            thread::join(running);
+        match self.thread.take() {
+            Some(running) if self.queue.process.is_current() => thread::join(running),
+            inherited => std::mem::forget(inherited),
         }
     }
 }

@@ -7,10 +7,10 @@ use crate::packet::RawPacket;
 use crate::queue::{ServedQueue, SoftQueue};
 use crate::ring::Ring;
 use crate::signal::OwnedSignal;
-use crate::sync::lock;
 use crate::watcher::Watcher;
 use crate::{Agent, AgentId, Error, ErrorCallback, Executable, Kernel, Object, Queue, Region, Result, Symbol, Table};
 use crate::{CodeSymbol, HeldCode, HeldSampler, Image, Signal};
+use gangway_host::sync::lock_briefly;
 use hsa_sys::{hsa_queue_t, hsa_queue_type32_t};
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -68,7 +68,7 @@ impl Runtime {
             &self.code_objects,
             &self.executables,
         ];
-        let others = lock(&self.extension_tables);
+        let others = lock_briefly(&self.extension_tables);
         let counts = own.into_iter().chain(others.iter().map(|table| &**table)).map(AnyTable::census);
         let left: Vec<_> =
             counts.filter(|&(_, count)| count != 0).map(|(kind, count)| format!("{kind}: {count}")).collect();
@@ -98,7 +98,7 @@ impl Runtime {
 
     /// The table for a type of object that the runtime itself never looks up, such as the finalizer's programs.
     pub fn extension_table<T: Object>(&self) -> Arc<Table<T>> {
-        let mut tables = lock(&self.extension_tables);
+        let mut tables = lock_briefly(&self.extension_tables);
         tables.iter().find_map(|table| (table.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()).unwrap_or_else(
             || {
                 let table = Arc::new(Table::<T>::default());
@@ -137,7 +137,7 @@ impl Runtime {
             return Err(Error::INVALID_ARGUMENT);
         }
         let size = size.max(limits.queue_min_size);
-        let _making = lock(&self.making_queue);
+        let _making = lock_briefly(&self.making_queue);
         let packets = self.queues.sum(|served| served.size as usize) + size as usize;
         if self.queues.count() >= limits.queue_max_count as usize || packets > MAX_PACKETS {
             return Err(Error::OUT_OF_RESOURCES);

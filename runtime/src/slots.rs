@@ -1,7 +1,7 @@
 //! Storage that is never freed, so that a fast path can check a handle with no lock.
 
-use crate::sync::lock;
 use crate::{Error, Result};
+use gangway_host::sync::lock_briefly;
 use std::collections::VecDeque;
 use std::sync::{Mutex, OnceLock};
 
@@ -31,7 +31,7 @@ impl<T: Default> Slots<T> {
 
     /// A slot and its index. It holds whatever its last user left.
     pub fn acquire(&self) -> Result<(u32, &T)> {
-        let mut unused = lock(&self.unused);
+        let mut unused = lock_briefly(&self.unused);
         if unused.released.len() > QUARANTINE
             && let Some(index) = unused.released.pop_front()
         {
@@ -51,7 +51,7 @@ impl<T: Default> Slots<T> {
     }
 
     pub fn release(&self, index: u32) {
-        lock(&self.unused).released.push_back(index);
+        lock_briefly(&self.unused).released.push_back(index);
     }
 
     #[inline]

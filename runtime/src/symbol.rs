@@ -1,8 +1,8 @@
 //! The kernels, indirect functions and variables that programs look up by name.
 
-use crate::sync::lock;
 use crate::{AgentId, Error, Object};
 use gangway_code_object::{self as format, CodeObject, SymbolName};
+use gangway_host::sync::lock_briefly;
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_char};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -69,7 +69,7 @@ impl Symbol {
 
     /// A C string that lives as long as the symbol.
     pub fn c_string(&self, text: &str) -> *const c_char {
-        let (text, mut strings) = (CString::new(text).unwrap_or_default(), lock(&self.strings));
+        let (text, mut strings) = (CString::new(text).unwrap_or_default(), lock_briefly(&self.strings));
         strings.insert(text.clone());
         strings.get(&text).map_or(c"".as_ptr(), |kept| kept.as_ptr())
     }

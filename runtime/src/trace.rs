@@ -2,9 +2,11 @@
 //!
 //! Each event overwrites the end of the file and brings a new one, so the file is whole however the process ends.
 
-use crate::sync::lock;
 use crate::{Error, Result, wait};
 use gangway_code_object::switch;
+use gangway_host::fork::Process;
+use gangway_host::sync::lock_briefly;
+use gangway_host::{floats, streams};
 pub use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
@@ -30,6 +32,8 @@ struct Timeline {
     /// Where [`END`] is.
     end: u64,
     named_tracks: HashSet<u64>,
+    /// A forked child leaves the file alone.
+    process: Process,
 }
 
 pub enum Track {
@@ -63,7 +67,7 @@ pub fn escape(path: &Path) -> OsString {
 
 pub fn start() -> Result<()> {
     let path = setting().as_deref().map(expand);
-    let mut timeline = lock(&TIMELINE);
+    let mut timeline = lock_briefly(&TIMELINE);
     if timeline.as_ref().map(|timeline| &timeline.path) != path.as_ref() {
         *timeline = path.map(Timeline::create).transpose()?;
     }
@@ -75,12 +79,13 @@ impl Timeline {
     fn create(path: PathBuf) -> Result<Timeline> {
         let name = json!({"ph": "M", "name": "process_name", "pid": std::process::id(), "args": {"name": "Gangway"}});
         let text = format!("{START}\n{name}");
-        let file =
-            File::create(&path).and_then(|file| file.write_all_at(format!("{text}{END}").as_bytes(), 0).map(|()| file));
+        let file = File::create(&path)
+            .and_then(streams::away_from)
+            .and_then(|file| file.write_all_at(format!("{text}{END}").as_bytes(), 0).map(|()| file));
         let file = file.map_err(|error| {
             Error::INVALID_ARGUMENT.because(format_args!("GANGWAY_TRACE: cannot write {}: {error}", path.display()))
         })?;
-        Ok(Timeline { path, file, end: text.len() as u64, named_tracks: HashSet::new() })
+        Ok(Timeline { path, file, end: text.len() as u64, named_tracks: HashSet::new(), process: Process::current() })
     }
 
     fn add(&mut self, event: Value) -> std::io::Result<()> {
@@ -107,15 +112,19 @@ impl Span {
     }
 
     /// `details` is an object, whose null fields are left out.
-    pub fn end(self, track: Track, name: &str, mut details: Value) {
+    pub fn end(self, track: Track, name: &str, details: Value) {
+        floats::by_default(|| self.record(track, name, details));
+    }
+
+    fn record(self, track: Track, name: &str, mut details: Value) {
         let [start, length] = [self.start, wait::now() - self.start].map(|nanoseconds| nanoseconds as f64 / 1e3);
         let (tid, category, title) = match track {
             Track::Finalizer => (rustix::thread::gettid().as_raw_pid() as u64, "finalizer", "finalizer".into()),
             Track::Queue(id) => (FIRST_QUEUE + id, "packet", format!("queue {id}")),
         };
         details.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-        let (pid, mut timeline) = (std::process::id(), lock(&TIMELINE));
-        let Some(timeline) = timeline.as_mut() else { return };
+        let (pid, mut timeline) = (std::process::id(), lock_briefly(&TIMELINE));
+        let Some(timeline) = timeline.as_mut().filter(|timeline| timeline.process.is_current()) else { return };
         let title = timeline
             .named_tracks
             .insert(tid)

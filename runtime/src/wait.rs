@@ -3,7 +3,7 @@
 //! A waker changes its state and then reads the count of sleepers; a sleeper raises that count and then reads the
 //! state. Both do so in sequentially consistent order, so one of them always sees the other.
 
-use crate::platform::{AtomicU32, Mutex, POLLS_PER_TURN, fence, futex_wait, futex_wake, lock};
+use crate::platform::{AtomicU32, Mutex, POLLS_PER_TURN, fence, futex_wait, futex_wake, lock_briefly};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -44,20 +44,20 @@ impl Sleepers {
     fn wake_all(&self) {
         // A woken thread often takes over this core, and its first act is to take the lock.
         let asleep: Vec<_> =
-            lock(&self.words).iter().filter(|word| word.swap(WOKEN, SeqCst) == ASLEEP).cloned().collect();
+            lock_briefly(&self.words).iter().filter(|word| word.swap(WOKEN, SeqCst) == ASLEEP).cloned().collect();
         for word in asleep {
             futex_wake(&word);
         }
     }
 
     fn add(&self, word: &Arc<AtomicU32>) {
-        lock(&self.words).push(word.clone());
+        lock_briefly(&self.words).push(word.clone());
         self.count.fetch_add(1, SeqCst);
     }
 
     fn remove(&self, word: &Arc<AtomicU32>) {
         self.count.fetch_sub(1, SeqCst);
-        lock(&self.words).retain(|other| !Arc::ptr_eq(other, word));
+        lock_briefly(&self.words).retain(|other| !Arc::ptr_eq(other, word));
     }
 }
 

@@ -1,12 +1,13 @@
 //! A thread that acts for the program when signals meet conditions.
 
 use crate::signal::Awaited;
-use crate::sync::lock;
 use crate::wait::{self, MICROSECOND, Sleepers};
-use crate::{Error, Result, thread};
+use crate::{Error, Result};
+use gangway_host::fork::PerProcess;
+use gangway_host::sync::lock;
+use gangway_host::thread::{self, Thread};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
 
 const SPIN_FOR_TASK: u64 = 40 * MICROSECOND;
 
@@ -53,13 +54,11 @@ impl Task {
 
 /// Runs its tasks' actions one at a time. A task that waits holds up no other. The thread starts with the first task.
 #[derive(Default)]
-pub struct Watcher {
-    inbox: Arc<Inbox>,
-    thread: Mutex<Option<JoinHandle<()>>>,
-}
+pub struct Watcher(PerProcess<Inbox>);
 
 #[derive(Default)]
 struct Inbox {
+    thread: Mutex<Option<Thread>>,
     tasks: Mutex<Vec<Task>>,
     has_tasks: AtomicBool,
     is_closed: AtomicBool,
@@ -69,29 +68,31 @@ struct Inbox {
 impl Watcher {
     /// Calls `action` once each of `awaited` has held, and starts over for as long as it returns true.
     pub fn watch(&self, awaited: Vec<Awaited>, action: impl FnMut(Event) -> bool + Send + 'static) -> Result<()> {
-        let mut running = lock(&self.thread);
-        if self.inbox.is_closed.load(SeqCst) {
+        let inbox = self.0.get(Inbox::default);
+        let mut running = lock(&inbox.thread);
+        if inbox.is_closed.load(SeqCst) {
             return Err(Error::NOT_INITIALIZED);
         }
         if running.is_none() {
-            let inbox = self.inbox.clone();
+            let inbox = inbox.clone();
             *running = Some(thread::spawn("gangway-watcher", move || inbox.serve()).map_err(|error| {
                 Error::OUT_OF_RESOURCES.because(format_args!("cannot start a thread to watch signals: {error}"))
             })?);
         }
         drop(running);
         let task = Task { pending: awaited.clone(), awaited, last_value: 0, action: Box::new(action) };
-        lock(&self.inbox.tasks).push(task);
-        self.inbox.has_tasks.store(true, SeqCst);
-        self.inbox.sleepers.wake();
+        lock(&inbox.tasks).push(task);
+        inbox.has_tasks.store(true, SeqCst);
+        inbox.sleepers.wake();
         Ok(())
     }
 
     /// Lets the running action finish, and starts no other.
     pub(crate) fn close(&self) {
-        self.inbox.is_closed.store(true, SeqCst);
-        self.inbox.sleepers.wake();
-        let running = lock(&self.thread).take();
+        let inbox = self.0.get(Inbox::default);
+        inbox.is_closed.store(true, SeqCst);
+        inbox.sleepers.wake();
+        let running = lock(&inbox.thread).take();
         if let Some(running) = running {
             thread::join(running);
         }

@@ -3,6 +3,7 @@
 use crate::{Buffer, Code, Config, Program, scratch_folder};
 use hsa_sys::*;
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::process::Command;
 
 /// Puts a module header before kernels, functions and variables.
@@ -73,6 +74,15 @@ fn hoist_variables(body: &str) -> (String, String) {
     (variables.concat(), body.concat())
 }
 
+/// `tools/fuzz/run` starts from the tests' small modules.
+fn keep_as_seed(module: Vec<u8>, extension: &str) -> Vec<u8> {
+    if module.len() <= 1 << 16 {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&module);
+        fs::write(scratch_folder("modules").join(format!("{hash:016x}.{extension}")), &module).unwrap();
+    }
+    module
+}
+
 /// A module, and those that are linked with it.
 pub struct Module {
     brigs: Vec<Vec<u8>>,
@@ -97,7 +107,7 @@ impl Module {
             let messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
             panic!("HSAILasm refused the module in {}:\n{messages}", folder.keep().display());
         }
-        Module::from_brig(fs::read(brig).unwrap())
+        Module::from_brig(keep_as_seed(fs::read(brig).unwrap(), "brig"))
     }
 
     pub fn from_brig(brig: Vec<u8>) -> Module {
@@ -109,7 +119,7 @@ impl Module {
 
     /// Compiles OpenCL C to SPIR-V.
     pub fn from_opencl(source: &str, options: &str) -> Module {
-        Module::from_brig(crate::program::compile_opencl(source, options))
+        Module::from_brig(keep_as_seed(crate::program::compile_opencl(source, options), "spv"))
     }
 
     /// Puts the modules of another into the same program.

@@ -3,15 +3,9 @@
 #[allow(dead_code, reason = "the rest of it is for programs that link the HSA library")]
 mod c_support;
 
-use c_support::{assert_causes, library_folder, project, run};
-use std::path::PathBuf;
+use c_support::{assert_causes, command_for, driver, project, run};
 use std::process::Command;
 use tempfile::TempDir;
-
-/// Cargo copies a library out of `deps` only if it was asked for that one.
-fn driver() -> PathBuf {
-    library_folder().join("deps/libgangway_opencl.so")
-}
 
 /// A compiled program, in a folder that also holds its cache.
 struct Program(TempDir);
@@ -30,14 +24,17 @@ impl Program {
     }
 
     fn tool(&self, path: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(path);
+        self.set_up(Command::new(path))
+    }
+
+    fn set_up(&self, mut command: Command) -> Command {
         command.current_dir(&self.0).env_remove("LD_LIBRARY_PATH").env_remove("GANGWAY_LOG");
         command.env("OCL_ICD_VENDORS", driver()).env("GANGWAY_CACHE_DIR", self.0.path().join("cache"));
         command
     }
 
     fn command(&self) -> Command {
-        self.tool(self.0.path().join("program"))
+        self.set_up(command_for(self.0.path().join("program")))
     }
 }
 
@@ -88,13 +85,14 @@ fn programs() {
     let program = Program::build("programs");
     let assembly = project("tests/c/opencl/specialized.spvasm");
     run(program.tool("spirv-as").args(["--target-env", "spv1.2", "-o", "specialized.spv"]).arg(assembly));
-    // The first release wrote this file, so it must never change.
-    let stored = project("tests/c/opencl/twice-format-1.bin");
+    let stored = project("tests/stored/library-format-1.bin");
     let causes = ["is not one of Gangway's", "has format 3", "is damaged", "no whole SPIR-V module"];
     run_with_causes(program.command().arg("saved").arg(stored).arg("specialized.spv"), &causes);
 
     let log = run_with_causes(program.command().arg("saved").env("PATH", "").env("GANGWAY_CACHE_DIR", "empty"), &[]);
     assert!(log.contains("clang"), "{log}");
+    let stored = project("tests/stored/executable-format-1.bin");
+    run_with_causes(program.command().arg(stored).env("PATH", "").env("GANGWAY_CACHE_DIR", "empty"), &[]);
 }
 
 #[test]

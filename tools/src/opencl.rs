@@ -65,6 +65,7 @@ impl Build {
                 Ok(compiled.module)
             }
             Err(Error::BadOption(why)) => Err(usage!("{why}")),
+            Err(Error::Exhausted(why)) => Err(anyhow!("{name}: {why}")),
             Err(Error::Failed(log)) => Err(anyhow!("{name} does not compile:\n{}", shown(&log).trim_end())),
         }
     }

@@ -3,7 +3,7 @@
 use super::format::{self, kind};
 use super::invalid;
 use super::module::{Entry, Module};
-use crate::Result;
+use crate::{Result, limits};
 use gangway_image::{Format, Geometry, Problem, Sampler, Shape, Tag};
 
 #[derive(Default)]
@@ -24,9 +24,18 @@ impl Module {
     fn append(&self, part: Entry, size: u64, depth: u32, all: &mut Initializer) -> Result<()> {
         let bytes = &mut all.bytes;
         match part.kind {
-            kind::CONSTANT_BYTES => bytes.extend(self.data(part.u32(8))?),
-            kind::ALIGN => bytes.resize(bytes.len().next_multiple_of(format::alignment(part.u8(4))? as usize), 0),
+            kind::CONSTANT_BYTES => {
+                let data = self.data(part.u32(8))?;
+                limits::count_data(data.len())?;
+                bytes.extend(data);
+            }
+            kind::ALIGN => {
+                let length = bytes.len().next_multiple_of(format::alignment(part.u8(4))? as usize);
+                limits::count_data(length - bytes.len())?;
+                bytes.resize(length, 0);
+            }
             kind::CONSTANT_IMAGE => {
+                limits::count_data(2 * size_of::<Shape>())?;
                 let (_, shape) = all.images.push_mut((bytes.len() as u64, image(part)?));
                 bytes.extend(Tag::of_image(shape).handle().to_le_bytes());
             }
@@ -35,11 +44,14 @@ impl Module {
                 let Some(sampler) = Sampler::from_numbers(addressing, coordinates, filter) else {
                     return invalid("its sampler has an unknown mode, or repeats without normalized coordinates");
                 };
+                limits::count_data(size_of::<u64>())?;
                 bytes.extend(Tag::of_sampler(sampler).handle().to_le_bytes());
             }
             kind::CONSTANT_LIST if depth > 0 => {
                 for inner in self.list(part.u32(8))? {
                     let (inner, before) = (self.operand_entry(inner)?, all.bytes.len());
+                    // Variables can share a long list of empty parts.
+                    limits::count_data(1)?;
                     self.append(inner, size, depth - 1, all)?;
                     // Otherwise lists of lists could take any time.
                     if depth == 1 && all.bytes.len() == before {

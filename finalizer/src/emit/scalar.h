@@ -75,10 +75,11 @@ INLINE void restore_rounding(u64 before) {
     __asm__ volatile("ldmxcsr %0" : : "m"(control) : "memory");
 }
 
+// It also stops the flushing of results, which would take one that rounds to the smallest normal number.
 INLINE u64 set_rounding(u32 mode) {
     u32 before;
     __asm__ volatile("stmxcsr %0" : "=m"(before) : : "memory");
-    restore_rounding((before & ~0x6000u) | mode << 13);
+    restore_rounding((before & ~0xe000u) | mode << 13);
     return before;
 }
 

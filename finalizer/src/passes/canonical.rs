@@ -9,9 +9,9 @@ use cranelift_entity::SecondaryMap;
 const MAX_NESTING: usize = 128;
 
 /// Gives each cycle that has several entries a single one, which then branches to the entry that was meant.
-pub fn make_reducible(f: &mut Function) {
+pub fn make_reducible(f: &mut Function) -> Result<()> {
     if side_entry(f, &Cfg::new(f)).is_none() {
-        return;
+        return Ok(());
     }
     demote(f);
     loop {
@@ -25,8 +25,9 @@ pub fn make_reducible(f: &mut Function) {
         let is_entry = |&block: &Block| in_cycle(block) && !cfg.predecessors[block].iter().all(|&from| in_cycle(from));
         merge_entries(f, &cfg, &cfg.order.iter().copied().filter(is_entry).collect::<Vec<_>>());
     }
-    promote(f);
+    promote(f)?;
     simplify(f);
+    Ok(())
 }
 
 /// The target of an edge that leads backwards to a block which does not dominate its source.
@@ -122,7 +123,7 @@ fn funnel(f: &mut Function, sources: &[Block], header: Block) {
 
 /// Canonicalizes, and makes values leave a loop only as arguments of its exits. Lanes that leave at different times
 /// then differ in those parameters alone.
-pub fn close_loops(f: &mut Function) -> Loops {
+pub fn close_loops(f: &mut Function) -> Result<Loops> {
     let (cfg, loops) = canonicalize(f);
     let homes = f.homes(&cfg.order);
     let is_outside = |home, user| loops.innermost[home].is_some_and(|inner| !loops.contains(inner, user));
@@ -141,6 +142,6 @@ pub fn close_loops(f: &mut Function) -> Loops {
             }
         }
     }
-    promote(f);
-    loops
+    promote(f)?;
+    Ok(loops)
 }

@@ -44,7 +44,7 @@ fn private_cell(f: &Function, value: Value) -> Option<((Object, u64), Width)> {
 
 /// Turns into values each private object that is only loaded and stored, at constant places that do not overlap.
 /// Unless the function `is_alone`, others may reach those that are not local. Returns whether there was any.
-pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData>, is_alone: bool) -> bool {
+pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData>, is_alone: bool) -> Result<bool> {
     let order = f.reachable();
     let mut cells = BTreeMap::<(Object, u64), Width>::new();
     let mut stays: Vec<Object> = Vec::new();
@@ -83,8 +83,8 @@ pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData
         let extended = b.extend_low(bits, 8 * width.bytes(), width.is_signed());
         Rewrite::Replace(b.bitcast(b.ty(value), extended))
     });
-    promote(f);
-    !vars.is_empty()
+    promote(f)?;
+    Ok(!vars.is_empty())
 }
 
 type Offsets = BTreeMap<Object, u64>;

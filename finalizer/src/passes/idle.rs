@@ -4,21 +4,22 @@
 //! gang of the row would find the same, so the first such gang ends the row.
 
 use super::{Shapes, SlotData, promote};
+use crate::Result;
 use crate::ir::{End, Function, Kind, Leaf, Op, Slot, Type, Value};
 use cranelift_entity::PrimaryMap;
 
 /// Takes a linearized region. Returns whether it changed.
-pub fn end_idle_rows(f: &mut Function, shapes: &Shapes, slots: &PrimaryMap<Slot, SlotData>) -> bool {
+pub fn end_idle_rows(f: &mut Function, shapes: &Shapes, slots: &PrimaryMap<Slot, SlotData>) -> Result<bool> {
     let order = f.reachable();
     // What only some gangs have set looks uniform, but the others keep something else in its place.
     let is_partly_set =
         |value| matches!(f[value].kind, Kind::Restore(slot) if !slots[slot].is_shared) && shapes[value].is_uniform();
     if f.instructions(&order).any(is_partly_set) {
-        return false;
+        return Ok(false);
     }
     let is_bound = |f: &Function, test: Value| f[test].kind == Kind::Any && only_falls(f, shapes, f[test].args[0], 4);
     if !order.iter().filter_map(|&block| f.blocks[block].end.condition()).any(|test| is_bound(f, test)) {
-        return false;
+        return Ok(false);
     }
     // Set by a gang that did something of its own, or went a way that later ones might not.
     let busy = f.vars.push(Type::Bool);
@@ -46,8 +47,8 @@ pub fn end_idle_rows(f: &mut Function, shapes: &Shapes, slots: &PrimaryMap<Slot,
             b.effect(Kind::ContinueRow, &[goes_on]);
         }
     }
-    promote(f);
-    true
+    promote(f)?;
+    Ok(true)
 }
 
 /// Whether a condition that is false in all of a gang's lanes is false for every work-item to their right.

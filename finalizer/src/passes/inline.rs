@@ -1,13 +1,11 @@
 //! Replaces calls with copies of their callees. This runs on a front end's output, whose blocks have no parameters.
 
 use crate::ir::{Block, CallGraph, End, Function, FunctionId, Kind, Leaf, Type, Unit, Value, Var};
-use crate::{Error, Result};
+use crate::{Result, limits};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// The most instructions that a kernel or function may have with its callees inlined.
-const MAX_SIZE: usize = 2_000_000;
 /// The most instructions that further copies of one function may add.
 const MAX_GROWTH: usize = 64_000;
 
@@ -41,11 +39,7 @@ pub fn inline(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Res
         // From the end of the block, so that no instruction moves twice.
         while let Some((at, callee)) = last_call(&f, block, kept) {
             let routine = &unit.routines[callee];
-            if f.insts.len() + f.blocks.len() + routine.function.insts.len() > MAX_SIZE {
-                return Err(Error::Failed(format!(
-                    "with its functions it is past the limit of {MAX_SIZE} instructions"
-                )));
-            }
+            limits::check_growth(f.insts.len() + f.blocks.len() + routine.function.insts.len())?;
             let after = f.add_block();
             f.blocks[after].body = f.blocks[block].body.split_off(at + 1);
             f.blocks[after].end = std::mem::take(&mut f.blocks[block].end);

@@ -48,14 +48,14 @@ struct Linearizer<'a> {
 }
 
 /// `f` has closed loops and at most one block that returns. `active` is the entry's mask.
-pub fn linearize(f: &mut Function, loops: &Loops, shapes: &Shapes, active: Value) {
+pub fn linearize(f: &mut Function, loops: &Loops, shapes: &Shapes, active: Value) -> Result<()> {
     let done = f.add_block();
     let mut linearizer = Linearizer { f, loops, shapes, nodes: SecondaryMap::new(), done };
     linearizer.make_variables();
     for &block in &loops.order {
         linearizer.visit(block, active);
     }
-    promote(f);
+    promote(f)
 }
 
 /// Checks that no branch is left on which a gang could disagree.

@@ -129,7 +129,13 @@ impl std::fmt::Display for Code {
 
 /// Runs a pass and checks its result.
 fn run<T>(f: &mut Function, name: &str, pass: impl FnOnce(&mut Function) -> T) -> Result<T> {
-    let result = pass(f);
+    try_run(f, name, |f| Ok(pass(f)))
+}
+
+/// The same for one that can meet a limit.
+fn try_run<T>(f: &mut Function, name: &str, pass: impl FnOnce(&mut Function) -> Result<T>) -> Result<T> {
+    crate::limits::check_step(f.insts.len())?;
+    let result = pass(f)?;
     verify(f, name).map(|()| result)
 }
 
@@ -226,7 +232,7 @@ fn finish_callees(functions: &mut [Callee]) -> Result<bool> {
 fn tidy(f: &mut Function, callees_observe: bool) -> Result<()> {
     run(f, "recovering float types", retype::retype)?;
     run(f, "simplifying", simplify)?;
-    run(f, "making loops reducible", canonical::make_reducible)?;
+    try_run(f, "making loops reducible", canonical::make_reducible)?;
     canonical::check_nesting(f)?;
     let calls_observe = callees_observe || f.contains(|kind| *kind == Kind::CallIndirect);
     run(f, "finding spin loops", |f| spin::pause_spin_loops(f, calls_observe))
@@ -277,12 +283,12 @@ fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {
     run(f, "splitting pointers that step", address::split_stepping_pointers)?;
     run(f, "finding indexes", address::find_indexes)?;
     run(f, "simplifying", simplify)?;
-    let Some((mut regions, mut slots)) = regions::split(f) else { return Ok(None) };
+    let Some((mut regions, mut slots)) = regions::split(f)? else { return Ok(None) };
     let mut loops = Vec::new();
     for region in &mut regions {
         run(region, "splitting at barriers", simplify)?;
-        run(region, "making loops reducible", canonical::make_reducible)?;
-        loops.push(Some(run(region, "closing loops", canonical::close_loops)?));
+        try_run(region, "making loops reducible", canonical::make_reducible)?;
+        loops.push(Some(try_run(region, "closing loops", canonical::close_loops)?));
     }
     let shapes = shape::analyze_regions(&regions, &loops, &mut slots);
     for slot in slots.values_mut() {
@@ -299,12 +305,14 @@ fn body(f: &mut Function, layout: Layout) -> Result<Option<Body>> {
                 b.op(Op::And, [active, exists])
             });
         }
-        run(region, "linearizing", |f| loops.take().map(|loops| linearize::linearize(f, &loops, shapes, active)))?;
+        try_run(region, "linearizing", |f| {
+            loops.take().map_or(Ok(()), |loops| linearize::linearize(f, &loops, shapes, active))
+        })?;
         run(region, "simplifying", simplify)?;
     }
     let mut shapes = shape::analyze_regions(&regions, &loops, &mut slots);
     for (region, shapes) in regions.iter_mut().zip(&mut shapes) {
-        if run(region, "ending idle rows", |f| idle::end_idle_rows(f, shapes, &slots))? {
+        if try_run(region, "ending idle rows", |f| idle::end_idle_rows(f, shapes, &slots))? {
             run(region, "simplifying", simplify)?;
             *shapes = shape::analyze(region, None, &mut slots);
         }

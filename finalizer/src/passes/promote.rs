@@ -1,12 +1,13 @@
 //! Into SSA form and out of it.
 
 use crate::ir::{Block, Cfg, End, Function, Kind, Leaf, Value, Var};
+use crate::{Result, limits};
 use cranelift_entity::SecondaryMap;
 
 /// Turns all variables into values, by Cytron's dominance frontiers. A variable that was never set is undefined.
-pub fn promote(f: &mut Function) {
+pub fn promote(f: &mut Function) -> Result<()> {
     let cfg = Cfg::new(f);
-    let merged = add_params(f, &cfg);
+    let merged = add_params(f, &cfg)?;
     let mut current = SecondaryMap::<Var, Option<Value>>::new();
     let mut replaced = SecondaryMap::<Value, Option<Value>>::new();
     // What each assignment hid, and for each open block of the dominator tree, how many came before it.
@@ -39,20 +40,23 @@ pub fn promote(f: &mut Function) {
         f.blocks[block].end = end;
     }
     f.vars.clear();
+    Ok(())
 }
 
 /// Gives each block a parameter for each variable whose assignments may meet there.
-fn add_params(f: &mut Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<(Var, Value)>> {
-    let mut frontier = SecondaryMap::<Block, Vec<Block>>::new();
+fn add_params(f: &mut Function, cfg: &Cfg) -> Result<SecondaryMap<Block, Vec<(Var, Value)>>> {
+    // Both the frontiers and the arguments can grow with the square of the function's size.
+    let (mut frontier, mut crossings) = (SecondaryMap::<Block, Vec<Block>>::new(), 0);
     for &block in &cfg.order {
         for &(mut runner) in &cfg.predecessors[block] {
             while runner != cfg.dominator[block] && frontier[runner].last() != Some(&block) {
                 frontier[runner].push(block);
                 runner = cfg.dominator[runner];
+                limits::add_crossings(&mut crossings, 1)?;
             }
         }
     }
-    let mut merged = SecondaryMap::<Block, Vec<(Var, Value)>>::new();
+    let (mut merged, before) = (SecondaryMap::<Block, Vec<(Var, Value)>>::new(), f.insts.len());
     for (var, usage) in usage(f, &cfg.order).iter_mut().filter(|(_, usage)| !usage.reads.is_empty()) {
         // Where every read comes after one write, the variable is dead outside what that write dominates.
         let is_below = |first: Block, block: Block| block != first && cfg.dominates(first, block);
@@ -65,11 +69,13 @@ fn add_params(f: &mut Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<(Var, Valu
                 if merged[meeting].last().is_none_or(|&(last, _)| last != var) {
                     merged[meeting].push((var, f.add_param(meeting, f.vars[var])));
                     usage.writes.push(meeting);
+                    limits::add_crossings(&mut crossings, cfg.predecessors[meeting].len())?;
+                    limits::check_growth(f.insts.len() - before)?;
                 }
             }
         }
     }
-    merged
+    Ok(merged)
 }
 
 #[derive(Clone, Default)]

@@ -6,6 +6,7 @@ use super::canonical::close_loops;
 use super::inline::Copier;
 use super::promote::{demote, promote, usage};
 use super::shape::{Shape, analyze};
+use crate::Result;
 use crate::ir::{Block, Cfg, End, Function, Kind, Leaf, Slot, Type, Value, Var};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
@@ -39,9 +40,11 @@ struct Splitter<'f> {
     alive: Option<Slot>,
 }
 
+type Regions = (Vec<Function>, PrimaryMap<Slot, SlotData>);
+
 /// Each region has one block that returns. `None` if the regions would overlap so much that the kernel grew manyfold.
-pub fn split(f: &mut Function) -> Option<(Vec<Function>, PrimaryMap<Slot, SlotData>)> {
-    let is_ragged = may_part_at_barriers(f);
+pub fn split(f: &mut Function) -> Result<Option<Regions>> {
+    let is_ragged = may_part_at_barriers(f)?;
     let starts = cut_at_barriers(f);
     let original = f.clone();
     let holds = demote(f);
@@ -63,22 +66,23 @@ pub fn split(f: &mut Function) -> Option<(Vec<Function>, PrimaryMap<Slot, SlotDa
     let mut regions = Vec::new();
     for start in starts {
         let blocks = splitter.blocks(start);
-        room = room.checked_sub(size(&blocks))?;
-        regions.push(splitter.region(&blocks));
+        let Some(left) = room.checked_sub(size(&blocks)) else { return Ok(None) };
+        room = left;
+        regions.push(splitter.region(&blocks)?);
     }
-    Some((regions, slots))
+    Ok(Some((regions, slots)))
 }
 
 /// Whether there is a barrier that cannot be shown to be reached by all work-items or by none.
-fn may_part_at_barriers(f: &Function) -> bool {
-    f.contains(|kind| *kind == Kind::Barrier) && {
+fn may_part_at_barriers(f: &Function) -> Result<bool> {
+    Ok(f.contains(|kind| *kind == Kind::Barrier) && {
         let f = &mut f.clone();
-        let loops = close_loops(f);
+        let loops = close_loops(f)?;
         let divergence = analyze(f, Some(&loops), &mut PrimaryMap::new()).divergence;
         let parted: Vec<Block> =
             loops.order.iter().copied().filter(|&block| divergence.is_parted(&loops, block)).collect();
         f.instructions(&parted).any(|value| f[value].kind == Kind::Barrier)
-    }
+    })
 }
 
 /// Replaces each barrier with a jump to a new block. Returns the entry and those blocks.
@@ -139,7 +143,7 @@ impl Splitter<'_> {
         blocks
     }
 
-    fn region(&self, blocks: &[Block]) -> Function {
+    fn region(&self, blocks: &[Block]) -> Result<Function> {
         let start = blocks[0];
         let mut region = Function::default();
         region.vars = self.f.vars.clone();
@@ -184,7 +188,6 @@ impl Splitter<'_> {
             let arrived = b.get(arrived);
             b.effect(Kind::Save(slot), &[arrived]);
         }
-        promote(&mut region);
-        region
+        promote(&mut region).map(|()| region)
     }
 }

@@ -3,6 +3,7 @@
 use super::canonicalize;
 use super::induction::{Count, Counting, Test};
 use super::promote::{demote, promote};
+use crate::Result;
 use crate::ir::{Block, Function, Kind, Leaf, Op, Segment, Value};
 use rustc_hash::FxHashMap;
 
@@ -10,7 +11,7 @@ const MAX_TURNS: usize = 64;
 
 /// Unrolls loops that hold no other such loop, and takes what that adds off the `budget` of instructions. Returns
 /// whether there was any.
-pub fn unroll(f: &mut Function, budget: &mut usize) -> bool {
+pub fn unroll(f: &mut Function, budget: &mut usize) -> Result<bool> {
     let (cfg, loops) = canonicalize(f);
     let (counting, mut chosen) = (Counting::new(f, &cfg, &loops), Vec::new());
     for of in loops.all.keys() {
@@ -29,7 +30,7 @@ pub fn unroll(f: &mut Function, budget: &mut usize) -> bool {
         }
     }
     if chosen.is_empty() {
-        return false;
+        return Ok(false);
     }
     demote(f);
     for (of, turns) in chosen {
@@ -42,8 +43,8 @@ pub fn unroll(f: &mut Function, budget: &mut usize) -> bool {
         }
         f.at(before).jump(data.header);
     }
-    promote(f);
-    true
+    promote(f)?;
+    Ok(true)
 }
 
 /// How often a loop gets past its test, if that is known and not too often.

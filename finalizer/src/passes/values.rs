@@ -1,7 +1,7 @@
 //! The passes that come before private objects get their places, and make values of as many as they can.
 
 use super::simplify::simplify;
-use super::{canonical, flatten, frame, inline, promote, resolve, reuse, run, unroll};
+use super::{canonical, flatten, frame, inline, promote, resolve, reuse, run, try_run, unroll};
 use crate::Result;
 use crate::ir::{Function, FunctionId, Unit, verify};
 use std::collections::BTreeSet;
@@ -15,15 +15,15 @@ const UNROLLING_BUDGET: usize = 6000;
 pub fn to_values(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Result<Function> {
     let mut f = inline::inline(unit, root, kept)?;
     verify(&f, "inlining")?;
-    run(&mut f, "promoting registers", promote)?;
+    try_run(&mut f, "promoting registers", promote)?;
     run(&mut f, "simplifying", simplify)?;
     promote_private(&mut f, unit, kept.is_empty()).map(|_| f)
 }
 
 /// Runs a pass for as long as it changes something, and returns whether it has.
-fn repeat(f: &mut Function, name: &str, mut pass: impl FnMut(&mut Function) -> bool) -> Result<bool> {
+fn repeat(f: &mut Function, name: &str, mut pass: impl FnMut(&mut Function) -> Result<bool>) -> Result<bool> {
     for round in 0..MAX_ROUNDS {
-        if !run(f, name, &mut pass)? {
+        if !try_run(f, name, &mut pass)? {
             return Ok(round > 0);
         }
         run(f, "simplifying", simplify)?;
@@ -38,13 +38,13 @@ fn promote_private(f: &mut Function, unit: &Unit, is_alone: bool) -> Result<bool
         if resolved {
             simplify(f);
         }
-        resolved | frame::promote_objects(f, &unit.objects, is_alone)
+        Ok(resolved | frame::promote_objects(f, &unit.objects, is_alone)?)
     })
 }
 
 /// What a compiler would have done before it wrote the module.
 pub fn optimize(f: &mut Function, unit: &Unit, is_alone: bool) -> Result<()> {
-    run(f, "making loops reducible", canonical::make_reducible)?;
+    try_run(f, "making loops reducible", canonical::make_reducible)?;
     canonical::check_nesting(f)?;
     let (mut unrolled, mut budget) = (f.clone(), UNROLLING_BUDGET);
     if repeat(&mut unrolled, "unrolling", |f| unroll::unroll(f, &mut budget))?
@@ -55,7 +55,7 @@ pub fn optimize(f: &mut Function, unit: &Unit, is_alone: bool) -> Result<()> {
     run(f, "simplifying", simplify)?;
     repeat(f, "flattening branches", |f| {
         reuse::reuse_loads(f);
-        flatten::flatten(f)
+        Ok(flatten::flatten(f))
     })
     .map(drop)
 }

@@ -1,9 +1,12 @@
 //! The compilers' results on disk, each named by a hash of all that went into it. Whatever goes wrong here only costs time.
+//!
+//! A result ends in a hash of its name and its contents, so one that is damaged or renamed is never used.
 
+use rustix::fs::OFlags;
 use std::fmt::Display;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,6 +14,8 @@ use std::time::SystemTime;
 /// look at every entry.
 const TALLY: &str = "gangway-tally";
 const TALLY_UNIT: u64 = 4096;
+/// Starts the name of an entry that is being written. One that a killed process leaves is removed as any old entry is.
+const PARTIAL: &str = "gangway-partial-";
 
 pub struct Cache<'a> {
     folder: &'a Path,
@@ -61,6 +66,22 @@ fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     result.map(Some).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(None) } else { Err(error) })
 }
 
+fn is_only_ours(file: &fs::Metadata) -> bool {
+    file.uid() == rustix::process::geteuid().as_raw() && file.mode() & 0o022 == 0
+}
+
+/// An entry's contents without the hash. The folder may once have been open to others, or be in one that is.
+fn read_checked(file: &mut File, key: blake3::Hash) -> io::Result<Vec<u8>> {
+    let (found, mut bytes) = (file.metadata()?, Vec::new());
+    if !found.is_file() || !is_only_ours(&found) {
+        return Err(io::Error::other("it is no file that only this user can write"));
+    }
+    file.read_to_end(&mut bytes)?;
+    let hash = bytes.split_off(bytes.len().saturating_sub(blake3::OUT_LEN));
+    let is_whole = blake3::keyed_hash(key.as_bytes(), &bytes) == hash[..];
+    if is_whole { Ok(bytes) } else { Err(io::Error::other("it is damaged")) }
+}
+
 impl Cache<'_> {
     /// The cache in a folder, which need not exist.
     pub fn at(folder: &Path) -> Cache<'_> {
@@ -70,7 +91,7 @@ impl Cache<'_> {
     /// Makes the folder if need be, and says why it is not fit for use. One in which another user could put code is not.
     pub fn problem(folder: &Path) -> Option<String> {
         match DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| folder.metadata()) {
-            Ok(found) if found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o022 == 0 => None,
+            Ok(found) if is_only_ours(&found) => None,
             Ok(_) => Some("another user can write there".into()),
             Err(error) => Some(error.to_string()),
         }
@@ -105,7 +126,7 @@ impl Cache<'_> {
                     .filter_map(|kind| name.strip_suffix(kind.suffix()))
                     .any(|key| blake3::Hash::from_hex(key).is_ok())
             };
-            if file.file_name().to_str().is_some_and(is_key)
+            if file.file_name().to_str().is_some_and(|name| is_key(name) || name.starts_with(PARTIAL))
                 && let Some(found) = unless_gone(file.metadata())?
             {
                 entries.push(Entry { used: found.modified()?, bytes: found.len(), path: file.path() });
@@ -125,20 +146,25 @@ impl Cache<'_> {
         kind: Kind,
         parse: impl FnOnce(Vec<u8>) -> Result<T, E>,
     ) -> Option<(T, PathBuf)> {
-        let (path, mut bytes) = (self.path(key, kind), Vec::new());
-        let mut file = File::open(&path).ok()?;
-        file.read_to_end(&mut bytes).ok()?;
+        // Opening a pipe would wait for a writer.
+        let (path, flags) = (self.path(key, kind), OFlags::NONBLOCK | OFlags::NOFOLLOW);
+        let mut file = File::options().read(true).custom_flags(flags.bits() as i32).open(&path).ok()?;
+        let ignore = |error: &dyn Display| log::warn!("ignoring {}: {error}", path.display());
+        let bytes = read_checked(&mut file, key).inspect_err(|error| ignore(error)).ok()?;
         // The time only decides what goes first when the cache is full.
         let _ = file.set_modified(SystemTime::now());
-        let parsed = parse(bytes).inspect_err(|error| log::warn!("ignoring {}: {error}", path.display()));
+        let parsed = parse(bytes).inspect_err(|error| ignore(error));
         Some((parsed.ok()?, path))
     }
 
     /// The file appears whole or not at all. Returns its path if it does.
     pub(super) fn write(&self, key: blake3::Hash, kind: Kind, bytes: &[u8], limit: u64) -> Option<PathBuf> {
         let write = || -> io::Result<PathBuf> {
-            let mut file = tempfile::NamedTempFile::new_in(self.folder)?;
+            let mut file = tempfile::NamedTempFile::with_prefix_in(PARTIAL, self.folder)?;
             file.write_all(bytes)?;
+            if !matches!(kind, Kind::Source) {
+                file.write_all(blake3::keyed_hash(key.as_bytes(), bytes).as_bytes())?;
+            }
             file.persist(self.path(key, kind))?;
             self.count(bytes.len() as u64, limit).map(|()| self.path(key, kind))
         };

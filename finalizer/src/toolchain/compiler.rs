@@ -1,12 +1,13 @@
 //! Running GCC.
 
 use super::process::{self, Outcome, Run};
+use super::scratch;
 use crate::ir::Rounding;
 use crate::{Error, Options, Result};
 use gangway_code_object::Debug;
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
@@ -19,13 +20,14 @@ const FLAGS: &[&str] = &[
     "-shared", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector", "-nostdlib", "-Wl,-z,defs", "-Wl,-z,noexecstack",
 ];
 
-pub struct Compiler {
+pub struct Compiler<'a> {
+    options: &'a Options,
     path: PathBuf,
     flags: Vec<String>,
 }
 
-impl Compiler {
-    pub fn find(options: &Options, rounding: Rounding) -> Result<Compiler> {
+impl Compiler<'_> {
+    pub fn find(options: &Options, rounding: Rounding) -> Result<Compiler<'_>> {
         let path = options.find_compiler()?;
         let level: &[&str] = match options.debug {
             Debug::None => &["-O2"],
@@ -35,7 +37,7 @@ impl Compiler {
         let mut flags: Vec<String> = level.iter().chain(FLAGS).map(|&flag| flag.into()).collect();
         flags.extend(options.target.features().iter().map(|feature| format!("-m{feature}")));
         flags.extend((rounding != Rounding::Nearest).then(|| "-frounding-math".into()));
-        Ok(Compiler { path, flags })
+        Ok(Compiler { options, path, flags })
     }
 
     /// Changes when the flags do or the compiler is replaced.
@@ -54,9 +56,7 @@ impl Compiler {
                 let runs = inputs
                     .iter()
                     .map(|input| self.start(&["-c"], std::slice::from_ref(input), input.with_extension("o")));
-                // Each is waited for, even if another has failed.
-                let outcomes: Vec<_> = Vec::from_iter(runs).into_iter().map(finish).collect();
-                inputs = outcomes.into_iter().collect::<io::Result<_>>()?;
+                inputs = Vec::from_iter(runs).into_iter().map(finish).collect::<io::Result<_>>()?;
             }
             finish(self.start(&["-lgcc"], &inputs, folder.join("kernels.so")))
         })
@@ -71,14 +71,16 @@ impl Compiler {
     }
 
     /// The contents of the file that `make` leaves in a temporary folder.
-    fn in_folder(&self, make: impl FnOnce(&Path) -> io::Result<PathBuf>) -> Result<Vec<u8>> {
-        let folder = tempfile::Builder::new().prefix("gangway").tempdir();
-        let contents = folder.and_then(|folder| std::fs::read(make(folder.path())?));
-        contents.map_err(|error| Error::Failed(format!("the C compiler {:?} failed: {error}", self.path)))
+    fn in_folder(&self, make: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<Vec<u8>> {
+        scratch::in_folder(self.options, |folder| std::fs::read(make(folder)?)).map_err(|error| {
+            let kind = if scratch::is_shortage(&error) { Error::Exhausted } else { Error::Failed };
+            kind(format!("the C compiler {:?} failed: {error}", self.path))
+        })
     }
 
     fn start(&self, flags: &[&str], inputs: &[PathBuf], output: PathBuf) -> io::Result<Run> {
-        Run::start(Command::new(&self.path).args(&self.flags).args(inputs).args(flags), output)
+        let words = self.flags.iter().map(OsStr::new).chain(inputs.iter().map(|input| input.as_os_str()));
+        Run::start(&self.path, words.chain(flags.iter().map(OsStr::new)), output)
     }
 }
 

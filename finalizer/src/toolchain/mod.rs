@@ -4,6 +4,7 @@ mod cache;
 mod compiler;
 pub mod opencl;
 mod process;
+mod scratch;
 
 use crate::ir::Rounding;
 use crate::{Error, Options, Result};

@@ -34,7 +34,12 @@ pub fn entry_point(_: TokenStream, item: TokenStream) -> TokenStream {
         return Error::new_spanned(function.sig, "an entry point has a result").into_compile_error().into();
     };
     let name = &function.sig.ident;
-    let call = quote!(crate::api::boundary::run(|| unsafe { #name(#(#arguments),*) }));
+    let boundary = match name_of(result).as_str() {
+        "Created" => quote!(make),
+        _ if name.to_string().starts_with("clRelease") => quote!(release),
+        _ => quote!(run),
+    };
+    let call = quote!(crate::api::boundary::#boundary(|| unsafe { #name(#(#arguments),*) }));
     let (c_result, body) = if name_of(result) == "Created" {
         parameters.push(quote!(status: *mut ::opencl_sys::cl_int));
         (

@@ -18,6 +18,7 @@ fn clBuildProgram(program: Arc<Program>, devices: List<Raw>, options: Option<&CS
         Failure::Options => CL_INVALID_BUILD_OPTIONS,
         Failure::Program => CL_BUILD_PROGRAM_FAILURE,
         Failure::Binary => CL_INVALID_BINARY,
+        Failure::Resources => CL_OUT_OF_RESOURCES,
     })
 }
 
@@ -51,6 +52,7 @@ unsafe fn clCompileProgram(
     outcome.map_err(|failure| match failure {
         Failure::Options => CL_INVALID_COMPILER_OPTIONS,
         Failure::Program | Failure::Binary => CL_COMPILE_PROGRAM_FAILURE,
+        Failure::Resources => CL_OUT_OF_RESOURCES,
     })
 }
 

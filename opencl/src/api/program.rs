@@ -1,8 +1,17 @@
 //! Making programs, and asking about them.
 
 use super::prelude::*;
+use crate::error::require_room;
 use crate::program::{Binary, Module, Origin, Program};
 use crate::thread::lock;
+
+/// How often a program's text or binary is copied on its way in.
+const COPIES: usize = 4;
+
+/// Hashing and decoding need more stack than a thread may have.
+fn apart<T>(work: impl FnOnce() -> T) -> Result<T> {
+    gangway_host::stack::apart(work).map_err(|_| CL_OUT_OF_HOST_MEMORY)
+}
 
 #[entry_point]
 unsafe fn clCreateProgramWithSource(
@@ -23,6 +32,7 @@ unsafe fn clCreateProgramWithSource(
                 length => std::slice::from_raw_parts(string.cast(), length),
             }
         };
+        require_room(COPIES * (source.len() + text.len()))?;
         // Many programs count the NUL too.
         source.extend(text.iter().take_while(|&&byte| byte != 0));
     }
@@ -33,6 +43,7 @@ unsafe fn clCreateProgramWithSource(
 unsafe fn clCreateProgramWithIL(context: Arc<Context>, il: *const c_void, size: usize) -> Created<Arc<Program>> {
     // SAFETY: the program passes that many bytes.
     let given = unsafe { slice(il.cast::<u8>(), size) }.filter(|il| !il.is_empty()).ok_or(CL_INVALID_VALUE)?;
+    require_room(COPIES * size)?;
     let module = Module::parse(given).ok_or_else(|| because(CL_INVALID_VALUE, "the IL is no whole SPIR-V module"))?;
     Ok(Program::new(context, Origin::Il { given: given.to_vec(), specialized: module.into() }))
 }
@@ -51,7 +62,9 @@ unsafe fn clCreateProgramWithBinary(
         // SAFETY: the program passes a binary and its size for each device.
         let bytes = unsafe { slice(*binaries.add(index), *sizes.add(index)) }.filter(|bytes| !bytes.is_empty());
         let binary = bytes.ok_or(CL_INVALID_VALUE).and_then(|bytes| {
-            Binary::decode(bytes).map_err(|why| because(CL_INVALID_BINARY, format_args!("a program's binary {why}")))
+            require_room(COPIES * bytes.len())?;
+            apart(|| Binary::decode(bytes))?
+                .map_err(|why| because(CL_INVALID_BINARY, format_args!("a program's binary {why}")))
         });
         if !statuses.is_null() {
             // SAFETY: it has lent a place for each too.
@@ -78,7 +91,7 @@ unsafe fn clSetProgramSpecializationConstant(
 
 #[entry_point]
 unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: Info) -> Result {
-    let binary = || program.last_build().binary.as_ref().map(|binary| binary.encode()).unwrap_or_default();
+    let binary = || apart(|| program.last_build().binary.as_ref().map(|binary| binary.encode()).unwrap_or_default());
     let names = || program.with_executable(|code, _| Ok(Vec::from_iter(code.kernels.iter().map(|it| it.name.clone()))));
     match (name, &program.origin) {
         (CL_PROGRAM_REFERENCE_COUNT, _) => info.set(program.references()),
@@ -89,12 +102,12 @@ unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: I
         (CL_PROGRAM_SOURCE, _) => info.set_text(""),
         (CL_PROGRAM_IL, Origin::Il { given, .. }) => info.set_all(given),
         (CL_PROGRAM_IL, _) => info.set_all::<u8>(&[]),
-        (CL_PROGRAM_BINARY_SIZES, _) => info.set(binary().len()),
+        (CL_PROGRAM_BINARY_SIZES, _) => info.set(binary()?.len()),
         (CL_PROGRAM_BINARIES, _) => {
             let Some(place) = info.reserve(size_of::<*mut u8>())? else { return Ok(()) };
             // SAFETY: the place holds a pointer, which is null or has room for the binary.
             unsafe {
-                let (to, bytes) = (place.cast::<*mut u8>().read_unaligned(), binary());
+                let (to, bytes) = (place.cast::<*mut u8>().read_unaligned(), binary()?);
                 if !to.is_null() {
                     to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
                 }

@@ -3,7 +3,7 @@
 use super::{attribute, call, push};
 use crate::error::{Result, because};
 use hsa_sys::*;
-use opencl_sys::CL_DEVICE_NOT_FOUND;
+use opencl_sys::{CL_DEVICE_NOT_FOUND, CL_OUT_OF_HOST_MEMORY};
 use std::ffi::CStr;
 
 pub struct Agent {
@@ -34,8 +34,10 @@ impl Agent {
         let mut frequency = 0u64;
         // SAFETY: each attribute goes to a value of its type, and `push` gets the vectors that it expects.
         unsafe {
-            if hsa_init() != HSA_STATUS_SUCCESS {
-                return Err(CL_DEVICE_NOT_FOUND);
+            match hsa_init() {
+                HSA_STATUS_SUCCESS => {}
+                HSA_STATUS_ERROR_OUT_OF_RESOURCES => return Err(CL_OUT_OF_HOST_MEMORY),
+                _ => return Err(CL_DEVICE_NOT_FOUND),
             }
             call!(hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, (&raw mut frequency).cast()))?;
             call!(hsa_iterate_agents(Some(push), (&raw mut agents).cast()))?;

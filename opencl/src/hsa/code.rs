@@ -69,7 +69,10 @@ impl Executable {
             call!(hsa_executable_create_alt(HSA_PROFILE_FULL, rounding, null(), &mut executable))?;
             let loaded = Arc::new(Owned(executable, hsa_executable_destroy));
             call!(hsa_executable_load_code_object(executable, agent.handle, code, null()))?;
-            call!(hsa_executable_freeze(executable, null()))?;
+            match hsa_executable_freeze(executable, null()) {
+                HSA_STATUS_ERROR_VARIABLE_UNDEFINED => return Err(opencl_sys::CL_INVALID_BINARY),
+                status => super::check(status, "hsa_executable_freeze")?,
+            }
             call!(hsa_executable_iterate_symbols(executable, Some(visit), (&raw mut symbols).cast()))?;
             for symbol in symbols {
                 let get = hsa_executable_symbol_get_info;

@@ -13,6 +13,8 @@ pub enum Failure {
     Program,
     /// A stored code object does not load.
     Binary,
+    /// The machine has run out of something.
+    Resources,
 }
 
 /// A name for `#include`, and its text.
@@ -34,7 +36,11 @@ fn check(status: hsa_status_t, log: &mut Vec<u8>) -> Result<(), Failure> {
     if status != HSA_STATUS_SUCCESS && log.is_empty() {
         log.extend(describe(status).bytes());
     }
-    if status == HSA_STATUS_SUCCESS { Ok(()) } else { Err(Failure::Program) }
+    match status {
+        HSA_STATUS_SUCCESS => Ok(()),
+        HSA_STATUS_ERROR_OUT_OF_RESOURCES => Err(Failure::Resources),
+        _ => Err(Failure::Program),
+    }
 }
 
 pub fn compile(source: &[u8], options: &CStr, headers: &[Header<'_>], log: &mut Vec<u8>) -> Result<Vec<u8>, Failure> {

@@ -15,7 +15,7 @@ pub use ring::{Dispatch, Grid, Kernarg, Progress, Ring, Ticket};
 
 use crate::error::{Result, because};
 use hsa_sys::*;
-use opencl_sys::CL_OUT_OF_RESOURCES;
+use opencl_sys::{CL_INVALID_BINARY, CL_OUT_OF_RESOURCES};
 use std::ffi::{CStr, c_void};
 
 /// What the runtime calls a status.
@@ -28,12 +28,17 @@ pub fn describe(status: hsa_status_t) -> String {
     }
 }
 
-/// For calls that fail only if the machine runs out of something.
+/// For calls that fail only if the machine runs out of something, or if a code object does not suit it.
 fn check(status: hsa_status_t, name: &str) -> Result {
     if status == HSA_STATUS_SUCCESS {
         return Ok(());
     }
-    Err(because(CL_OUT_OF_RESOURCES, format_args!("{name} failed: {}", describe(status))))
+    let own = if status == HSA_STATUS_ERROR_INVALID_CODE_OBJECT || status == HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS {
+        CL_INVALID_BINARY
+    } else {
+        CL_OUT_OF_RESOURCES
+    };
+    Err(because(own, format_args!("{name} failed: {}", describe(status))))
 }
 
 macro_rules! call {

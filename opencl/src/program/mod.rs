@@ -114,6 +114,7 @@ impl Program {
             true => Ok(Arc::new(library)),
             false => finalize(&library, log),
         })?;
+        require(!matches!(outcome, Err(Failure::Resources)), CL_OUT_OF_RESOURCES)?;
         Ok((program, outcome.is_ok()))
     }
 
@@ -149,9 +150,13 @@ impl Program {
 
     fn load(&self, binary: &Binary, log: &mut Vec<u8>) -> Result<Option<Executable>, Failure> {
         let Contents::Executable(code) = &binary.contents else { return Ok(None) };
-        Executable::load(&self.context.device.agent, code).map(Some).map_err(|_| {
+        Executable::load(&self.context.device.agent, code).map(Some).map_err(|status| {
             log.extend(b"the program's code cannot be loaded here; standard error has the reason\n");
-            if matches!(self.origin, Origin::Binary(_)) { Failure::Binary } else { Failure::Program }
+            match self.origin {
+                _ if status != CL_INVALID_BINARY => Failure::Resources,
+                Origin::Binary(_) => Failure::Binary,
+                _ => Failure::Program,
+            }
         })
     }
 }

@@ -5,7 +5,7 @@ use super::event::Blocker;
 use super::lane::Lane;
 use super::{Event, Work};
 use crate::context::Context;
-use crate::error::{Result, require};
+use crate::error::{Result, require, require_room};
 use crate::handle::{Handle, object};
 use crate::thread::lock;
 use opencl_sys::*;
@@ -61,6 +61,7 @@ impl Queue {
         properties: cl_command_queue_properties,
         list: &[cl_queue_properties],
     ) -> Arc<Queue> {
+        crate::device::claim();
         let (order, lane, unflushed, has_fault, handle) = Default::default();
         Arc::new(Queue { properties, property_list: list.to_vec(), order, lane, unflushed, has_fault, context, handle })
     }
@@ -75,6 +76,7 @@ impl Queue {
     }
 
     pub fn enqueue(self: &Arc<Self>, Command { kind, work, wait_list, is_blocking }: Command) -> Result<Arc<Event>> {
+        require_room(0)?;
         wait_list.iter().try_for_each(|event| self.context.require_same(event.context()))?;
         let (is_kernel, is_brief) = (work.is_kernel(), work.is_brief());
         if !is_kernel && !is_blocking {

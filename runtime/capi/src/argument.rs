@@ -206,6 +206,7 @@ impl<T: Copy> Array<T> {
     /// Refuses null unless the length is 0.
     pub fn read(&self, length: usize) -> Result<Vec<T>> {
         require(length == 0 || !self.0.is_null())?;
+        crate::boundary::require_room(length.saturating_mul(size_of::<T>()))?;
         // SAFETY: see `from_c`.
         Ok((0..length).map(|index| unsafe { self.0.add(index).read_unaligned() }).collect())
     }
@@ -216,7 +217,8 @@ impl<T: Copy> Array<T> {
 
     /// The one element of an optional argument.
     pub fn first(&self) -> Option<T> {
-        self.read(1).ok()?.pop()
+        // SAFETY: see `from_c`.
+        (!self.0.is_null()).then(|| unsafe { self.0.read_unaligned() })
     }
 }
 

@@ -22,6 +22,23 @@ pub fn run<T: Outcome>(call: impl FnOnce() -> Result<T>) -> T::C {
         .into_c()
 }
 
+/// Before work that allocates about this many bytes.
+#[inline]
+pub fn require_room(bytes: usize) -> Result<()> {
+    if gangway_host::memory::has_room(bytes) { Ok(()) } else { Err(Error::OUT_OF_RESOURCES) }
+}
+
+/// For a call that makes something.
+#[inline]
+pub fn makes<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    require_room(0).and_then(|()| call())
+}
+
+/// For one that also parses, compiles or loads, and so needs a stack of its own.
+pub fn heavy<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    makes(|| gangway_host::stack::apart(call).unwrap_or(Err(Error::OUT_OF_RESOURCES)))
+}
+
 impl Outcome for Result<()> {
     type C = hsa_status_t;
 

@@ -23,7 +23,7 @@ fn hsa_code_object_serialize(
     size.set(code.bytes().len())
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_code_object_deserialize(
     runtime: &Runtime,
     bytes: *mut c_void,

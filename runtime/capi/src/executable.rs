@@ -11,7 +11,7 @@ use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::Arc;
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_executable_create(
     runtime: &Runtime,
     profile: Profile,
@@ -24,7 +24,7 @@ fn hsa_executable_create(
     executable.set(hsa_executable_t { handle: runtime.executables.insert(new) })
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_executable_create_alt(
     runtime: &Runtime,
     profile: Profile,
@@ -40,7 +40,7 @@ fn hsa_executable_destroy(runtime: &Runtime, executable: hsa_executable_t) -> Re
     runtime.executables.remove(executable.handle).map(drop)
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_executable_load_code_object(
     runtime: &Runtime,
     executable: Arc<Executable>,
@@ -51,7 +51,7 @@ fn hsa_executable_load_code_object(
     load(runtime, &executable, Some(agent), code).map(drop)
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_executable_load_program_code_object(
     runtime: &Runtime,
     executable: Arc<Executable>,
@@ -62,7 +62,7 @@ fn hsa_executable_load_program_code_object(
     loaded.set(load(runtime, &executable, None, reader.code()?)?)
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_executable_load_agent_code_object(
     runtime: &Runtime,
     executable: Arc<Executable>,
@@ -101,7 +101,7 @@ fn load(
     Ok(hsa_loaded_code_object_t { handle: executable.load(runtime, agent, code)? })
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_executable_global_variable_define(
     executable: Arc<Executable>,
     name: String,
@@ -110,7 +110,7 @@ fn hsa_executable_global_variable_define(
     executable.define(name, None, VariableSegment::Global, address as u64)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_executable_agent_global_variable_define(
     executable: Arc<Executable>,
     agent: AgentId,
@@ -120,7 +120,7 @@ fn hsa_executable_agent_global_variable_define(
     executable.define(name, Some(agent), VariableSegment::Global, address as u64)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_executable_readonly_variable_define(
     executable: Arc<Executable>,
     agent: AgentId,
@@ -130,7 +130,7 @@ fn hsa_executable_readonly_variable_define(
     executable.define(name, Some(agent), VariableSegment::Readonly, address as u64)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_executable_freeze(runtime: &Runtime, executable: Arc<Executable>, _options: Option<String>) -> Result<()> {
     executable.freeze(runtime)
 }

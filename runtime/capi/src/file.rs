@@ -1,6 +1,8 @@
 //! The program's own files. Nothing here closes one or moves its offset.
 
 use crate::argument::Argument;
+use crate::boundary::require_room;
+use crate::untrusted::COPIES;
 use gangway_runtime::{Error, Result};
 use hsa_sys::hsa_file_t;
 use rustix::fs::{OFlags, fcntl_getfl};
@@ -35,7 +37,7 @@ impl ProgramFile {
     pub fn read(&self) -> Result<Vec<u8>> {
         self.require_access(OFlags::RDONLY)?;
         let (size, mut bytes) = (self.0.metadata().map_err(failed)?.len() as usize, Vec::new());
-        bytes.try_reserve_exact(size).map_err(|_| Error::OUT_OF_RESOURCES)?;
+        require_room(size.saturating_mul(COPIES))?;
         bytes.resize(size, 0);
         self.0.read_exact_at(&mut bytes, 0).map_err(failed)?;
         Ok(bytes)

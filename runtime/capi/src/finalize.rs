@@ -9,7 +9,7 @@ use crate::writer::{self, Writer};
 use crate::{entry_point, untrusted};
 use gangway_code_object::{CodeObject, ControlDirectives, DefaultRounding, Part, Profile};
 use gangway_finalizer::{self as finalizer, Module, Options};
-use gangway_runtime::sync::lock;
+use gangway_host::sync::lock;
 use gangway_runtime::trace::{Span, Track, json};
 use gangway_runtime::{Error, HeldCode, Object, Result, Runtime};
 use hsa_sys::*;
@@ -111,13 +111,14 @@ impl From<finalizer::Error> for Reported {
             finalizer::Error::IncompatibleModule(_) => Error::INCOMPATIBLE_MODULE,
             finalizer::Error::SymbolMismatch(_) => Error::SYMBOL_MISMATCH,
             finalizer::Error::DirectiveMismatch(_) => Error::DIRECTIVE_MISMATCH,
+            finalizer::Error::Exhausted(_) => Error::OUT_OF_RESOURCES,
             finalizer::Error::Failed(_) => Error::FINALIZATION_FAILED,
         };
         status.because(error).into()
     }
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_ext_program_create(
     runtime: &Runtime,
     model: MachineModel,
@@ -137,7 +138,7 @@ fn hsa_ext_program_destroy(runtime: &Runtime, program: hsa_ext_program_t) -> Res
     Ok(())
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_ext_program_add_module(program: Arc<Program>, module: hsa_ext_module_t) -> Result<(), Reported> {
     let bytes = copy_module(module.cast())?;
     let source = Source { address: module as usize, hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes) };
@@ -188,7 +189,7 @@ fn hsa_ext_program_get_info(
     })?)
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 #[expect(clippy::too_many_arguments, reason = "the API has them")]
 fn hsa_ext_program_finalize(
     runtime: &Runtime,
@@ -209,7 +210,7 @@ fn hsa_ext_program_finalize(
     Ok(code.set(hsa_code_object_t { handle: runtime.code_objects.insert(HeldCode::new(runtime, whole)) })?)
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_ext_program_code_object_finalize(
     program: Arc<Program>,
     options: Option<String>,
@@ -218,7 +219,7 @@ fn hsa_ext_program_code_object_finalize(
     Ok(writer.write(&program.finalize(Part::Program, options, ControlDirectives::default())?)?)
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_ext_agent_code_object_finalize(
     program: Arc<Program>,
     _: Isa,

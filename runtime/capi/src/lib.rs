@@ -32,3 +32,6 @@ mod vendor;
 mod writer;
 
 use gangway_capi_macros::entry_point;
+
+#[global_allocator]
+static ALLOCATOR: gangway_host::memory::Allocator = gangway_host::memory::Allocator;

@@ -2,7 +2,6 @@
 
 use gangway_code_object::switch;
 use log::{LevelFilter, Log, Metadata, Record};
-use std::io::Write;
 
 struct Logger;
 
@@ -13,7 +12,7 @@ impl Log for Logger {
 
     fn log(&self, record: &Record<'_>) {
         let line = format!("gangway: {}: {}\n", record.level().as_str().to_lowercase(), record.args());
-        let _ = std::io::stderr().write_all(line.as_bytes());
+        gangway_host::streams::print(&line);
     }
 
     fn flush(&self) {}

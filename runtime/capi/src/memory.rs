@@ -39,7 +39,7 @@ fn hsa_region_get_info(runtime: &Runtime, region: Region, attribute: hsa_region_
     }
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_memory_allocate(runtime: &Runtime, region: Region, size: usize, address: Out<*mut c_void>) -> Result<()> {
     address.set(runtime.allocate(region, size)?.cast())
 }

@@ -8,7 +8,7 @@ use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::SeqCst;
 
-#[entry_point]
+#[entry_point(makes)]
 #[expect(clippy::too_many_arguments, reason = "the API has them")]
 fn hsa_queue_create(
     runtime: &Runtime,
@@ -28,7 +28,7 @@ fn hsa_queue_create(
     queue.set(runtime.create_queue(agent, size, kind, on_error.bind(data))?)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_soft_queue_create(
     runtime: &Runtime,
     region: Region,

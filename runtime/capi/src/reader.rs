@@ -14,7 +14,7 @@ fn create(runtime: &Runtime, bytes: Vec<u8>) -> hsa_code_object_reader_t {
     hsa_code_object_reader_t { handle: runtime.extension_table::<Reader>().insert(Reader::new(bytes)) }
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_code_object_reader_create_from_file(
     runtime: &Runtime,
     file: ProgramFile,
@@ -23,7 +23,7 @@ fn hsa_code_object_reader_create_from_file(
     reader.set(create(runtime, file.read()?))
 }
 
-#[entry_point]
+#[entry_point(heavy)]
 fn hsa_code_object_reader_create_from_memory(
     runtime: &Runtime,
     bytes: *const c_void,

@@ -6,7 +6,7 @@ use gangway_runtime::{Condition, Result, Runtime, Signal};
 use hsa_sys::*;
 use std::collections::HashSet;
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_signal_create(
     runtime: &Runtime,
     value: i64,

@@ -18,7 +18,7 @@ fn set<T: Copy + Eq + Hash>(items: Array<T>, count: u32) -> Result<Vec<T>> {
     Ok(items)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_signal_group_create(
     runtime: &Runtime,
     signal_count: u32,

@@ -12,7 +12,7 @@ use std::ffi::c_char;
 pub const VERSION_MAJOR: u16 = 1;
 pub const VERSION_MINOR: u16 = 1;
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
         let switches = logger::start().and_then(|()| Switches::read()).map_err(|why| Error::GENERIC.because(why))?;

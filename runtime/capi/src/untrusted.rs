@@ -3,9 +3,10 @@
 use gangway_runtime::{Error, Result};
 use rustix::fs::{MemfdFlags, memfd_create};
 use std::ffi::c_void;
-use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::fd::AsRawFd;
+
+pub const COPIES: usize = 4;
 
 /// Up to `size` bytes from `start`: fewer if the memory ends before that.
 pub fn read(start: *const c_void, size: usize) -> Result<Vec<u8>> {
@@ -15,7 +16,7 @@ pub fn read(start: *const c_void, size: usize) -> Result<Vec<u8>> {
 
 /// The operating system does the reading, so a bad address is an error and not a fault.
 fn through_file(start: *const c_void, size: usize) -> io::Result<Vec<u8>> {
-    let mut file = File::from(memfd_create("gangway-copy", MemfdFlags::CLOEXEC)?);
+    let mut file = gangway_host::streams::away_from(memfd_create("gangway-copy", MemfdFlags::CLOEXEC)?)?;
     let mut copied = 0;
     while copied < size {
         // SAFETY: write only reads the memory, and checks each address.
@@ -27,6 +28,10 @@ fn through_file(start: *const c_void, size: usize) -> io::Result<Vec<u8>> {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
+    }
+    // Whoever parses it makes more copies.
+    if !gangway_host::memory::has_room(COPIES * copied) {
+        return Err(io::ErrorKind::OutOfMemory.into());
     }
     let mut bytes = Vec::new();
     file.rewind()?;

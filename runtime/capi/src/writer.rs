@@ -37,7 +37,7 @@ impl Writer {
     }
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_ext_code_object_writer_create_from_file(
     runtime: &Runtime,
     file: ProgramFile,
@@ -47,7 +47,7 @@ fn hsa_ext_code_object_writer_create_from_file(
     Ok(writer.set(Writer::File(file).register(runtime))?)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_ext_code_object_writer_create_from_memory(
     runtime: &Runtime,
     allocator: AlignedAllocator,

@@ -24,8 +24,6 @@ from_runtime! {
     ring = "../../src/ring.rs";
     signal = "../../src/signal.rs";
     supervisor = "../../src/supervisor.rs";
-    sync = "../../src/sync.rs";
-    thread = "../../src/thread.rs";
     wait = "../../src/wait.rs";
 }
 

@@ -30,6 +30,8 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap()
 }
 
+pub use lock as lock_briefly;
+
 /// A second passes between any two calls, which ends every spin.
 pub fn now() -> u64 {
     CLOCK.replace(CLOCK.get() + crate::wait::SECOND)

@@ -132,6 +132,12 @@ static void subnormal_numbers_are_flushed_on_request(void) {
         OK(clEnqueueTask(queue, kernel, NO_EVENTS) | clFinish(queue));
         CHECK(value == (flushes && __builtin_cpu_supports("avx2") ? 0 : 0x1p-127f));
     }
+    double value = 0x1.fffffc0000001p-127;
+    cl_program rounding = from_source("kernel void k(global double *x) { *x = convert_float_rtp(*x); }");
+    cl_kernel kernel = MAKE(clCreateKernel, built(rounding, "-cl-denorms-are-zero"), "k");
+    SET(kernel, 0, cl_mem, wrap(&value, sizeof value));
+    OK(clEnqueueTask(queue, kernel, NO_EVENTS) | clFinish(queue));
+    CHECK(value == 0x1p-126);
 }
 
 int main(void) {

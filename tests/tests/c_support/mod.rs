@@ -15,6 +15,29 @@ pub fn library_folder() -> PathBuf {
     std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
 }
 
+/// Cargo copies a library out of `deps` only if it was asked for that one.
+#[allow(dead_code, reason = "not every test uses OpenCL")]
+pub fn driver() -> PathBuf {
+    library_folder().join("deps/libgangway_opencl.so")
+}
+
+/// A command for one of our C programs. With `GANGWAY_TEST_VALGRIND=1` it runs under valgrind.
+pub fn command_for(program: PathBuf) -> Command {
+    if std::env::var_os("GANGWAY_TEST_VALGRIND").is_none() {
+        return Command::new(program);
+    }
+    let mut command = Command::new("/usr/bin/valgrind");
+    command.args([
+        "-q",
+        "--error-exitcode=99",
+        "--fair-sched=yes",
+        "--max-threads=1100",
+        "--child-silent-after-fork=yes",
+    ]);
+    command.arg(format!("--suppressions={}", project("tests/c/valgrind.supp").display())).arg(program);
+    command
+}
+
 /// Runs a command that must succeed, and returns its standard output and error.
 pub fn run(command: &mut Command) -> (String, String) {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
@@ -50,7 +73,7 @@ impl Program {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(self.0.path().join("program"));
+        let mut command = command_for(self.0.path().join("program"));
         command.current_dir(&self.0).env("LD_LIBRARY_PATH", library_folder()).env_remove("GANGWAY_LOG");
         command.env("GANGWAY_CACHE_DIR", self.0.path().join("cache"));
         command

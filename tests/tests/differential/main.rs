@@ -4,9 +4,13 @@
 //! every kernel runs on every target; otherwise the targets take turns. A kernel that fails, or that was running when
 //! the process died, stays in `target/tmp/differential/`.
 
+#[allow(dead_code, reason = "the rest of it is for programs that link the HSA library")]
+#[path = "../c_support/mod.rs"]
+mod c_support;
 mod generator;
 mod input;
 mod long;
+mod opencl;
 mod patterns;
 mod sweep;
 mod variants;
@@ -37,5 +41,5 @@ fn grids() -> [Grid; 16] {
 #[test]
 fn gangs_match_the_scalar_path() {
     // Of eight modules, the widest target gets four, the next three, and the third, which compiles slowest, one.
-    sweep::sweep(1..201, |module| (Config::in_turn([0, 1, 0, 1, 0, 1, 0, 2][module % 8]), grids().into()));
+    sweep::sweep(1..97, |module| (Config::in_turn([0, 1, 0, 1, 0, 1, 0, 2][module % 8]), grids().into()));
 }

@@ -8,14 +8,19 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::{fs, panic, thread};
 
-const KERNELS_PER_MODULE: usize = 4;
+/// In a short run, so that every target and core gets some, and in a long one.
+const KERNELS_PER_MODULE: [usize; 2] = [4, 25];
 
-fn setting(name: &str) -> Option<u64> {
+pub fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
 fn source_file(kernel: &Generated) -> PathBuf {
     scratch_folder("differential").join(format!("{}.hsail", kernel.name))
+}
+
+fn text_of(kernels: &[Generated]) -> String {
+    ["extension \"IMAGE\";\n"].into_iter().chain(kernels.iter().map(|kernel| kernel.text.as_str())).collect()
 }
 
 fn compare(
@@ -32,7 +37,7 @@ fn compare(
         let run = |program: &Program| {
             let output = Buffer::filled(kernel.output_bytes / 4, 0_u32);
             let name = &kernel.name;
-            let entry = if kernel.irreducible { program.kernel_on_any_path(name) } else { program.kernel(name) };
+            let entry = if kernel.may_be_scalar { program.kernel_on_any_path(name) } else { program.kernel(name) };
             entry.run(grid, &[output.address(), input.address(), a, b]);
             output.to_vec()
         };
@@ -62,10 +67,10 @@ fn attempt<T>(step: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
 /// Checks kernels as one module, and returns a line for each that fails.
 fn check(kernels: &[Generated], configs: &[Config], grids: &[Grid], input: &Input) -> Vec<String> {
     for kernel in kernels {
-        fs::write(source_file(kernel), module_text(&kernel.text)).unwrap();
+        fs::write(source_file(kernel), module_text(&text_of(std::slice::from_ref(kernel)))).unwrap();
     }
     let programs = attempt(|| {
-        let module = Module::new(&kernels.iter().map(|kernel| kernel.text.as_str()).collect::<String>());
+        let module = Module::new(&text_of(kernels));
         Ok((module.finalize(Config::Scalar), configs.iter().map(|&config| module.finalize(config)).collect::<Vec<_>>()))
     });
     if programs.is_err() && kernels.len() > 1 {
@@ -91,7 +96,8 @@ pub fn sweep(usual: Range<u64>, plan: impl Fn(usize) -> (Config, Vec<Grid>) + Sy
     let (first, count) = (seed.unwrap_or(usual.start), setting("GANGWAY_TEST_COUNT").unwrap_or(usual.count() as u64));
     assert!(count > 0, "GANGWAY_TEST_COUNT must be at least 1");
     let kernels: Vec<Generated> = (first..first + count).map(generate).collect();
-    let (input, modules) = (Input::new(), Mutex::new(kernels.chunks(KERNELS_PER_MODULE).enumerate()));
+    let size = KERNELS_PER_MODULE[usize::from(count >= 500)];
+    let (input, modules) = (Input::new(), Mutex::new(kernels.chunks(size).enumerate()));
     let next_module = || modules.lock().unwrap().next();
     let failures = Mutex::new(Vec::new());
     thread::scope(|scope| {

@@ -16,6 +16,9 @@ const EXEMPT: &[(&str, &str)] = &[
     ("conformance/runtime SUITE", "It needs the HSA Foundation's suite, built."),
     ("conformance/language HC", "It needs the HSA Foundation's language suite, built."),
     ("env GANGWAY_VECTORIZE=0 conformance/language HC", "The same."),
+    ("conformance/opencl CTS", "It needs Khronos's suite, built."),
+    ("tools/fuzz/run", "It runs for minutes. The fuzz package's test runs each target on its seeds."),
+    ("env GANGWAY_TEST_", "These are longer runs of tests that run anyway."),
     ("tools/yardstick/run", "It needs Intel's runtime, and an idle machine."),
 ];
 

@@ -96,6 +96,7 @@ impl Body<'_, '_> {
                     if self.lowering.options.debug == Debug::Full {
                         self.b.effect(Kind::Mark, &[]);
                     }
+                    crate::limits::check_growth(self.b.f.insts.len())?;
                     let inst = self.module.instruction(entry)?;
                     self.instruction(&inst).map_err(|error| error.within(&self.describe(&inst)))?;
                     self.apply_policy();

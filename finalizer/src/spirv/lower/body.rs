@@ -2,15 +2,12 @@
 
 use super::values::Operand;
 use super::{LIBRARY, Lowering, Parts, Place};
+use crate::Result;
 use crate::ir::{self, Block, Builder, Function, Kind, Leaf, Location, Type, Value, Var};
 use crate::spirv::instruction::{Instruction, Opcode};
 use crate::spirv::{Id, Module, invalid};
-use crate::{Error, Result};
 use gangway_code_object::{Argument, Debug};
 use rustc_hash::FxHashMap;
-
-/// The most instructions in one function.
-const MAX_SIZE: usize = 2_000_000;
 
 pub struct Body<'a, 'p> {
     pub lowering: &'a mut Lowering<'p>,
@@ -85,9 +82,7 @@ impl<'a, 'p> Body<'a, 'p> {
     /// Any instruction inside a block, or its last.
     pub fn lower(&mut self, inst: &Instruction) -> Result<()> {
         self.b.location.offset = if self.module_index == LIBRARY { 0 } else { 4 * inst.offset as u32 };
-        if self.b.f.insts.len() > MAX_SIZE {
-            return Err(Error::Failed(format!("it is past the limit of {MAX_SIZE} instructions")));
-        }
+        crate::limits::check_growth(self.b.f.insts.len())?;
         self.statement(inst).map_err(|error| {
             error.within(&format!("Op{:?} at {}", inst.opcode, self.lowering.unit.place(self.b.location)))
         })

@@ -116,6 +116,7 @@ impl Body<'_, '_> {
                 _ => return unsupported("an initializer that computes with an address"),
             };
             let range = at as usize..(at + scalar.bytes()) as usize;
+            crate::limits::count_data(range.end.saturating_sub(image.bytes.len()))?;
             image.bytes.resize(image.bytes.len().max(range.end), 0);
             image.bytes[range.clone()].copy_from_slice(&bits.to_le_bytes()[..range.len()]);
         }

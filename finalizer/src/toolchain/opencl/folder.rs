@@ -1,28 +1,27 @@
 //! The temporary folder of one compilation. The source stands among its headers, so that clang finds those first.
 
-use super::{Error, Header};
+use super::Header;
+use crate::toolchain::scratch;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
-use tempfile::TempDir;
 
 const SOURCE: &str = "gangway-source.cl";
 const INCLUDED: &str = "included";
 
 pub struct Folder {
-    top: TempDir,
+    top: PathBuf,
     /// Deep enough for every `..` in a header's name to stay inside.
     sources: PathBuf,
 }
 
 impl Folder {
-    pub fn new(source: &[u8], headers: &[Header]) -> Result<Folder, Error> {
-        let top = tempfile::Builder::new().prefix("gangway").tempdir()?;
+    pub fn new(top: &Path, source: &[u8], headers: &[Header]) -> io::Result<Folder> {
         let rise =
             |header: &Header| Path::new(&header.name).components().filter(|&it| it == Component::ParentDir).count();
         let depth = headers.iter().map(rise).max().unwrap_or(0);
-        let sources = top.path().join(PathBuf::from_iter(vec!["sources"; depth + 1]));
+        let sources = top.join(PathBuf::from_iter(vec!["sources"; depth + 1]));
         fs::create_dir_all(&sources)?;
         for Header { name, text } in headers.iter().rev() {
             let path = sources.join(name);
@@ -32,14 +31,14 @@ impl Folder {
                 }
                 _ => Err(io::Error::other("it is not a relative path")),
             };
-            written.map_err(|error| Error::Failed(format!("a header cannot be named {name:?}: {error}")))?;
+            written.map_err(|error| scratch::explain(error, format_args!("a header cannot be named {name:?}")))?;
         }
         fs::write(sources.join(SOURCE), source)?;
-        Ok(Folder { top, sources })
+        Ok(Folder { top: top.into(), sources })
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
-        self.top.path().join(name)
+        self.top.join(name)
     }
 
     /// Has clang compile the source, list what that includes, and keep this folder's name out of the module.
@@ -69,6 +68,6 @@ impl Folder {
     pub fn included(&self) -> io::Result<Vec<PathBuf>> {
         let list = fs::read(self.file(INCLUDED))?;
         let paths = list.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).map(OsStr::from_bytes);
-        Ok(paths.map(PathBuf::from).filter(|path| !path.starts_with(self.top.path())).collect())
+        Ok(paths.map(PathBuf::from).filter(|path| !path.starts_with(&self.top)).collect())
     }
 }

@@ -7,7 +7,8 @@ mod record;
 mod tools;
 
 use super::cache::{Cache, Kind};
-use crate::Options;
+use super::scratch;
+use crate::{Options, limits};
 use flags::Flags;
 use folder::Folder;
 use gangway_code_object::Debug;
@@ -49,16 +50,21 @@ pub enum Error {
     /// The compiler's messages, or why it could not run.
     #[error("{0}")]
     Failed(String),
+    /// The machine has run out of something.
+    #[error("{0}")]
+    Exhausted(String),
 }
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Error {
-        Error::Failed(format!("cannot compile OpenCL C: {error}"))
+        let kind = if scratch::is_shortage(&error) { Error::Exhausted } else { Error::Failed };
+        kind(format!("cannot compile OpenCL C: {error}"))
     }
 }
 
-/// Of the finalizer's options, only the cache and the debugging level count.
+/// Of the finalizer's options, only the cache, the time limit and the debugging level count.
 pub fn compile(source: &Source<'_>, options: &Options) -> Result<Compiled, Error> {
+    limits::check_modules(source.text.len()).map_err(|error| Error::Exhausted(error.to_string()))?;
     let mut flags = Flags::parse(source.options)?;
     let home = source.path.and_then(Path::parent).unwrap_or(Path::new(""));
     flags.search.insert(0, Path::new(".").join(home));
@@ -82,11 +88,16 @@ pub fn compile(source: &Source<'_>, options: &Options) -> Result<Compiled, Error
         return Ok(record.compiled);
     }
 
-    let (start, folder) = (SystemTime::now(), Folder::new(&text, source.headers)?);
-    let compiled = tools.compile(&folder, &flags)?;
+    let start = SystemTime::now();
+    let in_folder = |top: &Path| {
+        let folder = Folder::new(top, &text, source.headers)?;
+        Ok((tools.compile(&folder, &flags)?, folder.included()))
+    };
+    let (compiled, included) = limits::within(options.time_limit, || scratch::in_folder(options, in_folder))?;
+    let compiled = compiled.map_err(Error::Failed)?;
     let texts = source.headers.iter().map(|header| &header.text[..]).chain([&text[..], source.options.as_bytes()]);
     if let Some(cache) = cache
-        && let Ok(included) = folder.included()
+        && let Ok(included) = included
         && let Some(bytes) = record::make(&compiled, texts, &included, &flags.search, start)
     {
         cache.write(key, Kind::Module, &bytes, options.cache_limit);

@@ -1,6 +1,6 @@
 //! A compilation in the cache: its result, and the state of every file that could change it.
 //!
-//! An entry is a checksum and then CBOR.
+//! An entry is CBOR.
 
 use super::Compiled;
 use gangway_code_object::ByteBuf;
@@ -21,9 +21,8 @@ pub struct Record {
 
 impl Record {
     pub fn parse(bytes: Vec<u8>) -> Result<Record, String> {
-        let parts = bytes.split_first_chunk().filter(|(sum, rest)| blake3::hash(rest) == **sum);
-        let (_, rest) = parts.ok_or("its checksum does not match")?;
-        let (module, log, files): (ByteBuf, _, _) = ciborium::from_reader(rest).map_err(|error| error.to_string())?;
+        let (module, log, files): (ByteBuf, _, _) =
+            ciborium::from_reader(&bytes[..]).map_err(|error| error.to_string())?;
         Ok(Record { compiled: Compiled { module: module.into_vec(), log }, files })
     }
 
@@ -53,7 +52,7 @@ pub fn make<'a>(
     }
     let mut bytes = Vec::new();
     ciborium::into_writer(&(ByteBuf::from(&compiled.module[..]), &compiled.log, files), &mut bytes).ok()?;
-    Some([blake3::hash(&bytes).as_bytes(), &bytes[..]].concat())
+    Some(bytes)
 }
 
 /// The included files, and every path at which a new file could take the place of one.

@@ -4,9 +4,10 @@ use super::flags::Flags;
 use super::folder::Folder;
 use super::{Compiled, Error, primer};
 use crate::toolchain::process::{self, Outcome, Run};
-use std::ffi::OsStr;
+use crate::toolchain::scratch;
+use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// What the two names end in. llvm-spirv reads only the bitcode of its own LLVM. The first is the one that is tested.
 const SUFFIXES: &[&str] = &["-15", "-16", "-17", "-18", "-19", "-20", "-21", "-22", "-14", ""];
@@ -14,8 +15,8 @@ const SUFFIXES: &[&str] = &["-15", "-16", "-17", "-18", "-19", "-20", "-21", "-2
 /// Lines alone, under the names that the source and the search path give their files.
 const LINES: &[&str] = &["-gline-tables-only", "-gno-column-info", "-gdwarf-4", "-fdebug-compilation-dir=."];
 
-/// The host program's settings for its own compilers.
-const UNSET: &[&str] = &["CPATH", "C_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"];
+/// The outer error is the machine's. The inner one is the log of a source that does not compile.
+type Step<T> = io::Result<Result<T, String>>;
 
 pub struct Tools {
     pub clang: PathBuf,
@@ -50,55 +51,56 @@ impl Tools {
         format!("{} {} {LINES:?}", process::identity(&self.clang), process::identity(&self.translator))
     }
 
-    pub(super) fn compile(&self, folder: &Folder, flags: &Flags) -> Result<Compiled, Error> {
-        let (bitcode, log) = self.to_bitcode(folder, flags, LINES)?;
-        let again = |error, lines: &[&str]| {
+    pub(super) fn compile(&self, folder: &Folder, flags: &Flags) -> Step<Compiled> {
+        let (bitcode, log) = match self.to_bitcode(folder, flags, LINES)? {
+            Ok(compiled) => compiled,
+            Err(log) => return Ok(Err(log)),
+        };
+        let mut module = self.to_spirv(&bitcode)?;
+        for lines in [LINES, &[]] {
+            let Err(error) = module else { break };
             log::info!("compiling again{}: {error}", if lines.is_empty() { " without lines" } else { "" });
             let path = folder.file("primer.h");
             std::fs::write(&path, primer::source())?;
             let more = Vec::from_iter(lines.iter().map(OsStr::new).chain(["-include".as_ref(), path.as_ref()]));
-            self.to_spirv(&self.to_bitcode(folder, flags, &more)?.0).map(|module| primer::remove(&module))
-        };
-        let module = self.to_spirv(&bitcode).or_else(|error| again(error, LINES)).or_else(|error| again(error, &[]));
-        Ok(Compiled { module: module.map_err(|error| Error::Failed(format!("{log}{error}")))?, log })
+            module = match self.to_bitcode(folder, flags, &more)? {
+                Ok((bitcode, _)) => self.to_spirv(&bitcode)?.map(|module| primer::remove(&module)),
+                Err(error) => Err(error),
+            };
+        }
+        Ok(module.map_err(|error| format!("{log}{error}")).map(|module| Compiled { module, log }))
     }
 
-    fn to_bitcode(
-        &self,
-        folder: &Folder,
-        flags: &Flags,
-        more: &[impl AsRef<OsStr>],
-    ) -> Result<(PathBuf, String), Error> {
-        let mut command = Command::new(&self.clang);
-        command.args(&flags.words).args(more).args(folder.flags());
-        for path in &flags.search {
-            command.arg("-I").arg(path);
-        }
-        for variable in UNSET {
-            command.env_remove(variable);
-        }
-        let Outcome { messages, output } = run(&mut command, folder.file("module.bc"))?;
+    fn to_bitcode(&self, folder: &Folder, flags: &Flags, more: &[impl AsRef<OsStr>]) -> Step<(PathBuf, String)> {
+        let mut words = Vec::from_iter(flags.words.iter().map(OsString::from));
+        words.extend(more.iter().map(OsString::from).chain(folder.flags()));
+        words.extend(flags.search.iter().flat_map(|path| ["-I".into(), path.into()]));
+        let Outcome { messages, output } = run(&self.clang, &words, folder.file("module.bc"))?;
         let log = folder.hide_in(&messages);
-        match output {
+        Ok(match output {
             Ok(bitcode) => Ok((bitcode, log)),
-            Err(_) if log.contains("error: ") => Err(Error::Failed(log)),
+            Err(_) if log.contains("error: ") => Err(log),
             Err(status) => Err(failure(&self.clang, &status, &log)),
+        })
+    }
+
+    fn to_spirv(&self, bitcode: &Path) -> Step<Vec<u8>> {
+        let words = ["--preserve-ocl-kernel-arg-type-metadata-through-string".into(), bitcode.into()];
+        let Outcome { messages, output } = run(&self.translator, &words, bitcode.with_extension("spv"))?;
+        match output {
+            Ok(module) => std::fs::read(module).map(Ok),
+            Err(status) => Ok(Err(failure(&self.translator, &status, &messages))),
         }
     }
-
-    fn to_spirv(&self, bitcode: &Path) -> Result<Vec<u8>, Error> {
-        let mut command = Command::new(&self.translator);
-        command.arg("--preserve-ocl-kernel-arg-type-metadata-through-string").arg(bitcode);
-        let Outcome { messages, output } = run(&mut command, bitcode.with_extension("spv"))?;
-        Ok(std::fs::read(output.map_err(|status| failure(&self.translator, &status, &messages))?)?)
-    }
 }
 
-fn run(command: &mut Command, output: PathBuf) -> Result<Outcome, Error> {
-    let outcome = Run::start(command, output).and_then(Run::finish);
-    outcome.map_err(|error| failure(command.get_program().as_ref(), &error.to_string(), ""))
+fn run(tool: &Path, words: &[OsString], output: PathBuf) -> io::Result<Outcome> {
+    // If a tool's exit status is lost, what an earlier try has left would pass for its work.
+    let _ = std::fs::remove_file(&output);
+    let outcome = Run::start(tool, words, output).and_then(Run::finish);
+    outcome.map_err(|error| scratch::explain(error, format_args!("{} failed", tool.display())))
 }
 
-fn failure(tool: &Path, status: &str, messages: &str) -> Error {
-    Error::Failed(format!("{} failed: {status}\n{messages}", tool.display()))
+fn failure(tool: &Path, status: &str, messages: &str) -> String {
+    format!("{} failed: {status}\n{messages}", tool.display())
 }

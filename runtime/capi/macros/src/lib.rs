@@ -12,24 +12,28 @@ use syn::{Error, FnArg, Ident, ItemFn, ReturnType, Type, parse_macro_input};
 ///
 /// `#[entry_point(load)]`, `(store)`, `(silent_store)`, `(update)` and `(wait_any)` export one function for each
 /// memory order that such an operation has, in both spellings. The body must serve the strongest.
+///
+/// `#[entry_point(makes)]` and `(heavy)` run inside the boundary's function of that name.
 #[proc_macro_attribute]
-pub fn entry_point(orders: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let orders = parse_macro_input!(orders as Option<Ident>);
+pub fn entry_point(kind: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let kind = parse_macro_input!(kind as Option<Ident>);
     let function = parse_macro_input!(item as ItemFn);
-    let suffixes: &[&str] = match orders.as_ref().map(Ident::to_string).as_deref() {
-        None => &[""],
+    let suffixes: &[&str] = match kind.as_ref().map(Ident::to_string).as_deref() {
+        None | Some("makes" | "heavy") => &[""],
         Some("load") => &["_relaxed", "_scacquire", "_acquire"],
         Some("store") => &["_relaxed", "_screlease", "_release"],
         Some("silent_store") => &["_relaxed", "_screlease"],
         Some("update") => &["_relaxed", "_scacquire", "_screlease", "_scacq_screl", "_acquire", "_release", "_acq_rel"],
         Some("wait_any") => &["_relaxed", "_scacquire"],
-        Some(_) => return Error::new_spanned(orders, "no such set of memory orders").into_compile_error().into(),
+        Some(_) => return Error::new_spanned(kind, "no such kind of entry point").into_compile_error().into(),
     };
-    let exports = suffixes.iter().map(|suffix| export(&function, &format_ident!("{}{suffix}", function.sig.ident)));
+    let wrapper = kind.as_ref().filter(|_| suffixes == [""]);
+    let exports =
+        suffixes.iter().map(|suffix| export(&function, &format_ident!("{}{suffix}", function.sig.ident), wrapper));
     exports.collect::<TokenStream>().into()
 }
 
-fn export(function: &ItemFn, name: &Ident) -> TokenStream {
+fn export(function: &ItemFn, name: &Ident, wrapper: Option<&Ident>) -> TokenStream {
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
     for (index, input) in function.sig.inputs.iter().enumerate() {
         let FnArg::Typed(input) = input else {
@@ -49,6 +53,8 @@ fn export(function: &ItemFn, name: &Ident) -> TokenStream {
         ReturnType::Type(_, result) => quote!(#result),
     };
     let body = &function.sig.ident;
+    let call = quote!(|| Ok(#body(#(#arguments),*)));
+    let call = wrapper.map_or(call.clone(), |wrapper| quote!(|| crate::boundary::#wrapper(#call)));
     // The directive only works in the object file that defines the symbol, so it stands in the same module.
     let version = format!(".symver {name}, {name}@@@ROCR_1");
     quote! {
@@ -56,7 +62,7 @@ fn export(function: &ItemFn, name: &Ident) -> TokenStream {
         pub(crate) unsafe extern "C" fn #name(#(#parameters),*) -> <#result as crate::boundary::Outcome>::C {
             #[inline]
             #function
-            crate::boundary::run::<#result>(|| Ok(#body(#(#arguments),*)))
+            crate::boundary::run::<#result>(#call)
         }
         ::core::arch::global_asm!(#version);
         const _: () = {

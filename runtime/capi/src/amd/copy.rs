@@ -21,7 +21,7 @@ fn hsa_amd_memory_fill(runtime: &Runtime, address: *mut c_void, value: u32, coun
     Ok(())
 }
 
-#[entry_point]
+#[entry_point(makes)]
 #[expect(clippy::too_many_arguments, reason = "the API has them")]
 fn hsa_amd_memory_async_copy(
     runtime: &Runtime,

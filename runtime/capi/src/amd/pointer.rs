@@ -11,7 +11,7 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_amd_memory_lock(
     runtime: &Runtime,
     address: *mut c_void,
@@ -102,7 +102,7 @@ fn hsa_amd_pointer_info_set_userdata(runtime: &Runtime, address: *const c_void, 
     Ok(())
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_amd_register_deallocation_callback(
     runtime: &Runtime,
     address: *mut c_void,

@@ -98,7 +98,7 @@ fn hsa_amd_agent_memory_pool_get_info(
     }
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_amd_memory_pool_allocate(
     runtime: &Runtime,
     pool: Pool,

@@ -9,7 +9,7 @@ use hsa_sys::*;
 use std::collections::HashSet;
 use std::ffi::c_void;
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_amd_signal_create(
     runtime: &Runtime,
     value: i64,
@@ -65,7 +65,7 @@ fn hsa_amd_signal_wait_any(
     Ok(Some(index))
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_amd_signal_async_handler(
     runtime: &Runtime,
     signal: Signal,
@@ -81,7 +81,7 @@ fn hsa_amd_signal_async_handler(
     })
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_amd_async_function(runtime: &Runtime, function: AsyncFunction, data: *mut c_void) -> Result<()> {
     let function = function.bind(data);
     runtime.handlers.watch(Vec::new(), move |_| {

@@ -100,7 +100,7 @@ fn hsa_ext_image_data_get_info_with_layout(
     describe(shape(descriptor.0, [row_pitch, slice_pitch])?, info)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_ext_image_create(
     runtime: &Runtime,
     _: AgentId,
@@ -118,7 +118,7 @@ fn hsa_ext_image_create(
     create(runtime, shape, data, image)
 }
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_ext_image_create_with_layout(
     runtime: &Runtime,
     _: AgentId,

@@ -8,7 +8,7 @@ use hsa_sys::*;
 
 checked!(hsa_ext_sampler_t, |sampler: hsa_ext_sampler_t| Ok(sampler));
 
-#[entry_point]
+#[entry_point(makes)]
 fn hsa_ext_sampler_create(
     runtime: &Runtime,
     _: AgentId,

@@ -65,5 +65,5 @@ fn hsa_ext_image_copy(
 fn hsa_ext_image_clear(_: AgentId, image: Arc<Image>, value: Bytes, region: In<hsa_ext_image_region_t>) -> Result<()> {
     let mut colour = [0; 4];
     value.read_into(&mut colour[..image.shape.geometry.channels()]);
-    image.clear(array(region.0.offset), array(region.0.range), colour)
+    gangway_host::floats::by_default(|| image.clear(array(region.0.offset), array(region.0.range), colour))
 }

@@ -159,7 +159,7 @@ impl Generator {
 
     /// A loop with two entries.
     pub fn irreducible_loop(&mut self) {
-        self.made_irreducible_flow = true;
+        self.may_be_scalar = true;
         let [top, middle, end] = [(); 3].map(|()| self.code.new_label());
         let counter = self.code.s("mov_b32", [Number(0)]);
         let source = self.control_source();

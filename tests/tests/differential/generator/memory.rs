@@ -6,8 +6,16 @@ use super::{FLAGS, FLOAT, Generator, IN, LONG, MAX_GROUP, MAX_ITEMS, OUT, SHARED
 use crate::input::PERMUTATION_TABLE;
 
 /// The output starts with eight 8-byte cells for each of these.
-const ATOMICS: [(&str, &str); 6] =
-    [("add", "u32"), ("xor", "b32"), ("max", "s32"), ("or", "b32"), ("add", "u64"), ("max", "u64")];
+const ATOMICS: [(&str, &str); 8] = [
+    ("add", "u32"),
+    ("xor", "b32"),
+    ("max", "s32"),
+    ("or", "b32"),
+    ("add", "u64"),
+    ("max", "u64"),
+    ("sub", "u32"),
+    ("min", "s32"),
+];
 pub const ATOMIC_BYTES: i64 = 64 * ATOMICS.len() as i64;
 
 const PRIVATE_WORDS: i64 = 8;
@@ -266,10 +274,8 @@ impl Generator {
         let index = self.code.s("mad_u32", [which, Number(distance), own]);
         let address = self.element_address(OUT, index, plane.element.bytes(), signed);
         let address = format!("[{address}+{}]", plane.offset);
-        if plane.element.bytes() == 4 && self.one_in(5) {
-            let (value, old) = (self.any_value(), self.code.new_s());
-            emit!(self, "atomic_add_global_rlx_agent_u32 {old}, {address}, {value}");
-            self.absorb(old);
+        if plane.element.bytes() == 4 && self.one_in(4) {
+            self.own_atomic(&address);
         } else {
             let segment = self.pick(&["_global", "_global", ""]);
             self.load_or_store(segment, plane.element, &address);
@@ -307,6 +313,10 @@ impl Generator {
         let address = self.code.new_s();
         emit!(self, "lda_{segment}_u32 {address}, [{variable}][{offset}]");
         let flat = self.code.d(&format!("stof_{segment}_u64_u32"), [address]);
+        if self.one_in(4) {
+            let back = self.code.s(&format!("ftos_{segment}_u32_u64"), [flat]);
+            return (format!("_{segment}"), format!("[{back}]"));
+        }
         (String::new(), format!("[{flat}]"))
     }
 

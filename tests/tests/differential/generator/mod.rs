@@ -3,6 +3,7 @@
 //! A kernel takes `(out, in, a, b)`: zeroed output, the read-only [`Input`](crate::input::Input), and two numbers.
 
 mod control;
+mod families;
 mod listing;
 mod loops;
 mod memory;
@@ -38,8 +39,8 @@ pub struct Generated {
     /// The kernel and its functions, without a module header.
     pub text: String,
     pub output_bytes: usize,
-    /// Irreducible flow may send a kernel down the scalar path.
-    pub irreducible: bool,
+    /// Irreducible flow may send a kernel down the scalar path, and so may an atomic's result that ends a loop.
+    pub may_be_scalar: bool,
 }
 
 /// What a kernel or function may use.
@@ -54,6 +55,7 @@ struct Features {
     returns: bool,
     irreducible: bool,
     trace: bool,
+    images: bool,
 }
 
 /// A kind of statement: whether it may stand here, how often it is picked, and how it is made.
@@ -77,7 +79,9 @@ struct Generator {
     planes: Vec<Plane>,
     output_bytes: i64,
     function: Option<String>,
-    made_irreducible_flow: bool,
+    /// How the names of the kernel's images start, and the type of their colours.
+    images: (String, &'static str),
+    may_be_scalar: bool,
 }
 
 pub fn generate(seed: u64) -> Generated {
@@ -92,6 +96,7 @@ pub fn generate(seed: u64) -> Generated {
         returns: random.u32(0..3) == 0,
         irreducible: random.u32(0..16) == 0,
         trace: random.bool(),
+        images: random.u32(0..24) == 0,
     };
     let mut text = String::new();
     let mut generator = Generator::new(random.fork(), features, random.u32(10..22));
@@ -101,9 +106,12 @@ pub fn generate(seed: u64) -> Generated {
         text += &Generator::new(random.fork(), features, 4).function(&function);
         generator.function = Some(function);
     }
+    if features.images {
+        text += &generator.define_images(&name);
+    }
     text += &generator.kernel(&name);
     let output_bytes = generator.output_bytes as usize;
-    Generated { seed, name, text, output_bytes, irreducible: generator.made_irreducible_flow }
+    Generated { seed, name, text, output_bytes, may_be_scalar: generator.may_be_scalar }
 }
 
 impl Generator {
@@ -121,7 +129,8 @@ impl Generator {
             planes: Vec::new(),
             output_bytes: ATOMIC_BYTES,
             function: None,
-            made_irreducible_flow: false,
+            images: Default::default(),
+            may_be_scalar: false,
         }
     }
 
@@ -198,6 +207,8 @@ impl Generator {
         let meets = self.features.barriers && self.converged;
         let choices: [Choice; _] = [
             (true, 10, Self::assignment),
+            (true, 14, Self::any_instruction),
+            (self.features.images, 8, Self::image_access),
             (self.converged, 2, Self::shared_assignment),
             (true, 5, Self::input_load),
             (self.features.stores, 7, Self::output_access),

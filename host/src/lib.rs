@@ -1,0 +1,12 @@
+//! What Gangway needs to live in another program's process, whatever that does with its signals, stacks,
+//! floating-point modes, standard streams and memory, and even if it forks.
+
+pub mod cancel;
+mod file_size;
+pub mod floats;
+pub mod fork;
+pub mod memory;
+pub mod stack;
+pub mod streams;
+pub mod sync;
+pub mod thread;

@@ -1,0 +1,77 @@
+//! Starts threads that inherit none of the program's habits.
+//!
+//! The standard library's threads register a destructor as they start. For that glibc takes the loader's lock, which a
+//! library's constructor holds, and ends the process if it gets no memory.
+
+use crate::{floats, memory, stack};
+use std::ffi::{CString, c_int, c_void};
+use std::io::{self, ErrorKind};
+use std::mem::{ManuallyDrop, zeroed};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null_mut;
+
+/// The signals that a fault raises. Blocking one would bypass the program's handler.
+const FAULTS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS];
+
+/// Dropping it lets the thread go on alone.
+pub struct Thread(libc::pthread_t);
+
+type Body = Box<dyn FnOnce() + Send>;
+
+extern "C" fn start(body: *mut c_void) -> *mut c_void {
+    // SAFETY: `spawn` has given this box away.
+    let body = unsafe { Box::from_raw(body.cast::<Body>()) };
+    // A panic has been printed.
+    let _ = catch_unwind(AssertUnwindSafe(|| floats::by_default(body)));
+    null_mut()
+}
+
+/// The thread takes no asynchronous signals, and has the default floating-point environment.
+pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<Thread> {
+    // glibc ends the process if a thread that has started cannot get its local storage.
+    if !memory::system_has_room(stack::SIZE) {
+        return Err(ErrorKind::OutOfMemory.into());
+    }
+    let name = CString::new(name)?;
+    let body = Box::into_raw(Box::<Body>::new(Box::new(move || {
+        let _ = rustix::thread::set_name(&name);
+        body();
+    })));
+    // SAFETY: the set and the attributes are initialized before their use, and the box is the thread's if that starts.
+    unsafe {
+        let (mut id, mut attributes, mut others, mut before) = (0, zeroed(), zeroed(), zeroed());
+        libc::sigfillset(&mut others);
+        for fault in FAULTS {
+            libc::sigdelset(&mut others, fault);
+        }
+        libc::pthread_attr_init(&mut attributes);
+        libc::pthread_attr_setstacksize(&mut attributes, stack::SIZE);
+        // A new thread inherits the mask, so it is never without it.
+        libc::pthread_sigmask(libc::SIG_SETMASK, &others, &mut before);
+        let error = libc::pthread_create(&mut id, &attributes, start, body.cast());
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, null_mut());
+        libc::pthread_attr_destroy(&mut attributes);
+        if error != 0 {
+            drop(Box::from_raw(body));
+            return Err(io::Error::from_raw_os_error(error));
+        }
+        Ok(Thread(id))
+    }
+}
+
+/// Waits for a thread that has been told to end. One that a callback told cannot wait for itself, and ends right after.
+pub fn join(thread: Thread) {
+    // SAFETY: the thread has been neither joined nor detached.
+    unsafe {
+        if thread.0 != libc::pthread_self() {
+            libc::pthread_join(ManuallyDrop::new(thread).0, null_mut());
+        }
+    }
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        // SAFETY: as in `join`.
+        unsafe { libc::pthread_detach(self.0) };
+    }
+}

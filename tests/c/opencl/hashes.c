@@ -1,0 +1,39 @@
+// Runs each generated kernel of a file on some grids, on any platform, and prints a hash of each output.
+
+#include "common.h"
+
+static const size_t GRIDS[][2][2] = {
+    {{256, 1}, {64, 1}}, {{111, 1}, {37, 1}}, {{24, 16}, {8, 8}}, {{32, 32}, {16, 16}}, {{3, 40}, {1, 20}},
+};
+
+static cl_uint in[1024], out[8 + 8 * 1024];
+
+int main(int count, char **paths) {
+    static char source[1 << 20];
+    FILE *file = fopen(paths[1], "r");
+    CHECK(file && fread(source, 1, sizeof source - 1, file) && feof(file));
+    alarm(300);
+    OK(clGetPlatformIDs(1, &platform, NULL) | clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    context = MAKE(clCreateContext, NULL, 1, &device, NULL, NULL);
+    queue = new_queue(0);
+    cl_kernel kernels[64];
+    cl_uint found;
+    cl_program program = built(from_source(source), "-w -cl-fp32-correctly-rounded-divide-sqrt");
+    OK(clCreateKernelsInProgram(program, 64, kernels, &found));
+    for (int i = 0; i < 1024; i++) in[i] = (cl_uint)random() * 3 >> (i % 3 ? 0 : 24);
+    cl_mem input = wrap(in, sizeof in), output = MAKE(clCreateBuffer, context, 0, sizeof out, NULL);
+    for (cl_kernel *kernel = kernels; kernel < kernels + found; kernel++) {
+        for (size_t grid = 0; grid < sizeof GRIDS / sizeof *GRIDS; grid++) {
+            SET(*kernel, 0, cl_mem, output);
+            SET(*kernel, 1, cl_mem, input);
+            SET(*kernel, 2, cl_uint, 3 * grid + 1);
+            SET(*kernel, 3, cl_uint, in[grid]);
+            OK(clEnqueueFillBuffer(queue, output, "", 1, 0, sizeof out, NO_EVENTS));
+            OK(clEnqueueNDRangeKernel(queue, *kernel, 2, NULL, GRIDS[grid][0], GRIDS[grid][1], NO_EVENTS));
+            OK(clEnqueueReadBuffer(queue, output, CL_TRUE, 0, sizeof out, out, NO_EVENTS));
+            unsigned long hash = 0;
+            for (size_t i = 0; i < sizeof out / sizeof *out; i++) hash = (hash ^ out[i]) * 0x100000001b3;
+            printf("%s on grid %zu: %lx\n", TEXT(clGetKernelInfo, *kernel, CL_KERNEL_FUNCTION_NAME), grid, hash);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Random OpenCL C must give the same bits on the scalar path, in gangs and on PoCL.
+
+mod expressions;
+mod statements;
+
+use crate::c_support::{driver, project, run};
+use crate::sweep::setting;
+use gangway_tests::{Config, scratch_folder};
+use std::path::Path;
+use std::process::Command;
+
+const KERNELS_PER_MODULE: u64 = 10;
+const PRELUDE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+typedef struct { uchar tag; ulong2 wide; } Pair;
+constant Pair PAIRS[2] = {{3, (ulong2)(5, 7)}, {200, (ulong2)(11, 13)}};
+";
+
+/// A line for each kernel and grid, with a hash of the output.
+fn results(folder: &Path, source: &Path, settings: &[(&str, &str)]) -> Vec<String> {
+    let mut command = Command::new(folder.join("hashes"));
+    command.arg(source).env("OCL_ICD_VENDORS", driver()).env("GANGWAY_CACHE_DIR", scratch_folder("cache"));
+    let mut lines = Vec::from_iter(run(command.envs(settings.iter().copied())).0.lines().map(String::from));
+    lines.sort();
+    lines
+}
+
+#[test]
+fn opencl_agrees_on_all_paths_and_with_pocl() {
+    let folder = tempfile::tempdir_in(scratch_folder("differential")).unwrap();
+    let mut gcc = Command::new("gcc");
+    gcc.args(["-Wall", "-Werror", "-O1"]).arg(project("tests/c/opencl/hashes.c"));
+    run(gcc.args(["-lOpenCL", "-o"]).arg(folder.path().join("hashes")));
+    let pocl_cache = folder.path().to_str().unwrap();
+    let pocl =
+        [("OCL_ICD_VENDORS", "libpocl.so.2"), ("POCL_WORK_GROUP_SPECIALIZATION", "0"), ("POCL_CACHE_DIR", pocl_cache)];
+    let seed = setting("GANGWAY_TEST_SEED");
+    let (first, count) = (seed.unwrap_or(1), setting("GANGWAY_TEST_COUNT").unwrap_or(2 * KERNELS_PER_MODULE));
+    let mut failures = Vec::new();
+    for (turn, start) in (first..first + count).step_by(KERNELS_PER_MODULE as usize).enumerate() {
+        let seeds = start..(start + KERNELS_PER_MODULE).min(first + count);
+        let source = scratch_folder("differential").join(format!("seed_{start}.cl"));
+        std::fs::write(&source, PRELUDE.to_owned() + &String::from_iter(seeds.clone().map(statements::kernel)))
+            .unwrap();
+        let (expected, before) = (results(folder.path(), &source, &[("GANGWAY_VECTORIZE", "0")]), failures.len());
+        assert!(expected.len() >= seeds.count());
+        let mut compare = |name: &str, settings: &[(&str, &str)]| {
+            let actual = results(folder.path(), &source, settings);
+            assert_eq!(actual.len(), expected.len());
+            let wrong = actual.iter().zip(&expected).filter(|(actual, expected)| actual != expected);
+            failures.extend(wrong.map(|(line, _)| format!("{name} differs from the scalar path: {line}")));
+        };
+        for config in if seed.is_some() { Config::gangs() } else { vec![Config::in_turn(turn)] } {
+            compare(&config.to_string(), &[("GANGWAY_CPU", &config.to_string()), ("GANGWAY_VARIANTS", "0")]);
+        }
+        compare("PoCL", &pocl);
+        if failures.len() == before {
+            std::fs::remove_file(source).unwrap();
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

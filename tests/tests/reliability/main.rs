@@ -1,0 +1,72 @@
+//! Difficult hosts and machines, runaway kernels, limits, heavy use and stored files.
+
+#[allow(dead_code, reason = "other tests use the rest of it")]
+#[path = "../c_support/mod.rs"]
+mod c_support;
+mod host;
+mod limits;
+mod machine;
+mod stored;
+
+use c_support::{Program, driver, project, run};
+use std::path::PathBuf;
+use std::process::Command;
+use tempfile::TempDir;
+
+/// A program that uses both APIs, of the files with these names in `tests/c/reliability`.
+fn build(main: &str, others: &[&str]) -> Program {
+    build_with(main, others, &[])
+}
+
+fn build_with(main: &str, others: &[&str], flags: &[&str]) -> Program {
+    let path = |name: &str| format!("tests/c/reliability/{name}.c");
+    let others = Vec::from_iter(others.iter().map(|name| project(&path(name)).to_str().unwrap().to_owned()));
+    let all = others.iter().map(String::as_str).chain(["-rdynamic", "-Wl,--no-as-needed", "-lOpenCL"]);
+    Program::build(&path(main), &Vec::from_iter(all.chain(flags.iter().copied())))
+}
+
+/// A folder with a cache and a temporary folder of its own.
+struct Place(TempDir);
+
+impl Place {
+    fn new() -> Place {
+        let place = Place(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        std::fs::create_dir(place.path("tmp")).unwrap();
+        place
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn command(&self, program: &Program) -> Command {
+        let mut command = program.command();
+        command.env("OCL_ICD_VENDORS", driver()).env("GANGWAY_CACHE_DIR", self.path("cache"));
+        command.env("TMPDIR", self.path("tmp"));
+        command
+    }
+
+    fn files(&self, folder: &str) -> Vec<PathBuf> {
+        self.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
+    }
+}
+
+#[test]
+fn runaway_kernels_stop_and_the_largest_grid_is_right() {
+    let program = build("runaway", &[]);
+    for vectorize in ["1", "0"] {
+        assert_eq!(run(program.command().env("GANGWAY_VECTORIZE", vectorize).env("GANGWAY_THREADS", "3")).1, "");
+    }
+    let place = Place::new();
+    assert_eq!(run(place.command(&program).arg(place.script("hangs", "touch hanging; sleep 1000"))).1, "");
+    assert!(place.files("tmp").is_empty());
+}
+
+/// `GANGWAY_TEST_SECONDS` makes it longer.
+#[test]
+fn soak() {
+    let seconds = std::env::var("GANGWAY_TEST_SECONDS").unwrap_or("3".into());
+    let (table, errors) = run(Place::new().command(&build("soak", &["soak_opencl"])).arg(seconds));
+    println!("{table}");
+    assert_eq!((table.lines().count(), errors.as_str()), (11, ""));
+}
