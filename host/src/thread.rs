@@ -4,11 +4,15 @@
 //! library's constructor holds, and ends the process if it gets no memory.
 
 use crate::{floats, memory, stack};
+use rustix::thread::futex;
+use std::cell::Cell;
 use std::ffi::{CString, c_int, c_void};
 use std::io::{self, ErrorKind};
 use std::mem::{ManuallyDrop, zeroed};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The signals that a fault raises. Blocking one would bypass the program's handler.
 const FAULTS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS];
@@ -17,6 +21,13 @@ const FAULTS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIG
 pub struct Thread(libc::pthread_t);
 
 type Body = Box<dyn FnOnce() + Send>;
+
+/// In a library that `dlopen` has loaded, glibc allocates a thread's local storage at its first use, and ends the process
+/// if it cannot. The first use in any thread also takes the loader's lock.
+fn claim_local_storage() {
+    thread_local!(static ANY: Cell<u8> = const { Cell::new(0) });
+    ANY.with(|any| std::hint::black_box(any).set(1));
+}
 
 extern "C" fn start(body: *mut c_void) -> *mut c_void {
     // SAFETY: `spawn` has given this box away.
@@ -28,17 +39,22 @@ extern "C" fn start(body: *mut c_void) -> *mut c_void {
 
 /// The thread takes no asynchronous signals, and has the default floating-point environment.
 pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<Thread> {
-    // glibc ends the process if a thread that has started cannot get its local storage.
+    claim_local_storage();
     if !memory::system_has_room(stack::SIZE) {
         return Err(ErrorKind::OutOfMemory.into());
     }
     let name = CString::new(name)?;
+    let has_storage = Arc::new(AtomicU32::new(0));
+    let told = has_storage.clone();
     let body = Box::into_raw(Box::<Body>::new(Box::new(move || {
+        claim_local_storage();
+        told.store(1, Relaxed);
+        let _ = futex::wake(&told, futex::Flags::PRIVATE, 1);
         let _ = rustix::thread::set_name(&name);
         body();
     })));
     // SAFETY: the set and the attributes are initialized before their use, and the box is the thread's if that starts.
-    unsafe {
+    let id = unsafe {
         let (mut id, mut attributes, mut others, mut before) = (0, zeroed(), zeroed(), zeroed());
         libc::sigfillset(&mut others);
         for fault in FAULTS {
@@ -55,8 +71,13 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<Thr
             drop(Box::from_raw(body));
             return Err(io::Error::from_raw_os_error(error));
         }
-        Ok(Thread(id))
+        id
+    };
+    // The caller could use up the room that the thread still needs.
+    while has_storage.load(Relaxed) == 0 {
+        let _ = futex::wait(&has_storage, futex::Flags::PRIVATE, 0, None);
     }
+    Ok(Thread(id))
 }
 
 /// Waits for a thread that has been told to end. One that a callback told cannot wait for itself, and ends right after.

@@ -135,7 +135,8 @@ fn gdb_shows_the_line_and_the_callers_of_a_fault() {
 
 #[test]
 fn for_profilers_the_fast_code_has_names_and_lines_in_a_file_that_stays() {
-    let text = gdb("lines", "&write_word 0 null", &["run", "info symbol $pc", "backtrace 1"]);
+    // The store may be in a function of ours that is inlined at its line.
+    let text = gdb("lines", "&write_word 0 null", &["run", "info symbol $pc", "backtrace 2"]);
     assert_has(&text, &["kernel_write_word_fast + ", &format!("kernels.hsail:{}", line("put"))]);
     let file = text.lines().find_map(|line| line.split_once(" in section .text of ")).unwrap().1;
     assert_has(

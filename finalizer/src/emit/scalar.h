@@ -75,11 +75,10 @@ INLINE void restore_rounding(u64 before) {
     __asm__ volatile("ldmxcsr %0" : : "m"(control) : "memory");
 }
 
-// It also stops the flushing of results, which would take one that rounds to the smallest normal number.
 INLINE u64 set_rounding(u32 mode) {
     u32 before;
     __asm__ volatile("stmxcsr %0" : "=m"(before) : : "memory");
-    restore_rounding((before & ~0xe000u) | mode << 13);
+    restore_rounding((before & ~0x6000u) | mode << 13);
     return before;
 }
 
@@ -88,6 +87,13 @@ INLINE void start_flushing(void) {
     u32 control;
     __asm__ volatile("stmxcsr %0" : "=m"(control) : : "memory");
     restore_rounding(control | 0x8040);
+}
+
+// Operands are still flushed.
+INLINE void keep_tiny_results(void) {
+    u32 control;
+    __asm__ volatile("stmxcsr %0" : "=m"(control) : : "memory");
+    restore_rounding(control & ~0x8000u);
 }
 
 // Clears the exception flags, and gives what they were, as HSAIL numbers them.
@@ -108,6 +114,9 @@ INLINE u64 set_rounding(u32 mode) {
     restore_rounding((before & ~0xc00000ull) | (mode >> 1 | (mode & 1) << 1) << 22);
     return before;
 }
+
+// Nothing is flushed here.
+INLINE void keep_tiny_results(void) {}
 
 INLINE u32 take_exceptions(void) {
     u64 status;

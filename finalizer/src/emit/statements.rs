@@ -220,8 +220,9 @@ impl Statements<'_> {
         let (names, declarations, pins) = self.pinned(value, at);
         let operands: Vec<_> = names.into_iter().map(|name| (name, form(self.values.shape(value)))).collect();
         let (mode, ty, result) = (rounding_name(rounding), self.type_of(value), self.apply(value, op, &operands));
+        let keep = if self.source.unit.rounds_before_flushing { "keep_tiny_results(); " } else { "" };
         format!(
-            "({{ {declarations}u64 before = set_rounding({mode}); {pins}{ty} result = {result}; PIN(result); \
+            "({{ {declarations}u64 before = set_rounding({mode}); {keep}{pins}{ty} result = {result}; PIN(result); \
              restore_rounding(before); result; }})"
         )
     }

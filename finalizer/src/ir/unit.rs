@@ -47,6 +47,9 @@ pub struct KernelSource {
 pub struct Unit {
     /// How floating-point operations round unless they are [`Kind::Rounded`](super::Kind::Rounded).
     pub rounding: Rounding,
+    /// Whether such an operation keeps a tiny result in a kernel that flushes. The processor would flush one that rounds
+    /// up to the smallest normal number, as HSAIL wants and OpenCL forbids.
+    pub rounds_before_flushing: bool,
     /// Whether its compiler may have left all optimizing to us.
     pub is_unoptimized: bool,
     pub kernels: Vec<KernelSource>,
@@ -64,6 +67,7 @@ impl Unit {
         let (kernels, indirect_functions, routines, objects, variables, file_indexes) = Default::default();
         Unit {
             rounding,
+            rounds_before_flushing: false,
             is_unoptimized: false,
             kernels,
             indirect_functions,

@@ -45,7 +45,8 @@ unsafe fn clSetKernelArg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value
     }
     let handle = bytes.and_then(<[u8]>::first_chunk).map(|&handle| usize::from_ne_bytes(handle) as Raw);
     match (argument.kind, handle) {
-        (ArgumentKind::Sampler | ArgumentKind::Image { .. }, None) => Err(CL_INVALID_ARG_VALUE),
+        (ArgumentKind::Sampler, None) => Err(CL_INVALID_SAMPLER),
+        (ArgumentKind::Image { .. }, None) => Err(CL_INVALID_ARG_VALUE),
         (ArgumentKind::Sampler, Some(handle)) => kernel.set_sampler(index, &*Sampler::from_raw(handle)?),
         (ArgumentKind::Image { reads, writes }, Some(handle)) => {
             let memory = Buffer::from_raw(handle)?;

@@ -72,6 +72,7 @@ static void a_sampler_is_an_argument(cl_program program) {
     EXPECT(CL_INVALID_ARG_VALUE, clSetKernelArg(kernel, 1, sizeof image, &unreadable));
     EXPECT(CL_INVALID_MEM_OBJECT, clSetKernelArg(kernel, 0, sizeof image, &image));
     EXPECT(CL_INVALID_SAMPLER, clSetKernelArg(kernel, 2, sizeof image, &image));
+    EXPECT(CL_INVALID_SAMPLER, clSetKernelArg(kernel, 2, sizeof image, NULL));
     SET(kernel, 0, cl_mem, wrap(out, sizeof out));
     SET(kernel, 1, cl_mem, image);
     SET(kernel, 2, cl_sampler, sampler);

@@ -57,15 +57,15 @@ static void new_queues_start_empty(void) {
     CHECK(reused > 0 && hsa_signal_load_scacquire(done) == -100);
 }
 
-// Narrow work-groups ask for a variant, which this compiler never finishes. It leaves a file once it runs.
+// Narrow work-groups ask for a variant, which this compiler never finishes. It removes itself once it runs.
 static void a_hung_compiler_is_stopped(const char *compiler) {
+    alarm(100);
     CHECK(!setenv("GANGWAY_CC", compiler, 1));
     hsa_queue_t *queue = new_queue(8);
-    hsa_kernel_dispatch_packet_t packet = dispatch(executable, "&ends_by_group", 2048, 2, &arguments);
-    packet.setup = 2, packet.grid_size_y = 2048, packet.workgroup_size_y = 2;
+    hsa_kernel_dispatch_packet_t packet = dispatch(executable, "&ends_by_group", 2, 2, &arguments);
+    packet.setup = 2, packet.grid_size_y = 1 << 21, packet.workgroup_size_y = 2;
     submit(queue, &packet);
-    while (access("hanging", F_OK)) usleep(1000);
-    alarm(100);
+    while (!access(compiler, F_OK)) usleep(1000);
     OK(hsa_queue_destroy(queue));
 }
 

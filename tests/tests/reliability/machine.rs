@@ -77,7 +77,10 @@ fn a_compiler_is_missing_fails_is_killed_or_hangs() {
     let (report, errors) = run(place.command(&HOST).arg("reports").envs(settings));
     assert!(report.ends_with(" -11\n") && errors.contains("hangs failed: it is past the limit of 1 s"), "{errors}");
     for child in fs::read_to_string(place.path("hangs.children")).unwrap().lines() {
-        assert_eq!(fs::read(format!("/proc/{child}/cmdline")).unwrap_or_default(), b"");
+        // A process that has been killed needs a core to end on.
+        let has_ended = || fs::read(format!("/proc/{child}/cmdline")).unwrap_or_default().is_empty();
+        let nap = || std::thread::sleep(std::time::Duration::from_millis(100));
+        assert!(std::iter::repeat_with(nap).take(600).any(|()| has_ended()), "{child} lives on");
     }
     assert!(place.files("tmp").is_empty() && place.compiles());
 }

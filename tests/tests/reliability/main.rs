@@ -58,7 +58,7 @@ fn runaway_kernels_stop_and_the_largest_grid_is_right() {
         assert_eq!(run(program.command().env("GANGWAY_VECTORIZE", vectorize).env("GANGWAY_THREADS", "3")).1, "");
     }
     let place = Place::new();
-    assert_eq!(run(place.command(&program).arg(place.script("hangs", "touch hanging; sleep 1000"))).1, "");
+    assert_eq!(run(place.command(&program).arg(place.script("hangs", r#"rm "$0"; sleep 1000"#))).1, "");
     assert!(place.files("tmp").is_empty());
 }
 

@@ -37,6 +37,7 @@ pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
     let (functions, bodies, addresses, initializers) = Default::default();
     let mut lowering = Lowering { program, library, options, unit, functions, bodies, addresses, initializers };
     lowering.unit.is_unoptimized = true;
+    lowering.unit.rounds_before_flushing = options.flushes;
     let mut names = FxHashSet::default();
     for (index, module) in program.modules.iter().enumerate() {
         for (name, id) in &module.kernels {
