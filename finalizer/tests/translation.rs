@@ -149,6 +149,15 @@ fn remarks_name_the_lines_that_stay_slow() {
 }
 
 #[test]
+fn long_straight_code_reaches_gcc_in_short_blocks() {
+    let steps = "mul_u32 $s0, $s0, $s0; xor_b32 $s0, $s0, 5;".repeat(500);
+    let body = format!("workitemabsid_u32 $s0, 0; {steps} ld_kernarg_u64 $d0, [%out]; st_global_u32 $s0, [$d0];");
+    let c = translate_body(&body).unwrap().c;
+    let runs = Vec::from_iter(c.split("END_BLOCK;").skip(1).map(|run| run.matches(" * v").count()));
+    assert!(runs.len() >= 3 && runs.iter().all(|count| (1..=300).contains(count)), "{runs:?}");
+}
+
+#[test]
 fn the_cache_drops_what_was_used_longest_ago_and_clears_only_its_own() {
     let folder = tempfile::tempdir().unwrap();
     let (cache, other) = (Cache::at(folder.path()), folder.path().join("other.so"));

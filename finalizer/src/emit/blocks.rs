@@ -13,6 +13,9 @@ use std::collections::BTreeSet;
 /// How many instructions a block weighs in a [`Piece`].
 const BLOCK_WEIGHT: usize = 6;
 
+/// The most instructions that GCC sees as one block. On a thousand, its combiner can take a minute.
+const MAX_RUN: usize = 300;
+
 /// An instruction in its block, or the block's end.
 type Step = (Block, Option<Value>);
 
@@ -63,6 +66,7 @@ impl Statements<'_> {
         }
         let outer = self.declare(self.outer.iter().copied());
         self.source.append(self.out, location, &outer);
+        let mut run = 0;
         for (index, &(block, value)) in steps.iter().enumerate() {
             let start = self.out.len();
             self.out.push_str(&parts.before(index, |part| {
@@ -74,8 +78,16 @@ impl Statements<'_> {
                 Some(value) => {
                     location = Some(f[value].location).filter(|&at| at != Location::default()).unwrap_or(location);
                     self.instruction(value);
+                    run += step_weight(&self.values, (block, Some(value)));
+                    if run >= MAX_RUN && self.source.debug != Debug::Full {
+                        emit!(self.out, "END_BLOCK;");
+                        run = 0;
+                    }
                 }
-                None => self.end(block, steps.get(index + 1).map(|&(next, _)| next)),
+                None => {
+                    self.end(block, steps.get(index + 1).map(|&(next, _)| next));
+                    run = 0;
+                }
             }
             let text = self.out.split_off(start) + &parts.after(index);
             self.source.append(self.out, location, &text);

@@ -10,6 +10,7 @@ typedef int b1;
 
 #define INLINE static inline __attribute__((always_inline, artificial))
 #define EXPORT __attribute__((visibility("default")))
+#define END_BLOCK ({ __label__ next; __asm__ goto("" : : : : next); next:; })
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
