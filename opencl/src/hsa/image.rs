@@ -19,8 +19,8 @@ pub struct SamplerHandle(hsa_agent_t, hsa_ext_sampler_t);
 
 impl Agent {
     pub fn image_limits(&self) -> Result<ImageLimits> {
-        // SAFETY: each attribute is up to three of these.
         let first = |name| {
+            // SAFETY: each attribute is up to three of these.
             unsafe { attribute::<_, [u32; 3]>(hsa_agent_get_info, self.handle, name) }.map(|all| all[0] as usize)
         };
         Ok(ImageLimits {

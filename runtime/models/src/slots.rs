@@ -1,7 +1,7 @@
 //! Stands in for the runtime's slots, which are used again: loom's objects last for only one execution.
 
 use crate::Result;
-use crate::sync::lock;
+use gangway_host::sync::lock;
 use std::sync::Mutex;
 
 pub struct Slots<T: 'static>(Mutex<Vec<&'static T>>);

@@ -119,6 +119,7 @@ fn hsa_ext_image_create(
 }
 
 #[entry_point(makes)]
+#[expect(clippy::too_many_arguments, reason = "the API has them")]
 fn hsa_ext_image_create_with_layout(
     runtime: &Runtime,
     _: AgentId,
