@@ -14,6 +14,7 @@ mod module;
 mod program;
 mod queue;
 mod report;
+mod tally;
 mod variants;
 
 pub use buffer::Buffer;
@@ -25,4 +26,5 @@ pub use library::{CACHE_SETTING, scratch_folder};
 pub use module::{Module, call, function, kernel, module_text};
 pub use program::{Code, Kernel, Program, Refusal};
 pub use report::{assert_same, note};
+pub use tally::Tally;
 pub use variants::with_variants;

@@ -11,8 +11,8 @@ const HEADER: u32 = HSA_PACKET_TYPE_KERNEL_DISPATCH
     | (HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_RELEASE_FENCE_SCOPE);
 
 pub(crate) struct Queue {
-    queue: *mut hsa_queue_t,
-    done: hsa_signal_t,
+    pub queue: *mut hsa_queue_t,
+    pub done: hsa_signal_t,
 }
 
 /// Ends the wait for the packet, with the negated status in its signal.

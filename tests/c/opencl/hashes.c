@@ -6,7 +6,15 @@ static const size_t GRIDS[][2][2] = {
     {{256, 1}, {64, 1}}, {{111, 1}, {37, 1}}, {{24, 16}, {8, 8}}, {{32, 32}, {16, 16}}, {{3, 40}, {1, 20}},
 };
 
-static cl_uint in[1024], out[8 + 8 * 1024];
+// The output is followed by the texels of the image that kernels write.
+enum { SIDE = 32, WORDS = 8 + 8 * 1024 };
+static cl_uint in[1024], out[WORDS + SIDE * SIDE];
+
+static cl_mem new_image(cl_mem_flags flags, void *texels) {
+    cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, SIDE, SIDE};
+    return MAKE(clCreateImage, context, flags | CL_MEM_COPY_HOST_PTR, &format, &shape, texels);
+}
 
 int main(int count, char **paths) {
     static char source[1 << 20];
@@ -21,16 +29,26 @@ int main(int count, char **paths) {
     cl_program program = built(from_source(source), "-w -cl-fp32-correctly-rounded-divide-sqrt");
     OK(clCreateKernelsInProgram(program, 64, kernels, &found));
     for (int i = 0; i < 1024; i++) in[i] = (cl_uint)random() * 3 >> (i % 3 ? 0 : 24);
-    cl_mem input = wrap(in, sizeof in), output = MAKE(clCreateBuffer, context, 0, sizeof out, NULL);
+    cl_mem input = wrap(in, sizeof in), output = MAKE(clCreateBuffer, context, 0, 4 * WORDS, NULL);
+    cl_mem picture = new_image(CL_MEM_READ_ONLY, in), canvas = new_image(CL_MEM_WRITE_ONLY, in);
+    const size_t origin[3] = {0}, region[3] = {SIDE, SIDE, 1};
     for (cl_kernel *kernel = kernels; kernel < kernels + found; kernel++) {
         for (size_t grid = 0; grid < sizeof GRIDS / sizeof *GRIDS; grid++) {
             SET(*kernel, 0, cl_mem, output);
             SET(*kernel, 1, cl_mem, input);
             SET(*kernel, 2, cl_uint, 3 * grid + 1);
             SET(*kernel, 3, cl_uint, in[grid]);
-            OK(clEnqueueFillBuffer(queue, output, "", 1, 0, sizeof out, NO_EVENTS));
+            cl_uint arguments;
+            OK(clGetKernelInfo(*kernel, CL_KERNEL_NUM_ARGS, sizeof arguments, &arguments, NULL));
+            if (arguments > 4) {
+                SET(*kernel, 4, cl_mem, picture);
+                SET(*kernel, 5, cl_mem, canvas);
+            }
+            OK(clEnqueueFillBuffer(queue, output, "", 1, 0, 4 * WORDS, NO_EVENTS));
+            OK(clEnqueueWriteImage(queue, canvas, CL_TRUE, origin, region, 0, 0, in, NO_EVENTS));
             OK(clEnqueueNDRangeKernel(queue, *kernel, 2, NULL, GRIDS[grid][0], GRIDS[grid][1], NO_EVENTS));
-            OK(clEnqueueReadBuffer(queue, output, CL_TRUE, 0, sizeof out, out, NO_EVENTS));
+            OK(clEnqueueReadBuffer(queue, output, CL_TRUE, 0, 4 * WORDS, out, NO_EVENTS));
+            OK(clEnqueueReadImage(queue, canvas, CL_TRUE, origin, region, 0, 0, out + WORDS, NO_EVENTS));
             unsigned long hash = 0;
             for (size_t i = 0; i < sizeof out / sizeof *out; i++) hash = (hash ^ out[i]) * 0x100000001b3;
             printf("%s on grid %zu: %lx\n", TEXT(clGetKernelInfo, *kernel, CL_KERNEL_FUNCTION_NAME), grid, hash);

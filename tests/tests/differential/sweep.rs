@@ -2,7 +2,8 @@
 
 use crate::generator::{Generated, MAX_GROUP, MAX_ITEMS, generate};
 use crate::input::Input;
-use gangway_tests::{Buffer, Config, Grid, Module, Program, module_text, note, scratch_folder};
+use gangway_tests::{Buffer, Config, Grid, Module, Program, Tally, module_text, note, scratch_folder};
+use hsa_sys::HSA_EXECUTABLE_SYMBOL_INFO_INDIRECT_FUNCTION_OBJECT as HANDLE;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -30,7 +31,7 @@ fn compare(
     grids: &[Grid],
     input: &Input,
 ) -> Result<(), String> {
-    let mut random = fastrand::Rng::with_seed(kernel.seed);
+    let (mut random, tally) = (fastrand::Rng::with_seed(kernel.seed), Tally::default());
     for &grid in grids {
         assert!(grid.items() <= MAX_ITEMS as usize && grid.group.iter().product::<u32>() <= MAX_GROUP as u32);
         let (a, b) = (random.u64(0..40), random.u32(..).into());
@@ -38,8 +39,9 @@ fn compare(
             let output = Buffer::filled(kernel.output_bytes / 4, 0_u32);
             let name = &kernel.name;
             let entry = if kernel.may_be_scalar { program.kernel_on_any_path(name) } else { program.kernel(name) };
-            entry.run(grid, &[output.address(), input.address(), a, b]);
-            output.to_vec()
+            let callee = kernel.indirect_function.as_ref().map_or(0, |name| program.attribute(name, HANDLE));
+            entry.run(grid, &[output.address(), input.address(), a, b, tally.signal(), tally.queue(), callee]);
+            [&output.to_vec(), bytemuck::cast_slice(&tally.take())].concat()
         };
         let expected = run(scalar);
         if expected.iter().all(|&word| word == 0) && grid.items() > 1 {

@@ -1,7 +1,7 @@
 //! Branches, jumps and barriers.
 
 use super::Generator;
-use super::listing::{Label, emit};
+use super::listing::{Label, Operand::Number, emit};
 use super::values::Source;
 
 /// A label ahead: the end of a construct, or a loop's next turn.
@@ -153,6 +153,40 @@ impl Generator {
         }
         self.reading_phase = false;
         self.exits = exits;
+        self.barrier();
+    }
+
+    /// The group's first work-item runs the instructions, and the others wait for it.
+    pub fn once_for_the_group(&mut self, instructions: &str) {
+        let (id, done) = (self.code.s("workitemflatid_u32", []), self.code.new_label());
+        let other = self.code.c("cmp_ne_b1_u32", [id, Number(0)]);
+        emit!(self, "cbr_b1 {other}, {done}");
+        emit!(self, "{instructions}");
+        self.code.place(done);
+        self.barrier();
+    }
+
+    /// An fbarrier's whole life, in which work-items read what the others wrote to group memory.
+    pub fn fbarrier_statement(&mut self) {
+        self.may_be_scalar = true;
+        self.once_for_the_group("initfbar %meeting");
+        emit!(self, "joinfbar %meeting");
+        self.barrier();
+        self.group_store();
+        emit!(self, "memfence_screl_wg; waitfbar %meeting; memfence_scacq_wg");
+        self.read_from_others();
+        emit!(self, "waitfbar %meeting; leavefbar %meeting");
+        self.barrier();
+        self.once_for_the_group("releasefbar %meeting");
+    }
+
+    /// The flags are the whole group's, so nobody computes while they are read or changed.
+    pub fn exception_flags(&mut self) {
+        self.barrier();
+        let flags = self.code.s("getdetectexcept_u32", []);
+        self.absorb(flags);
+        self.barrier();
+        emit!(self, "{}detectexcept_u32 {}", self.pick(&["clear", "clear", "set"]), self.random.u32(1..32));
         self.barrier();
     }
 }

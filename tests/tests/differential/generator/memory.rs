@@ -84,14 +84,8 @@ impl Generator {
         }
         if self.features.barriers {
             self.code.define(&format!("align(8) group_u32 %bins[{BINS}]"));
-            let (id, done) = (self.code.s("workitemflatid_u32", []), self.code.new_label());
-            let other = self.code.c("cmp_ne_b1_u32", [id, Number(0)]);
-            emit!(self, "cbr_b1 {other}, {done}");
-            for offset in (0..4 * BINS).step_by(8) {
-                emit!(self, "st_group_u64 0, [%bins][{offset}]");
-            }
-            self.code.place(done);
-            self.barrier();
+            let stores = (0..4 * BINS).step_by(8).map(|offset| format!("st_group_u64 0, [%bins][{offset}]"));
+            self.once_for_the_group(&Vec::from_iter(stores).join("; "));
         }
     }
 
@@ -374,7 +368,7 @@ impl Generator {
         format!("[{}]", self.code.d("cmov_b64", [condition, group, private]))
     }
 
-    fn read_from_others(&mut self) {
+    pub fn read_from_others(&mut self) {
         if self.one_in(4) {
             let bin = self.array_index(BINS - 1);
             let offset = self.code.s("shl_u32", [bin, Number(2)]);

@@ -1,12 +1,15 @@
 //! Makes a random kernel from a seed. Every kernel ends, and its output does not depend on the order of work-items.
 //!
-//! A kernel takes `(out, in, a, b)`: zeroed output, the read-only [`Input`](crate::input::Input), and two numbers.
+//! A kernel takes `(out, in, a, b, signal, queue, callee)`: zeroed output, the read-only
+//! [`Input`](crate::input::Input), two numbers, a [`Tally`](gangway_tests::Tally), and its indirect function's handle.
 
+mod calls;
 mod control;
 mod families;
 mod listing;
 mod loops;
 mod memory;
+mod system;
 mod values;
 
 use control::Exit;
@@ -39,7 +42,9 @@ pub struct Generated {
     /// The kernel and its functions, without a module header.
     pub text: String,
     pub output_bytes: usize,
-    /// Irreducible flow may send a kernel down the scalar path, and so may an atomic's result that ends a loop.
+    pub indirect_function: Option<String>,
+    /// Irreducible flow, an indirect call, an fbarrier or exception flags may send a kernel down the scalar path, and
+    /// so may a loop that could be waiting for another work-item.
     pub may_be_scalar: bool,
 }
 
@@ -56,6 +61,9 @@ struct Features {
     irreducible: bool,
     trace: bool,
     images: bool,
+    system: bool,
+    fbarriers: bool,
+    exceptions: bool,
 }
 
 /// A kind of statement: whether it may stand here, how often it is picked, and how it is made.
@@ -78,7 +86,8 @@ struct Generator {
     counters: Vec<Operand>,
     planes: Vec<Plane>,
     output_bytes: i64,
-    function: Option<String>,
+    functions: Vec<String>,
+    indirect_function: Option<String>,
     /// How the names of the kernel's images start, and the type of their colours.
     images: (String, &'static str),
     may_be_scalar: bool,
@@ -87,31 +96,37 @@ struct Generator {
 pub fn generate(seed: u64) -> Generated {
     let mut random = Rng::with_seed(seed);
     let name = format!("seed_{seed}");
-    let kind = random.u32(0..10);
+    let (kind, returns) = (random.u32(0..10), random.u32(0..3) == 0);
     let features = Features {
         groups: kind >= 3,
         barriers: kind >= 5,
         private: random.u32(0..3) == 0,
         stores: true,
-        returns: random.u32(0..3) == 0,
+        returns,
         irreducible: random.u32(0..16) == 0,
         trace: random.bool(),
         images: random.u32(0..24) == 0,
+        system: random.u32(0..8) == 0,
+        fbarriers: kind >= 5 && !returns && random.u32(0..16) == 0,
+        exceptions: kind >= 5 && random.u32(0..24) == 0,
     };
     let mut text = String::new();
     let mut generator = Generator::new(random.fork(), features, random.u32(10..22));
-    if random.u32(0..4) == 0 {
-        let function = format!("{name}_function");
+    for index in 0..[1, 1, 1, 2].get(random.usize(0..16)).copied().unwrap_or(0) {
+        let function = format!("{name}_function_{index}");
         let features = Features { groups: features.groups, returns: true, ..Features::default() };
         text += &Generator::new(random.fork(), features, 4).function(&function);
-        generator.function = Some(function);
+        generator.functions.push(function);
+    }
+    if random.u32(0..48) == 0 {
+        text += &calls::recursive_function(generator.indirect_function.insert(format!("{name}_indirect")));
     }
     if features.images {
         text += &generator.define_images(&name);
     }
     text += &generator.kernel(&name);
-    let output_bytes = generator.output_bytes as usize;
-    Generated { seed, name, text, output_bytes, may_be_scalar: generator.may_be_scalar }
+    let Generator { output_bytes, indirect_function, may_be_scalar, .. } = generator;
+    Generated { seed, name, text, output_bytes: output_bytes as usize, indirect_function, may_be_scalar }
 }
 
 impl Generator {
@@ -128,7 +143,8 @@ impl Generator {
             counters: Vec::new(),
             planes: Vec::new(),
             output_bytes: ATOMIC_BYTES,
-            function: None,
+            functions: Vec::new(),
+            indirect_function: None,
             images: Default::default(),
             may_be_scalar: false,
         }
@@ -141,22 +157,21 @@ impl Generator {
         emit!(self, "ld_kernarg_u32 {}, [%b]", ARGUMENTS[1]);
         self.initialize_variables();
         self.initialize_memory();
+        if self.features.system {
+            self.define_system_variables();
+        }
+        if self.features.fbarriers {
+            self.code.define("fbarrier %meeting");
+        }
+        if self.features.exceptions {
+            self.may_be_scalar = true;
+            self.code.define("enabledetectexceptions 31");
+        }
         self.body();
         self.store_variables();
         emit!(self, "ret");
-        let arguments = "kernarg_u64 %out, kernarg_u64 %in, kernarg_u64 %a, kernarg_u64 %b";
-        format!("prog kernel &{name}({arguments})\n{{\n{}}};\n", self.code.text())
-    }
-
-    fn function(&mut self, name: &str) -> String {
-        self.converged = false;
-        emit!(self, "ld_arg_u64 {IN}, [%in]");
-        emit!(self, "ld_arg_u32 {}, [%a]", ARGUMENTS[0]);
-        emit!(self, "ld_arg_u32 {}, [%b]", ARGUMENTS[1]);
-        self.initialize_variables();
-        self.body();
-        self.return_now();
-        format!("function &{name}(arg_u32 %result)(arg_u64 %in, arg_u32 %a, arg_u32 %b)\n{{\n{}}};\n", self.code.text())
+        let arguments = ["out", "in", "a", "b", "signal", "queue", "callee"].map(|name| format!("kernarg_u64 %{name}"));
+        format!("prog kernel &{name}({})\n{{\n{}}};\n", arguments.join(", "), self.code.text())
     }
 
     fn body(&mut self) {
@@ -186,20 +201,6 @@ impl Generator {
         }
     }
 
-    /// Returns with a summary of the variables as the result.
-    fn return_now(&mut self) {
-        let mut result = self.code.s("cvt_u32_u64", [LONG]);
-        for word in WORDS {
-            result = self.code.s("mad_u32", [result, Number(33), word]);
-        }
-        if self.features.stores {
-            self.store_result(result);
-        } else {
-            emit!(self, "st_arg_u32 {result}, [%result]");
-        }
-        emit!(self, "ret");
-    }
-
     fn statement(&mut self) {
         self.budget = self.budget.saturating_sub(1);
         let nests = self.depth < 4 && self.budget > 0;
@@ -216,7 +217,9 @@ impl Generator {
             (self.features.private, 6, Self::private_access),
             (self.features.stores && self.features.groups, 4, Self::group_access),
             (self.reading_phase, 12, Self::group_access),
-            (self.function.is_some(), 3, Self::call),
+            (self.features.system, 14, Self::system_statement),
+            (!self.functions.is_empty(), 3, Self::call),
+            (self.indirect_function.is_some(), 8, Self::indirect_call),
             (!self.exits.is_empty(), 10, Self::jump),
             (self.features.returns, 2, Self::early_return),
             (nests, 9, Self::branch),
@@ -225,6 +228,8 @@ impl Generator {
             (loops, 10, Self::any_loop),
             (loops && self.features.irreducible, 8, Self::irreducible_loop),
             (meets, 14, Self::barrier_statement),
+            (meets && self.features.fbarriers && !self.reading_phase, 14, Self::fbarrier_statement),
+            (meets && self.features.exceptions, 14, Self::exception_flags),
         ];
         let allowed = choices.iter().filter(|choice| choice.0);
         let weighted: Vec<_> = allowed.flat_map(|&(_, weight, make)| (0..weight).map(move |_| make)).collect();
@@ -244,19 +249,6 @@ impl Generator {
             }
         }
         self.depth -= 1;
-    }
-
-    fn call(&mut self) {
-        let function = self.function.clone().expect("calls are made only where there is a function");
-        let (a, b, result) = (self.any_value(), self.any_value(), self.code.new_s());
-        self.code.line("\t{\n\targ_u32 %r;\n\targ_u64 %p;\n\targ_u32 %x;\n\targ_u32 %y;");
-        emit!(self, "st_arg_u64 {IN}, [%p]");
-        emit!(self, "st_arg_u32 {a}, [%x]");
-        emit!(self, "st_arg_u32 {b}, [%y]");
-        emit!(self, "call &{function}(%r)(%p, %x, %y)");
-        emit!(self, "ld_arg_u32 {result}, [%r]");
-        self.code.line("\t}");
-        self.absorb(result);
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {

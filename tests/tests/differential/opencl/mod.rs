@@ -14,6 +14,8 @@ const PRELUDE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { uchar tag; ulong2 wide; } Pair;
 constant Pair PAIRS[2] = {{3, (ulong2)(5, 7)}, {200, (ulong2)(11, 13)}};
+constant sampler_t EDGE = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+constant sampler_t BORDER = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
 ";
 
 /// A line for each kernel and grid, with a hash of the output.

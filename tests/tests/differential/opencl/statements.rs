@@ -1,6 +1,7 @@
 //! Makes a kernel of OpenCL C from a seed. It ends, and its output does not depend on the order of work-items.
 //!
-//! It takes `(out, in, a, b)`. `out` has eight counters, and then eight words for each work-item.
+//! It takes `(out, in, a, b)`. `out` has eight counters, and then eight words for each work-item. Some kernels
+//! also take two 32 × 32 images of integers, one to read and one with a texel for each work-item to write.
 
 use super::expressions::{Scope, Type, UINT};
 use fastrand::Rng;
@@ -10,6 +11,7 @@ struct Writer {
     budget: u32,
     depth: u32,
     has_barriers: bool,
+    has_images: bool,
     /// All of the group's work-items get here together.
     is_converged: bool,
     /// A `break` from here leaves a loop that has no barrier.
@@ -22,7 +24,7 @@ struct Writer {
 pub fn kernel(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
     let mut kernel = Writer::new(random.fork(), random.u32(6..14), &["a", "b", "id", "id", "x", "y", "own"]);
-    (kernel.is_kernel, kernel.has_barriers) = (true, random.bool());
+    (kernel.is_kernel, kernel.has_barriers, kernel.has_images) = (true, random.bool(), random.u32(0..6) == 0);
     let mut text = String::new();
     if random.u32(0..3) == 0 {
         let (mut function, name) = (Writer::new(random.fork(), 3, &["a", "b"]), format!("function_{seed}"));
@@ -49,8 +51,9 @@ pub fn kernel(seed: u64) -> String {
     } else {
         ("", "x + 3 * y")
     };
+    let images = if kernel.has_images { ", read_only image2d_t picture, write_only image2d_t canvas" } else { "" };
     format!(
-        "{text}kernel void seed_{seed}(global uint *out, global const uint *in, uint a, uint b) {{
+        "{text}kernel void seed_{seed}(global uint *out, global const uint *in, uint a, uint b{images}) {{
         {shared} uint x = get_global_id(0), y = get_global_id(1), id = x + y * get_global_size(0), own = {own};
         global uint *mine = out + 8 + 8 * id;
         uint list[4] = {{a, id, 7, b}};
@@ -61,8 +64,8 @@ pub fn kernel(seed: u64) -> String {
 impl Writer {
     fn new(random: Rng, budget: u32, words: &[&str]) -> Writer {
         let scope = Scope { random, variables: Vec::new(), words: words.iter().map(|&word| word.into()).collect() };
-        let (has_barriers, may_leave, is_kernel) = (false, false, false);
-        Writer { scope, budget, depth: 0, has_barriers, is_converged: true, may_leave, function: None, is_kernel }
+        let (has_barriers, has_images, may_leave, is_kernel, function) = (false, false, false, false, None);
+        Writer { scope, budget, depth: 0, has_barriers, has_images, is_converged: true, may_leave, function, is_kernel }
     }
 
     fn body(&mut self, variables: usize) -> String {
@@ -100,8 +103,24 @@ impl Writer {
         }
     }
 
+    fn image_access(&mut self) -> String {
+        let [x, y] = [(); 2].map(|()| self.scope.word());
+        let read = match self.scope.pick(&[Some("EDGE"), Some("BORDER"), Some(""), None, None]) {
+            Some("") => format!("read_imageui(picture, (int2)({x} & 31, {y} % get_image_height(picture)))"),
+            Some(sampler) => format!("read_imageui(picture, {sampler}, (int2)({x} & 63, {y} & 63) - 9)"),
+            None => {
+                let colour = self.scope.value(Type { length: 4, ..UINT });
+                return format!("write_imageui(canvas, (int2)(id & 31, id >> 5), {colour} & 255);\n");
+            }
+        };
+        format!("vstore4(vload4(0, list) + {read}, 0, list);\n")
+    }
+
     fn statement(&mut self) -> String {
         self.budget = self.budget.saturating_sub(1);
+        if self.has_images && self.scope.random.u32(0..4) == 0 {
+            return self.image_access();
+        }
         let (nests, leaves) = (self.depth < 3 && self.budget > 0, self.may_leave);
         let (variable, ty) = self.scope.pick(&self.scope.variables.clone());
         let absorb = |word: &str| format!("{variable} = max({variable}, ({ty})(uchar)({word}));\n");
