@@ -127,7 +127,9 @@ impl Scope {
             }
             (false, 7) => format!("{x} {} (({y} & ({ty})63) | {one})", self.pick(&["/", "%", ">>"])),
             (false, 8) => {
-                format!("as_{ty}({})", self.pick(&[format!("clz({x})"), format!("popcount({x})"), format!("abs({x})")]))
+                // PoCL 3.1 takes the `abs` of the least number to be undefined.
+                let abs = format!("abs(({ty})({x} | {one}))");
+                format!("as_{ty}({})", self.pick(&[format!("clz({x})"), format!("popcount({x})"), abs]))
             }
             (false, 9) => format!("{}({x}, {y}, {z})", self.pick(&["bitselect", "select", "mad_sat"])),
             (false, _) => {
