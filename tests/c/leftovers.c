@@ -34,10 +34,11 @@ static size_t heap(void) {
     return mallinfo2().uordblks + mallinfo2().hblkhd;
 }
 
+// Without valgrind's own, which are writable and executable at once.
 static int count_mappings(void) {
     FILE *maps = fopen("/proc/self/maps", "r");
     int count = 0;
-    for (int letter; (letter = getc(maps)) != EOF;) count += letter == '\n';
+    for (char line[8192]; fgets(line, sizeof line, maps);) count += !strstr(line, " rwxp ");
     fclose(maps);
     return count;
 }

@@ -135,7 +135,8 @@ static void the_parts_link_in_either_order(hsa_code_object_reader_t shared, hsa_
     OK(hsa_executable_load_program_code_object(zero, shared, NULL, NULL));
     OK(hsa_executable_load_agent_code_object(zero, agent, own, NULL, NULL));
     OK(hsa_executable_freeze(zero, NULL));
-    check_results(zero, 0x1.555554p-2f);
+    // Valgrind's arithmetic always rounds to the nearest.
+    check_results(zero, getenv("GANGWAY_TEST_VALGRIND") ? 0x1.555556p-2f : 0x1.555554p-2f);
 }
 
 static void bad_readers(void) {

@@ -124,13 +124,15 @@ static void a_build_tells_what_it_was_asked_for(void) {
 }
 
 static void subnormal_numbers_are_flushed_on_request(void) {
+    // Valgrind's arithmetic never flushes.
+    int can_flush = __builtin_cpu_supports("avx2") && !getenv("GANGWAY_TEST_VALGRIND");
     for (int flushes = 0; flushes < 2; flushes++) {
         float value = 0x1p-126f;
         cl_program halving = from_source("kernel void k(global float *x) { *x *= 0.5f; }");
         cl_kernel kernel = MAKE(clCreateKernel, built(halving, flushes ? "-cl-denorms-are-zero" : ""), "k");
         SET(kernel, 0, cl_mem, wrap(&value, sizeof value));
         OK(clEnqueueTask(queue, kernel, NO_EVENTS) | clFinish(queue));
-        CHECK(value == (flushes && __builtin_cpu_supports("avx2") ? 0 : 0x1p-127f));
+        CHECK(value == (flushes && can_flush ? 0 : 0x1p-127f));
     }
     double value = 0x1.fffffc0000001p-127;
     cl_program rounding = from_source("kernel void k(global double *x) { *x = convert_float_rtp(*x); }");
