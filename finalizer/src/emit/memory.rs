@@ -167,7 +167,7 @@ impl Statements<'_> {
     pub fn prefetch(&mut self, address: Value) {
         let Some(stride) = self.values.shape(address).linear() else { return };
         for at in self.values.copies(address) {
-            for offset in (0..stride * i64::from(self.values.layout.width())).step_by(64).take(8) {
+            for offset in (0..stride.saturating_mul(self.values.layout.width().into())).step_by(64).take(8) {
                 emit!(self.out, "__builtin_prefetch((void *)({} + {offset}));", self.values.own(address, at));
             }
         }

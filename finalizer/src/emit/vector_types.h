@@ -13,9 +13,11 @@ typedef struct { hu64 low, high; } vu64;
 typedef struct { hf64 low, high; } vf64;
 
 // Half the lanes of a 32-bit value, on their way to or from 64 bits.
+typedef u32 hu32 __attribute__((vector_size(2 * LANES)));
 typedef s32 hs32 __attribute__((vector_size(2 * LANES)));
 typedef f32 hf32 __attribute__((vector_size(2 * LANES)));
-INLINE hs32 half(vu32 a, int which) { return ((union { vu32 whole; hs32 halves[2]; }){a}).halves[which]; }
+// If a vector was built lane by lane and a part of it is read as another type, GCC 12 may move that before the lanes.
+INLINE hs32 half(vu32 a, int which) { return (hs32)((union { vu32 whole; hu32 halves[2]; }){a}).halves[which]; }
 
 // Types that GCC's builtins want.
 REGISTER(char, vchar);

@@ -132,7 +132,7 @@ impl Statements<'_> {
         if values.layout.fold() > 1 && !self.goes_by_rows(value, access) {
             match base_shape
                 .linear()
-                .filter(|bytes| !base_shape.by_row && !values.differs(index) && bytes.abs() < 1 << 24)
+                .filter(|bytes| !base_shape.by_row && !values.differs(index) && bytes.unsigned_abs() < 1 << 24)
             {
                 Some(bytes) => {
                     first_base = format!("({})", self.address(value, access, &first_base, &first_index));
@@ -185,7 +185,7 @@ impl Statements<'_> {
             (Some(bytes), Some(0)) => linear(bytes),
             (Some(0), Some(stride)) => {
                 let (mut tried, plain) = linear(stride.wrapping_mul(access.scale));
-                if access.extend == Extend::Offset && stride.abs() < 1 << 24 {
+                if access.extend == Extend::Offset && stride.unsigned_abs() < 1 << 24 {
                     return (tried, plain);
                 }
                 let wrapped = format!("{first_base}, {first_index}, {stride}, {bias}, {}ull", access.scale as u64);
@@ -205,7 +205,7 @@ impl Statements<'_> {
                 let mut tried = Vec::from_iter(guessed(index_shape, scale).or(in_a_row).map(|stride| {
                     let condition =
                         format!("is_ramp_vu32({first_index}, {stride}, {mask}) && {}", unwrapped(&first, stride));
-                    (condition, strided(stride * scale, address.clone()))
+                    (condition, strided(stride.wrapping_mul(scale), address.clone()))
                 }));
                 let is_store = values.f[value].ty == Type::Void;
                 if may_space && self.is_evenly_spaced(index, 6) {
