@@ -16,7 +16,8 @@ INLINE mask first_lanes(u32 count) { return slt_vu32(LANE_NUMBERS, splat_vu32(co
 INLINE vf32 join(hf32 low, hf32 high) { return (vf32)(hu64){(u64)low, (u64)high}; }
 INLINE hu64 sign_extend_half(hs32 a) { return (hu64)(hs64){a[0], a[1]}; }
 INLINE hu64 zero_extend_half(hs32 a) { return (hu64){(u32)a[0], (u32)a[1]}; }
-INLINE hf64 hf32_to_hf64(hf32 a) { return (hf64){a[0], a[1]}; }
+// In vectors, GCC 12 drops a conversion to f32 and back, with its rounding.
+INLINE hf64 hf32_to_hf64(hf32 a) { return a = OPAQUE_FLOAT(a), (hf64){a[0], a[1]}; }
 INLINE hf32 hf64_to_hf32(hf64 a) { return (hf32){a[0], a[1]}; }
 INLINE hf64 hs32_to_hf64(hs32 a) { return (hf64){a[0], a[1]}; }
 INLINE hs32 hf64_to_hs32(hf64 a) { return (hs32){a[0], a[1]}; }

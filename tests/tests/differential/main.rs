@@ -7,6 +7,7 @@
 #[allow(dead_code, reason = "the rest of it is for programs that link the HSA library")]
 #[path = "../c_support/mod.rs"]
 mod c_support;
+mod conversions;
 mod generator;
 mod input;
 mod long;
