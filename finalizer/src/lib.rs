@@ -1,12 +1,12 @@
 //! Turns BRIG and SPIR-V modules into native code objects.
 //!
-//! `brig` and `spirv` read modules and lower them to the `ir`, `passes` make gangs of each kernel, `emit` prints C, and the
+//! `front` reads modules and lowers them to the `ir`, `passes` make gangs of each kernel, `emit` prints C, and the
 //! `toolchain` compiles it.
 #![forbid(unsafe_code)]
 
-mod brig;
 mod emit;
 mod error;
+mod front;
 mod ir;
 mod limits;
 mod module;
@@ -14,7 +14,6 @@ mod options;
 mod passes;
 mod program;
 mod report;
-mod spirv;
 mod toolchain;
 
 pub use error::{Error, Result};

@@ -1,6 +1,7 @@
 //! A module of either language.
 
-use crate::{Result, brig, spirv};
+use crate::Result;
+use crate::front::{brig, spirv};
 use gangway_code_object::{DefaultRounding, Profile};
 use std::sync::Arc;
 

@@ -1,9 +1,10 @@
 //! A program's way from modules to a code object.
 
+use crate::front::{brig, spirv};
 use crate::ir::{KernelSource, Rounding};
 use crate::module::Language;
 use crate::passes::{Callee, Code, Plan};
-use crate::{Error, Module, Options, Report, Result, brig, emit, limits, passes, spirv, toolchain};
+use crate::{Error, Module, Options, Report, Result, emit, limits, passes, toolchain};
 use gangway_code_object::{
     Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
     Variable, Variant,

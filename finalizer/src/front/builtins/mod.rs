@@ -1,0 +1,3 @@
+//! OpenCL's built-in functions.
+
+pub mod work_item;

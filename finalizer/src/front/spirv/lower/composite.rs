@@ -1,0 +1,109 @@
+//! Making vectors, arrays and structures, and taking them apart.
+
+use super::Parts;
+use super::body::Body;
+use crate::Result;
+use crate::front::spirv::instruction::{Instruction, Opcode};
+use crate::front::spirv::invalid;
+use crate::front::spirv::types::{MAX_PARTS, Scalar};
+use crate::ir::{Op, Type, Value};
+
+impl Body<'_, '_> {
+    pub fn construct(&mut self, inst: &Instruction) -> Result<Parts> {
+        let mut parts = Parts::new();
+        for &id in inst.from(2) {
+            parts.extend(self.operand(id)?.parts);
+            parts.truncate(MAX_PARTS as usize + 1);
+        }
+        Ok(parts)
+    }
+
+    /// `OpCompositeExtract` and `OpCompositeInsert`
+    pub fn member(&mut self, inst: &Instruction) -> Result<Parts> {
+        let (inserts, types) = (inst.opcode == Opcode::CompositeInsert, &self.module.types);
+        if let [_, _, vector, (3..)] = *inst.words
+            && let Some(&beyond) = self.beyond.get(&vector).filter(|_| !inserts)
+        {
+            return Ok(Parts::from_elem(self.b.constant(self.result_element(inst)?.ty(), beyond), 1));
+        }
+        let mut whole = self.argument(inst, inserts.into())?;
+        let (ty, first) =
+            inst.from(3 + usize::from(inserts)).iter().try_fold((whole.ty, 0), |(ty, first), &index| {
+                types.member(ty, index.into()).map(|(member, _, part)| (member, first + part as usize))
+            })?;
+        let range = first..first + types.get(ty)?.parts as usize;
+        if !inserts {
+            return Ok(whole.parts[range].into());
+        }
+        whole.parts.drain(range);
+        whole.parts.insert_from_slice(first, &self.argument(inst, 0)?.parts);
+        Ok(whole.parts)
+    }
+
+    /// The choice with this index, or else `otherwise`.
+    pub fn pick(&mut self, index: Value, choices: &[Value], otherwise: Value) -> Value {
+        choices.iter().zip(0..).fold(otherwise, |rest, (&choice, number)| {
+            let is_picked = self.b.imm(Op::Eq, index, number);
+            self.b.select(is_picked, choice, rest)
+        })
+    }
+
+    /// `OpVectorExtractDynamic` and `OpVectorInsertDynamic`
+    pub fn dynamic_member(&mut self, inst: &Instruction) -> Result<Parts> {
+        let ([_, _, id, second], vector) = (inst.first()?, self.argument(inst, 0)?);
+        let ty = self.element(&vector)?.ty();
+        if inst.opcode == Opcode::VectorExtractDynamic {
+            let index = self.integer(second, Type::I32, false)?;
+            let otherwise = self.beyond.get(&id).map_or(vector.parts[0], |&beyond| self.b.constant(ty, beyond));
+            return Ok(Parts::from_elem(self.pick(index, &vector.parts, otherwise), 1));
+        }
+        let ((new, _), index) = (self.scalar(second)?, self.integer(inst.first::<5>()?[4], Type::I32, false)?);
+        let each = |(&old, number)| {
+            let is_picked = self.b.imm(Op::Eq, index, number);
+            self.b.select(is_picked, new, old)
+        };
+        Ok(vector.parts.iter().zip(0..).map(each).collect())
+    }
+
+    pub fn shuffle(&mut self, inst: &Instruction) -> Result<Parts> {
+        let both = [self.argument(inst, 0)?.parts, self.argument(inst, 1)?.parts].concat();
+        let undefined = self.b.constant(self.result_element(inst)?.ty(), 0);
+        Ok(inst.from(4).iter().map(|&index| both.get(index as usize).copied().unwrap_or(undefined)).collect())
+    }
+
+    pub fn choose(&mut self, inst: &Instruction) -> Result<Parts> {
+        let [conditions, yes, no] = [self.argument(inst, 0)?, self.argument(inst, 1)?, self.argument(inst, 2)?];
+        let arms = yes.parts.into_iter().zip(no.parts);
+        Ok(conditions
+            .parts
+            .iter()
+            .cycle()
+            .zip(arms)
+            .map(|(&condition, (yes, no))| self.b.select(condition, yes, no))
+            .collect())
+    }
+
+    /// `OpAny`, `OpAll` and `OpDot`
+    pub fn reduce(&mut self, inst: &Instruction) -> Result<Parts> {
+        let vector = self.argument(inst, 0)?;
+        let op = match (inst.opcode, self.element(&vector)?) {
+            (Opcode::Any, Scalar::Bool) => Op::Or,
+            (Opcode::All, Scalar::Bool) => Op::And,
+            (Opcode::Dot, Scalar::Float(_)) => {
+                let other = self.argument(inst, 1)?;
+                return Ok(self.dot(&vector.parts, &other.parts).into_iter().collect());
+            }
+            _ => return invalid("its operand has the wrong type"),
+        };
+        Ok(vector.parts.into_iter().reduce(|all, next| self.b.op(op, [all, next])).into_iter().collect())
+    }
+
+    pub fn dot(&mut self, x: &[Value], y: &[Value]) -> Option<Value> {
+        x.iter().zip(y).fold(None, |sum, (&x, &y)| {
+            Some(match sum {
+                Some(sum) => self.multiply_add([x, y, sum]),
+                None => self.b.op(Op::FMul, [x, y]),
+            })
+        })
+    }
+}
