@@ -8,8 +8,11 @@ use std::sync::atomic::AtomicU32;
 /// The C form of this module, which starts every generated source.
 pub const C_HEADER: &str = include_str!("abi.h");
 
-/// The alignment of each part of a [`Group`]'s memory.
+/// The least alignment of each part of a [`Group`]'s memory.
 pub const MEMORY_ALIGNMENT: usize = 256;
+
+/// The largest alignment that a variable or an argument may ask for.
+pub const MAX_ALIGNMENT: usize = 4096;
 
 /// Runs the `count` work-groups from flattened ID `first` on, in order, on the calling thread, and returns a
 /// [`status`]. `worker` is the agent's own, and only goes back to the services.
