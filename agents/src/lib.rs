@@ -15,6 +15,7 @@ mod groups;
 mod host;
 mod images;
 mod job;
+mod library;
 mod loader;
 mod machine;
 mod policy;

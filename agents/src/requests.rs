@@ -1,8 +1,9 @@
 //! What kernels ask of the runtime: signals, queue indexes, the time, their place on the agent and some of libm.
 
+use crate::library::library;
 use crate::seats::UNIT_WAVEFRONTS;
 use crate::worker::Worker;
-use gangway_code_object::abi::Request;
+use gangway_code_object::abi::{Library, Request};
 use gangway_runtime::wait::{self, MICROSECOND, TICK};
 use gangway_runtime::{Condition, QueueHeader, Signal};
 use std::sync::atomic::AtomicU32;
@@ -11,14 +12,6 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 /// How long a waiting work-item only takes turns with the others, and how long its group then sleeps in each round.
 const BUSY_WAIT: u64 = 200 * MICROSECOND / TICK;
 const SLEEP: u64 = 1000 * MICROSECOND / TICK;
-
-#[link(name = "m")]
-unsafe extern "C" {
-    safe fn erfc(x: f64) -> f64;
-    safe fn tgamma(x: f64) -> f64;
-    safe fn fmod(x: f64, y: f64) -> f64;
-    safe fn remainder(x: f64, y: f64) -> f64;
-}
 
 /// The work-item that asks.
 pub struct Asker<'a> {
@@ -42,6 +35,7 @@ pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u6
     let on_queue =
         |operate: &dyn Fn(&QueueHeader) -> u64| QueueHeader::from_pointer(target as *const _).map_or(0, operate);
     let wait = |condition| wait_for(asker, target, condition, a as i64, b) as u64;
+    let calculate = |function| library(function, f64::from_bits(target), f64::from_bits(a)).to_bits();
     match request {
         Request::Timestamp => wait::now() / TICK,
         Request::SignalLoad => on_signal(&|signal, _| signal.load()),
@@ -70,10 +64,10 @@ pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u6
             asker.worker.seat(asker.cancel).map_or(0, |seat| u64::from(seat.first_wavefront) + target)
         }
         Request::LastWavefront => u64::from(UNIT_WAVEFRONTS - 1),
-        Request::Erfc => erfc(f64::from_bits(target)).to_bits(),
-        Request::Gamma => tgamma(f64::from_bits(target)).to_bits(),
-        Request::Fmod => fmod(f64::from_bits(target), f64::from_bits(a)).to_bits(),
-        Request::Remainder => remainder(f64::from_bits(target), f64::from_bits(a)).to_bits(),
+        Request::Erfc => calculate(Library::Erfc),
+        Request::Gamma => calculate(Library::Tgamma),
+        Request::Fmod => calculate(Library::Fmod),
+        Request::Remainder => calculate(Library::Remainder),
         _ => 0,
     }
 }

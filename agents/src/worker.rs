@@ -4,6 +4,7 @@ use crate::checker::Checker;
 use crate::coroutines::{Scheduler, Wait};
 use crate::dispatch::volume;
 use crate::groups::Groups;
+use crate::library::library;
 use crate::race::Race;
 use crate::report::Report;
 use crate::requests::{self, Asker};
@@ -34,7 +35,7 @@ unsafe extern "C" {
     fn fma(a: f64, b: f64, c: f64) -> f64;
 }
 
-pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma, request };
+pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library };
 
 /// Services run inside one another, so they share the worker and it keeps its state in cells.
 pub struct Worker {

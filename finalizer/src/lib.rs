@@ -9,6 +9,7 @@ mod error;
 mod front;
 mod ir;
 mod limits;
+mod math;
 mod module;
 mod options;
 mod passes;

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 const DEFAULT_CACHE_LIMIT: u64 = 512 << 20;
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
-const LIBCLC: &str = "/usr/lib/clc/spirv64-mesa3d-.spv";
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -26,8 +25,6 @@ pub struct Options {
     pub variant: Option<Variant>,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
-    /// The SPIR-V module with OpenCL's mathematical functions.
-    pub libclc: PathBuf,
     /// The cache's folder. `None` compiles every time.
     pub cache: Option<PathBuf>,
     /// In bytes.
@@ -74,7 +71,6 @@ impl Options {
             part: Part::Whole,
             variant: None,
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
-            libclc: setting("GANGWAY_LIBCLC").unwrap_or_else(|| LIBCLC.into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
             cache_limit: setting("GANGWAY_CACHE_SIZE")
                 .map_or(Ok(DEFAULT_CACHE_LIMIT), |text| size(&text.to_string_lossy()))?,

@@ -159,7 +159,7 @@ pub fn finalize_variant(code: &Metadata, variant: &Variant) -> Result<CodeObject
     let variant = Some(variant.clone());
     let options = Options { variant, debug: code.debug, check: false, ..Options::new("-fvectorize")? };
     let variant = finalize_from(code, code.rounding, options)?;
-    // Another version of libclc may have other tables.
+    // Another version of the finalizer may have made other variables.
     (variant.metadata().variables == code.variables)
         .then_some(variant)
         .ok_or(Error::Failed("its variables have changed".into()))

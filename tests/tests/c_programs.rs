@@ -194,7 +194,7 @@ macro_rules! same_layout {
 
 #[test]
 fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
-    let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma, request });
+    let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library });
     let plan = same_layout!(Plan { bodies, body_count, private_size, waits, rival });
     let body = same_layout!(Body { run, guard, width, rows, is_masked, state_size });
     let group = same_layout!(Group { launch, worker, group_memory, private_memory, state, id, origin, extent });

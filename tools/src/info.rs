@@ -31,7 +31,6 @@ struct Facts {
     compiler: Option<(PathBuf, String)>,
     assembler: Option<PathBuf>,
     opencl: Option<Tools>,
-    libclc: Option<PathBuf>,
     cache: Option<cache::State>,
     settings: BTreeMap<String, String>,
     problems: Vec<String>,
@@ -40,14 +39,8 @@ struct Facts {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let options = settings::options("")?;
     let (assembler, cache, trial) = (assembler::find(), cache::State::of(&options), try_kernel(&options));
-    let (opencl, libclc) = (Tools::find().map_err(anyhow::Error::from), find_libclc(&options));
-    let errors = [
-        trial.as_ref().err(),
-        assembler.as_ref().err(),
-        opencl.as_ref().err(),
-        libclc.as_ref().err(),
-        cache.as_ref().err(),
-    ];
+    let opencl = Tools::find().map_err(anyhow::Error::from);
+    let errors = [trial.as_ref().err(), assembler.as_ref().err(), opencl.as_ref().err(), cache.as_ref().err()];
     let mut problems: Vec<_> = errors.into_iter().flatten().map(|error| format!("{error:#}")).collect();
     problems.extend(cache.as_ref().ok().and_then(|cache| cache.problem.clone()));
     let variables = std::env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
@@ -57,7 +50,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         options,
         assembler: assembler.ok(),
         opencl: opencl.ok(),
-        libclc: libclc.ok(),
         cache: cache.ok(),
         settings: variables.filter(|(name, _)| name.starts_with("GANGWAY_")).collect(),
         problems,
@@ -81,16 +73,6 @@ fn try_kernel(options: &Options) -> Result<()> {
     program.add_module(Module::parse(embedded::MANDELBROT.to_vec())?)?;
     let code = program.finalize(&Options { cache: None, ..options.clone() });
     code.map(drop).map_err(|error| anyhow!("{error}; install GCC 11 or later with binutils, or name one in GANGWAY_CC"))
-}
-
-fn find_libclc(options: &Options) -> Result<PathBuf> {
-    let path = options.libclc.clone();
-    ensure!(
-        path.is_file(),
-        "OpenCL's mathematical functions are not at {}; install the package libclc-15, or name its SPIR-V file in GANGWAY_LIBCLC",
-        path.display()
-    );
-    Ok(path)
 }
 
 fn version(compiler: &Path) -> Result<String> {
@@ -123,7 +105,6 @@ impl Facts {
             "assembler": self.assembler.as_ref().map(|path| path.to_string_lossy()),
             "clang": self.opencl.as_ref().map(|tools| tools.clang.to_string_lossy()),
             "llvm_spirv": self.opencl.as_ref().map(|tools| tools.translator.to_string_lossy()),
-            "libclc": self.libclc.as_ref().map(|path| path.to_string_lossy()),
             "cache": self.cache.as_ref().map(cache::State::as_json),
             "settings": self.settings,
             "problems": self.problems,
@@ -143,7 +124,6 @@ impl Facts {
             ("Compiler", self.compiler.as_ref().map(|(path, version)| format!("{}, {version}", path.display()))),
             ("Assembler", self.assembler.as_ref().map(|path| path.display().to_string())),
             ("OpenCL C", self.opencl.as_ref().map(|it| format!("{}, {}", it.clang.display(), it.translator.display()))),
-            ("libclc", self.libclc.as_ref().map(|path| path.display().to_string())),
             ("Cache", self.cache.as_ref().map(cache::State::as_text)),
         ];
         rows.extend(self.settings.iter().map(|(name, value)| ("Setting", Some(format!("{name}={value}")))));

@@ -19,6 +19,7 @@ typedef struct {
     float (*fmaf)(float, float, float);
     double (*fma)(double, double, double);
     u64 (*request)(const Group *group, u32 request, u64 target, u64 a, u64 b);
+    double (*library)(u32 function, double x, double y);
 } Services;
 
 struct Launch {

@@ -88,6 +88,60 @@ pub struct Services {
     pub fma: unsafe extern "C" fn(f64, f64, f64) -> f64,
     /// Does what a [`Request`] says. One that waits needs `run_items`.
     pub request: unsafe extern "C" fn(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64,
+    /// A mathematical function. One with a single argument ignores `y`.
+    pub library: extern "C" fn(function: Library, x: f64, y: f64) -> f64,
+}
+
+/// Each is OpenCL's function of that name, within its error bound for `double`. Generated code has these as numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum Library {
+    Acos,
+    Acosh,
+    Acospi,
+    Asin,
+    Asinh,
+    Asinpi,
+    Atan,
+    Atan2,
+    Atanh,
+    Atanpi,
+    Atan2pi,
+    Cbrt,
+    Cos,
+    Cosh,
+    Cospi,
+    Erf,
+    Erfc,
+    Exp,
+    Exp2,
+    Exp10,
+    Expm1,
+    Fmod,
+    Lgamma,
+    Log,
+    Log2,
+    Log10,
+    Log1p,
+    Pow,
+    Powr,
+    /// The second result of `remquo`.
+    Quotient,
+    Remainder,
+    Rootn,
+    Sin,
+    Sinh,
+    Sinpi,
+    Tan,
+    Tanh,
+    Tanpi,
+    Tgamma,
+    Hypot,
+    Logb,
+    Significand,
+    Ilogb,
+    Exponent,
+    LgammaSign,
 }
 
 /// Most are operations on the signal or the queue `target`, in sequentially consistent order, and give the value that
@@ -124,7 +178,7 @@ pub enum Request {
     /// OpenCL's `printf`, with the format at `target`. At `a` are `b` `u64`s, one for each scalar and each element of a
     /// vector: an integer extended with zeros, a float as an `f64`, or a flat address. Gives 0, or all ones on failure.
     Print,
-    /// The C library's, on the `f64`s in `target` and, for the last two, `a`.
+    /// The C library's, on the `f64`s in `target` and, for the last two, `a`. Only stored code objects ask for these.
     Erfc,
     Gamma,
     Fmod,

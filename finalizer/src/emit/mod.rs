@@ -8,6 +8,7 @@
 mod blocks;
 mod calls;
 mod kernel;
+mod math;
 mod memory;
 mod parts;
 mod remarks;

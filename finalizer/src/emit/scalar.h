@@ -13,6 +13,8 @@ typedef int b1;
 #define END_BLOCK ({ __label__ next; __asm__ goto("" : : : : next); next:; })
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+// So unlikely that a call behind it has no say in which values stay in registers.
+#define SELDOM(condition) __builtin_expect_with_probability(!!(condition), 0, 0.9999)
 
 #define BITCAST(To, From, value) ((union { From from; To to; }){value}).to
 // The value at an address, which need not be aligned.

@@ -69,6 +69,7 @@ impl Statements<'_> {
         let inst = &self.values.f[value];
         match inst.kind {
             Kind::Op(op) => self.define(value, |this, at| this.operation(value, op, at)),
+            Kind::Library(function) => self.define(value, |this, at| this.library(value, function, at)),
             Kind::Rounded(op, rounding) => self.define(value, |this, at| this.rounded(value, op, rounding, at)),
             Kind::Raised(op, rounding, result) => {
                 self.define(value, |this, _| this.raised(value, op, rounding, result))
@@ -111,7 +112,13 @@ impl Statements<'_> {
                 }
             }
             Kind::Resume(region) => emit!(self.out, "resume = {region};"),
-            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) | Kind::ReadImage(..) | Kind::WriteImage => {
+            Kind::Leaf(_)
+            | Kind::Math(_)
+            | Kind::Param
+            | Kind::Get(_)
+            | Kind::Set(_)
+            | Kind::ReadImage(..)
+            | Kind::WriteImage => {
                 emit!(self.out, "#error \"{:?} has outlived the passes\"", inst.kind);
             }
         }

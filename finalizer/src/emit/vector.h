@@ -73,3 +73,24 @@ INLINE vu32 sdiv_vu32(vu32 a, vu32 b) {
     }
 DIVIDE_BY_LANE(udiv)
 DIVIDE_BY_LANE(sdiv)
+
+// The agent's mathematical functions, for the lanes that have a bit in `lanes`. The others keep what `result` has.
+
+#define LIBRARY_BY_LANE(Register) \
+    APART Register library_##Register(const Launch *launch, u32 function, u32 lanes, Register result, Register x, Register y) { \
+        FOR_LANES(lanes) result[lane] = launch->services->library(function, x[lane], y[lane]); \
+        return result; \
+    }
+LIBRARY_BY_LANE(vf32)
+LIBRARY_BY_LANE(hf64)
+INLINE vf64 library_vf64(const Launch *launch, u32 function, u32 lanes, vf64 result, vf64 x, vf64 y) {
+    return (vf64){library_hf64(launch, function, lanes & ALL_LANES >> LANES / 2, result.low, x.low, y.low),
+                  library_hf64(launch, function, lanes >> LANES / 2, result.high, x.high, y.high)};
+}
+
+#define RARE_LIBRARY(Vector) \
+    INLINE Vector rare_library_##Vector(const Launch *launch, u32 function, u32 lanes, Vector result, Vector x, Vector y) { \
+        return SELDOM(lanes) ? library_##Vector(launch, function, lanes, result, x, y) : result; \
+    }
+RARE_LIBRARY(vf32)
+RARE_LIBRARY(vf64)

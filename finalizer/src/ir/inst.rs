@@ -1,7 +1,7 @@
 //! Instructions.
 
-use super::{FunctionId, Object, Op, Slot, Type, Value, Var};
-use gangway_code_object::abi::Request;
+use super::{FunctionId, Math, Object, Op, Slot, Type, Value, Var};
+use gangway_code_object::abi::{Library, Request};
 use gangway_image::Read;
 use smallvec::SmallVec;
 
@@ -57,6 +57,11 @@ pub enum Kind {
     Param,
     /// A pure operation, which never traps.
     Op(Op),
+    /// A pure mathematical function.
+    Math(Math),
+    /// Takes `[is_needed, otherwise, x, y]`. Where the condition holds it gives the agent's function of `x` and `y`, lane
+    /// by lane, and elsewhere `otherwise`. It is pure, and its mask only saves time.
+    Library(Library),
     /// An operation that rounds otherwise than the kernel's default.
     Rounded(Op, Rounding),
     /// The floating-point exceptions that an operation with a result of this type raises.
@@ -109,13 +114,24 @@ impl Kind {
         use Kind::*;
         !matches!(
             self,
-            Leaf(_) | Param | Op(_) | Rounded(..) | Raised(..) | Get(_) | Load(_) | ReadImage(..) | Any | Restore(_)
+            Leaf(_)
+                | Param
+                | Op(_)
+                | Math(_)
+                | Library(_)
+                | Rounded(..)
+                | Raised(..)
+                | Get(_)
+                | Load(_)
+                | ReadImage(..)
+                | Any
+                | Restore(_)
         )
     }
 
     /// Whether it must not happen for inactive lanes.
     pub fn takes_mask(&self) -> bool {
-        matches!(self, Kind::Request(_) | Kind::Call(_)) || self.access().is_some()
+        matches!(self, Kind::Request(_) | Kind::Call(_) | Kind::Library(_)) || self.access().is_some()
     }
 
     /// Whether the work-item may let others of its group run here.

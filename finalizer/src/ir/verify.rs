@@ -56,6 +56,8 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
     masked
         && match (inst.kind, args.as_slice()) {
             (Kind::Op(op) | Kind::Rounded(op, _), args) => op.accepts(args, inst.ty),
+            (Kind::Math(function), args) => function.accepts(args) && inst.ty == function.result(args[0]),
+            (Kind::Library(_), [Type::Bool, floats @ ..]) => floats == [inst.ty; 3] && inst.ty.is_float(),
             (Kind::Raised(op, _, result), args) => op.accepts(args, result) && inst.ty == Type::I32,
             (Kind::Detected, [Type::I32, Type::I32]) => inst.ty == Type::I32,
             (Kind::Param | Kind::Restore(_), []) => inst.ty != Type::Void,

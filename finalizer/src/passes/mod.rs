@@ -40,7 +40,7 @@ pub use shape::{Shape, Shapes, Why};
 use crate::ir::{
     CallGraph, Function, FunctionId, KernelSource, Kind, Leaf, Location, Op, Scope, Slot, Type, Unit, verify,
 };
-use crate::{Options, Result};
+use crate::{Options, Result, math};
 use cranelift_entity::PrimaryMap;
 use divergence::divergent_exits;
 use gangway_code_object::{Debug, HandlePlace, Target};
@@ -147,6 +147,7 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
     if unit.is_unoptimized && options.vectorize && !options.check && options.debug != Debug::Full {
         values::optimize(f, unit, kept.is_empty())?;
     }
+    expand_math(f)?;
     let handles = expand_images(f, unit, options.variant.as_ref().map_or(&[], |variant| &variant.tags))?;
     let frame = frame::assign_offsets(f, &mut functions, &unit.objects)?;
     tidy(f, finish_callees(&mut functions)?)?;
@@ -200,9 +201,18 @@ pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result
 fn callees(unit: &Unit, kept: &BTreeSet<FunctionId>) -> Result<Vec<Callee>> {
     let callee = |&id| {
         let mut f = to_values(unit, id, kept)?;
+        expand_math(&mut f)?;
         expand_images(&mut f, unit, &[]).map(|_| (id, f))
     };
     kept.iter().map(callee).collect()
+}
+
+fn expand_math(f: &mut Function) -> Result<()> {
+    if !f.contains(|kind| matches!(kind, Kind::Math(_))) {
+        return Ok(());
+    }
+    run(f, "expanding mathematical functions", math::expand)?;
+    run(f, "simplifying", simplify)
 }
 
 fn expand_images(f: &mut Function, unit: &Unit, tags: &images::Tags) -> Result<Vec<HandlePlace>> {

@@ -211,7 +211,7 @@ impl Shapes {
                     guess => all.varying(Why::Arithmetic, guess.map(|(stride, _)| stride)),
                 }
             }
-            Kind::Rounded(..) => opaque(Why::Arithmetic),
+            Kind::Rounded(..) | Kind::Math(_) | Kind::Library(_) => opaque(Why::Arithmetic),
             Kind::Load(_) => opaque(Why::Memory),
             Kind::Atomic(..) | Kind::Request(_) => {
                 Shape { by_row: true, by_gang: true, ..Shape::UNIFORM.varying(Why::Memory, None) }

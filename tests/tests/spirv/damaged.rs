@@ -15,7 +15,7 @@ fn translate(modules: &[&[u8]], options: &Options) -> Result<()> {
 
 #[test]
 fn a_failure_names_its_cause() {
-    let options = Options { libclc: "/no/such/file".into(), ..Options::new("").unwrap() };
+    let options = Options::new("").unwrap();
     let refusal = |modules: &[&[u8]]| translate(modules, &options).unwrap_err().to_string();
     let (calls, defines) =
         (spirv("int f(int);\nkernel void k(global int *p) { *p = f(1); }"), spirv("int f(int x) { return x; }"));
@@ -26,7 +26,6 @@ fn a_failure_names_its_cause() {
         (&[&defines, &defines], "f is already defined"),
         (&[&defines, brig.brig()], "either BRIG or SPIR-V"),
         (&[&calls[..calls.len() - 4]], "truncated"),
-        (&[&spirv("kernel void k(global float *p) { *p = sin(*p); }")], "install libclc-15"),
     ] {
         assert!(refusal(modules).contains(cause), "{}", refusal(modules));
     }

@@ -10,21 +10,19 @@ fn info_shows_the_machine_under_the_settings() {
     assert_eq!((&info["agent"]["device_type"], &info["settings"]["GANGWAY_THREADS"]), (&json!("gpu"), &json!("3")));
     assert!(info["regions"].as_array().unwrap().contains(&json!({"segment": "group", "size": 1 << 20})), "{info}");
     assert_has(info["compiler"]["version"].as_str().unwrap(), "gcc");
-    ["clang", "libclc"].iter().for_each(|tool| assert_has(info[tool].as_str().unwrap(), "/usr/"));
+    assert_has(info["clang"].as_str().unwrap(), "/usr/");
     assert_eq!(info["problems"], json!([]));
 }
 
 #[test]
 fn info_says_how_to_mend_what_is_missing() {
     let sandbox = Sandbox::empty();
-    let outcome =
-        sandbox.shell("mkdir -m 777 open && PATH=${PATH%%:*} GANGWAY_CACHE_DIR=open GANGWAY_LIBCLC=none gangway info");
+    let outcome = sandbox.shell("mkdir -m 777 open && PATH=${PATH%%:*} GANGWAY_CACHE_DIR=open gangway info");
     assert_eq!(outcome.status, 1);
     for advice in [
         "install the package gcc",
         "install the package hsail-tools",
         "install the packages clang-15",
-        "install the package libclc-15",
         "only you can write in GANGWAY_CACHE_DIR",
     ] {
         assert_has(&outcome.out, advice);

@@ -4,7 +4,6 @@ use super::{Id, Module};
 use crate::{Error, Result};
 use ::spirv::LinkageType;
 use rustc_hash::FxHashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 /// Something in one of the modules.
@@ -33,16 +32,6 @@ impl Linked {
         }
         self.modules.push(module);
         Ok(())
-    }
-
-    /// libclc's mathematical functions.
-    pub(super) fn library(path: &Path) -> Result<Linked> {
-        let bytes = std::fs::read(path).map_err(|error| {
-            Error::Failed(format!("it needs {path:?}: {error}; install libclc-15, or name that file in GANGWAY_LIBCLC"))
-        })?;
-        let mut library = Linked::default();
-        let module = Module::parse(&bytes).map_err(|error| Error::Failed(format!("{path:?} is damaged: {error}")))?;
-        library.add(Arc::new(module)).map(|()| library)
     }
 
     pub(super) fn find(&self, name: &str) -> Result<Place> {

@@ -1,7 +1,7 @@
 //! The front end for SPIR-V, as OpenCL uses it.
 //!
-//! [`Module`] indexes a module's declarations, `types` lays out its types, `link` resolves names between modules and
-//! to libclc, and `lower` turns kernels and the functions that they reach into IR.
+//! [`Module`] indexes a module's declarations, `types` lays out its types, `link` resolves names between modules,
+//! and `lower` turns kernels and the functions that they reach into IR.
 
 mod instruction;
 mod link;

@@ -27,7 +27,7 @@ impl Tools {
     /// Those that `GANGWAY_CLANG` and `GANGWAY_LLVM_SPIRV` name, or else a pair of one version in `PATH`.
     pub fn find() -> Result<Tools, Error> {
         let missing = |what: String| {
-            Error::Failed(format!("{what}; for OpenCL C, install the packages clang-15, llvm-spirv-15 and libclc-15"))
+            Error::Failed(format!("{what}; for OpenCL C, install the packages clang-15 and llvm-spirv-15"))
         };
         let named = |variable: &str| {
             let name = std::env::var_os(variable).filter(|name| !name.is_empty());

@@ -6,9 +6,8 @@ use crate::Result;
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::types::Scalar;
 use crate::front::spirv::unsupported;
-use crate::ir::{Builder, Op, Value};
+use crate::ir::{Builder, Math, Op, Value};
 use gangway_code_object::Target;
-use gangway_code_object::abi::Request;
 
 impl Body<'_, '_> {
     pub fn arithmetic(&mut self, inst: &Instruction) -> Result<Parts> {
@@ -47,9 +46,9 @@ impl Body<'_, '_> {
             (FSub, &[x, y]) => b.op(Op::FSub, [x, y]),
             (FMul | VectorTimesScalar, &[x, y]) => b.op(Op::FMul, [x, y]),
             (FDiv, &[x, y]) => b.op(Op::FDiv, [x, y]),
-            (FRem, &[x, y]) => self.ask(Request::Fmod, [x, y]),
+            (FRem, &[x, y]) => b.math(Math::Fmod, &[x, y]),
             (FMod, &[x, y]) => {
-                let (rest, b) = (self.ask(Request::Fmod, [x, y]), &mut self.b);
+                let rest = b.math(Math::Fmod, &[x, y]);
                 let (like_divisor, sum) = (b.copy_sign(rest, y), b.op(Op::FAdd, [rest, y]));
                 let agrees = b.op(Op::FEq, [like_divisor, rest]);
                 b.select(agrees, like_divisor, sum)

@@ -1,7 +1,7 @@
 //! The body of one kernel or function, and which decoder takes each opcode.
 
 use super::values::Operand;
-use super::{LIBRARY, Lowering, Parts, Place};
+use super::{Lowering, Parts, Place};
 use crate::Result;
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, Module, invalid};
@@ -71,7 +71,7 @@ impl<'a, 'p> Body<'a, 'p> {
     }
 
     pub fn checks(&self) -> bool {
-        self.lowering.options.check && self.module_index != LIBRARY
+        self.lowering.options.check
     }
 
     /// A number that no other instruction of the program has.
@@ -81,7 +81,7 @@ impl<'a, 'p> Body<'a, 'p> {
 
     /// Any instruction inside a block, or its last.
     pub fn lower(&mut self, inst: &Instruction) -> Result<()> {
-        self.b.location.offset = if self.module_index == LIBRARY { 0 } else { 4 * inst.offset as u32 };
+        self.b.location.offset = 4 * inst.offset as u32;
         crate::limits::check_growth(self.b.f.insts.len())?;
         self.statement(inst).map_err(|error| {
             error.within(&format!("Op{:?} at {}", inst.opcode, self.lowering.unit.place(self.b.location)))

@@ -6,11 +6,11 @@
 use super::body::Body;
 use super::memory::Pointer;
 use super::values::Operand;
-use super::{LIBRARY, Parts, Place};
+use super::{Parts, Place};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::types::{Cells, Scalar};
 use crate::front::spirv::{Id, invalid};
-use crate::ir::{End, Kind, Leaf, Op, Segment, Type, Value, Width};
+use crate::ir::{End, Kind, Leaf, Segment, Type, Value, Width};
 use crate::{Error, Result};
 use gangway_code_object::{AddressSpace, Argument};
 
@@ -94,25 +94,10 @@ impl Body<'_, '_> {
         for &argument in inst.from(3) {
             args.extend(self.operand(argument)?.parts);
         }
-        if self.module_index == LIBRARY {
-            match (self.module.name(id).as_str(), &args[..]) {
-                // libclc is built for processors that lack these.
-                (
-                    "__clc_runtime_has_hw_fma32"
-                    | "__clc_fp32_subnormals_supported"
-                    | "__clc_fp64_subnormals_supported",
-                    [],
-                ) => {
-                    return Ok(Parts::from_elem(self.b.constant(Type::Bool, 1), 1));
-                }
-                ("_Z12__clc_sw_fmafff", &[x, y, z]) => return Ok(Parts::from_elem(self.b.op(Op::Fma, [x, y, z]), 1)),
-                _ => {}
-            }
-        }
         self.call_with(self.lowering.resolve(Place { module: self.module_index, id })?, &args)
     }
 
-    pub fn call_with(&mut self, callee: Place, args: &[Value]) -> Result<Parts> {
+    fn call_with(&mut self, callee: Place, args: &[Value]) -> Result<Parts> {
         let home = self.lowering.module(callee.module)?;
         let (result, parameters) = home.signature(callee.id)?;
         let result = self.part_types(callee.module, result)?;
@@ -125,7 +110,7 @@ impl Body<'_, '_> {
         let frame = Pointer::private(self.b.leaf(frame, Type::I32), 8);
         self.write(frame, &slots(result.len(), parameters), args);
         let (function, operands) = (self.lowering.function(callee)?, [self.stack, frame.address]);
-        let number = (self.checks() && callee.module != LIBRARY).then(|| self.number());
+        let number = self.checks().then(|| self.number());
         self.b.enter_call(number);
         self.b.effect(Kind::Call(function), &operands);
         self.b.leave_call(number);

@@ -22,20 +22,16 @@ use crate::ir::{Function, FunctionId, Leaf, ObjectData, Rounding, Routine, Segme
 use crate::{Error, Options, Result};
 use ::spirv::LinkageType;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 /// The scalars of a value, in the order of its type's cells.
 type Parts = smallvec::SmallVec<[Value; 4]>;
 
-/// The number that libclc has among the modules.
-const LIBRARY: usize = usize::MAX;
-
 /// The kernels of a program, and the functions and variables that they reach.
 pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
-    let (library, unit) = (&OnceCell::new(), Unit::new(Rounding::Nearest));
+    let unit = Unit::new(Rounding::Nearest);
     let (functions, bodies, addresses, initializers) = Default::default();
-    let mut lowering = Lowering { program, library, options, unit, functions, bodies, addresses, initializers };
+    let mut lowering = Lowering { program, options, unit, functions, bodies, addresses, initializers };
     lowering.unit.is_unoptimized = true;
     lowering.unit.rounds_before_flushing = options.flushes;
     let mut names = FxHashSet::default();
@@ -53,8 +49,6 @@ pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
 
 struct Lowering<'p> {
     program: &'p Linked,
-    /// Read when a kernel first needs it.
-    library: &'p OnceCell<Linked>,
     options: &'p Options,
     unit: Unit,
     functions: FxHashMap<Place, FunctionId>,
@@ -84,25 +78,13 @@ impl<'p> Lowering<'p> {
         self.write_initializers()
     }
 
-    fn library(&self) -> Result<&'p Linked> {
-        match self.library.get() {
-            Some(library) => Ok(library),
-            None => Linked::library(&self.options.libclc).map(|read| self.library.get_or_init(|| read)),
-        }
-    }
-
     fn module(&self, index: usize) -> Result<&'p Module> {
-        Ok(if index == LIBRARY { &self.library()?.modules[0] } else { &self.program.modules[index] })
-    }
-
-    fn find_in_library(&self, name: &str) -> Result<Place> {
-        Ok(Place { module: LIBRARY, ..self.library()?.find(name)? })
+        Ok(&self.program.modules[index])
     }
 
     /// The definition of what is declared at a place.
     fn resolve(&self, place: Place) -> Result<Place> {
         match &self.module(place.module)?.decorations(place.id).linkage {
-            Some((name, LinkageType::Import)) if place.module == LIBRARY => self.find_in_library(name),
             Some((name, LinkageType::Import | LinkageType::LinkOnceODR)) => self.program.find(name),
             _ => Ok(place),
         }

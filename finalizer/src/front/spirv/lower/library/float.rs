@@ -1,21 +1,17 @@
 //! The built-in functions of floats that work element by element.
 
-use super::{Name, mangled, wrong_operands};
+use super::{Name, wrong_operands};
 use crate::Result;
 use crate::front::spirv::Id;
+use crate::front::spirv::lower::Parts;
 use crate::front::spirv::lower::body::Body;
-use crate::front::spirv::lower::memory::{Pointer, row};
-use crate::front::spirv::lower::{LIBRARY, Parts};
-use crate::ir::{Builder, Op, Segment, Type, Value};
-use gangway_code_object::abi::Request;
-use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, PI};
+use crate::ir::{Builder, Math, Op, Type, Value};
+use std::f64::consts::PI;
 
 impl Body<'_, '_> {
     pub(super) fn of_floats(&mut self, name: Name, values: &[Value]) -> Result<Value> {
         use Name::*;
-        let is_relaxed = self.lowering.options.relaxes_math && self.module_index != LIBRARY;
-        let rough = (self.b.ty(values[0]) == Type::F32).then(|| approximate(&mut self.b, name, values, is_relaxed));
-        if let Some(result) = rough.flatten().or_else(|| exact(&mut self.b, name, values)) {
+        if let Some(result) = exact(&mut self.b, name, values) {
             return Ok(result);
         }
         Ok(match (name, values) {
@@ -24,77 +20,45 @@ impl Body<'_, '_> {
                 let way = self.b.op(Op::FSub, [y, x]);
                 self.multiply_add([way, share, x])
             }
-            // libclc's are not accurate enough.
-            (erfc, &[x]) => self.ask(Request::Erfc, [x, x]),
-            (tgamma, &[x]) => self.ask(Request::Gamma, [x, x]),
-            (fmod, &[x, y]) => self.ask(Request::Fmod, [x, y]),
-            (remainder, &[x, y]) => self.ask(Request::Remainder, [x, y]),
             _ => {
-                let parameters: String = values.iter().map(|&value| mangled(self.b.ty(value))).collect();
-                let result = self.call_library(if name == half_powr { powr } else { name }, &parameters, values)?;
-                let result = result.first().copied().map_or_else(wrong_operands, Ok)?;
-                mend_zero(&mut self.b, name, values[0], result)
+                let name = format!("{name:?}");
+                let rough = name.strip_prefix("half_").or(name.strip_prefix("native_"));
+                let Some(function) = Math::from_name(rough.unwrap_or(&name)) else { return wrong_operands() };
+                self.math(function, values, rough.is_some() || self.lowering.options.relaxes_math)?
             }
         })
+    }
+
+    fn math(&mut self, function: Math, values: &[Value], is_rough: bool) -> Result<Value> {
+        if !function.accepts(&Vec::from_iter(values.iter().map(|&value| self.b.ty(value)))) {
+            return wrong_operands();
+        }
+        Ok(if is_rough { self.b.rough_math(function, values) } else { self.b.math(function, values) })
     }
 
     /// The functions whose last operand points to where a second result goes.
     pub(super) fn with_second_result(&mut self, name: Name, ids: &[Id]) -> Result<Parts> {
         let [ids @ .., pointer] = ids else { return wrong_operands() };
         let (to, ty) = self.pointer(*pointer)?;
-        let (scalar, mut seconds) = (self.module.types.element(ty)?, Parts::new());
+        let mut seconds = Parts::new();
         let firsts = self.elementwise(ids, |this, values, _| {
-            if let (Name::fract | Name::modf, &[x]) = (name, values) {
-                let [rest, whole] = split(&mut this.b, x, name == Name::fract);
-                seconds.push(whole);
-                return Ok(rest);
-            }
-            if let (Name::remquo, &[x, y]) = (name, values) {
-                let [rest, quotient] = this.remainder_and_quotient(x, y);
-                seconds.push(quotient);
-                return Ok(rest);
-            }
-            let object = this.lowering.object(Segment::Private, 8, 8)?;
-            let second = Pointer::private(this.b.leaf(object, Type::I32), 8);
-            let parameters = values.iter().map(|&value| mangled(this.b.ty(value))).chain(["P", mangled(scalar.ty())]);
-            let first =
-                this.call_library(name, &String::from_iter(parameters), &[values, &[second.address]].concat())?;
-            seconds.extend(this.read(second, &row(scalar, 1)));
-            first.first().copied().map_or_else(wrong_operands, Ok)
+            let [first, second] = match (name, values) {
+                (Name::fract | Name::modf, &[x]) => {
+                    let [rest, whole] = split(&mut this.b, x, name == Name::fract);
+                    seconds.push(whole);
+                    return Ok(rest);
+                }
+                (Name::frexp, _) => [Math::Significand, Math::Exponent],
+                (Name::lgamma_r, _) => [Math::Lgamma, Math::LgammaSign],
+                (Name::remquo, _) => [Math::Remainder, Math::Quotient],
+                (Name::sincos, _) => [Math::Sin, Math::Cos],
+                _ => return wrong_operands(),
+            };
+            seconds.push(this.math(second, values, false)?);
+            this.math(first, values, false)
         })?;
         self.checked_write(to, &self.module.types.cells(ty)?, &seconds).map(|()| firsts)
     }
-
-    /// The quotient has seven bits and a sign, which is more than the C library's `remquo` gives.
-    fn remainder_and_quotient(&mut self, x: Value, y: Value) -> [Value; 2] {
-        let period = self.b.with(Op::FMul, y, 128.0);
-        let (rest, reduced) = (self.ask(Request::Remainder, [x, y]), self.ask(Request::Fmod, [x, period]));
-        let b = &mut self.b;
-        let shares = [reduced, rest].map(|part| b.op(Op::FDiv, [part, y]));
-        let quotient = b.op(Op::FSub, shares);
-        let quotient = b.op(Op::Rint, [quotient]);
-        let (quotient, count) = (b.saturate_to_int(quotient, 32, true), b.constant(Type::I32, 128));
-        [rest, b.remainder(quotient, count, true)]
-    }
-}
-
-/// Gives a zero of libclc's the sign that the specification asks for.
-fn mend_zero(b: &mut Builder, name: Name, x: Value, result: Value) -> Value {
-    let zero = b.float(b.ty(x), 0.0);
-    let signed = match name {
-        Name::cospi => zero,
-        Name::sinpi | Name::atanpi => b.copy_sign(zero, x),
-        Name::tanpi => {
-            let half = b.with(Op::FMul, x, 0.5);
-            let [rest, _] = split(b, half, true);
-            let (is_odd, negated) = (b.with(Op::FEq, rest, 0.5), b.op(Op::FNeg, [x]));
-            let sign = b.select(is_odd, negated, x);
-            b.copy_sign(zero, sign)
-        }
-        _ => return result,
-    };
-    let is_zero = b.op(Op::FEq, [result, zero]);
-    b.select(is_zero, signed, result)
 }
 
 /// In three factors, of which only the last can make a subnormal number of one that matters.
@@ -137,41 +101,6 @@ fn split(b: &mut Builder, x: Value, downwards: bool) -> [Value; 2] {
         is_whole
     };
     [b.select(keeps_sign, signed_zero, rest), whole]
-}
-
-/// The functions of an `F32` that need not be accurate, by their name or because the build is relaxed.
-fn approximate(b: &mut Builder, name: Name, values: &[Value], is_relaxed: bool) -> Option<Value> {
-    use Name::*;
-    let x = values[0];
-    let power = |b: &mut Builder, factor| {
-        let exponent = b.with(Op::FMul, x, factor);
-        b.exp2(exponent)
-    };
-    let logarithm = |b: &mut Builder, factor| {
-        let binary = b.log2(x);
-        b.with(Op::FMul, binary, factor)
-    };
-    Some(match name {
-        sin | cos | exp | exp2 | exp10 | log | log2 | log10 if !is_relaxed => return None,
-        half_sin | native_sin | sin => b.sine(x, 0.0),
-        half_cos | native_cos | cos => b.sine(x, 0.5),
-        half_tan | native_tan => {
-            let sides = [0.0, 0.5].map(|turns| b.sine(x, turns));
-            b.op(Op::FDiv, sides)
-        }
-        half_exp2 | native_exp2 | exp2 => b.exp2(x),
-        half_exp | native_exp | exp => power(b, LOG2_E),
-        half_exp10 | native_exp10 | exp10 => power(b, LOG2_10),
-        half_log2 | native_log2 | log2 => b.log2(x),
-        half_log | native_log | log => logarithm(b, LN_2),
-        half_log10 | native_log10 | log10 => logarithm(b, LOG10_2),
-        native_powr => {
-            let binary = b.log2(x);
-            let exponent = b.op(Op::FMul, [binary, *values.get(1)?]);
-            b.exp2(exponent)
-        }
-        _ => return None,
-    })
 }
 
 /// The lesser or the greater of two floats, and the other if one is any kind of NaN.

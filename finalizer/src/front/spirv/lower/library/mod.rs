@@ -1,4 +1,4 @@
-//! `OpenCL.std`, the built-in functions. The simple ones are made of the IR's operations, and libclc has the hard ones.
+//! `OpenCL.std`, the built-in functions. The simple ones are made of the IR's operations, and [`crate::math`] has the hard ones.
 
 mod float;
 mod integer;
@@ -11,9 +11,7 @@ use crate::Result;
 use crate::front::spirv::instruction::Instruction;
 use crate::front::spirv::types::Scalar;
 use crate::front::spirv::{invalid, unsupported};
-use crate::ir::{Kind, Type, Value};
 use ::spirv::OpenclStd100Op as Name;
-use gangway_code_object::abi::Request;
 
 impl Body<'_, '_> {
     pub fn extended(&mut self, inst: &Instruction) -> Result<Parts> {
@@ -55,35 +53,8 @@ impl Body<'_, '_> {
             }),
         }
     }
-
-    /// Calls libclc. `parameters` is as C++ mangles them.
-    fn call_library(&mut self, name: Name, parameters: &str, args: &[Value]) -> Result<Parts> {
-        let name = format!("{name:?}");
-        self.call_with(self.lowering.find_in_library(&format!("_Z{}{name}{parameters}", name.len()))?, args)
-    }
-
-    /// Calls the C library, lane by lane and in double precision.
-    pub fn ask(&mut self, request: Request, operands: [Value; 2]) -> Value {
-        let b = &mut self.b;
-        let [x, y] = operands.map(|value| {
-            let wide = super::convert::convert_float(b, value, 64, None);
-            b.bits(wide)
-        });
-        let bits = b.push(Kind::Request(request), Type::I64, &[x, y, y]);
-        let wide = b.bitcast(Type::F64, bits);
-        super::convert::convert_float(b, wide, b.ty(operands[0]).bits(), None)
-    }
 }
 
 fn wrong_operands<T>() -> Result<T> {
     invalid("it has the wrong operands")
-}
-
-/// As C++ mangles a scalar type.
-fn mangled(ty: Type) -> &'static str {
-    match ty {
-        Type::F32 => "f",
-        Type::F64 => "d",
-        _ => "i",
-    }
 }

@@ -1,6 +1,6 @@
 //! The built-in functions that take vectors as a whole, or as masks.
 
-use super::{Name, mangled, wrong_operands};
+use super::{Name, wrong_operands};
 use crate::Result;
 use crate::front::spirv::Id;
 use crate::front::spirv::lower::Parts;
@@ -39,11 +39,8 @@ impl Body<'_, '_> {
                 Ok((0..x.len()).map(each).collect())
             }
             Name::cross => wrong_operands(),
-            _ => {
-                let parameter =
-                    if x.len() == 1 { mangled(ty).into() } else { format!("Dv{}_{}", x.len(), mangled(ty)) };
-                self.call_library(if name == Name::distance { Name::length } else { name }, &parameter, &x)
-            }
+            Name::normalize => Ok(b.normalize(&x).into()),
+            _ => Ok(Parts::from_elem(b.length(&x), 1)),
         }
     }
 
