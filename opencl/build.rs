@@ -13,5 +13,8 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rustc-link-arg=-Wl,--exclude-libs,ALL");
     // Unloading the library would pull the code from under its threads.
     println!("cargo::rustc-link-arg=-Wl,-z,nodelete");
+    // glibc takes the dynamic loader's lock to register a thread-local variable's destructor. This renames the standard
+    // library's weak reference to that function, so that it finds none and keeps the destructors in a list of its own.
+    println!("cargo::rustc-link-arg=-Wl,--wrap=__cxa_thread_atexit_impl");
     Ok(())
 }

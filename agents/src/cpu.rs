@@ -1,6 +1,6 @@
 //! The agent as the runtime sees it.
 
-use crate::loader::Library;
+use crate::loader::{self, Library};
 use crate::pool::Pool;
 use crate::variants::{Finalize, Variants};
 use crate::{machine, processor, seats};
@@ -41,6 +41,12 @@ impl CpuAgent {
             queue_max_size: 1 << 17,
         };
         Ok(CpuAgent { properties, pool: PerProcess::default(), variants: Variants::new(finalize)? })
+    }
+}
+
+impl Drop for CpuAgent {
+    fn drop(&mut self) {
+        loader::close_retired();
     }
 }
 

@@ -124,5 +124,9 @@ fn seconds(text: &str) -> Result<Duration> {
 
 fn user_cache() -> Option<PathBuf> {
     use etcetera::BaseStrategy;
+    // Without the variable, the C library may load a module to look the user up.
+    if gangway_host::thread::is_ours() && std::env::var_os("HOME").is_none_or(|home| home.is_empty()) {
+        return None;
+    }
     Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("gangway"))
 }

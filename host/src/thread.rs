@@ -2,6 +2,10 @@
 //!
 //! The standard library's threads register a destructor as they start. For that glibc takes the loader's lock, which a
 //! library's constructor holds, and ends the process if it gets no memory.
+//!
+//! Such a constructor may wait for any of our threads, so none of them may ever need that lock: they call neither
+//! `dlopen`, `dlsym` nor `dlclose`, nor anything that does. The libraries' build scripts keep the destructors of
+//! thread-local variables away from it.
 
 use crate::{floats, memory, stack};
 use rustix::thread::futex;
@@ -22,11 +26,19 @@ pub struct Thread(libc::pthread_t);
 
 type Body = Box<dyn FnOnce() + Send>;
 
+thread_local! {
+    static IS_OURS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether [`spawn`] has started this thread, which therefore has to keep away from the dynamic loader.
+pub fn is_ours() -> bool {
+    IS_OURS.get()
+}
+
 /// In a library that `dlopen` has loaded, glibc allocates a thread's local storage at its first use, and ends the process
 /// if it cannot. The first use in any thread also takes the loader's lock.
 fn claim_local_storage() {
-    thread_local!(static ANY: Cell<u8> = const { Cell::new(0) });
-    ANY.with(|any| std::hint::black_box(any).set(1));
+    IS_OURS.with(|any| std::hint::black_box(any).get());
 }
 
 extern "C" fn start(body: *mut c_void) -> *mut c_void {
@@ -48,6 +60,7 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<Thr
     let told = has_storage.clone();
     let body = Box::into_raw(Box::<Body>::new(Box::new(move || {
         claim_local_storage();
+        IS_OURS.set(true);
         told.store(1, Relaxed);
         let _ = futex::wake(&told, futex::Flags::PRIVATE, 1);
         let _ = rustix::thread::set_name(&name);

@@ -15,6 +15,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-link-arg=-Wl,--version-script={}", script.display());
     // Unloading the library would pull the code from under its threads.
     println!("cargo::rustc-link-arg=-Wl,-soname,{SONAME},-z,nodelete");
+    // glibc takes the dynamic loader's lock to register a thread-local variable's destructor. This renames the standard
+    // library's weak reference to that function, so that it finds none and keeps the destructors in a list of its own.
+    println!("cargo::rustc-link-arg=-Wl,--wrap=__cxa_thread_atexit_impl");
 
     // Cargo allows no hyphen in a library's name, so the real names are links to the file that it is about to make.
     let profile = out.ancestors().nth(3).expect("OUT_DIR is PROFILE/build/PACKAGE/out");

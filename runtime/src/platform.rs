@@ -3,8 +3,7 @@
 //! `runtime/models` compiles their code against a stand-in for this module, so they take these from nowhere else.
 
 use crate::wait::SECOND;
-use rustix::thread::futex;
-use rustix::time::{ClockId, Timespec, clock_gettime};
+use rustix::thread::futex::{self, Timespec};
 
 pub use gangway_host::sync::{lock, lock_briefly};
 pub use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, fence};
@@ -14,9 +13,13 @@ pub use std::sync::{Mutex, MutexGuard};
 pub const POLLS_PER_TURN: u32 = 16;
 
 /// The monotonic clock, in nanoseconds.
+///
+/// This is the C library's call. rustix would look for the vDSO with `dlsym`, which takes the dynamic loader's lock.
 #[inline]
 pub fn now() -> u64 {
-    let time = clock_gettime(ClockId::Monotonic);
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the result goes to a local of its type.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
     time.tv_sec as u64 * SECOND + time.tv_nsec as u64
 }
 

@@ -68,7 +68,7 @@ impl Section {
 }
 
 /// A code object whose checksum matches.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CodeObject {
     bytes: Vec<u8>,
     metadata: Metadata,

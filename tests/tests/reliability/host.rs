@@ -1,7 +1,9 @@
 //! Programs with difficult habits.
 
-use crate::c_support::{Program, driver, run};
+use crate::c_support::{Program, SONAME, driver, library_folder, run};
 use crate::{Place, build, build_with};
+use gangway_code_object::Target;
+use std::process::Command;
 use std::sync::LazyLock;
 
 pub static HOST: LazyLock<Program> = LazyLock::new(|| build("host", &["hsa_work", "opencl_work"]));
@@ -62,10 +64,44 @@ fn limits_the_size_of_its_files() {
     assert!(report == "0x1008 -5\n" && errors.contains("File too large"), "{report}{errors}");
 }
 
+/// Runs a library's constructor that uses both APIs, and checks that it got a variant.
+fn run_constructor(times: u32, settings: &[(&str, &str)]) {
+    let jobs = ["hsa_work", "opencl_work", "opencl_threads"];
+    let library = build_with("constructor", &jobs, &["-shared", "-fPIC", "-DAS_LIBRARY"]);
+    let program = build("constructor", &[]);
+    let place = Place::new();
+    let mut command = place.command(&program);
+    command.arg(library.0.path().join("program"));
+    command.envs([("GANGWAY_THREADS", "3"), ("GANGWAY_VARIANTS", "1"), ("GANGWAY_LOG", "info")]);
+    command.envs(settings.iter().copied());
+    let has_variants = Target::host() != Target::Portable;
+    for _ in 0..times {
+        let (out, log) = run(&mut command);
+        assert_eq!(out, "printed 7\n");
+        assert_eq!(log.contains("for work-groups of [2, 16, 1]"), has_variants, "{log}");
+        assert!(!log.contains("going on without"), "{log}");
+    }
+}
+
+/// `GANGWAY_TEST_COUNT` repeats it.
 #[test]
 fn works_in_a_librarys_constructor() {
-    let library = build_with("constructor", &["hsa_work", "opencl_work"], &["-shared", "-fPIC", "-DAS_LIBRARY"]);
-    assert_eq!(run(Place::new().command(&build("constructor", &[])).arg(library.0.path().join("program"))).1, "");
+    let times = std::env::var("GANGWAY_TEST_COUNT").map_or(2, |count| count.parse().unwrap());
+    run_constructor(times, &[]);
+}
+
+#[test]
+fn has_source_lines_in_a_librarys_constructor() {
+    run_constructor(1, &[("GANGWAY_DEBUG", "lines")]);
+}
+
+/// With this function, glibc would take the loader's lock for whichever thread first uses such a variable.
+#[test]
+fn thread_local_destructors_are_not_the_c_librarys() {
+    for library in [library_folder().join(SONAME), driver()] {
+        let (imports, _) = run(Command::new("nm").args(["-D", "--undefined-only", "-j"]).arg(library));
+        assert!(imports.contains("pthread_create") && !imports.contains("\n__cxa_thread_atexit"), "{imports}");
+    }
 }
 
 #[test]
