@@ -87,8 +87,7 @@ pub extern "C" fn library(function: Library, x: f64, y: f64) -> f64 {
             } else {
                 1.0
             }
-        }
-        //END
+        } //END
     }
 }
 

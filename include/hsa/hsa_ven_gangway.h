@@ -1,6 +1,6 @@
 // Gangway's vendor extension: OpenCL C and SPIR-V as sources of kernels, and what a kernel says of its arguments.
 //
-// A SPIR-V kernel NAME is the symbol "&NAME". Its kernarg segment starts with three uint64_t that are added to its
+// Such a kernel NAME is the symbol "&NAME". Its kernarg segment starts with three uint64_t that are added to its
 // global IDs, and its arguments follow at the offsets that hsa_ven_gangway_kernel_get_argument gives.
 
 #ifndef GANGWAY_HSA_VEN_GANGWAY_H
@@ -26,14 +26,25 @@ typedef struct hsa_ven_gangway_header_s {
     size_t size;
 } hsa_ven_gangway_header_t;
 
-/// Compiles OpenCL C, with the options of clCompileProgram, and writes one SPIR-V module. The log gets the compiler's
-/// messages. A bad option gives HSA_STATUS_ERROR_INVALID_ARGUMENT, and any other failure
-/// HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED.
+/// Compiles OpenCL C, with the options of clCompileProgram, and writes one module for
+/// hsa_ven_gangway_program_add_compiled. Its format is Gangway's own affair, and later releases will read it. This
+/// needs only clang. The log gets the compiler's messages. A bad option gives HSA_STATUS_ERROR_INVALID_ARGUMENT, and
+/// any other failure HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED.
+hsa_status_t hsa_ven_gangway_compile_source(const char *source, size_t size, const char *options,
+                                            const hsa_ven_gangway_header_t *headers, size_t header_count,
+                                            hsa_ven_gangway_sink_t module, hsa_ven_gangway_sink_t log);
+
+/// Like hsa_ven_gangway_compile_source, but writes a SPIR-V module. This needs llvm-spirv too.
 hsa_status_t hsa_ven_gangway_compile_opencl(const char *source, size_t size, const char *options,
                                             const hsa_ven_gangway_header_t *headers, size_t header_count,
                                             hsa_ven_gangway_sink_t module, hsa_ven_gangway_sink_t log);
 
-/// Adds a copy of a SPIR-V module. A program holds either BRIG or SPIR-V modules.
+/// Adds a copy of a module from hsa_ven_gangway_compile_source, or of a SPIR-V module. A program may hold both kinds,
+/// but then no BRIG.
+hsa_status_t hsa_ven_gangway_program_add_compiled(hsa_ext_program_t program, const void *module, size_t size,
+                                                  hsa_ven_gangway_sink_t log);
+
+/// Like hsa_ven_gangway_program_add_compiled, for SPIR-V alone.
 hsa_status_t hsa_ven_gangway_program_add_spirv(hsa_ext_program_t program, const void *module, size_t size,
                                                hsa_ven_gangway_sink_t log);
 

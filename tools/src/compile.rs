@@ -7,6 +7,7 @@ use crate::output::{self, Format};
 use crate::{explain, opencl, progress, settings};
 use anyhow::Result;
 use gangway_code_object::Metadata;
+use gangway_finalizer::opencl::Tools;
 use gangway_finalizer::{Options, Program};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -94,7 +95,8 @@ fn write_spirv(arguments: &Arguments) -> Result<()> {
     };
     let path = arguments.output.clone().unwrap_or_else(|| named_after(file, "spv"));
     let destination = destination(&path, &arguments.files)?;
-    destination.write(&arguments.code.build.compile(&files::read(file)?, file)?)?;
+    let source = files::read(file)?;
+    destination.write(&arguments.code.build.compile(&source, file, &Tools::for_spirv()?)?)?;
     let path = path.to_string_lossy();
     arguments.format.print(|| json!({"output": path}), || vec![format!("Wrote {path}")])
 }

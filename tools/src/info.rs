@@ -31,6 +31,8 @@ struct Facts {
     compiler: Option<(PathBuf, String)>,
     assembler: Option<PathBuf>,
     opencl: Option<Tools>,
+    /// Only `compile --spirv` needs these, so their lack is no problem.
+    spirv: Option<Tools>,
     cache: Option<cache::State>,
     settings: BTreeMap<String, String>,
     problems: Vec<String>,
@@ -39,7 +41,7 @@ struct Facts {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let options = settings::options("")?;
     let (assembler, cache, trial) = (assembler::find(), cache::State::of(&options), try_kernel(&options));
-    let opencl = Tools::find().map_err(anyhow::Error::from);
+    let opencl = Tools::for_llvm().map_err(anyhow::Error::from);
     let errors = [trial.as_ref().err(), assembler.as_ref().err(), opencl.as_ref().err(), cache.as_ref().err()];
     let mut problems: Vec<_> = errors.into_iter().flatten().map(|error| format!("{error:#}")).collect();
     problems.extend(cache.as_ref().ok().and_then(|cache| cache.problem.clone()));
@@ -50,6 +52,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         options,
         assembler: assembler.ok(),
         opencl: opencl.ok(),
+        spirv: Tools::for_spirv().ok(),
         cache: cache.ok(),
         settings: variables.filter(|(name, _)| name.starts_with("GANGWAY_")).collect(),
         problems,
@@ -81,6 +84,11 @@ fn version(compiler: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&said.stdout).lines().next().context("the compiler said nothing")?.into())
 }
 
+fn tool_paths(tools: &Tools) -> String {
+    let paths = [&tools.clang].into_iter().chain(&tools.translator);
+    Vec::from_iter(paths.map(|path| path.display().to_string())).join(", ")
+}
+
 fn supported_targets() -> Vec<&'static str> {
     Target::ALL.into_iter().filter(|target| target.missing_feature().is_none()).map(Target::name).collect()
 }
@@ -104,7 +112,7 @@ impl Facts {
             }),
             "assembler": self.assembler.as_ref().map(|path| path.to_string_lossy()),
             "clang": self.opencl.as_ref().map(|tools| tools.clang.to_string_lossy()),
-            "llvm_spirv": self.opencl.as_ref().map(|tools| tools.translator.to_string_lossy()),
+            "llvm_spirv": self.spirv.as_ref().and_then(|tools| Some(tools.translator.as_ref()?.to_string_lossy())),
             "cache": self.cache.as_ref().map(cache::State::as_json),
             "settings": self.settings,
             "problems": self.problems,
@@ -123,7 +131,11 @@ impl Facts {
             ("Regions", Some(Vec::from_iter(regions).join(", "))),
             ("Compiler", self.compiler.as_ref().map(|(path, version)| format!("{}, {version}", path.display()))),
             ("Assembler", self.assembler.as_ref().map(|path| path.display().to_string())),
-            ("OpenCL C", self.opencl.as_ref().map(|it| format!("{}, {}", it.clang.display(), it.translator.display()))),
+            ("OpenCL C", self.opencl.as_ref().map(tool_paths)),
+            (
+                "To SPIR-V",
+                Some(self.spirv.as_ref().map_or("no llvm-spirv, which only compile --spirv needs".into(), tool_paths)),
+            ),
             ("Cache", self.cache.as_ref().map(cache::State::as_text)),
         ];
         rows.extend(self.settings.iter().map(|(name, value)| ("Setting", Some(format!("{name}={value}")))));

@@ -6,6 +6,7 @@ use crate::opencl::{self, Build};
 use crate::{assembler, files, settings};
 use anyhow::{Context, Result, bail};
 use gangway_code_object::{CodeObject, DefaultRounding, Kernel, Profile};
+use gangway_finalizer::opencl::Tools;
 use gangway_finalizer::{Module, Options, Program};
 use std::path::{Path, PathBuf};
 
@@ -60,7 +61,8 @@ impl Input {
 fn module(bytes: Vec<u8>, path: &Path, build: &Build) -> Result<Module> {
     let name = path.display().to_string();
     if opencl::is_source(path) {
-        return Module::parse(build.compile(&bytes, path)?).context(name);
+        let tools = Tools::for_spirv().context(name.clone())?;
+        return Module::parse(build.compile(&bytes, path, &tools)?).context(name);
     }
     let is_binary = bytes.starts_with(b"HSA BRIG") || opencl::is_spirv(&bytes);
     if is_binary || path.extension().is_some_and(|extension| extension == "brig" || extension == "spv") {

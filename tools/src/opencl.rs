@@ -2,8 +2,9 @@
 
 use crate::failure::usage;
 use crate::{assembler, progress, settings};
-use anyhow::{Context, Result, anyhow};
-use gangway_finalizer::opencl::{self, Error, Source};
+use anyhow::{Result, anyhow};
+use gangway_build_options::BuildOption;
+use gangway_finalizer::opencl::{self, Error, Source, Tools};
 pub use opencl::is_spirv;
 use std::io::Write;
 use std::path::Path;
@@ -30,35 +31,35 @@ pub fn is_source(path: &Path) -> bool {
 
 impl Build {
     pub fn needs_source(&self) -> bool {
-        !self.define.is_empty() || !self.include.is_empty() || self.words().any(|word| word != RELAXED_MATH)
+        let only_relaxes = |options: Vec<_>| options.iter().all(|it| *it == BuildOption::Flag(RELAXED_MATH.into()));
+        !gangway_build_options::parse(&self.options()).is_ok_and(only_relaxes)
     }
 
     /// This option acts in the finalizer too, and so on SPIR-V.
     pub fn relaxes_math(&self) -> bool {
-        self.words().any(|word| word == RELAXED_MATH)
+        gangway_build_options::flags(&self.options()).iter().any(|flag| flag == RELAXED_MATH)
     }
 
-    fn words(&self) -> impl Iterator<Item = String> {
-        shlex::split(&self.build_options.join(" ")).into_iter().flatten()
+    /// All of the flags, as one option string.
+    fn options(&self) -> Vec<u8> {
+        let mut words = Vec::new();
+        for (name, values) in [("-D", &self.define), ("-I", &self.include)] {
+            words.extend(values.iter().flat_map(|value| [name.into(), gangway_build_options::quote(value.as_ref())]));
+        }
+        words.extend(self.build_options.iter().map(|options| options.clone().into_bytes()));
+        words.join(&b' ')
     }
 
-    fn options(&self) -> Result<String> {
-        let defines = self.define.iter().flat_map(|value| ["-D", value]);
-        let quoted = shlex::try_join(defines.chain(self.include.iter().flat_map(|value| ["-I", value])))?;
-        Ok(format!("{quoted} {}", self.build_options.join(" ")))
-    }
-
-    /// The SPIR-V of a file's contents. The compiler's warnings go to standard error.
-    pub fn compile(&self, bytes: &[u8], path: &Path) -> Result<Vec<u8>> {
+    /// The module that the tools make of a file's contents. The compiler's warnings go to standard error.
+    pub fn compile(&self, bytes: &[u8], path: &Path, tools: &Tools) -> Result<Vec<u8>> {
         // Text in any other encoding keeps its bytes, which strings may depend on.
         let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| assembler::normalize(bytes));
         let (absolute, name) = (std::path::absolute(path)?, path.display().to_string());
         let text = decoded.as_ref().map_or(bytes, String::as_bytes);
-        let source = Source { text, path: Some(&absolute), headers: &[], options: &self.options()? };
+        let source = Source { text, path: Some(&absolute), headers: &[], options: &self.options() };
         let options = settings::options("")?;
         let shown = |log: &str| log.replace(&format!("{}:", absolute.display()), &format!("{name}:"));
-        opencl::Tools::find().with_context(|| name.clone())?;
-        match progress::during(|| "Compiling".into(), || opencl::compile(&source, &options)) {
+        match progress::during(|| "Compiling".into(), || opencl::compile(&source, tools, &options)) {
             Ok(compiled) => {
                 // With standard error closed, nobody wants warnings.
                 let _ = anstream::stderr().write_all(shown(&compiled.log).as_bytes());

@@ -23,7 +23,7 @@ use std::time::Duration;
 #[rustfmt::skip]
 const UNSET: &[&str] = &[
     "CPATH", "C_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "GCC_COMPARE_DEBUG",
-    "LC_ALL", "TMPDIR",
+    "CLANG_NO_DEFAULT_CONFIG", "LC_ALL", "TMPDIR",
 ];
 /// Of a tool's messages, in bytes.
 const MAX_MESSAGES: usize = 16 << 20;
@@ -59,7 +59,12 @@ impl Run {
     pub fn start(tool: &Path, words: impl IntoIterator<Item: AsRef<OsStr>>, output: PathBuf) -> io::Result<Run> {
         let words = words.into_iter().map(|word| word.as_ref().to_owned());
         let words = c_strings([tool.into()].into_iter().chain(words).chain(["-o".into(), output.clone().into()]))?;
-        let own = [("LC_ALL".into(), "C".into()), ("TMPDIR".into(), output.with_file_name("").into())];
+        let own = [
+            // A distribution's configuration files add flags that are meant for the host.
+            ("CLANG_NO_DEFAULT_CONFIG".into(), "1".into()),
+            ("LC_ALL".into(), "C".into()),
+            ("TMPDIR".into(), output.with_file_name("").into()),
+        ];
         let settings = std::env::vars_os().filter(|(name, _)| !UNSET.iter().any(|unset| name == unset)).chain(own);
         let settings = c_strings(settings.map(|(name, value)| [name, value].join("=".as_ref())))?;
 

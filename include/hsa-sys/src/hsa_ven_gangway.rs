@@ -73,9 +73,20 @@ pub struct hsa_ven_gangway_argument_t {
 }
 
 unsafe extern "C" {
-    /// Compiles OpenCL C, with the options of clCompileProgram, and writes one SPIR-V module. The log gets the compiler's
-    /// messages. A bad option gives HSA_STATUS_ERROR_INVALID_ARGUMENT, and any other failure
-    /// HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED.
+    /// Compiles OpenCL C, with the options of clCompileProgram, and writes one module for
+    /// hsa_ven_gangway_program_add_compiled. Its format is Gangway's own affair, and later releases will read it. This
+    /// needs only clang. The log gets the compiler's messages. A bad option gives HSA_STATUS_ERROR_INVALID_ARGUMENT, and
+    /// any other failure HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED.
+    pub fn hsa_ven_gangway_compile_source(
+        source: *const c_char,
+        size: usize,
+        options: *const c_char,
+        headers: *const hsa_ven_gangway_header_t,
+        header_count: usize,
+        module: hsa_ven_gangway_sink_t,
+        log: hsa_ven_gangway_sink_t,
+    ) -> hsa_status_t;
+    /// Like hsa_ven_gangway_compile_source, but writes a SPIR-V module. This needs llvm-spirv too.
     pub fn hsa_ven_gangway_compile_opencl(
         source: *const c_char,
         size: usize,
@@ -85,7 +96,15 @@ unsafe extern "C" {
         module: hsa_ven_gangway_sink_t,
         log: hsa_ven_gangway_sink_t,
     ) -> hsa_status_t;
-    /// Adds a copy of a SPIR-V module. A program holds either BRIG or SPIR-V modules.
+    /// Adds a copy of a module from hsa_ven_gangway_compile_source, or of a SPIR-V module. A program may hold both kinds,
+    /// but then no BRIG.
+    pub fn hsa_ven_gangway_program_add_compiled(
+        program: hsa_ext_program_t,
+        module: *const c_void,
+        size: usize,
+        log: hsa_ven_gangway_sink_t,
+    ) -> hsa_status_t;
+    /// Like hsa_ven_gangway_program_add_compiled, for SPIR-V alone.
     pub fn hsa_ven_gangway_program_add_spirv(
         program: hsa_ext_program_t,
         module: *const c_void,

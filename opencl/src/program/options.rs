@@ -14,7 +14,7 @@ const RELAXATIONS: [(&str, &[&str]); 6] = [
     ("-cl-denorms-are-zero", &[]),
 ];
 /// The options that ask more of the finalizer.
-const DEMANDS: [&str; 2] = ["-cl-fp32-correctly-rounded-divide-sqrt", "-g"];
+const DEMANDS: [&str; 3] = ["-cl-fp32-correctly-rounded-divide-sqrt", "-g", "-gline-tables-only"];
 
 /// This is part of the format of binaries.
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,8 +26,9 @@ pub struct Options {
     pub must_be_uniform: bool,
 }
 
+/// Without the options that have values, such as `-D`.
 fn words(options: &CStr) -> Vec<String> {
-    options.to_string_lossy().split_whitespace().map(String::from).collect()
+    gangway_build_options::flags(options.to_bytes())
 }
 
 pub fn omit_argument_info(options: &CStr) -> bool {
@@ -65,7 +66,8 @@ impl Options {
     }
 
     pub fn for_finalizer(&self) -> String {
-        Vec::from_iter(self.relaxations.iter().chain(&self.demands).map(String::as_str)).join(" ")
+        // The finalizer obeys the last of the debugging options, which has to be `-g`.
+        Vec::from_iter(self.relaxations.iter().chain(self.demands.iter().rev()).map(String::as_str)).join(" ")
     }
 }
 
@@ -77,7 +79,9 @@ pub struct LinkOptions {
 
 impl LinkOptions {
     pub fn parse(options: &CStr) -> Option<LinkOptions> {
-        let (words, own) = (words(options), Options::for_il(options));
+        let parsed = gangway_build_options::parse(options.to_bytes()).ok()?;
+        let words = words(options);
+        let own = Options::for_il(options);
         let has = |option: &str| words.iter().any(|word| word == option);
         let (creates_library, enables_link_options) = (has("-create-library"), has("-enable-link-options"));
         let is_known = |word: &String| {
@@ -85,7 +89,8 @@ impl LinkOptions {
                 || own.relaxations.contains(word)
                 || own.demands.contains(word)
         };
-        let is_valid = words.iter().all(is_known) && (creates_library || !enables_link_options);
+        let has_only_flags = words.len() == parsed.len();
+        let is_valid = has_only_flags && words.iter().all(is_known) && (creates_library || !enables_link_options);
         is_valid.then_some(LinkOptions { creates_library, enables_link_options, own })
     }
 

@@ -12,7 +12,8 @@ pub static SPIRV: LazyLock<Vec<u8>> = LazyLock::new(|| {
             shared[get_local_id(0)] = table[pair.c]; barrier(CLK_LOCAL_MEM_FENCE); *out = *shared; }
         kernel void second(read_only image2d_t image, sampler_t sampler, global float4 *out, constant int2 *at) {
             *out = read_imagef(image, sampler, *at); }";
-    opencl::compile(&opencl::Source { text, path: None, headers: &[], options: "" }, &DEFAULTS).unwrap().module
+    let source = opencl::Source { text, path: None, headers: &[], options: b"" };
+    opencl::compile(&source, &opencl::Tools::for_spirv().unwrap(), &DEFAULTS).unwrap().module
 });
 
 /// The targets spoil `GANGWAY_CC`, so that a finalization through the API ends with the C.

@@ -22,7 +22,7 @@ fn info_says_how_to_mend_what_is_missing() {
     for advice in [
         "install the package gcc",
         "install the package hsail-tools",
-        "install the packages clang-15",
+        "install the package clang",
         "only you can write in GANGWAY_CACHE_DIR",
     ] {
         assert_has(&outcome.out, advice);

@@ -69,7 +69,7 @@ fn what_does_not_build_says_why() {
     sandbox.refused("gangway explain lookup.hsail -D X", 2, "are for OpenCL C");
     sandbox.refused("gangway compile lookup.hsail --spirv", 2, "ends in .cl");
     sandbox.refused("gangway compile reduce.cl --spirv -o reduce.cl", 2, "would replace the input");
-    sandbox.refused("PATH=${PATH%%:*} gangway explain reduce.cl", 1, "install the packages clang-15, llvm-spirv-15");
+    sandbox.refused("PATH=${PATH%%:*} gangway explain reduce.cl", 1, "install the package clang");
     sandbox.refused("GANGWAY_LLVM_SPIRV=false gangway explain reduce.cl", 1, "false failed: exit status: 1");
     sandbox.refused("gangway explain reduce.cl lookup.hsail", 1, "lookup.hsail");
     sandbox.ok("gangway compile reduce.cl --spirv && truncate -s 202 reduce.spv");

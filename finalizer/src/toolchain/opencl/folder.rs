@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 const SOURCE: &str = "gangway-source.cl";
+const PRELUDE: &str = "gangway-prelude.h";
 const INCLUDED: &str = "included";
 
 pub struct Folder {
@@ -41,8 +42,14 @@ impl Folder {
         self.top.join(name)
     }
 
-    /// Has clang compile the source, list what that includes, and keep this folder's name out of the module.
-    pub fn flags(&self) -> [OsString; 9] {
+    /// Before each run of clang, which appends to the list of included files.
+    pub fn prepare(&self, prelude: &str) -> io::Result<()> {
+        fs::write(self.file(INCLUDED), "")?;
+        fs::write(self.sources.join(PRELUDE), prelude)
+    }
+
+    /// Has clang compile the prelude and the source, list what they include, and keep this folder's name out of the module.
+    pub fn flags(&self) -> [OsString; 11] {
         let around = |before: &str, after: &str| {
             OsString::from_iter([before.as_ref(), self.sources.as_os_str(), after.as_ref()])
         };
@@ -55,6 +62,8 @@ impl Folder {
             "-header-include-file".into(),
             "-Xclang".into(),
             self.file(INCLUDED).into(),
+            "-include".into(),
+            self.sources.join(PRELUDE).into(),
             self.sources.join(SOURCE).into(),
         ]
     }

@@ -1,14 +1,20 @@
-//! From OpenCL C to SPIR-V, by way of clang and llvm-spirv.
+//! From OpenCL C to a module: LLVM IR text from clang, or SPIR-V from clang and llvm-spirv.
 
+mod clang;
+mod dialect;
 mod flags;
 mod folder;
-mod primer;
+mod language;
+mod llvm;
 mod record;
+mod spirv;
 mod tools;
 
 use super::cache::{Cache, Kind};
 use super::scratch;
 use crate::{Options, limits};
+use clang::Clang;
+use dialect::Dialect;
 use flags::Flags;
 use folder::Folder;
 use gangway_code_object::Debug;
@@ -16,6 +22,9 @@ use record::Record;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 pub use tools::Tools;
+
+/// Part of the cache's keys. It goes up whenever the same source, options and tools start to give another module.
+const RECIPE: u32 = 2;
 
 /// What messages call a source that has no file.
 const NAMELESS: &str = "<source>";
@@ -26,7 +35,7 @@ pub struct Source<'a> {
     pub path: Option<&'a Path>,
     pub headers: &'a [Header],
     /// As for `clCompileProgram`.
-    pub options: &'a str,
+    pub options: &'a [u8],
 }
 
 /// A file that `#include` finds before any on disk. Of several with one name, the first counts.
@@ -63,12 +72,11 @@ impl From<std::io::Error> for Error {
 }
 
 /// Of the finalizer's options, only the cache, the time limit and the debugging level count.
-pub fn compile(source: &Source<'_>, options: &Options) -> Result<Compiled, Error> {
+pub fn compile(source: &Source<'_>, tools: &Tools, options: &Options) -> Result<Compiled, Error> {
     limits::check_modules(source.text.len()).map_err(|error| Error::Exhausted(error.to_string()))?;
     let mut flags = Flags::parse(source.options)?;
     let home = source.path.and_then(Path::parent).unwrap_or(Path::new(""));
     flags.search.insert(0, Path::new(".").join(home));
-    let tools = Tools::find()?;
     let cache = options.cache.as_deref().and_then(Cache::open);
     let text = normalize(source.text);
     let keep = || {
@@ -80,7 +88,7 @@ pub fn compile(source: &Source<'_>, options: &Options) -> Result<Compiled, Error
 
     let mut key = blake3::Hasher::new();
     let headers = source.headers.iter().map(|header| (&header.name, blake3::hash(&header.text)));
-    key.update(format!("{} {flags:?} {:?}\n", tools.identity(), Vec::from_iter(headers)).as_bytes());
+    key.update(format!("{RECIPE} {} {flags:?} {:?}\n", tools.identity(), Vec::from_iter(headers)).as_bytes());
     let key = key.update(&text).finalize();
     if let Some((record, _)) = cache.as_ref().and_then(|cache| cache.read(key, Kind::Module, Record::parse))
         && record.is_current()
@@ -88,17 +96,25 @@ pub fn compile(source: &Source<'_>, options: &Options) -> Result<Compiled, Error
         return Ok(record.compiled);
     }
 
+    let mut texts = vec![&text[..], source.options];
+    texts.extend(source.headers.iter().map(|header| &header.text[..]));
+    let mut dialect = Dialect::default();
+    texts.iter().for_each(|text| dialect.scan(text));
     let start = SystemTime::now();
     let in_folder = |top: &Path| {
         let folder = Folder::new(top, &text, source.headers)?;
-        Ok((tools.compile(&folder, &flags)?, folder.included()))
+        let clang = Clang { path: &tools.clang, folder: &folder, flags: &flags, dialect: &dialect };
+        let compiled = match &tools.translator {
+            Some(translator) => spirv::compile(&clang, translator)?,
+            None => llvm::compile(&clang)?,
+        };
+        Ok((compiled, folder.included()))
     };
     let (compiled, included) = limits::within(options.time_limit, || scratch::in_folder(options, in_folder))?;
     let compiled = compiled.map_err(Error::Failed)?;
-    let texts = source.headers.iter().map(|header| &header.text[..]).chain([&text[..], source.options.as_bytes()]);
     if let Some(cache) = cache
         && let Ok(included) = included
-        && let Some(bytes) = record::make(&compiled, texts, &included, &flags.search, start)
+        && let Some(bytes) = record::make(&compiled, texts.into_iter(), &included, &flags.search, start)
     {
         cache.write(key, Kind::Module, &bytes, options.cache_limit);
     }
@@ -111,6 +127,11 @@ pub fn is_spirv(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes())
 }
 
+/// Whether some bytes start as clang's LLVM IR text does.
+pub fn is_llvm(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"; ModuleID")
+}
+
 /// Without a byte-order mark, carriage returns before line feeds, or the NUL that some programs count in.
 fn normalize(text: &[u8]) -> Vec<u8> {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
@@ -118,7 +139,13 @@ fn normalize(text: &[u8]) -> Vec<u8> {
     (0..text.len()).filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| text[at]).collect()
 }
 
+/// From version 23 on, clang takes no numeric escapes there.
 fn line_directive(name: &Path) -> String {
-    let escaped: String = name.to_string_lossy().bytes().map(|byte| format!("\\{byte:03o}")).collect();
-    format!("#line 1 \"{escaped}\"\n")
+    let escape = |character| match character {
+        '\n' => r"\n".into(),
+        '\r' => r"\r".into(),
+        '\\' | '"' | '?' => format!(r"\{character}"),
+        _ => String::from(character),
+    };
+    format!("#line 1 \"{}\"\n", String::from_iter(name.to_string_lossy().chars().map(escape)))
 }

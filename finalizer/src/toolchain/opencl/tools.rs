@@ -1,106 +1,138 @@
-//! Finding and running clang and llvm-spirv.
+//! Finding and starting clang and llvm-spirv.
 
-use super::flags::Flags;
-use super::folder::Folder;
-use super::{Compiled, Error, primer};
+use super::Error;
 use crate::toolchain::process::{self, Outcome, Run};
 use crate::toolchain::scratch;
-use std::ffi::{OsStr, OsString};
-use std::io;
+use std::cmp::Reverse;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
-/// What the two names end in. llvm-spirv reads only the bitcode of its own LLVM. The first is the one that is tested.
-const SUFFIXES: &[&str] = &["-15", "-16", "-17", "-18", "-19", "-20", "-21", "-22", "-14", ""];
+pub const OLDEST_CLANG: u32 = 14;
 
-/// Lines alone, under the names that the source and the search path give their files.
-const LINES: &[&str] = &["-gline-tables-only", "-gno-column-info", "-gdwarf-4", "-fdebug-compilation-dir=."];
-
-/// The outer error is the machine's. The inner one is the log of a source that does not compile.
-type Step<T> = io::Result<Result<T, String>>;
-
+/// The programs that compile a source, and so the kind of module that it becomes.
+#[derive(Clone, Debug)]
 pub struct Tools {
     pub clang: PathBuf,
-    pub translator: PathBuf,
+    /// llvm-spirv. With it the module is SPIR-V, and without it LLVM IR text.
+    pub translator: Option<PathBuf>,
+}
+
+/// A program, and the major version of its LLVM if its path tells that.
+struct Installed {
+    path: PathBuf,
+    version: Option<u32>,
 }
 
 impl Tools {
-    /// Those that `GANGWAY_CLANG` and `GANGWAY_LLVM_SPIRV` name, or else a pair of one version in `PATH`.
-    pub fn find() -> Result<Tools, Error> {
-        let missing = |what: String| {
-            Error::Failed(format!("{what}; for OpenCL C, install the packages clang-15 and llvm-spirv-15"))
+    /// The clang that `GANGWAY_CLANG` names, or else the newest in the first folder of `PATH` that has one.
+    pub fn for_llvm() -> Result<Tools, Error> {
+        Ok(Tools::all_for_llvm()?.remove(0))
+    }
+
+    /// That one, and then every other clang that would do.
+    pub fn all_for_llvm() -> Result<Vec<Tools>, Error> {
+        Ok(clangs()?.into_iter().map(|clang| Tools { clang: clang.path, translator: None }).collect())
+    }
+
+    /// Those that `GANGWAY_CLANG` and `GANGWAY_LLVM_SPIRV` name, or else a pair in `PATH`.
+    pub fn for_spirv() -> Result<Tools, Error> {
+        let clangs = clangs()?;
+        let advice = "for SPIR-V, install both in one version, such as the packages clang-15 and llvm-spirv-15";
+        let translators = candidates("llvm-spirv", "GANGWAY_LLVM_SPIRV", advice)?;
+        let pairs = clangs.iter().flat_map(|clang| translators.iter().map(move |translator| (clang, translator)));
+        let rated = pairs.filter_map(|(clang, translator)| Some((mismatch(clang, translator)?, clang, translator)));
+        let Some((_, clang, translator)) = rated.min_by_key(|&(mismatch, ..)| mismatch) else {
+            let clang = clangs[0].path.display();
+            return Err(Error::Failed(format!("no llvm-spirv that goes with {clang} was found; {advice}")));
         };
-        let named = |variable: &str| {
-            let name = std::env::var_os(variable).filter(|name| !name.is_empty());
-            let find =
-                |name| which::which(&name).map_err(|_| missing(format!("{variable} is {name:?}, which was not found")));
-            name.map(find).transpose()
-        };
-        let (clang, translator) = (named("GANGWAY_CLANG")?, named("GANGWAY_LLVM_SPIRV")?);
-        let pair = |suffix| {
-            let find =
-                |named: &Option<PathBuf>, name| named.clone().or_else(|| which::which(format!("{name}{suffix}")).ok());
-            Some(Tools { clang: find(&clang, "clang")?, translator: find(&translator, "llvm-spirv")? })
-        };
-        SUFFIXES
-            .iter()
-            .find_map(pair)
-            .ok_or_else(|| missing("clang and llvm-spirv of one version are not in PATH".into()))
+        Ok(Tools { clang: clang.path.clone(), translator: Some(translator.path.clone()) })
     }
 
     pub(super) fn identity(&self) -> String {
-        format!("{} {} {LINES:?}", process::identity(&self.clang), process::identity(&self.translator))
-    }
-
-    pub(super) fn compile(&self, folder: &Folder, flags: &Flags) -> Step<Compiled> {
-        let (bitcode, log) = match self.to_bitcode(folder, flags, LINES)? {
-            Ok(compiled) => compiled,
-            Err(log) => return Ok(Err(log)),
-        };
-        let mut module = self.to_spirv(&bitcode)?;
-        for lines in [LINES, &[]] {
-            let Err(error) = module else { break };
-            log::info!("compiling again{}: {error}", if lines.is_empty() { " without lines" } else { "" });
-            let path = folder.file("primer.h");
-            std::fs::write(&path, primer::source())?;
-            let more = Vec::from_iter(lines.iter().map(OsStr::new).chain(["-include".as_ref(), path.as_ref()]));
-            module = match self.to_bitcode(folder, flags, &more)? {
-                Ok((bitcode, _)) => self.to_spirv(&bitcode)?.map(|module| primer::remove(&module)),
-                Err(error) => Err(error),
-            };
-        }
-        Ok(module.map_err(|error| format!("{log}{error}")).map(|module| Compiled { module, log }))
-    }
-
-    fn to_bitcode(&self, folder: &Folder, flags: &Flags, more: &[impl AsRef<OsStr>]) -> Step<(PathBuf, String)> {
-        let mut words = Vec::from_iter(flags.words.iter().map(OsString::from));
-        words.extend(more.iter().map(OsString::from).chain(folder.flags()));
-        words.extend(flags.search.iter().flat_map(|path| ["-I".into(), path.into()]));
-        let Outcome { messages, output } = run(&self.clang, &words, folder.file("module.bc"))?;
-        let log = folder.hide_in(&messages);
-        Ok(match output {
-            Ok(bitcode) => Ok((bitcode, log)),
-            Err(_) if log.contains("error: ") => Err(log),
-            Err(status) => Err(failure(&self.clang, &status, &log)),
-        })
-    }
-
-    fn to_spirv(&self, bitcode: &Path) -> Step<Vec<u8>> {
-        let words = ["--preserve-ocl-kernel-arg-type-metadata-through-string".into(), bitcode.into()];
-        let Outcome { messages, output } = run(&self.translator, &words, bitcode.with_extension("spv"))?;
-        match output {
-            Ok(module) => std::fs::read(module).map(Ok),
-            Err(status) => Ok(Err(failure(&self.translator, &status, &messages))),
-        }
+        format!("{} {:?}", process::identity(&self.clang), self.translator.as_deref().map(process::identity))
     }
 }
 
-fn run(tool: &Path, words: &[OsString], output: PathBuf) -> io::Result<Outcome> {
+/// Lower for a pair that is more likely to work, and `None` for one that cannot: LLVM reads no newer bitcode.
+fn mismatch(clang: &Installed, translator: &Installed) -> Option<u32> {
+    match (clang.version, translator.version) {
+        (Some(writer), Some(reader)) => reader.checked_sub(writer).map(|gap| 2 * gap),
+        _ => Some(1),
+    }
+}
+
+/// Those that are not known to be too old, best first. There is at least one.
+fn clangs() -> Result<Vec<Installed>, Error> {
+    let advice = format!("for OpenCL C, install the package clang, in version {OLDEST_CLANG} or later");
+    let mut clangs = candidates("clang", "GANGWAY_CLANG", &advice)?;
+    let complaint = match clangs.first() {
+        Some(Installed { path, version: Some(version) }) => too_old(path, *version),
+        _ => format!("clang is not in PATH; {advice}"),
+    };
+    clangs.retain(|clang| clang.version.is_none_or(|version| version >= OLDEST_CLANG));
+    if clangs.is_empty() { Err(Error::Failed(complaint)) } else { Ok(clangs) }
+}
+
+pub fn too_old(clang: &Path, version: u32) -> String {
+    format!("{} is clang {version}, and OpenCL C needs clang {OLDEST_CLANG} or later", clang.display())
+}
+
+/// The program that a variable names, or else each `TOOL` and `TOOL-VERSION` in `PATH`, best first.
+fn candidates(tool: &str, variable: &str, advice: &str) -> Result<Vec<Installed>, Error> {
+    if let Some(name) = env::var_os(variable).filter(|name| !name.is_empty()) {
+        let missing = |_| Error::Failed(format!("{variable} is {name:?}, which was not found; {advice}"));
+        return Ok(vec![Installed::at(which::which(&name).map_err(missing)?, tool)]);
+    }
+    let mut searched = Vec::new();
+    let mut found = Vec::new();
+    for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+        // `/bin` is often `/usr/bin`, which is long.
+        let Ok(real) = Path::new(".").join(&folder).canonicalize() else { continue };
+        if !searched.contains(&real) {
+            found.extend(in_folder(&folder, tool));
+            searched.push(real);
+        }
+    }
+    Ok(found)
+}
+
+/// Newest first.
+fn in_folder(folder: &Path, tool: &str) -> Vec<Installed> {
+    let folder = std::path::absolute(Path::new(".").join(folder)).unwrap_or_default();
+    let is_tool = |name: &OsString| name.to_str().is_some_and(|name| name == tool || version_in(name, tool).is_some());
+    let names = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).filter(is_tool);
+    let programs = names.filter_map(|name| which::which(folder.join(name)).ok());
+    let mut found = Vec::from_iter(programs.map(|path| Installed::at(path, tool)));
+    found.sort_by_key(|it| (Reverse(it.version), it.path.clone()));
+    found
+}
+
+impl Installed {
+    /// A plain `clang` is usually a link, to `clang-19` or into `/usr/lib/llvm-19/bin`.
+    fn at(path: PathBuf, tool: &str) -> Installed {
+        let version_of = |path: &Path, stem| version_in(path.file_name()?.to_str()?, stem);
+        let behind_links = || {
+            let real = path.canonicalize().ok()?;
+            version_of(&real, tool).or_else(|| version_of(real.parent()?.parent()?, "llvm"))
+        };
+        let version = version_of(&path, tool).or_else(behind_links);
+        Installed { path, version }
+    }
+}
+
+/// The 19 of `STEM-19`.
+fn version_in(name: &str, stem: &str) -> Option<u32> {
+    name.strip_prefix(stem)?.strip_prefix('-')?.parse().ok()
+}
+
+pub fn run(tool: &Path, words: &[OsString], output: PathBuf) -> io::Result<Outcome> {
     // If a tool's exit status is lost, what an earlier try has left would pass for its work.
-    let _ = std::fs::remove_file(&output);
+    let _ = fs::remove_file(&output);
     let outcome = Run::start(tool, words, output).and_then(Run::finish);
     outcome.map_err(|error| scratch::explain(error, format_args!("{} failed", tool.display())))
 }
 
-fn failure(tool: &Path, status: &str, messages: &str) -> String {
+pub fn failure(tool: &Path, status: &str, messages: &str) -> String {
     format!("{} failed: {status}\n{messages}", tool.display())
 }

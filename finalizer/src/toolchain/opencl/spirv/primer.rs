@@ -9,7 +9,7 @@ const NAME: &str = "__gangway_primer";
 const HEADER_WORDS: usize = 5;
 
 pub fn source() -> String {
-    format!("#pragma clang system_header\nkernel void {NAME}(sampler_t sampler) {{}}\n")
+    format!("kernel void {NAME}(sampler_t sampler) {{}}\n")
 }
 
 /// The module without the primer's entry point and linkage name.

@@ -1,0 +1,64 @@
+//! From OpenCL C to SPIR-V, by way of llvm-spirv.
+//!
+//! That translator gets some valid IR wrong without a word. Each such fault has a module here, which mends the IR text
+//! before the translator sees it, or checks the result.
+
+mod overflow;
+mod overloads;
+mod primer;
+
+use super::Compiled;
+use super::clang::{Clang, Ir, LINES, Request, Step};
+use super::tools;
+use crate::toolchain::process::Outcome;
+use overloads::Overloads;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// llvm-spirv refuses some of what LLVM's optimizer makes.
+const UNOPTIMIZED: &[&str] = &["-O0"];
+
+pub fn compile(clang: &Clang<'_>, translator: &Path) -> Step<Compiled> {
+    let with_lines = [UNOPTIMIZED, LINES].concat();
+    let primer = primer::source();
+    let mut complaint = String::new();
+    // The translator aborts on some samplers and on some debugging information.
+    for (flags, preamble) in [(&with_lines[..], ""), (&with_lines, &primer), (UNOPTIMIZED, &primer)] {
+        let request = Request { flags, built_in_attribute: Some(overloads::BUILT_IN_MARK), preamble };
+        let ir = match clang.compile(&request)? {
+            Ok(ir) => ir,
+            Err(log) => return Ok(Err(log)),
+        };
+        match translate(clang, translator, &ir)? {
+            Ok(module) => return Ok(Ok(Compiled { module: primer::remove(&module), log: ir.log })),
+            Err(error) => {
+                log::info!("a translation to SPIR-V failed: {error}");
+                complaint = ir.log + &error;
+            }
+        }
+    }
+    Ok(Err(complaint))
+}
+
+fn translate(clang: &Clang<'_>, translator: &Path, ir: &Ir) -> Step<Vec<u8>> {
+    let overloads = Overloads::of(ir);
+    let mended = clang.folder.file("mended.ll");
+    fs::write(&mended, overflow::expand(&overloads.disguise(&ir.text)))?;
+    let assemble = ["-x", "ir", "-target", "spir64", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"];
+    let bitcode = match convert(clang.path, &assemble, &mended, "bc")? {
+        Ok(bitcode) => bitcode,
+        Err(error) => return Ok(Err(error)),
+    };
+    match convert(translator, &["--preserve-ocl-kernel-arg-type-metadata-through-string"], &bitcode, "spv")? {
+        Ok(module) => Ok(Ok(overloads.restore(fs::read(module)?))),
+        Err(error) => Ok(Err(error)),
+    }
+}
+
+/// Has a tool make a file with another extension of `input`.
+fn convert(tool: &Path, flags: &[&str], input: &Path, extension: &str) -> Step<PathBuf> {
+    let words = Vec::from_iter(flags.iter().map(OsString::from).chain([input.into()]));
+    let Outcome { messages, output } = tools::run(tool, &words, input.with_extension(extension))?;
+    Ok(output.map_err(|status| tools::failure(tool, &status, &messages)))
+}
