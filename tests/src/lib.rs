@@ -23,7 +23,7 @@ pub use config::Config;
 pub use grid::{Grid, WorkItem};
 pub use image::{Image, Sampler};
 pub use library::{CACHE_SETTING, scratch_folder};
-pub use module::{Module, call, function, kernel, module_text};
+pub use module::{Module, call, clangs, function, kernel, module_text};
 pub use program::{Code, Kernel, Program, Refusal};
 pub use report::{assert_same, note};
 pub use tally::Tally;

@@ -1,9 +1,13 @@
-//! From HSAIL text to a BRIG module.
+//! From HSAIL text, OpenCL C or LLVM IR to a module.
 
+use crate::program::{Format, compile_opencl};
 use crate::{Buffer, Code, Config, Program, scratch_folder};
+use gangway_finalizer::Options;
+use gangway_finalizer::opencl::{self, Source, Tools};
 use hsa_sys::*;
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Puts a module header before kernels, functions and variables.
@@ -83,6 +87,14 @@ fn keep_as_seed(module: Vec<u8>, extension: &str) -> Vec<u8> {
     module
 }
 
+/// Every clang in `PATH`, or the one that `GANGWAY_CLANG` names. `tools/test` installs an old and a new one.
+pub fn clangs() -> Vec<PathBuf> {
+    let all = Tools::all_for_llvm().unwrap_or_else(|error| panic!("{error}"));
+    let mut clangs = Vec::from_iter(all.into_iter().map(|tools| tools.clang));
+    clangs.dedup_by_key(|path| path.canonicalize().ok());
+    clangs
+}
+
 /// A module, and those that are linked with it.
 pub struct Module {
     brigs: Vec<Vec<u8>>,
@@ -117,9 +129,30 @@ impl Module {
         Module { brigs: vec![brig], profile: HSA_PROFILE_FULL, rounding, directives }
     }
 
-    /// Compiles OpenCL C to SPIR-V.
+    /// Compiles OpenCL C as the driver does.
     pub fn from_opencl(source: &str, options: &str) -> Module {
-        Module::from_brig(keep_as_seed(crate::program::compile_opencl(source, options), "spv"))
+        Module::from_opencl_through_spirv(source, options)
+    }
+
+    /// Compiles OpenCL C to SPIR-V.
+    pub fn from_opencl_through_spirv(source: &str, options: &str) -> Module {
+        Module::from_brig(keep_as_seed(compile_opencl(source, options, Format::Spirv), "spv"))
+    }
+
+    /// Compiles OpenCL C to LLVM IR with one of [`clangs`].
+    pub fn from_opencl_with(clang: &Path, source: &str, options: &str) -> Module {
+        let source = Source { text: source.as_bytes(), path: None, headers: &[], options: options.as_bytes() };
+        let tools = Tools { clang: clang.into(), translator: None };
+        let settings = Options { cache: Some(scratch_folder("cache")), ..Options::new("").unwrap() };
+        let compiled = opencl::compile(&source, &tools, &settings);
+        let compiled = compiled.unwrap_or_else(|error| panic!("{}: {error}", clang.display()));
+        Module::from_brig(keep_as_seed(compiled.module, "ll"))
+    }
+
+    /// Takes LLVM IR text, with or without clang's first line.
+    pub fn from_llvm(text: &str) -> Module {
+        let start = if opencl::is_llvm(text.as_bytes()) { "" } else { "; ModuleID = 'test'\n" };
+        Module::from_brig(keep_as_seed(format!("{start}{text}").into_bytes(), "ll"))
     }
 
     /// Puts the modules of another into the same program.
@@ -159,9 +192,9 @@ impl Module {
     /// Finalizes without loading. The module is handed over next to a guard page.
     pub fn try_finalize(&self, config: Config) -> Result<Code, crate::Refusal> {
         let pad = |brig: &Vec<u8>| {
+            let comes_with_size = opencl::is_spirv(brig) || opencl::is_llvm(brig);
             let mut padded = brig.clone();
-            padded
-                .resize(brig.len().next_multiple_of(if gangway_finalizer::Module::is_spirv(brig) { 1 } else { 16 }), 0);
+            padded.resize(brig.len().next_multiple_of(if comes_with_size { 1 } else { 16 }), 0);
             Buffer::new(&padded)
         };
         Code::finalize(&Vec::from_iter(self.brigs.iter().map(pad)), self, config)

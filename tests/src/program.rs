@@ -8,6 +8,7 @@ use gangway_code_object::{self as code_object, CodeObject, Path};
 use hsa_sys::*;
 use std::borrow::Borrow;
 use std::ffi::{CString, c_void};
+use std::sync::LazyLock;
 use std::time::Duration;
 use std::{fmt, ptr};
 
@@ -30,17 +31,29 @@ fn accepted(call: &'static str, status: hsa_status_t) -> Result<(), Refusal> {
 
 const NO_SINK: hsa_ven_gangway_sink_t = hsa_ven_gangway_sink_t { write: None, data: ptr::null_mut() };
 
-pub(crate) fn compile_opencl(source: &str, options: &str) -> Vec<u8> {
+/// What OpenCL C is compiled to.
+pub(crate) enum Format {
+    Spirv,
+}
+
+pub(crate) fn compile_opencl(source: &str, options: &str, format: Format) -> Vec<u8> {
     unsafe extern "C" fn write(bytes: *const c_void, size: usize, data: *mut c_void) {
         // SAFETY: `data` points to the vector below, and the library passes that many bytes.
         unsafe { (*data.cast::<Vec<u8>>()).extend(std::slice::from_raw_parts(bytes.cast::<u8>(), size)) };
     }
-    let (mut module, options, _) = (Vec::new(), CString::new(options).unwrap(), *AGENT);
-    let (sink, text) =
-        (hsa_ven_gangway_sink_t { write: Some(write), data: (&raw mut module).cast() }, source.as_ptr().cast());
+    LazyLock::force(&AGENT);
+    let mut module = Vec::new();
+    let sink = hsa_ven_gangway_sink_t { write: Some(write), data: (&raw mut module).cast() };
+    let text = source.as_ptr().cast();
+    let size = source.len();
+    let options = CString::new(options).unwrap();
     // SAFETY: every pointer outlives the call.
     unsafe {
-        must!(hsa_ven_gangway_compile_opencl(text, source.len(), options.as_ptr(), ptr::null(), 0, sink, NO_SINK))
+        match format {
+            Format::Spirv => {
+                must!(hsa_ven_gangway_compile_opencl(text, size, options.as_ptr(), ptr::null(), 0, sink, NO_SINK))
+            }
+        }
     };
     module
 }
@@ -67,6 +80,11 @@ impl Code {
                 if gangway_finalizer::Module::is_spirv(&bytes) {
                     let status = hsa!(hsa_ven_gangway_program_add_spirv(program, start.cast(), bytes.len(), NO_SINK));
                     return accepted("hsa_ven_gangway_program_add_spirv", status);
+                }
+                if gangway_finalizer::opencl::is_llvm(&bytes) {
+                    let status =
+                        hsa!(hsa_ven_gangway_program_add_compiled(program, start.cast(), bytes.len(), NO_SINK));
+                    return accepted("hsa_ven_gangway_program_add_compiled", status);
                 }
                 accepted("hsa_ext_program_add_module", hsa!(hsa_ext_program_add_module(program, start.cast())))
             });

@@ -1,11 +1,13 @@
 //! From OpenCL C to SPIR-V, by way of llvm-spirv.
 //!
 //! That translator gets some valid IR wrong without a word. Each such fault has a module here, which mends the IR text
-//! before the translator sees it, or checks the result.
+//! before the translator sees it, or the module afterwards.
 
+mod offsets;
 mod overflow;
 mod overloads;
 mod primer;
+mod words;
 
 use super::Compiled;
 use super::clang::{Clang, Ir, LINES, Request, Step};
@@ -31,7 +33,7 @@ pub fn compile(clang: &Clang<'_>, translator: &Path) -> Step<Compiled> {
             Err(log) => return Ok(Err(log)),
         };
         match translate(clang, translator, &ir)? {
-            Ok(module) => return Ok(Ok(Compiled { module: primer::remove(&module), log: ir.log })),
+            Ok(module) => return Ok(Ok(Compiled { module, log: ir.log })),
             Err(error) => {
                 log::info!("a translation to SPIR-V failed: {error}");
                 complaint = ir.log + &error;
@@ -50,10 +52,15 @@ fn translate(clang: &Clang<'_>, translator: &Path, ir: &Ir) -> Step<Vec<u8>> {
         Ok(bitcode) => bitcode,
         Err(error) => return Ok(Err(error)),
     };
-    match convert(translator, &["--preserve-ocl-kernel-arg-type-metadata-through-string"], &bitcode, "spv")? {
-        Ok(module) => Ok(Ok(overloads.restore(fs::read(module)?))),
-        Err(error) => Ok(Err(error)),
-    }
+    let keep_types = ["--preserve-ocl-kernel-arg-type-metadata-through-string"];
+    let translated = match convert(translator, &keep_types, &bitcode, "spv")? {
+        Ok(path) => overloads.restore(fs::read(path)?),
+        Err(error) => return Ok(Err(error)),
+    };
+    let Some(module) = words::from_bytes(&translated) else {
+        return Ok(Err(tools::failure(translator, "it wrote no SPIR-V module", "")));
+    };
+    Ok(Ok(words::to_bytes(&offsets::cast_bases(&primer::remove(&module)))))
 }
 
 /// Has a tool make a file with another extension of `input`.
