@@ -108,7 +108,7 @@ mod tests {
     #[test]
     fn a_barrier_waits_for_every_item_that_has_not_returned() {
         let scheduler = Scheduler::default();
-        for count in [3, 1024, 7] {
+        for count in [3, 4096, 7] {
             let steps = RefCell::new(Vec::new());
             let body = |index: u32| {
                 for step in 0..index % 4 {

@@ -10,7 +10,7 @@ use gangway_host::thread::{self, Thread};
 use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table};
 use std::sync::Arc;
 
-pub(crate) const WORKGROUP_MAX_SIZE: u16 = 1024;
+pub(crate) const WORKGROUP_MAX_SIZE: u16 = 4096;
 pub(crate) const GROUP_SEGMENT_MAX_SIZE: u32 = 1 << 20;
 
 /// All the cores that the process may use, as one agent.

@@ -1,10 +1,10 @@
 //! Checks a kernel dispatch packet against the agent's limits and the kernel's promises.
 
 use crate::cpu::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
-use gangway_code_object::abi::{MAX_STACK_SEGMENT_SIZE, MEMORY_ALIGNMENT};
+use gangway_code_object::abi::{MAX_ALIGNMENT, MAX_STACK_SEGMENT_SIZE, MEMORY_ALIGNMENT};
 use gangway_code_object::{ControlDirectives, Kernel};
 use gangway_runtime::{Error, Result};
-use hsa_sys::{HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS, hsa_kernel_dispatch_packet_t};
+use hsa_sys::hsa_kernel_dispatch_packet_t;
 use std::array;
 
 /// The private memory that a work-item with a call stack gets beyond what the packet asks for, since a program cannot
@@ -47,7 +47,7 @@ pub fn volume([x, y, z]: [u32; 3]) -> u64 {
 #[inline]
 pub fn check(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> Result<Option<Grid>> {
     let refuse = |error: Error, why: &str| Err(error.because(format_args!("a dispatch of {} {why}", kernel.symbol)));
-    let dimensions = u32::from(packet.setup) & ((1 << HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS) - 1);
+    let dimensions = gangway_runtime::dimensions(packet) as u32;
     if dimensions == 0 {
         return refuse(Error::INCOMPATIBLE_ARGUMENTS, "has no dimensions");
     }
@@ -92,7 +92,8 @@ pub fn stack_sizes(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel, grid:
     }
     let at_once = if kernel.waits { volume(grid.group_size) as u32 } else { 1 };
     let spare = SPARE_STACK.min(GROUP_SPARE_STACK / at_once) + STAGGER;
-    let size = asked.saturating_add(spare).min(MAX_STACK_SEGMENT_SIZE).next_multiple_of(MEMORY_ALIGNMENT as u32);
+    let alignment = kernel.private_segment_alignment.clamp(MEMORY_ALIGNMENT as u32, MAX_ALIGNMENT as u32);
+    let size = asked.saturating_add(spare).min(MAX_STACK_SEGMENT_SIZE).next_multiple_of(alignment);
     (size, (size - kernel.private_segment_size.min(size - spare)) * NATIVE_PER_PRIVATE)
 }
 

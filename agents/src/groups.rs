@@ -2,7 +2,7 @@
 
 use crate::dispatch::volume;
 use crate::race::Race;
-use gangway_code_object::abi::{Body, Group, Launch, MEMORY_ALIGNMENT, Plan, status};
+use gangway_code_object::abi::{Body, Group, Launch, MAX_ALIGNMENT, MEMORY_ALIGNMENT, Plan, status};
 use gangway_runtime::wait;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -39,9 +39,13 @@ impl<'a> Groups<'a> {
             private = private.max(gangs * volume([body.width, body.rows, self.plan.private_size]));
             state = state.max(gangs * u64::from(body.state_size));
         }
-        let after = |size: u64| size.next_multiple_of(MEMORY_ALIGNMENT as u64);
-        let private_start = after(self.launch.group_segment_size.into());
-        let state_start = after(private_start + private);
+        // A private segment's size is a multiple of its alignment, so the size tells what alignment is enough.
+        let private_alignment = match self.plan.private_size {
+            0 => MEMORY_ALIGNMENT,
+            size => (1 << size.trailing_zeros()).clamp(MEMORY_ALIGNMENT, MAX_ALIGNMENT),
+        };
+        let private_start = u64::from(self.launch.group_segment_size).next_multiple_of(private_alignment as u64);
+        let state_start = (private_start + private).next_multiple_of(MEMORY_ALIGNMENT as u64);
         [private_start, state_start, state_start + state]
     }
 

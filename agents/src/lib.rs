@@ -26,6 +26,7 @@ mod race;
 mod report;
 mod requests;
 mod seats;
+mod slices;
 mod stacks;
 mod timeline;
 mod variants;

@@ -3,15 +3,17 @@
 use crate::dispatch::{self, Grid};
 use crate::job::Dispatch;
 use crate::pool::Pool;
-use crate::variants::Variants;
+use crate::slices::Slices;
+use crate::variants::{Variant, Variants};
 use crate::worker::{SERVICES, Worker};
 use crate::{policy, timeline};
-use gangway_code_object::abi::Launch;
+use gangway_code_object::abi::{Launch, Slice};
 use gangway_runtime::trace::Span;
-use gangway_runtime::{Consumer, Error, Kernel, Packet, Queue, Result, Table};
+use gangway_runtime::{Consumer, Error, Kernel, LongDispatch, Packet, Queue, Result, Table};
 use hsa_sys::hsa_kernel_dispatch_packet_t;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 /// Runs a queue's packets, one at a time, until it is inactive or one of them fails.
 pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool, variants: Variants) {
@@ -29,6 +31,14 @@ struct Processor<'a> {
     worker: Worker,
 }
 
+/// A dispatch packet, and the code that runs it.
+struct Task<'a> {
+    kernel: &'a Kernel,
+    variant: Option<&'a Variant>,
+    packet: &'a hsa_kernel_dispatch_packet_t,
+    packet_id: u64,
+}
+
 impl Processor<'_> {
     fn process(&self, mut consumer: Consumer<'_>, kernels: &Table<Kernel>) -> Result<()> {
         let mut last = LastKernel::default();
@@ -37,6 +47,8 @@ impl Processor<'_> {
             let outcome = match &packet {
                 Packet::KernelDispatch(packet) => (last.look_up(packet.kernel_object, kernels))
                     .and_then(|kernel| self.dispatch(kernel, packet, consumer.packet_id())),
+                Packet::LongDispatch(long) => (last.look_up(long.packet.kernel_object, kernels))
+                    .and_then(|kernel| self.dispatch_in_slices(kernel, long, consumer.packet_id())),
                 Packet::Barrier(barrier) => consumer.wait_for(barrier),
             };
             // Before the program hears that the packet is done, since it may then exit.
@@ -50,11 +62,39 @@ impl Processor<'_> {
     }
 
     fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, packet_id: u64) -> Result<()> {
-        let Some(mut grid) = dispatch::check(packet, kernel.metadata())? else { return Ok(()) };
+        let Some(grid) = dispatch::check(packet, kernel.metadata())? else { return Ok(()) };
         // SAFETY: the program vouches for the arguments.
         let variant =
             unsafe { self.variants.find(kernel, &grid, packet.kernarg_address.cast(), self.queue.stop_flag()) };
-        let (metadata, entry) = match &variant {
+        self.launch(&Task { kernel, variant: variant.as_deref(), packet, packet_id }, grid, None)
+    }
+
+    #[cold]
+    fn dispatch_in_slices(&self, kernel: &Kernel, long: &LongDispatch, packet_id: u64) -> Result<()> {
+        let Some(slices) = Slices::check(long, kernel.metadata())? else { return Ok(()) };
+        let stop = self.queue.stop_flag();
+        // SAFETY: the program vouches for the arguments.
+        let variant = match unsafe { self.variants.for_slices(kernel, long.packet.kernarg_address.cast(), stop) } {
+            Ok(variant) => variant,
+            Err(_) if stop.load(SeqCst) != 0 => return Ok(()),
+            Err(error) => {
+                let symbol = &kernel.metadata().symbol;
+                let cause = format_args!("kernel {symbol} could not be finalized again for a long grid: {error}");
+                return Err(Error::OUT_OF_RESOURCES.because(cause));
+            }
+        };
+        let task = Task { kernel, variant: Some(&variant), packet: &long.packet, packet_id };
+        for (grid, slice) in slices.take_while(|_| stop.load(SeqCst) == 0) {
+            self.launch(&task, grid, Some(&slice))?;
+        }
+        Ok(())
+    }
+
+    /// Runs a grid that has been checked. It is a `slice` if the task's variant is for those.
+    #[inline(always)]
+    fn launch(&self, task: &Task, mut grid: Grid, slice: Option<&Slice>) -> Result<()> {
+        let &Task { kernel, variant, packet, packet_id } = task;
+        let (metadata, entry) = match variant {
             Some(variant) => {
                 grid.group_size = variant.group_size.unwrap_or(grid.group_size);
                 (&variant.metadata, variant.entry)
@@ -85,6 +125,7 @@ impl Processor<'_> {
             private_segment_size,
             native_stack_size,
             kernarg_segment_size: metadata.kernarg_segment_size,
+            slice: slice.map_or(std::ptr::null(), std::ptr::from_ref),
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.

@@ -30,9 +30,12 @@ impl Report<'_> {
 
     /// The error for something that the work-item did.
     pub fn blame(&self, error: Error, what: impl Display) -> Error {
+        // SAFETY: a launch's slice is null or lives as long as the launch.
+        let first = unsafe { self.launch.slice.as_ref() }.map_or([0; 3], |slice| slice.first_item);
         let [x, y, z] = [0, 1, 2].map(|axis| {
             let origin = self.group.origin[axis];
-            origin + u32::from(((self.about >> (16 * axis)) as u16).wrapping_sub(origin as u16))
+            let local = ((self.about >> (16 * axis)) as u16).wrapping_sub(origin as u16);
+            first[axis] + u64::from(origin) + u64::from(local)
         });
         error.because(format_args!("work-item ({x}, {y}, {z}) at {} {what}", (self.place)().to_string_lossy()))
     }

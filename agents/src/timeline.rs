@@ -6,24 +6,26 @@ use gangway_runtime::{Kernel, Packet, Result, Table};
 #[cold]
 pub fn record(span: Span, queue: u64, id: u64, packet: &Packet, kernels: &Table<Kernel>, outcome: &Result<()>) {
     let error = outcome.as_ref().err().map(ToString::to_string);
-    let (name, details) = match packet {
+    let (packet, grid) = match packet {
         Packet::KernelDispatch(packet) => {
-            let kernel = kernels.get(packet.kernel_object);
-            let dimensions = usize::from(packet.setup & 3);
-            let grid = &[packet.grid_size_x, packet.grid_size_y, packet.grid_size_z][..dimensions];
-            let group = &[packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z][..dimensions];
-            let details = json!({
-                "packet": id,
-                "grid": grid,
-            "work-group": group,
-            "group segment": packet.group_segment_size,
-                "error": error,
-            });
-            (kernel.map_or("dispatch".into(), |kernel| kernel.metadata().symbol.to_string()), details)
+            (packet, [packet.grid_size_x, packet.grid_size_y, packet.grid_size_z].map(u64::from))
         }
+        Packet::LongDispatch(long) => (&long.packet, long.grid_size()),
         Packet::Barrier(barrier) => {
-            (if barrier.needs_all { "barrier-AND" } else { "barrier-OR" }.into(), json!({"packet": id, "error": error}))
+            let name = if barrier.needs_all { "barrier-AND" } else { "barrier-OR" };
+            return span.end(Track::Queue(queue), name, json!({"packet": id, "error": error}));
         }
     };
+    let dimensions = gangway_runtime::dimensions(packet);
+    let group = [packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z];
+    let details = json!({
+        "packet": id,
+        "grid": &grid[..dimensions],
+        "work-group": &group[..dimensions],
+        "group segment": packet.group_segment_size,
+        "error": error,
+    });
+    let kernel = kernels.get(packet.kernel_object);
+    let name = kernel.map_or("dispatch".into(), |kernel| kernel.metadata().symbol.to_string());
     span.end(Track::Queue(queue), &name, details);
 }

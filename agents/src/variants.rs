@@ -3,6 +3,8 @@
 //! Once dispatches of one kind have cost a kernel enough time, it is finalized again for them: with several rows in a
 //! vector or with the lanes along y, and with vector code for its images and samplers. Without a compiler the kernel
 //! stays as it is.
+//!
+//! A grid that runs in slices always needs a variant, since ordinary code takes the launch for the whole grid.
 
 use crate::dispatch::Grid;
 use crate::loader::Library;
@@ -84,16 +86,27 @@ impl Variants {
             return None;
         }
         // SAFETY: the caller's promise.
-        let tagged = |&place| Some((place, unsafe { read_tag(kernel, kernarg, place) }?));
-        let tags = metadata.handles.iter().map(tagged).collect::<Option<Vec<_>>>()?;
+        let tags = unsafe { read_tags(kernel, kernarg) }?;
         let nanoseconds = match (tags.is_empty(), metadata.cost) {
             (true, _) => policy::estimate(kernel, grid.items(), code.target.lanes() / size[along]),
             (false, Some(_)) => policy::estimate(kernel, grid.items(), IMAGE_WASTE),
             // A loop may read any number of texels, and the first dispatch may be the only one.
             (false, None) => WORTH,
         };
-        let kind = format::Variant { kernel: index, group_size: is_narrow.then_some(size), tags };
+        let kind = format::Variant { kernel: index, group_size: is_narrow.then_some(size), tags, is_sliced: false };
         cancel::with_flag(stop, || self.count(kernel, kind, nanoseconds))
+    }
+
+    /// The variant for the slices of a long grid. It is not kept: such a dispatch takes far longer than a cache hit.
+    ///
+    /// # Safety
+    ///
+    /// `kernarg` holds the kernel's arguments.
+    pub unsafe fn for_slices(&self, kernel: &Kernel, kernarg: *const u8, stop: &AtomicU32) -> Result<Variant> {
+        // SAFETY: the caller's promise.
+        let tags = unsafe { read_tags(kernel, kernarg) }.unwrap_or_default();
+        let kind = format::Variant { kernel: kernel.origin().1, group_size: None, tags, is_sliced: true };
+        cancel::with_flag(stop, || self.make(kernel, &kind))
     }
 
     fn count(&self, kernel: &Kernel, kind: format::Variant, nanoseconds: f32) -> Option<Arc<Variant>> {
@@ -125,11 +138,9 @@ impl Variants {
         let (code, original) = (kernel.origin().0, kernel.metadata());
         let groups = kind.group_size.map(|size| format!("work-groups of {size:?}"));
         let images = (!kind.tags.is_empty()).then(|| "the formats of its images".to_owned());
-        log::info!(
-            "finalizing {} for {}",
-            original.symbol,
-            Vec::from_iter(groups.into_iter().chain(images)).join(" and ")
-        );
+        let slices = kind.is_sliced.then(|| "a long grid".to_owned());
+        let purposes = Vec::from_iter([groups, images, slices].into_iter().flatten());
+        log::info!("finalizing {} for {}", original.symbol, purposes.join(" and "));
         let object = (self.finalize)(code, kind)?;
         let made = object.metadata();
         // Another release may have made the code object, and have laid things out otherwise.
@@ -146,6 +157,15 @@ impl Variants {
             _library: library,
         })
     }
+}
+
+/// # Safety
+///
+/// `kernarg` holds the kernel's arguments.
+unsafe fn read_tags(kernel: &Kernel, kernarg: *const u8) -> Option<Vec<(HandlePlace, u16)>> {
+    // SAFETY: the caller's promise.
+    let tagged = |&place| Some((place, unsafe { read_tag(kernel, kernarg, place) }?));
+    kernel.metadata().handles.iter().map(tagged).collect()
 }
 
 /// `None` if the place is outside the kernel's arguments or its variable.

@@ -10,7 +10,9 @@ use crate::report::Report;
 use crate::requests::{self, Asker};
 use crate::seats::{Seat, Seats};
 use crate::{print, stacks};
-use gangway_code_object::abi::{Group, Launch, MEMORY_ALIGNMENT, Plan, Request, Services, WorkItem, status};
+use gangway_code_object::abi::{
+    Group, Launch, MAX_ALIGNMENT, MEMORY_ALIGNMENT, Plan, Request, Services, WorkItem, status,
+};
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
 use std::cell::Cell;
@@ -27,7 +29,8 @@ const SEAT_WAIT: Duration = Duration::from_micros(100);
 const MIN_MEMORY: usize = 64 << 10;
 
 /// Room on both sides of a group's memory. A masked access is very slow if its inactive lanes are on no page.
-const MARGIN: usize = MEMORY_ALIGNMENT;
+const MARGIN_BEFORE: usize = MAX_ALIGNMENT;
+const MARGIN_AFTER: usize = MEMORY_ALIGNMENT;
 
 #[link(name = "m")]
 unsafe extern "C" {
@@ -122,13 +125,16 @@ impl Worker {
         unsafe { &*pointer.cast() }
     }
 
-    /// The memory is aligned to a page, which is more than the ABI promises. If it is `sparse`, most stays untouched.
+    /// The memory is aligned to a page, which is at least [`MAX_ALIGNMENT`]. If it is `sparse`, most stays untouched.
     fn reserve(&self, size: usize, sparse: bool) -> Option<*mut u8> {
         let mut memory = match self.memory.take() {
             Some(memory) if memory.len() >= size => memory,
             _ => {
                 let size = size.checked_next_multiple_of(MIN_MEMORY)?.max(MIN_MEMORY);
-                if sparse { stacks::map_sparsely(size) } else { MmapMut::map_anon(size) }.ok()?
+                let mut memory = if sparse { stacks::map_sparsely(size) } else { MmapMut::map_anon(size) }.ok()?;
+                // No kernel touches the first margin, so this gives it a page.
+                memory[MARGIN_BEFORE - 1] = 1;
+                memory
             }
         };
         let start = memory.as_mut_ptr();
@@ -152,8 +158,9 @@ unsafe extern "C" fn run_groups(
     // SAFETY: as above.
     let (native_stack, race) = unsafe { ((*launch).native_stack_size, own.race(&*plan)) };
     let [private, state, size] = groups.memory_layout();
-    let Some(start) = own.reserve(size as usize + 2 * MARGIN, native_stack != 0) else { return status::OUT_OF_MEMORY };
-    let memory = [0, private, state].map(|offset| (start.addr() + MARGIN) as u64 + offset);
+    let size = MARGIN_BEFORE + size as usize + MARGIN_AFTER;
+    let Some(start) = own.reserve(size, native_stack != 0) else { return status::OUT_OF_MEMORY };
+    let memory = [0, private, state].map(|offset| (start.addr() + MARGIN_BEFORE) as u64 + offset);
     if native_stack == 0 {
         return groups.run(worker, memory, first, count, race);
     }

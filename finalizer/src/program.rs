@@ -156,8 +156,9 @@ pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<Code
 
 /// A code object with one kernel, which takes the variables and the segments that it has in `code`.
 pub fn finalize_variant(code: &Metadata, variant: &Variant) -> Result<CodeObject> {
+    let vectorize = code.kernels.get(variant.kernel).is_some_and(|kernel| kernel.path == Path::Gangs);
     let variant = Some(variant.clone());
-    let options = Options { variant, debug: code.debug, check: false, ..Options::new("-fvectorize")? };
+    let options = Options { variant, vectorize, debug: code.debug, check: code.is_checked, ..Options::new("")? };
     let variant = finalize_from(code, code.rounding, options)?;
     // Another version of the finalizer may have made other variables.
     (variant.metadata().variables == code.variables)
@@ -201,6 +202,7 @@ fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
         kernarg_segment_alignment: source.kernarg_alignment,
         group_segment_size: plan.frame.group_size,
         private_segment_size: plan.frame.private_size,
+        private_segment_alignment: plan.frame.private_alignment,
         dynamic_callstack: plan.frame.has_stack,
         waits,
         directives: source.directives.clone(),

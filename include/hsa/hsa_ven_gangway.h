@@ -96,6 +96,28 @@ hsa_status_t hsa_ven_gangway_kernel_get_info(hsa_executable_symbol_t kernel, siz
 hsa_status_t hsa_ven_gangway_kernel_get_argument(hsa_executable_symbol_t kernel, uint32_t index, size_t size,
                                                  hsa_ven_gangway_argument_t *argument);
 
+typedef enum {
+    HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH = 0x47,
+} hsa_ven_gangway_packet_format_t;
+
+/// Dispatches a kernel that has a global offset over a grid with 2^32 or more work-items in one dimension, and under
+/// 2^64 in all. The agent finalizes the kernel again for that. Fields without a comment are as in
+/// hsa_kernel_dispatch_packet_t.
+typedef struct hsa_ven_gangway_long_dispatch_packet_s {
+    uint16_t header; ///< Of the type HSA_PACKET_TYPE_VENDOR_SPECIFIC, and with a fence or the barrier bit.
+    uint16_t setup;
+    uint16_t workgroup_size[3];
+    uint8_t format; ///< HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH.
+    uint8_t long_dimension; ///< 0, 1 or 2.
+    uint32_t grid_size[3]; ///< That of the long dimension is ignored.
+    uint32_t private_segment_size;
+    uint32_t group_segment_size;
+    uint64_t kernel_object;
+    void *kernarg_address;
+    uint64_t long_size; ///< The work-items in the long dimension.
+    hsa_signal_t completion_signal;
+} hsa_ven_gangway_long_dispatch_packet_t;
+
 #ifdef __cplusplus
 }
 #endif

@@ -13,6 +13,9 @@ use crate::thread::lock;
 use opencl_sys::*;
 use std::sync::{Arc, Mutex, Weak};
 
+/// The largest alignment that a type may have.
+const MAX_TYPE_ALIGNMENT: usize = 4096;
+
 pub struct Kernel {
     pub code: Arc<KernelCode>,
     arguments: Mutex<Arguments>,
@@ -101,7 +104,7 @@ impl Kernel {
     /// A launch with the arguments as they are now.
     pub fn launch(&self, range: &NdRange) -> Result<Work> {
         let (code, agent, arguments) = (&self.code, &self.program().context.device.agent, lock(&self.arguments));
-        let mut kernarg = Kernarg::new(&arguments.bytes);
+        let mut kernarg = Kernarg::new(&arguments.bytes, code.kernarg_alignment);
         let (mut buffers, mut group_segment_size) = (Vec::new(), code.group_segment_size);
         for (argument, setting) in code.arguments.iter().zip(&arguments.settings) {
             match setting {
@@ -110,7 +113,7 @@ impl Kernel {
                 Setting::Buffer(buffer) => buffers.push(buffer.upgrade().ok_or_else(|| self.released(argument))?),
                 Setting::LocalSize(size) => {
                     debug_assert_eq!(argument.kind, ArgumentKind::Local);
-                    let offset = group_segment_size.next_multiple_of(ALIGNMENT);
+                    let offset = group_segment_size.next_multiple_of(local_alignment(*size));
                     kernarg.write(argument.offset, &(offset as u32).to_ne_bytes());
                     group_segment_size = offset + size.min(&(agent.group_segment_size + 1));
                 }
@@ -133,4 +136,11 @@ impl Kernel {
             format!("argument {} of kernel {} is a memory object that was released", argument.name, self.code.name);
         because(CL_INVALID_MEM_OBJECT, cause)
     }
+}
+
+/// An alignment that suits every type of which a local argument of this size can hold one.
+///
+/// The padding is less than the size, and the agent has twice the local memory that the device reports.
+fn local_alignment(size: usize) -> usize {
+    1 << size.clamp(ALIGNMENT, MAX_TYPE_ALIGNMENT).ilog2()
 }

@@ -36,7 +36,7 @@ pub use group::SignalGroup;
 pub use handle::{Object, Table};
 pub use image::{HeldSampler, Image, Texels};
 pub use memory::{ALLOCATION_ALIGNMENT, Region};
-pub use packet::{Barrier, Packet};
+pub use packet::{Barrier, LongDispatch, Packet, dimensions};
 pub use queue::{Consumer, ErrorCallback, Queue};
 pub use ring::QueueHeader;
 pub use runtime::Runtime;

@@ -5,7 +5,32 @@ use hsa_sys::*;
 
 pub enum Packet {
     KernelDispatch(hsa_kernel_dispatch_packet_t),
+    LongDispatch(LongDispatch),
     Barrier(Barrier),
+}
+
+/// A dispatch whose grid has a size of 64 bits in one dimension.
+pub struct LongDispatch {
+    /// Its grid's size in that dimension means nothing.
+    pub packet: hsa_kernel_dispatch_packet_t,
+    /// Less than the number of the packet's dimensions.
+    pub dimension: usize,
+    pub size: u64,
+}
+
+impl LongDispatch {
+    pub fn grid_size(&self) -> [u64; 3] {
+        let mut sizes = [self.packet.grid_size_x, self.packet.grid_size_y, self.packet.grid_size_z].map(u64::from);
+        sizes[self.dimension] = self.size;
+        sizes[dimensions(&self.packet)..].fill(1);
+        sizes
+    }
+}
+
+/// How many dimensions a dispatch has.
+#[inline]
+pub fn dimensions(packet: &hsa_kernel_dispatch_packet_t) -> usize {
+    usize::from(packet.setup) & ((1 << HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS) - 1)
 }
 
 pub struct Barrier {
@@ -19,6 +44,7 @@ impl Packet {
     pub fn completion_signal(&self) -> hsa_signal_t {
         match self {
             Packet::KernelDispatch(dispatch) => dispatch.completion_signal,
+            Packet::LongDispatch(long) => long.packet.completion_signal,
             Packet::Barrier(barrier) => barrier.completion_signal,
         }
     }
@@ -30,6 +56,7 @@ impl Packet {
 pub(crate) union RawPacket {
     header: u16,
     dispatch: hsa_kernel_dispatch_packet_t,
+    long_dispatch: hsa_ven_gangway_long_dispatch_packet_t,
     /// A barrier-OR packet has the same layout.
     barrier: hsa_barrier_and_packet_t,
 }
@@ -58,9 +85,26 @@ impl RawPacket {
                 dependencies: barrier.dep_signal,
                 completion_signal: barrier.completion_signal,
             })),
-            kind => {
-                Err(Error::INVALID_PACKET_FORMAT.because(format_args!("the agent takes no packets of type {kind}")))
-            }
+            HSA_PACKET_TYPE_VENDOR_SPECIFIC => self.decode_vendor_specific(),
+            kind => Err(unknown_type(kind)),
         }
     }
+
+    #[cold]
+    fn decode_vendor_specific(self) -> Result<Packet> {
+        // SAFETY: as in `decode`.
+        let (packet, long) = unsafe { (self.dispatch, self.long_dispatch) };
+        if u32::from(long.format) != HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH {
+            return Err(unknown_type(HSA_PACKET_TYPE_VENDOR_SPECIFIC));
+        }
+        let dimension = usize::from(long.long_dimension);
+        if dimension >= dimensions(&packet) {
+            return Err(Error::INVALID_PACKET_FORMAT.because("a dispatch's long dimension is none of its dimensions"));
+        }
+        Ok(Packet::LongDispatch(LongDispatch { packet, dimension, size: long.long_size }))
+    }
+}
+
+fn unknown_type(kind: hsa_packet_type_t) -> Error {
+    Error::INVALID_PACKET_FORMAT.because(format_args!("the agent takes no packets of type {kind}"))
 }

@@ -83,7 +83,7 @@ static void bad_packets(void) {
     hsa_kernel_dispatch_packet_t good = dispatch(executable, "&count", 1, 1, &words), bad;
     bad = good, bad.setup = 0;
     FAILS(INCOMPATIBLE_ARGUMENTS, queue_error(&bad));
-    bad = good, bad.workgroup_size_x = 1025;
+    bad = good, bad.workgroup_size_x = 4097;
     FAILS(INCOMPATIBLE_ARGUMENTS, queue_error(&bad));
     bad = good, bad.group_segment_size = UINT32_MAX;
     FAILS(INVALID_ALLOCATION, queue_error(&bad));

@@ -40,7 +40,7 @@ static void the_agent(void) {
     CHECK(AGENT(hsa_profile_t, PROFILE) == HSA_PROFILE_FULL);
     CHECK(AGENT(hsa_queue_type32_t, QUEUE_TYPE) == HSA_QUEUE_TYPE_MULTI);
     CHECK(AGENT(uint32_t, WAVEFRONT_SIZE) == 1 && AGENT(uint32_t, QUEUE_MAX_SIZE) >= 1024);
-    CHECK(AGENT(uint32_t, WORKGROUP_MAX_SIZE) == 1024 && AGENT(GroupSize, WORKGROUP_MAX_DIM).size[2] == 1024);
+    CHECK(AGENT(uint32_t, WORKGROUP_MAX_SIZE) == 4096 && AGENT(GroupSize, WORKGROUP_MAX_DIM).size[2] == 4096);
     CHECK(AGENT(hsa_dim3_t, GRID_MAX_DIM).z == UINT32_MAX && !AGENT(bool, FAST_F16_OPERATION));
     char value[128];
     for (int attribute = 0; attribute <= HSA_AGENT_INFO_FAST_F16_OPERATION; attribute++)

@@ -3,7 +3,7 @@
 mod c_support;
 
 use c_support::{Program, SONAME, assert_causes, library_folder, project, run, test};
-use gangway_code_object::abi::{self, Body, Descriptor, Group, Item, Launch, Plan, Services};
+use gangway_code_object::abi::{self, Body, Descriptor, Group, Item, Launch, Plan, Services, Slice};
 use std::mem::offset_of;
 use std::process::Command;
 
@@ -50,6 +50,12 @@ fn images() {
 fn kernel_signals() {
     assert_causes(&test("kernel_signals", &[]), &[]);
     assert_causes(&test("kernel_signals", &[("GANGWAY_VECTORIZE", "0")]), &[]);
+}
+
+#[test]
+fn long_dispatch() {
+    let program = Program::build("tests/c/long_dispatch.c", &["-I", project("include").to_str().unwrap()]);
+    assert_eq!(run(&mut program.command()).1, "");
 }
 
 #[test]
@@ -212,15 +218,17 @@ fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
         group_segment_size,
         private_segment_size,
         native_stack_size,
-        kernarg_segment_size
+        kernarg_segment_size,
+        slice
     });
+    let slice = same_layout!(Slice { first_item, first_group, other_items, other_groups });
     let item = same_layout!(Item { group, private_memory, stack_limit, local_id, detected });
     let descriptor = same_layout!(Descriptor { function, variables });
     let statuses = vec![
         format!("STATUS_DONE == {}", abi::status::DONE),
         format!("STATUS_OUT_OF_MEMORY == {}", abi::status::OUT_OF_MEMORY),
     ];
-    let claims = [services, launch, plan, body, group, item, descriptor, statuses].concat();
+    let claims = [services, launch, slice, plan, body, group, item, descriptor, statuses].concat();
     let assertions: String = claims.iter().map(|claim| format!("_Static_assert({claim}, \"{claim}\");\n")).collect();
     let source = tempfile::NamedTempFile::with_suffix(".c").unwrap();
     std::fs::write(&source, abi::C_HEADER.to_owned() + &assertions).unwrap();

@@ -68,7 +68,7 @@ fn events() {
 
 #[test]
 fn kernels() {
-    let out = run_with_causes(&mut Program::build("kernels").command(), &["more local memory", "under 2^32"]);
+    let out = run_with_causes(&mut Program::build("kernels").command(), &["more local memory", "under 2^64"]);
     assert_eq!(out, "said 42\nfinished\n");
 }
 

@@ -22,6 +22,13 @@ typedef struct {
     double (*library)(u32 function, double x, double y);
 } Services;
 
+typedef struct {
+    u64 first_item[3];
+    u64 first_group[3];
+    u64 other_items[3];
+    u64 other_groups[3];
+} Slice;
+
 struct Launch {
     const Services *services;
     const u64 *variables;
@@ -37,6 +44,7 @@ struct Launch {
     u32 private_segment_size;
     u32 native_stack_size;
     u32 kernarg_segment_size;
+    const Slice *slice;
 };
 
 struct Group {

@@ -59,11 +59,24 @@ pub struct Launch {
     /// Bytes for each work-group, at least the kernel's own.
     pub group_segment_size: u32,
     /// Bytes for each work-item, at least the kernel's own. A kernel with a dynamic call stack uses them all, and
-    /// gets a multiple of [`MEMORY_ALIGNMENT`].
+    /// gets a multiple of [`MEMORY_ALIGNMENT`] and of its private segment's alignment.
     pub private_segment_size: u32,
     /// Bytes of the processor's stack that such a kernel's functions may use, for each work-item. Otherwise 0.
     pub native_stack_size: u32,
     pub kernarg_segment_size: u32,
+    /// Null, unless this is a part of a longer grid. Only a kernel that was finalized for that reads it.
+    pub slice: *const Slice,
+}
+
+/// What has to be added to a [`Launch`]'s IDs and sizes to give those of the whole grid, in each dimension.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Slice {
+    pub first_item: [u64; 3],
+    pub first_group: [u64; 3],
+    /// The work-items and the work-groups of the other slices.
+    pub other_items: [u64; 3],
+    pub other_groups: [u64; 3],
 }
 
 /// What generated code asks of its agent.
@@ -281,7 +294,8 @@ pub struct Body {
 pub struct Group {
     pub launch: *const Launch,
     pub worker: *mut c_void,
-    /// Addresses of memory with any contents.
+    /// Addresses of memory with any contents. The first is a multiple of [`MAX_ALIGNMENT`], and the second of every
+    /// power of two up to that which divides [`Plan::private_size`].
     pub group_memory: u64,
     pub private_memory: u64,
     pub state: u64,

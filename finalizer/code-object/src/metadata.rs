@@ -102,6 +102,9 @@ pub struct Kernel {
     pub kernarg_segment_alignment: u32,
     pub group_segment_size: u32,
     pub private_segment_size: u32,
+    /// The largest alignment of its private variables and those of its functions, or 0 if it is not known.
+    #[serde(default)]
+    pub private_segment_alignment: u32,
     /// Whether it calls functions that are not inlined, or allocates private memory as it runs.
     pub dynamic_callstack: bool,
     /// Whether the work-items of a group wait for each other, so that all of them have private memory at once.
@@ -144,6 +147,8 @@ pub struct Variant {
     pub group_size: Option<[u32; 3]>,
     /// The tag of each of its [`Kernel::handles`].
     pub tags: Vec<(HandlePlace, u16)>,
+    /// Whether each launch is a [`Slice`](crate::abi::Slice) of a longer grid.
+    pub is_sliced: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

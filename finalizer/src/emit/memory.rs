@@ -1,19 +1,13 @@
-//! Loads, stores and atomics, with their masks.
+//! Loads and stores, with their masks.
 
 use super::emit;
-use super::statements::{Statements, expand};
-use super::values::{At, Form, c_type, copies, lanes_types, memory_type};
+use super::statements::Statements;
+use super::values::{At, Form, c_type, copies, memory_type};
 use super::ways::{Family, Way};
-use crate::ir::{Access, AtomicOp, Op, Order, Segment, Type, Value};
+use crate::ir::{Access, Type, Value};
 use crate::passes::Shape;
 
 impl Statements<'_> {
-    /// Whether an atomic's operands are combined first, so that there is one update and each lane gets its share of it.
-    pub fn combines_lanes(&self, value: Value, access: Access, op: AtomicOp) -> bool {
-        let has_one_address = self.values.f[value].args[..2].iter().all(|&arg| !self.values.differs(arg));
-        matches!(op, AtomicOp::Apply(_)) && has_one_address && access.segment != Segment::Group
-    }
-
     /// What to add to the name of a gather or a scatter, for which targets with this many lanes have an instruction.
     fn apart(&self, access: Access, native_lanes: u32) -> &'static str {
         let is_loop = access.width.bytes() < 4 || self.values.layout.lanes < native_lanes;
@@ -171,66 +165,5 @@ impl Statements<'_> {
                 emit!(self.out, "__builtin_prefetch((void *)({} + {offset}));", self.values.own(address, at));
             }
         }
-    }
-
-    pub fn atomic(&self, value: Value, access: Access, op: AtomicOp, order: Order, at: At) -> String {
-        let (values, inst) = (&self.values, &self.values.f[value]);
-        let mut arrays = String::new();
-        let args: Vec<String> = inst.args.iter().map(|&arg| values.lane(arg, at, &mut arrays)).collect();
-        let address = self.address(value, access, &args[0], &args[1]);
-        let one = |operands: &[String]| one_atomic(inst.ty, access.segment, op, order, &address, operands);
-        if values.shapes.is_none() {
-            return one(&args[2..]);
-        }
-        let lanes = values.active_lanes(value, at);
-        let (ty, types) = (c_type(inst.ty, Form::Scalar), lanes_types(inst.ty));
-        let each = match op {
-            AtomicOp::Apply(op) if self.combines_lanes(value, access, AtomicOp::Apply(op)) => {
-                let apply = |op: Op, a: &str, b: &str| {
-                    expand(op.scalar(), &[a.into(), b.into()], inst.ty, inst.ty, Form::Scalar)
-                };
-                let neutral = match op {
-                    Op::And | Op::UMin => inst.ty.ones(),
-                    Op::SMin => inst.ty.ones() >> 1,
-                    Op::SMax => inst.ty.sign_bit(),
-                    _ => 0,
-                };
-                let combined = apply(if op == Op::Sub { Op::Add } else { op }, "all", &args[2]);
-                arrays += &format!("{ty} all = {neutral}ull; FOR_LANES({lanes}) all = {combined}; ");
-                arrays += &format!("{ty} running = {lanes} ? {} : 0; ", one(&["all".into()]));
-                format!("({{ {ty} before = running; running = {}; before; }})", apply(op, "running", &args[2]))
-            }
-            _ => one(&args[2..]),
-        };
-        let unrolled = if access.segment == Segment::Group { "_UNROLLED" } else { "" };
-        format!("({{ {arrays}FROM_LANES{unrolled}({types}, {lanes}, {each}); }})")
-    }
-}
-
-/// One work-item's atomic, as an expression that gives the old value.
-fn one_atomic(ty: Type, segment: Segment, op: AtomicOp, order: Order, address: &str, operands: &[String]) -> String {
-    let name = c_type(ty, Form::Scalar);
-    let order = if order == Order::Relaxed { "__ATOMIC_RELAXED" } else { "__ATOMIC_SEQ_CST" };
-    let x = operands.first().map_or("", String::as_str);
-    let new = match op {
-        AtomicOp::Load => "old".into(),
-        AtomicOp::Store | AtomicOp::Exchange => x.into(),
-        AtomicOp::CompareExchange => format!("old == {x} ? {} : old", operands[1]),
-        AtomicOp::Apply(op) => expand(op.scalar(), &["old".into(), x.into()], ty, ty, Form::Scalar),
-        AtomicOp::WrapIncrement => format!("old >= {x} ? 0 : old + 1"),
-        AtomicOp::WrapDecrement => format!("old == 0 || old > {x} ? {x} : old - 1"),
-    };
-    let pointer = format!("({name} *)({address})");
-    match op {
-        // Only the thread that runs a work-group reaches its memory.
-        _ if segment == Segment::Group => format!("UPDATE({name}, {address}, {new})"),
-        AtomicOp::Load => format!("__atomic_load_n({pointer}, {order})"),
-        AtomicOp::Store => format!("(__atomic_store_n({pointer}, {x}, {order}), 0)"),
-        AtomicOp::Exchange => format!("__atomic_exchange_n({pointer}, {x}, {order})"),
-        AtomicOp::CompareExchange => format!("__sync_val_compare_and_swap({pointer}, {x}, {})", operands[1]),
-        AtomicOp::Apply(op @ (Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor)) => {
-            format!("OPAQUE(__atomic_fetch_{}({pointer}, {x}, {order}))", format!("{op:?}").to_lowercase())
-        }
-        _ => format!("UPDATE_ATOMICALLY({name}, {address}, {new}, {order})"),
     }
 }

@@ -5,6 +5,7 @@
 //! cuts up long ones. The headers hold all that is the same for every kernel.
 //! A module's names reach the C only through `source`.
 
+mod atomics;
 mod blocks;
 mod calls;
 mod kernel;

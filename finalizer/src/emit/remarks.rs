@@ -56,6 +56,7 @@ impl Statements<'_> {
                 }
                 return Some((if inst.ty == Type::Void { Remarkable::Scatter } else { Remarkable::Gather }, detail));
             }
+            Kind::Atomic(..) if inst.kind.is_volatile_load() => return None,
             Kind::Atomic(access, op, _) if self.combines_lanes(value, access, op) => {
                 "the lanes' operands are combined into one atomic".into()
             }

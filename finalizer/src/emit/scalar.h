@@ -24,6 +24,9 @@ typedef int b1;
 // then overwrite x with the old value before it adds.
 #define OPAQUE(value) ({ __auto_type hidden = (value); __asm__("" : "+r"(hidden)); hidden; })
 
+// No access moves across this, and GCC has to load again what it has loaded before.
+#define FORGET_MEMORY __asm__ volatile("" : : : "memory")
+
 // These give the old value, of which `new` is an expression. A relaxed update that changes nothing is a load.
 #define UPDATE(Type, address, new) ({ Type *place = (Type *)(address), old = *place; *place = new; old; })
 #define UPDATE_ATOMICALLY(Type, address, new, order) ({ \

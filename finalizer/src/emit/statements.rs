@@ -81,6 +81,11 @@ impl Statements<'_> {
             Kind::Call(_) | Kind::CallIndirect => self.call(value),
             Kind::Load(access) => self.define(value, |this, at| this.load(value, access, at)),
             Kind::Store(access) => self.store(value, access),
+            Kind::Atomic(access, ..) if inst.kind.is_volatile_load() && self.values.shapes.is_some() => {
+                emit!(self.out, "FORGET_MEMORY;");
+                self.define(value, |this, at| this.load(value, access, at));
+                emit!(self.out, "FORGET_MEMORY;");
+            }
             Kind::Atomic(access, op, order) => self.define(value, |this, at| this.atomic(value, access, op, order, at)),
             Kind::Prefetch => self.prefetch(inst.args[0]),
             Kind::Request(request) => self.define(value, |this, at| this.request(value, request, at)),

@@ -3,7 +3,7 @@
 //! A value is one scalar for each row if it is the same or linear in x, and otherwise one vector for each column and
 //! row. Rows that do not differ share their copy. In a folded gang a vector holds several rows, and has the first one's place.
 
-use crate::ir::{Function, Leaf, Type, Value, Width};
+use crate::ir::{Function, Leaf, SliceField, Type, Value, Width};
 use crate::passes::{Layout, Shape, Shapes};
 use std::collections::BTreeMap;
 
@@ -270,6 +270,10 @@ fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
         Leaf::GroupExtent(dimension) => element("group", "extent", dimension),
         Leaf::GroupId(dimension) => element("group", "id", dimension),
         Leaf::GroupOrigin(dimension) | Leaf::AbsoluteId(dimension) => element("group", "origin", dimension),
+        Leaf::Slice(SliceField::FirstItem, dimension) => element("launch->slice", "first_item", dimension),
+        Leaf::Slice(SliceField::FirstGroup, dimension) => element("launch->slice", "first_group", dimension),
+        Leaf::Slice(SliceField::OtherItems, dimension) => element("launch->slice", "other_items", dimension),
+        Leaf::Slice(SliceField::OtherGroups, dimension) => element("launch->slice", "other_groups", dimension),
         _ => return None,
     })
 }

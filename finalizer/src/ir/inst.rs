@@ -74,7 +74,8 @@ pub enum Kind {
     Load(Access),
     /// Takes `[base, index, value]`.
     Store(Access),
-    /// Takes `[base, index]` and the operation's operands, and gives the old value.
+    /// Takes `[base, index]` and the operation's operands, and gives the old value. A narrow one is `U8` or `U16`: only
+    /// the low bits of its operands count, `SMin` and `SMax` take them as signed, and the result is extended with zeros.
     Atomic(Access, AtomicOp, Order),
     /// Asks the runtime, with three 64-bit operands.
     Request(Request),
@@ -151,6 +152,12 @@ impl Kind {
         }
     }
 
+    /// Whether it is an atomic that a gang does as a plain load, which GCC may neither drop nor move. Programs read
+    /// whole arrays of `volatile` bytes, and a vector load reads each aligned element in one piece.
+    pub fn is_volatile_load(&self) -> bool {
+        matches!(self, Kind::Atomic(access, AtomicOp::Load, Order::Relaxed) if access.width.bytes() < 4)
+    }
+
     pub fn access_mut(&mut self) -> Option<&mut Access> {
         match self {
             Kind::Load(access) | Kind::Store(access) | Kind::Atomic(access, ..) => Some(access),
@@ -199,6 +206,8 @@ pub enum Leaf {
     GroupOrigin(usize),
     LocalId(usize),
     AbsoluteId(usize),
+    /// In 64 bits, and 0 unless the kernel is finalized for the slices of a long grid.
+    Slice(SliceField, usize),
     /// Whether this lane of the gang holds a work-item.
     Active,
     /// The lane's number within its gang.
@@ -207,11 +216,20 @@ pub enum Leaf {
     GangPrivate,
 }
 
+/// A field of [`Slice`](gangway_code_object::abi::Slice).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SliceField {
+    FirstItem,
+    FirstGroup,
+    OtherItems,
+    OtherGroups,
+}
+
 impl Leaf {
     /// Whether every work-item of a dispatch sees the same value.
     pub fn is_dispatch_constant(self) -> bool {
         use Leaf::*;
-        matches!(self, Const(_) | Kernarg(..) | Dimensions | GridSize(_) | GroupCount(_) | GroupSize(_))
+        matches!(self, Const(_) | Kernarg(..) | Dimensions | GridSize(_) | GroupCount(_) | GroupSize(_) | Slice(..))
     }
 
     /// Whether the value depends on how the grid is cut into work-groups.
@@ -271,7 +289,7 @@ impl Width {
 pub struct Access {
     pub segment: Segment,
     pub width: Width,
-    /// What the address is a multiple of.
+    /// What the module says that the address is a multiple of. It may be wrong, so no result depends on it.
     pub alignment: u32,
     pub extend: Extend,
     pub scale: i64,

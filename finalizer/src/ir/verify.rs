@@ -71,7 +71,9 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
                     AtomicOp::CompareExchange => 2,
                     _ => 1,
                 };
-                operands.len() == count && operands.iter().chain([&inst.ty]).all(|&ty| ty == access.width.ty())
+                operands.len() == count
+                    && !access.width.is_signed()
+                    && operands.iter().chain([&inst.ty]).all(|&ty| ty == access.width.ty())
             }
             (Kind::Request(_), [Type::I64, Type::I64, Type::I64]) => inst.ty == Type::I64,
             (Kind::ReadImage(..), [Type::I64, Type::I64, Type::I32, Type::I32, Type::I32]) => inst.ty == Type::I32,

@@ -1,5 +1,6 @@
 //! The group and private segments: which objects become values, and where the others are.
 
+use super::alignment::Alignments;
 use super::{Callee, Layout, promote};
 use crate::ir::{Builder, Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Type, Value, Var, Width};
 use crate::{Error, Result};
@@ -16,6 +17,8 @@ const MAX_PRIVATE_SIZE: u64 = 1 << 22;
 pub struct Frame {
     pub group_size: u32,
     pub private_size: u32,
+    /// The largest of any private object, on the stack or not.
+    pub private_alignment: u32,
     /// Whether private memory goes on past that, as a stack whose size the dispatch gives.
     pub has_stack: bool,
 }
@@ -129,10 +132,13 @@ pub fn assign_offsets(
         _ => None,
     });
     let mut private_size = own_size;
+    let mut private_alignment = alignment;
     for (_, f) in functions {
+        let locals = used_objects(f).into_keys().filter(|&object| objects[object].is_local);
+        private_alignment = locals.map(|object| objects[object].alignment).fold(private_alignment, u32::max);
         private_size = (private_size + open_frame(f, &offsets, objects)?).min(MAX_PRIVATE_SIZE as u32);
     }
-    Ok(Frame { group_size, private_size, has_stack })
+    Ok(Frame { group_size, private_size, private_alignment, has_stack })
 }
 
 /// Makes a function take its local objects from the stack, or fault if there is no room. Returns the bytes it takes.
@@ -209,20 +215,21 @@ pub fn share_private(f: &mut Function, frame: &Frame, layout: Layout) {
     });
 }
 
-/// The size of the pieces in which lanes can take turns: possible if no flat address is taken and all is aligned.
+/// The size of the pieces in which lanes can take turns. That is possible if no flat address is taken, and every access
+/// is sure to be aligned: one that is not would run on into the next lane's piece.
 fn interleaving(f: &Function, frame: &Frame) -> Option<u32> {
     let order = f.reachable();
-    let (mut accesses, mut granule) = (0, 1);
-    for value in f.instructions(&order) {
-        if let Some(access) = f[value].kind.access().filter(|access| access.segment == Segment::Private) {
-            let size = access.width.bytes();
-            if access.alignment < size && f.trailing_zeros(f[value].args[1]) < size.ilog2() {
-                return None;
-            }
-            (accesses, granule) = (accesses + 1, size.max(granule));
-        }
+    let private = |value: Value| {
+        let access = f[value].kind.access().filter(|access| access.segment == Segment::Private)?;
+        Some((f[value].args[1], access.width.bytes()))
+    };
+    let accesses = Vec::from_iter(f.instructions(&order).filter_map(private));
+    let is_base = |value: &Value| f.as_leaf(*value) == Some(Leaf::PrivateBase);
+    if order.iter().flat_map(|&block| f.uses(block)).filter(is_base).count() != accesses.len() {
+        return None;
     }
-    let uses =
-        order.iter().flat_map(|&block| f.uses(block)).filter(|&value| f.as_leaf(value) == Some(Leaf::PrivateBase));
-    (uses.count() == accesses && (frame.has_stack || frame.private_size.is_multiple_of(granule))).then_some(granule)
+    let granule = accesses.iter().map(|&(_, size)| size).max()?;
+    let alignments = Alignments::new(f);
+    let is_aligned = accesses.iter().all(|&(offset, size)| alignments.is_multiple(offset, size));
+    (is_aligned && (frame.has_stack || frame.private_size.is_multiple_of(granule))).then_some(granule)
 }

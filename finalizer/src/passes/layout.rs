@@ -74,6 +74,7 @@ pub fn cost(f: &mut Function) -> Option<u32> {
     let (cfg, loops) = canonicalize(f);
     let cost = |value: Value| match f[value].kind {
         Kind::Op(op) => op.cost(),
+        kind if kind.is_volatile_load() => 2,
         Kind::Rounded(..) | Kind::Atomic(..) | Kind::Request(_) | Kind::Barrier => 32,
         _ => 2,
     };
@@ -183,7 +184,8 @@ fn profile(f: &Function, shapes: &Shapes, header: Block, blocks: &[Block]) -> Op
     let loads =
         || f.instructions(blocks).filter(|&value| matches!(f[value].kind, Kind::Load(_))).map(|load| shapes[load]);
     let is_busy = f.instructions(blocks).any(|value| is_vector(&value) || f[value].kind.access().is_some());
-    let by_lane = |&value: &Value| gathers(f, shapes, value) || matches!(f[value].kind, Kind::Atomic(..));
+    let is_atomic = |kind: Kind| matches!(kind, Kind::Atomic(..)) && !kind.is_volatile_load();
+    let by_lane = |&value: &Value| gathers(f, shapes, value) || is_atomic(f[value].kind);
     is_busy.then(|| Profile {
         is_by_lane: f.instructions(blocks).filter(by_lane).count() * BY_LANE >= f.instructions(blocks).count(),
         registers: kept.iter().map(|&value| f[value].ty.bits() / 32).sum::<u32>() + 1,

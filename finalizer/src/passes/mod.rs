@@ -1,6 +1,7 @@
 //! From a front end's IR to what the emitter prints. [`plan`] runs the passes in order, with the verifier between them.
 
 mod address;
+mod alignment;
 mod canonical;
 mod divergence;
 mod flatten;
@@ -143,7 +144,8 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
     let kernel = source.function;
     let graph = CallGraph::new(unit, kernel);
     let kept = inline::choose_kept(unit, &graph, options.debug == Debug::Full);
-    let (f, mut functions) = (&mut to_values(unit, kernel, &kept)?, callees(unit, &kept)?);
+    let f = &mut to_values(unit, kernel, &kept, options)?;
+    let mut functions = callees(unit, &kept, options)?;
     if unit.is_unoptimized && options.vectorize && !options.check && options.debug != Debug::Full {
         values::optimize(f, unit, kept.is_empty())?;
     }
@@ -191,16 +193,16 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
 pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result<Vec<Callee>> {
     let mut kept = inline::choose_kept(unit, &CallGraph::new(unit, root), options.debug == Debug::Full);
     kept.insert(root);
-    let mut functions = callees(unit, &kept)?;
+    let mut functions = callees(unit, &kept, options)?;
     for (_, f) in &mut functions {
         frame::open_frame(f, &Default::default(), &unit.objects)?;
     }
     finish_callees(&mut functions).map(|_| functions)
 }
 
-fn callees(unit: &Unit, kept: &BTreeSet<FunctionId>) -> Result<Vec<Callee>> {
+fn callees(unit: &Unit, kept: &BTreeSet<FunctionId>, options: &Options) -> Result<Vec<Callee>> {
     let callee = |&id| {
-        let mut f = to_values(unit, id, kept)?;
+        let mut f = to_values(unit, id, kept, options)?;
         expand_math(&mut f)?;
         expand_images(&mut f, unit, &[]).map(|_| (id, f))
     };

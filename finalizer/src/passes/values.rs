@@ -2,8 +2,8 @@
 
 use super::simplify::simplify;
 use super::{canonical, flatten, frame, inline, promote, resolve, reuse, run, try_run, unroll};
-use crate::Result;
-use crate::ir::{Function, FunctionId, Unit, verify};
+use crate::ir::{Function, FunctionId, Leaf, Type, Unit, verify};
+use crate::{Options, Result};
 use std::collections::BTreeSet;
 
 /// How often a pass runs whose result may give it more to do.
@@ -12,8 +12,11 @@ const MAX_ROUNDS: usize = 6;
 const UNROLLING_BUDGET: usize = 6000;
 
 /// A kernel or function with its callees inlined, and values for its registers and what private memory allows.
-pub fn to_values(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Result<Function> {
+pub fn to_values(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>, options: &Options) -> Result<Function> {
     let mut f = inline::inline(unit, root, kept)?;
+    if !options.variant.as_ref().is_some_and(|variant| variant.is_sliced) {
+        f.map_leaves(|b, leaf| matches!(leaf, Leaf::Slice(..)).then(|| b.constant(Type::I64, 0)));
+    }
     verify(&f, "inlining")?;
     try_run(&mut f, "promoting registers", promote)?;
     run(&mut f, "simplifying", simplify)?;

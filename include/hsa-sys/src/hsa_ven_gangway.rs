@@ -72,6 +72,34 @@ pub struct hsa_ven_gangway_argument_t {
     pub size: u32,
 }
 
+pub type hsa_ven_gangway_packet_format_t = u32;
+pub const HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH: hsa_ven_gangway_packet_format_t = 0x47;
+
+/// Dispatches a kernel that has a global offset over a grid with 2^32 or more work-items in one dimension, and under
+/// 2^64 in all. The agent finalizes the kernel again for that. Fields without a comment are as in
+/// hsa_kernel_dispatch_packet_t.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ven_gangway_long_dispatch_packet_t {
+    /// Of the type HSA_PACKET_TYPE_VENDOR_SPECIFIC, and with a fence or the barrier bit.
+    pub header: u16,
+    pub setup: u16,
+    pub workgroup_size: [u16; 3],
+    /// HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH.
+    pub format: u8,
+    /// 0, 1 or 2.
+    pub long_dimension: u8,
+    /// That of the long dimension is ignored.
+    pub grid_size: [u32; 3],
+    pub private_segment_size: u32,
+    pub group_segment_size: u32,
+    pub kernel_object: u64,
+    pub kernarg_address: *mut c_void,
+    /// The work-items in the long dimension.
+    pub long_size: u64,
+    pub completion_signal: hsa_signal_t,
+}
+
 unsafe extern "C" {
     /// Compiles OpenCL C, with the options of clCompileProgram, and writes one module for
     /// hsa_ven_gangway_program_add_compiled. Its format is Gangway's own affair, and later releases will read it. This

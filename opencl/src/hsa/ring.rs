@@ -4,7 +4,6 @@
 //! is done, and that stays true however late somebody looks.
 
 use super::{Agent, KernelCode, Owned, call};
-use crate::device::ALIGNMENT;
 use crate::error::Result;
 use crate::thread;
 use hsa_sys::*;
@@ -13,8 +12,8 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-const HEADER: u32 = HSA_PACKET_TYPE_KERNEL_DISPATCH
-    | 1 << HSA_PACKET_HEADER_BARRIER
+/// A header, but for the packet's type.
+const ORDERING: u32 = 1 << HSA_PACKET_HEADER_BARRIER
     | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE
     | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
 /// Every signal's value once an error has stopped the queue, which ends all waits.
@@ -22,20 +21,22 @@ const STOPPED: i64 = i64::MIN / 2;
 
 pub struct Grid {
     pub dimensions: u16,
-    pub size: [u32; 3],
+    /// Their product fits 64 bits, so at most one does not fit 32.
+    pub size: [u64; 3],
     pub group: [u16; 3],
 }
 
-/// A kernarg segment that is aligned for any type.
+/// An aligned kernarg segment.
 pub struct Kernarg {
     bytes: Box<[u8]>,
     start: usize,
 }
 
 impl Kernarg {
-    pub fn new(contents: &[u8]) -> Kernarg {
-        let bytes = vec![0; contents.len() + ALIGNMENT].into_boxed_slice();
-        let mut kernarg = Kernarg { start: bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT, bytes };
+    /// The alignment is a power of two.
+    pub fn new(contents: &[u8], alignment: usize) -> Kernarg {
+        let bytes = vec![0; contents.len() + alignment].into_boxed_slice();
+        let mut kernarg = Kernarg { start: bytes.as_ptr().addr().wrapping_neg() & (alignment - 1), bytes };
         kernarg.write(0, contents);
         kernarg
     }
@@ -116,13 +117,29 @@ impl Ring {
             let ticket = Ticket { ring: self.clone(), index: hsa_queue_load_write_index_relaxed(queue) };
             let slot = (*queue).base_address.cast::<hsa_kernel_dispatch_packet_t>().add(ticket.slot());
             [(*slot).workgroup_size_x, (*slot).workgroup_size_y, (*slot).workgroup_size_z] = grid.group;
-            [(*slot).grid_size_x, (*slot).grid_size_y, (*slot).grid_size_z] = grid.size;
+            [(*slot).grid_size_x, (*slot).grid_size_y, (*slot).grid_size_z] = grid.size.map(|size| size as u32);
             (*slot).private_segment_size = code.private_segment_size;
             (*slot).group_segment_size = *group_segment_size;
             (*slot).kernel_object = code.object;
             (*slot).kernarg_address = kernarg.bytes[kernarg.start..].as_ptr().cast_mut().cast();
             (*slot).completion_signal = ticket.signal();
-            AtomicU32::from_ptr(slot.cast()).store(HEADER | u32::from(grid.dimensions) << 16, Ordering::Release);
+            // The two kinds of packet differ only in the fields that an ordinary one reserves.
+            let kind = match grid.size.iter().position(|&size| size > u32::MAX.into()) {
+                None => {
+                    (*slot).reserved0 = 0;
+                    (*slot).reserved2 = 0;
+                    HSA_PACKET_TYPE_KERNEL_DISPATCH
+                }
+                Some(dimension) => {
+                    let long = slot.cast::<hsa_ven_gangway_long_dispatch_packet_t>();
+                    (*long).format = HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH as u8;
+                    (*long).long_dimension = dimension as u8;
+                    (*long).long_size = grid.size[dimension];
+                    HSA_PACKET_TYPE_VENDOR_SPECIFIC
+                }
+            };
+            let header_and_setup = kind | ORDERING | u32::from(grid.dimensions) << 16;
+            AtomicU32::from_ptr(slot.cast()).store(header_and_setup, Ordering::Release);
             hsa_queue_store_write_index_screlease(queue, ticket.index + 1);
             hsa_signal_store_screlease((*queue).doorbell_signal, ticket.index as i64);
             ticket

@@ -96,9 +96,9 @@ static void ranges(void) {
     CHECK(check_range(kernel, (size_t[]){1 << 16, 1, 1}, NULL) >= 4);
     CHECK(check_range(kernel, (size_t[]){10, 7, 3}, (size_t[]){4, 5, 2}) == 40);
 
-    size_t huge = 1l << 32, zero = 0, wide[] = {64, 64};
+    size_t huge[] = {1l << 32, 1l << 32}, zero = 0, wide[] = {64, 128};
     cl_event empty;
-    EXPECT(CL_INVALID_GLOBAL_WORK_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &huge, NULL, NO_EVENTS));
+    EXPECT(CL_INVALID_GLOBAL_WORK_SIZE, clEnqueueNDRangeKernel(queue, kernel, 2, NULL, huge, NULL, NO_EVENTS));
     EXPECT(CL_INVALID_WORK_GROUP_SIZE, clEnqueueNDRangeKernel(queue, kernel, 2, NULL, wide, wide, NO_EVENTS));
     EXPECT(CL_INVALID_WORK_DIMENSION, clEnqueueNDRangeKernel(queue, kernel, 4, NULL, wide, NULL, NO_EVENTS));
     OK(clSetKernelArgSVMPointer(kernel, 0, NULL));

@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "other tests use the rest of it")]
 #[path = "../c_support/mod.rs"]
 mod c_support;
+mod extremes;
 mod host;
 mod limits;
 mod machine;

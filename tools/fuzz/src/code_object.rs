@@ -53,7 +53,10 @@ pub fn run(input: &[u8], _: bool) -> bool {
     module::accepted(finalize_again(metadata, metadata.rounding));
     if let Some(kernel) = metadata.kernels.first() {
         let tags = Vec::from_iter(kernel.handles.iter().map(|&place| (place, kernel.private_segment_size as u16)));
-        module::accepted(finalize_variant(metadata, &Variant { kernel: 0, group_size: Some([4, 4, 1]), tags }));
+        module::accepted(finalize_variant(
+            metadata,
+            &Variant { kernel: 0, group_size: Some([4, 4, 1]), tags, is_sliced: false },
+        ));
     }
     load(code.bytes())
 }

@@ -8,6 +8,7 @@ use crate::failure::{Printed, Status};
 use crate::hsa::{Code, Grid, Memory, Runtime};
 use crate::progress;
 use anyhow::{Result, bail};
+use gangway_code_object::abi::MAX_ALIGNMENT;
 use gangway_code_object::{Kernel, VariableSegment};
 use gangway_finalizer::Switches;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -71,7 +72,9 @@ impl Launch<'_> {
     fn reserve_group_memory(&mut self, size: u32) -> u32 {
         let fixed = self.kernel.group_segment_size;
         let end = fixed.saturating_add(self.grid.dynamic_group_size);
-        let alignment = if self.kernel.has_global_offset { LOCAL_ALIGNMENT } else { GROUP_ALIGNMENT };
+        // No type is aligned to more than its size.
+        let for_any_type = 1 << size.clamp(LOCAL_ALIGNMENT, MAX_ALIGNMENT as u32).ilog2();
+        let alignment = if self.kernel.has_global_offset { for_any_type } else { GROUP_ALIGNMENT };
         let offset = end.checked_next_multiple_of(alignment).unwrap_or(u32::MAX);
         self.grid.dynamic_group_size = offset.saturating_add(size) - fixed;
         offset

@@ -34,7 +34,7 @@ fn arguments_that_do_not_fit_the_kernel() {
         (format!("{buffers} 1 -o table=lookup.hsaco"), 2, "would replace the kernel's file"),
         (format!("{buffers} 1 -o table=nowhere/t.npy"), 1, "cannot write nowhere/t.npy"),
         (format!("{buffers} 1 -o table=."), 1, "it is a folder"),
-        (format!("{buffers} 1 --group 2000"), 2, "at most 1024 work-items"),
+        (format!("{buffers} 1 --group 5000"), 2, "at most 4096 work-items"),
         (format!("{buffers} 1 -o table=trace.json"), 2, "the trace would replace trace.json"),
         ("zeros:f32 1.5 zeros:u32 1".into(), 2, "argument table (u64): \"1.5\" is no integer"),
         ("zeros:f32 -1 zeros:u32 1".into(), 2, "write s64:-1"),

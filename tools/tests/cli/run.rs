@@ -173,7 +173,7 @@ fn the_dispatch_follows_the_flags_and_the_directives() {
         ("free", "--grid"),
         ("free --grid 0", "from 1 to"),
         ("free --grid 1x1x1x1", "three dimensions"),
-        ("free --grid 8 --group 65537", "at most 1024 work-items"),
+        ("free --grid 8 --group 65537", "at most 4096 work-items"),
         ("fixed --group 4", "requires --group 3x2"),
         ("fixed --grid 4x4", "requires --grid 12x4"),
         ("whole --grid 2x2x2", "requireddim 2"),

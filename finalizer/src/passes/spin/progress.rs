@@ -108,8 +108,10 @@ impl<'a> Progress<'a> {
         let home = homes[value].filter(|&home| depth > 0 && loops.contains(self.of, home))?;
         let (inst, data) = (&f[value], &loops.all[self.of]);
         match inst.kind {
-            Kind::Atomic(_, AtomicOp::Apply(op @ (Op::Add | Op::Sub)), _) if self.writers(value) == 1 => {
-                f.as_signed(inst.args[2]).map(|step| if op == Op::Sub { step.wrapping_neg() } else { step })
+            Kind::Atomic(access, AtomicOp::Apply(op @ (Op::Add | Op::Sub)), _) if self.writers(value) == 1 => {
+                let unused = 64 - 8 * access.width.bytes();
+                let step = (f.as_const(inst.args[2])? << unused) as i64 >> unused;
+                Some(if op == Op::Sub { step.wrapping_neg() } else { step })
             }
             Kind::Op(Op::SExt | Op::ZExt | Op::Trunc | Op::Shl | Op::Add) => self.step(inst.args[0], depth - 1),
             Kind::Param if home == data.header => {

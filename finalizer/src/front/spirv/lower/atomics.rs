@@ -35,8 +35,8 @@ impl Body<'_, '_> {
         order: Order,
         operands: &[Value],
     ) -> Result<Value> {
-        if scalar.bits() < 32 || at.segment == Segment::Constant {
-            return invalid("atomics are for 32 or 64 bits of memory that can be written");
+        if scalar == Scalar::Bool || at.segment == Segment::Constant {
+            return invalid("atomics are for numbers in memory that can be written");
         }
         self.check(at, &row(scalar, 1), access::ATOMIC);
         let (access, place) = self.access(at, 0, scalar);

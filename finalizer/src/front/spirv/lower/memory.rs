@@ -144,7 +144,7 @@ impl Body<'_, '_> {
         let is_volatile = inst.from(3).first().is_some_and(|mask| mask & MemoryAccess::VOLATILE.bits() != 0);
         match cells[..] {
             // A loop may wait for another work-group to change it.
-            [(_, scalar @ (Scalar::Int(32..) | Scalar::Float(32..)))]
+            [(_, scalar @ (Scalar::Int(_) | Scalar::Float(_)))]
                 if is_volatile
                     && matches!(from.segment, Segment::Global | Segment::Flat)
                     && u64::from(from.alignment) >= scalar.bytes() =>

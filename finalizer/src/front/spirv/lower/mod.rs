@@ -102,7 +102,7 @@ impl<'p> Lowering<'p> {
 
     /// The address of a new variable in the group or the private segment.
     fn object(&mut self, segment: Segment, size: u64, alignment: u32) -> Result<Leaf> {
-        if alignment as usize > gangway_code_object::abi::MEMORY_ALIGNMENT {
+        if alignment as usize > gangway_code_object::abi::MAX_ALIGNMENT {
             return invalid(format!("a local or private variable cannot be aligned to {alignment} bytes"));
         }
         let is_local = segment == Segment::Private;

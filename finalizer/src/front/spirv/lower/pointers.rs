@@ -9,10 +9,10 @@ use crate::front::spirv::invalid;
 use crate::front::spirv::types::{Form, Scalar};
 use crate::ir::{Op, Segment, Type, Value};
 use ::spirv::MemorySemantics;
-use gangway_code_object::abi::MEMORY_ALIGNMENT;
+use gangway_code_object::abi::MAX_ALIGNMENT;
 
 /// As an integer, a group or private pointer is its offset less this. So null is 0, and alignment can be tested.
-pub const SEGMENT_NULL: u64 = (1 << 32) - MEMORY_ALIGNMENT as u64;
+pub const SEGMENT_NULL: u64 = (1 << 32) - MAX_ALIGNMENT as u64;
 
 fn is_offset(segment: Segment) -> bool {
     matches!(segment, Segment::Group | Segment::Private)
