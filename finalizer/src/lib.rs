@@ -1,4 +1,4 @@
-//! Turns BRIG and SPIR-V modules into native code objects.
+//! Turns modules of BRIG, SPIR-V and LLVM IR into native code objects.
 //!
 //! `front` reads modules and lowers them to the `ir`, `passes` make gangs of each kernel, `emit` prints C, and the
 //! `toolchain` compiles it.

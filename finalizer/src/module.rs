@@ -1,7 +1,7 @@
-//! A module of either language.
+//! A module of any language.
 
 use crate::Result;
-use crate::front::{brig, spirv};
+use crate::front::{brig, common, llvm, spirv};
 use gangway_code_object::{DefaultRounding, Profile};
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ pub struct Module(pub(crate) Language);
 #[derive(Clone)]
 pub(crate) enum Language {
     Brig(brig::Module),
-    Spirv(Arc<spirv::Module>),
+    /// SPIR-V or LLVM IR.
+    OpenCl(Arc<dyn common::Module>),
 }
 
 impl Module {
@@ -28,11 +29,19 @@ impl Module {
         spirv::Module::has_magic(bytes)
     }
 
+    /// Whether it starts as the text of LLVM IR does.
+    pub fn is_llvm(bytes: &[u8]) -> bool {
+        llvm::Module::has_magic(bytes)
+    }
+
     pub fn parse(bytes: Vec<u8>) -> Result<Module> {
         crate::limits::check_modules(bytes.len())?;
-        Ok(Module(match Module::is_spirv(&bytes) {
-            true => Language::Spirv(Arc::new(spirv::Module::parse(&bytes)?)),
-            false => Language::Brig(brig::Module::parse(bytes)?),
+        Ok(Module(if Module::is_spirv(&bytes) {
+            Language::OpenCl(Arc::new(spirv::Module::parse(&bytes)?))
+        } else if Module::is_llvm(&bytes) {
+            Language::OpenCl(Arc::new(llvm::Module::parse(&bytes)?))
+        } else {
+            Language::Brig(brig::Module::parse(bytes)?)
         }))
     }
 

@@ -1,6 +1,6 @@
 //! A program's way from modules to a code object.
 
-use crate::front::{brig, spirv};
+use crate::front::{brig, common};
 use crate::ir::{KernelSource, Rounding};
 use crate::module::Language;
 use crate::passes::{Callee, Code, Plan};
@@ -15,7 +15,7 @@ use gangway_code_object::{
 pub struct Program {
     linked: brig::Linked,
     /// Empty unless that one is.
-    spirv: spirv::Linked,
+    opencl: common::Linked,
 }
 
 /// A program as far as it gets without a compiler.
@@ -42,15 +42,15 @@ impl Translation {
 impl Program {
     /// A program of the large machine model.
     pub fn new(profile: Profile, rounding: DefaultRounding) -> Program {
-        Program { linked: brig::Linked::new(profile, rounding), spirv: spirv::Linked::default() }
+        Program { linked: brig::Linked::new(profile, rounding), opencl: common::Linked::default() }
     }
 
     /// Adds a module, or leaves the program as it was.
     pub fn add_module(&mut self, module: Module) -> Result<()> {
         match module.0 {
-            Language::Brig(module) if self.spirv.modules.is_empty() => self.linked.add(module),
-            Language::Spirv(module) if self.linked.modules.is_empty() => self.spirv.add(module),
-            _ => Err(Error::IncompatibleModule("a program holds either BRIG or SPIR-V".into())),
+            Language::Brig(module) if self.opencl.modules.is_empty() => self.linked.add(module),
+            Language::OpenCl(module) if self.linked.modules.is_empty() => self.opencl.add(module),
+            _ => Err(Error::IncompatibleModule("a program holds either BRIG, or SPIR-V and LLVM IR".into())),
         }
     }
 
@@ -66,9 +66,9 @@ impl Program {
     }
 
     fn run_passes(&self, options: &Options, explains: bool) -> Result<Translation> {
-        let unit = match self.spirv.modules.is_empty() {
+        let unit = match self.opencl.modules.is_empty() {
             true => brig::lower(&self.linked, options)?,
-            false => spirv::lower(&self.spirv, options)?,
+            false => common::lower(&self.opencl, options)?,
         };
         let (origin, mut reports) = (&emit::Source::new(&unit, options.debug), Vec::new());
         let (mut ir, mut c, mut kernels) = (String::new(), Vec::new(), Vec::new());
@@ -117,7 +117,7 @@ impl Program {
         }
         let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
         let modules = self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes()));
-        let modules = Vec::from_iter(modules.chain(self.spirv.modules.iter().map(|module| module.bytes().into())));
+        let modules = Vec::from_iter(modules.chain(self.opencl.modules.iter().map(|module| module.bytes().into())));
         let initializers = unit.variables.iter().filter_map(|variable| variable.definition.as_ref());
         limits::check_modules(modules.iter().chain(initializers).map(|bytes| bytes.len()).sum())?;
         let metadata = Metadata {

@@ -24,7 +24,7 @@ fn a_failure_names_its_cause() {
         (&[&calls[..]][..], ":2: no module defines f"),
         (&[&calls, &spirv("int f(long x) { return x; }")], "f takes other arguments"),
         (&[&defines, &defines], "f is already defined"),
-        (&[&defines, brig.brig()], "either BRIG or SPIR-V"),
+        (&[&defines, brig.brig()], "either BRIG, or SPIR-V"),
         (&[&calls[..calls.len() - 4]], "truncated"),
     ] {
         assert!(refusal(modules).contains(cause), "{}", refusal(modules));

@@ -1,3 +1,144 @@
-//! OpenCL's built-in functions.
+//! OpenCL's built-in functions, by their names in OpenCL C.
+//!
+//! LLVM IR calls them by mangled name. SPIR-V may do so too, but mostly has an instruction for each, which its front end
+//! gives the same name. Each file has one family of them.
 
+mod atomics;
+mod c_library;
+mod conversions;
+pub mod float;
+mod geometric;
+pub mod group;
+pub mod images;
+mod integer;
+mod mangling;
+mod pointers;
+mod relational;
+mod transfer;
 pub mod work_item;
+
+use super::common::{Body, Parts, Pointer, Row, Scalar};
+use crate::ir::Value;
+use crate::{Error, Result};
+use gangway_image::Geometry;
+
+/// A scalar or a vector, with what OpenCL C's type says of it.
+#[derive(Clone)]
+pub struct Argument {
+    /// At least one.
+    pub parts: Parts,
+    pub scalar: Scalar,
+    /// Of an integer, or of those that a pointer points to.
+    pub is_signed: bool,
+    pub pointee: Option<Row>,
+    /// Of an image.
+    pub geometry: Option<Geometry>,
+}
+
+pub struct Call<'c> {
+    pub name: &'c str,
+    pub arguments: &'c [Argument],
+    /// `None` for void.
+    pub result: Option<Row>,
+}
+
+/// Why a family has not lowered a call.
+enum Refusal {
+    /// It has no function of that name for those arguments.
+    NoMatch,
+    Error(Error),
+}
+
+type Outcome<T = Parts> = Result<T, Refusal>;
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Refusal {
+        Refusal::Error(error)
+    }
+}
+
+const FAMILIES: &[fn(&mut Body, &Call) -> Outcome] = &[
+    group::lower,
+    conversions::lower,
+    transfer::lower,
+    atomics::lower,
+    images::lower,
+    pointers::lower,
+    geometric::lower,
+    relational::lower,
+    integer::lower,
+    float::lower,
+];
+
+/// `None` if there is no such function.
+pub fn call(body: &mut Body, call: &Call) -> Result<Option<Parts>> {
+    for family in FAMILIES {
+        if let Some(parts) = found(family(body, call))? {
+            return Ok(Some(parts));
+        }
+    }
+    Ok(None)
+}
+
+/// Calls a function that no module defines, by the name under which it would link.
+pub fn call_import(body: &mut Body, symbol: &str, arguments: &mut [Argument], result: Option<Row>) -> Result<Parts> {
+    let lowered = match mangling::demangle(symbol, arguments) {
+        Some(name) => call(body, &Call { name, arguments, result })?,
+        None => found(c_library::lower(body, &Call { name: symbol, arguments, result }))?,
+    };
+    lowered.ok_or_else(|| undefined(symbol))
+}
+
+/// The error for a function that is neither defined nor built in.
+pub fn undefined(symbol: &str) -> Error {
+    Error::Failed(match mangling::split(symbol) {
+        Some((name, _)) => format!("no module defines {symbol}, and no built-in function {name} takes its arguments"),
+        None => format!("no module defines {symbol}"),
+    })
+}
+
+fn found(outcome: Outcome) -> Result<Option<Parts>> {
+    match outcome {
+        Ok(parts) => Ok(Some(parts)),
+        Err(Refusal::NoMatch) => Ok(None),
+        Err(Refusal::Error(error)) => Err(error),
+    }
+}
+
+impl Argument {
+    /// An integer counts as unsigned.
+    pub fn new(parts: Parts, scalar: Scalar) -> Argument {
+        Argument { parts, scalar, is_signed: false, pointee: None, geometry: None }
+    }
+
+    /// The value of a scalar integer.
+    fn integer(&self) -> Outcome<Value> {
+        match (self.scalar, &self.parts[..]) {
+            (Scalar::Int(_), &[value]) => Ok(value),
+            _ => Err(Refusal::NoMatch),
+        }
+    }
+
+    /// A pointer to scalars of this type.
+    fn pointer_to(&self, element: Scalar) -> Outcome<Pointer> {
+        let Scalar::Pointer(segment) = self.scalar else { return Err(Refusal::NoMatch) };
+        Ok(Pointer { segment, address: self.parts[0], alignment: element.bytes() as u32 })
+    }
+}
+
+impl Call<'_> {
+    fn result(&self) -> Outcome<Row> {
+        self.result.ok_or(Refusal::NoMatch)
+    }
+}
+
+/// Applies `each` to the elements of scalars or vectors. A scalar among vectors counts for all elements.
+fn elementwise(arguments: &[Argument], mut each: impl FnMut(&[Value]) -> Outcome<Value>) -> Outcome {
+    let count = arguments.iter().map(|argument| argument.parts.len()).max().ok_or(Refusal::NoMatch)?;
+    if arguments.iter().any(|argument| ![1, count].contains(&argument.parts.len())) {
+        return Err(Refusal::NoMatch);
+    }
+    let element = |argument: &Argument, index: usize| argument.parts[index % argument.parts.len()];
+    let column = |index| Parts::from_iter(arguments.iter().map(|argument| element(argument, index)));
+    (0..count).map(|index| each(&column(index))).collect()
+}

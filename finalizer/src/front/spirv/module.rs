@@ -1,8 +1,10 @@
 //! A module's words, and an index of all that it declares outside its functions.
 
 use super::instruction::{Instruction, Opcode};
+use super::literals::Literals;
 use super::types::Types;
 use super::{Id, invalid, unsupported};
+use crate::front::common::Linkage;
 use crate::{Error, Result};
 use ::spirv::{AddressingModel, BuiltIn, Decoration, ExecutionModel, FunctionParameterAttribute, LinkageType};
 use rustc_hash::FxHashMap;
@@ -11,13 +13,15 @@ use std::ops::Range;
 const HEADER_WORDS: usize = 5;
 const MAX_SIZE: usize = 1 << 30;
 
+#[derive(Default)]
 pub struct Module {
-    words: Vec<u32>,
+    pub(super) words: Vec<u32>,
     pub(super) types: Types,
+    pub(super) literals: Literals,
     /// Where each constant and each variable outside a function is defined.
-    pub(super) globals: FxHashMap<Id, usize>,
+    globals: FxHashMap<Id, usize>,
     /// The words of each function, without its last instruction.
-    pub(super) functions: FxHashMap<Id, Range<usize>>,
+    functions: FxHashMap<Id, Range<usize>>,
     pub(super) kernels: Vec<(String, Id)>,
     /// Where the execution modes of each kernel are.
     pub(super) modes: FxHashMap<Id, Vec<usize>>,
@@ -29,7 +33,7 @@ pub struct Module {
 
 #[derive(Clone, Default)]
 pub struct Decorations {
-    pub linkage: Option<(String, LinkageType)>,
+    pub linkage: Option<(String, Linkage)>,
     pub built_in: Option<BuiltIn>,
     pub alignment: Option<u32>,
     pub rounding: Option<u32>,
@@ -60,10 +64,10 @@ impl Module {
         if words[1] >> 16 != 1 {
             return invalid(format!("its SPIR-V version is {}.{}, not 1", words[1] >> 16, words[1] >> 8 & 0xff));
         }
-        let (types, globals, functions, kernels, modes, strings, names, decorations) = Default::default();
-        let mut module =
-            Module { words: Vec::new(), types, globals, functions, kernels, modes, strings, names, decorations };
-        let (mut offset, mut open, mut has_model) = (HEADER_WORDS, None, false);
+        let mut module = Module::default();
+        let mut offset = HEADER_WORDS;
+        let mut open = None;
+        let mut has_model = false;
         while offset < words.len() {
             let inst = Instruction::at(&words, offset)?;
             has_model |= inst.opcode == Opcode::MemoryModel;
@@ -116,10 +120,11 @@ impl Module {
             | SpecConstantComposite
             | SpecConstantOp => {
                 self.globals.insert(inst.first::<2>()?[1], inst.offset);
+                self.literals.declare(inst, &self.types, words)?;
             }
             opcode if opcode.is_type() || opcode == TypeForwardPointer => {
                 let is_packed = self.decorations(inst.first::<1>()?[0]).is_packed;
-                self.types.declare(inst, is_packed, |id| literal(words, &self.globals, id))?;
+                self.types.declare(inst, is_packed, |id| self.literals.get(id))?;
             }
             _ => {}
         }
@@ -132,7 +137,7 @@ impl Module {
         match Decoration::from_u32(decoration) {
             Some(Decoration::LinkageAttributes) => {
                 let (name, rest) = inst.string(2)?;
-                own.linkage = rest.first().copied().and_then(LinkageType::from_u32).map(|kind| (name, kind));
+                own.linkage = rest.first().copied().and_then(LinkageType::from_u32).map(|kind| (name, linkage(kind)));
             }
             Some(Decoration::BuiltIn) => own.built_in = operand.and_then(BuiltIn::from_u32),
             Some(Decoration::Alignment) => own.alignment = operand.filter(|bytes| bytes.is_power_of_two()),
@@ -148,10 +153,6 @@ impl Module {
         Ok(())
     }
 
-    pub fn bytes(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
-    }
-
     pub(super) fn at(&self, offset: usize) -> Result<Instruction<'_>> {
         Instruction::at(&self.words, offset)
     }
@@ -163,20 +164,13 @@ impl Module {
         Ok(all.take_while(|inst| inst.offset < range.end))
     }
 
-    /// The types of a function's result and of its parameters.
-    pub(super) fn signature(&self, id: Id) -> Result<(Id, Vec<Id>)> {
-        let head = self.instructions(id)?.take_while(|inst| inst.opcode != Opcode::Label);
-        let typed = head.filter(|inst| matches!(inst.opcode, Opcode::Function | Opcode::FunctionParameter));
-        let mut types = typed.map(|inst| Ok(inst.first::<1>()?[0])).collect::<Result<Vec<Id>>>()?;
-        Ok((types.remove(0), types))
-    }
-
-    pub(super) fn literal(&self, id: Id) -> Result<u64> {
-        literal(&self.words, &self.globals, id)
+    /// The definition of a constant, or of a variable outside any function.
+    pub(super) fn global(&self, id: Id) -> Result<Instruction<'_>> {
+        self.globals.get(&id).map_or_else(|| invalid(format!("%{id} is not defined")), |&offset| self.at(offset))
     }
 
     /// Empty if it has none.
-    pub(super) fn name(&self, id: Id) -> String {
+    pub(super) fn debug_name(&self, id: Id) -> String {
         let own = self.names.get(&id).and_then(|&offset| Some(self.at(offset).ok()?.string(1).ok()?.0));
         own.or_else(|| Some(self.decorations(id).linkage.clone()?.0)).unwrap_or_default()
     }
@@ -186,10 +180,10 @@ impl Module {
         self.decorations.get(&id).unwrap_or(&NONE)
     }
 
-    pub(super) fn linkages(&self) -> impl Iterator<Item = (Id, &str, LinkageType)> {
+    pub(super) fn linkages(&self) -> impl Iterator<Item = (&str, Linkage, Id)> {
         self.decorations
             .iter()
-            .filter_map(|(&id, own)| own.linkage.as_ref().map(|(name, kind)| (id, name.as_str(), *kind)))
+            .filter_map(|(&id, own)| own.linkage.as_ref().map(|(name, kind)| (name.as_str(), *kind, id)))
     }
 }
 
@@ -204,12 +198,10 @@ impl Decorations {
     }
 }
 
-/// The bits of a scalar constant.
-fn literal(words: &[u32], globals: &FxHashMap<Id, usize>, id: Id) -> Result<u64> {
-    match globals.get(&id).map(|&offset| Instruction::at(words, offset)).transpose()? {
-        Some(inst) if matches!(inst.opcode, Opcode::Constant | Opcode::SpecConstant | Opcode::ConstantNull) => {
-            Ok(inst.from(2).iter().take(2).rev().fold(0, |bits, &word| bits << 32 | u64::from(word)))
-        }
-        _ => invalid(format!("%{id} is no plain constant")),
+fn linkage(kind: LinkageType) -> Linkage {
+    match kind {
+        LinkageType::Export => Linkage::Export,
+        LinkageType::Import => Linkage::Import,
+        LinkageType::LinkOnceODR => Linkage::Weak,
     }
 }

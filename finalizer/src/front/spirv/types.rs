@@ -3,56 +3,14 @@
 use super::instruction::{Instruction, Opcode};
 use super::{Id, invalid, unsupported};
 use crate::Result;
-use crate::ir::{self, Segment, Width};
+use crate::front::common::{Cells, Extent, MAX_PARTS, Row, Scalar};
+use crate::ir::Segment;
 use ::spirv::{Dim, StorageClass};
 use gangway_image::Geometry;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-const MAX_DEPTH: u32 = 64;
+const MAX_DEPTH: u32 = 256;
 const MAX_SIZE: u64 = 1 << 40;
-/// The most scalars in a value.
-pub const MAX_PARTS: u64 = 1 << 14;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Bool,
-    /// Of this many bits. A narrow one is extended with zeros.
-    Int(u32),
-    /// A half is kept as its bits.
-    Float(u32),
-    /// One to group or private memory is an offset in its segment.
-    Pointer(Segment),
-}
-
-impl Scalar {
-    pub fn ty(self) -> ir::Type {
-        match self {
-            Scalar::Bool => ir::Type::Bool,
-            Scalar::Float(32) => ir::Type::F32,
-            Scalar::Float(64) => ir::Type::F64,
-            Scalar::Int(64) | Scalar::Pointer(Segment::Flat | Segment::Global | Segment::Constant) => ir::Type::I64,
-            _ => ir::Type::I32,
-        }
-    }
-
-    /// In memory.
-    pub fn bits(self) -> u32 {
-        match self {
-            Scalar::Bool => 8,
-            Scalar::Int(bits) | Scalar::Float(bits) => bits,
-            Scalar::Pointer(_) => 64,
-        }
-    }
-
-    pub fn bytes(self) -> u64 {
-        (self.bits() / 8).into()
-    }
-
-    pub fn width(self) -> Width {
-        [Width::U8, Width::U16, Width::Word, Width::Double][self.bytes().ilog2() as usize]
-    }
-}
 
 pub enum Form {
     Scalar(Scalar),
@@ -79,18 +37,16 @@ pub struct Type {
     depth: u32,
 }
 
-/// Scalars, each with its offset.
-pub type Cells = SmallVec<[(u64, Scalar); 4]>;
-
 #[derive(Default)]
 pub struct Types(FxHashMap<Id, Type>);
 
 pub fn segment(class: u32) -> Result<Segment> {
     Ok(match StorageClass::from_u32(class) {
-        Some(StorageClass::Function) => Segment::Private,
+        // A built-in variable whose address is used gets a private copy.
+        Some(StorageClass::Function | StorageClass::Input) => Segment::Private,
         Some(StorageClass::Workgroup) => Segment::Group,
         Some(StorageClass::CrossWorkgroup) => Segment::Global,
-        Some(StorageClass::UniformConstant | StorageClass::Input) => Segment::Constant,
+        Some(StorageClass::UniformConstant) => Segment::Constant,
         Some(StorageClass::Generic) => Segment::Flat,
         _ => return unsupported(&format!("the storage class {class}")),
     })
@@ -202,6 +158,19 @@ impl Types {
         self.get(id)?
             .element
             .map_or_else(|| self.cells(id).and(invalid(format!("%{id} is no scalar or vector type"))), Ok)
+    }
+
+    /// `None` unless it is a scalar or a vector.
+    pub fn row(&self, id: Id) -> Option<Row> {
+        let ty = self.0.get(&id)?;
+        Some(Row { scalar: ty.element?, length: ty.parts })
+    }
+
+    /// What a copy of a value of this type moves.
+    pub fn extent(&self, id: Id) -> Result<Extent> {
+        let ty = self.get(id)?;
+        let cells = (ty.parts <= MAX_PARTS).then(|| self.cells(id)).transpose()?;
+        Ok(Extent { size: ty.size, cells })
     }
 
     /// A pointer's segment, and the type that it points to.

@@ -1,15 +1,14 @@
 //! Making vectors, arrays and structures, and taking them apart.
 
-use super::Parts;
-use super::body::Body;
+use super::Decoder;
 use crate::Result;
+use crate::front::common::{MAX_PARTS, Parts, Scalar, one, pick};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::invalid;
-use crate::front::spirv::types::{MAX_PARTS, Scalar};
-use crate::ir::{Op, Type, Value};
+use crate::ir::{Op, Type};
 
-impl Body<'_, '_> {
-    pub fn construct(&mut self, inst: &Instruction) -> Result<Parts> {
+impl Decoder<'_, '_> {
+    pub(super) fn construct(&mut self, inst: &Instruction) -> Result<Parts> {
         let mut parts = Parts::new();
         for &id in inst.from(2) {
             parts.extend(self.operand(id)?.parts);
@@ -19,12 +18,12 @@ impl Body<'_, '_> {
     }
 
     /// `OpCompositeExtract` and `OpCompositeInsert`
-    pub fn member(&mut self, inst: &Instruction) -> Result<Parts> {
+    pub(super) fn member(&mut self, inst: &Instruction) -> Result<Parts> {
         let (inserts, types) = (inst.opcode == Opcode::CompositeInsert, &self.module.types);
         if let [_, _, vector, (3..)] = *inst.words
             && let Some(&beyond) = self.beyond.get(&vector).filter(|_| !inserts)
         {
-            return Ok(Parts::from_elem(self.b.constant(self.result_element(inst)?.ty(), beyond), 1));
+            return Ok(one(self.body.b.constant(self.result_element(inst)?.ty(), beyond)));
         }
         let mut whole = self.argument(inst, inserts.into())?;
         let (ty, first) =
@@ -40,38 +39,30 @@ impl Body<'_, '_> {
         Ok(whole.parts)
     }
 
-    /// The choice with this index, or else `otherwise`.
-    pub fn pick(&mut self, index: Value, choices: &[Value], otherwise: Value) -> Value {
-        choices.iter().zip(0..).fold(otherwise, |rest, (&choice, number)| {
-            let is_picked = self.b.imm(Op::Eq, index, number);
-            self.b.select(is_picked, choice, rest)
-        })
-    }
-
     /// `OpVectorExtractDynamic` and `OpVectorInsertDynamic`
-    pub fn dynamic_member(&mut self, inst: &Instruction) -> Result<Parts> {
+    pub(super) fn dynamic_member(&mut self, inst: &Instruction) -> Result<Parts> {
         let ([_, _, id, second], vector) = (inst.first()?, self.argument(inst, 0)?);
         let ty = self.element(&vector)?.ty();
         if inst.opcode == Opcode::VectorExtractDynamic {
             let index = self.integer(second, Type::I32, false)?;
-            let otherwise = self.beyond.get(&id).map_or(vector.parts[0], |&beyond| self.b.constant(ty, beyond));
-            return Ok(Parts::from_elem(self.pick(index, &vector.parts, otherwise), 1));
+            let otherwise = self.beyond.get(&id).map_or(vector.parts[0], |&beyond| self.body.b.constant(ty, beyond));
+            return Ok(one(pick(&mut self.body.b, index, &vector.parts, otherwise)));
         }
         let ((new, _), index) = (self.scalar(second)?, self.integer(inst.first::<5>()?[4], Type::I32, false)?);
         let each = |(&old, number)| {
-            let is_picked = self.b.imm(Op::Eq, index, number);
-            self.b.select(is_picked, new, old)
+            let is_picked = self.body.b.imm(Op::Eq, index, number);
+            self.body.b.select(is_picked, new, old)
         };
         Ok(vector.parts.iter().zip(0..).map(each).collect())
     }
 
-    pub fn shuffle(&mut self, inst: &Instruction) -> Result<Parts> {
+    pub(super) fn shuffle(&mut self, inst: &Instruction) -> Result<Parts> {
         let both = [self.argument(inst, 0)?.parts, self.argument(inst, 1)?.parts].concat();
-        let undefined = self.b.constant(self.result_element(inst)?.ty(), 0);
+        let undefined = self.body.b.constant(self.result_element(inst)?.ty(), 0);
         Ok(inst.from(4).iter().map(|&index| both.get(index as usize).copied().unwrap_or(undefined)).collect())
     }
 
-    pub fn choose(&mut self, inst: &Instruction) -> Result<Parts> {
+    pub(super) fn choose(&mut self, inst: &Instruction) -> Result<Parts> {
         let [conditions, yes, no] = [self.argument(inst, 0)?, self.argument(inst, 1)?, self.argument(inst, 2)?];
         let arms = yes.parts.into_iter().zip(no.parts);
         Ok(conditions
@@ -79,31 +70,18 @@ impl Body<'_, '_> {
             .iter()
             .cycle()
             .zip(arms)
-            .map(|(&condition, (yes, no))| self.b.select(condition, yes, no))
+            .map(|(&condition, (yes, no))| self.body.b.select(condition, yes, no))
             .collect())
     }
 
-    /// `OpAny`, `OpAll` and `OpDot`
-    pub fn reduce(&mut self, inst: &Instruction) -> Result<Parts> {
+    /// `OpAny` and `OpAll`
+    pub(super) fn reduce(&mut self, inst: &Instruction) -> Result<Parts> {
         let vector = self.argument(inst, 0)?;
         let op = match (inst.opcode, self.element(&vector)?) {
             (Opcode::Any, Scalar::Bool) => Op::Or,
             (Opcode::All, Scalar::Bool) => Op::And,
-            (Opcode::Dot, Scalar::Float(_)) => {
-                let other = self.argument(inst, 1)?;
-                return Ok(self.dot(&vector.parts, &other.parts).into_iter().collect());
-            }
             _ => return invalid("its operand has the wrong type"),
         };
-        Ok(vector.parts.into_iter().reduce(|all, next| self.b.op(op, [all, next])).into_iter().collect())
-    }
-
-    pub fn dot(&mut self, x: &[Value], y: &[Value]) -> Option<Value> {
-        x.iter().zip(y).fold(None, |sum, (&x, &y)| {
-            Some(match sum {
-                Some(sum) => self.multiply_add([x, y, sum]),
-                None => self.b.op(Op::FMul, [x, y]),
-            })
-        })
+        Ok(vector.parts.into_iter().reduce(|all, next| self.body.b.op(op, [all, next])).into_iter().collect())
     }
 }

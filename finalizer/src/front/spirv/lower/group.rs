@@ -1,42 +1,60 @@
 //! A work-item's place in the grid, and what the work-items of a group do together.
 
-use super::Parts;
-use super::body::Body;
+use super::Decoder;
 use crate::Result;
+use crate::front::builtins::group;
 use crate::front::builtins::work_item::{self, Query};
+use crate::front::common::{Parts, one};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, unsupported};
-use crate::ir::{Kind, Leaf, Op, Scope, Segment, Type, Value};
-use ::spirv::{BuiltIn, MemorySemantics};
+use crate::ir::{Segment, Type, Value};
+use ::spirv::{BuiltIn, MemorySemantics, Scope};
 
-impl Body<'_, '_> {
-    /// The value `id` that is loaded from a built-in variable.
-    pub fn built_in(&mut self, built_in: BuiltIn, ty: Id, id: Id) -> Result<Parts> {
-        let b = &mut self.b;
-        let mut each = |query: Query| ((0..3).map(|axis| work_item::answer(b, query, axis)).collect(), query.beyond());
-        let (parts, beyond): (Parts, u64) = match built_in {
-            BuiltIn::GlobalInvocationId => each(Query::GlobalId),
-            BuiltIn::GlobalOffset => each(Query::GlobalOffset),
-            BuiltIn::LocalInvocationId => each(Query::LocalId),
-            BuiltIn::WorkgroupId => each(Query::GroupId),
-            BuiltIn::GlobalSize => each(Query::GlobalSize),
-            BuiltIn::NumWorkgroups => each(Query::GroupCount),
-            BuiltIn::WorkgroupSize => each(Query::LocalSize),
-            BuiltIn::EnqueuedWorkgroupSize => each(Query::EnqueuedLocalSize),
-            BuiltIn::WorkDim => (Parts::from_elem(work_item::dimensions(b), 1), 0),
-            BuiltIn::GlobalLinearId => (Parts::from_elem(work_item::global_linear_id(b), 1), 0),
-            BuiltIn::LocalInvocationIndex => (Parts::from_elem(work_item::local_linear_id(b), 1), 0),
-            other => return unsupported(&format!("the built-in variable {other:?}")),
+/// That of a built-in variable with three elements.
+pub fn query(built_in: BuiltIn) -> Option<Query> {
+    Some(match built_in {
+        BuiltIn::GlobalInvocationId => Query::GlobalId,
+        BuiltIn::GlobalOffset => Query::GlobalOffset,
+        BuiltIn::LocalInvocationId => Query::LocalId,
+        BuiltIn::WorkgroupId => Query::GroupId,
+        BuiltIn::GlobalSize => Query::GlobalSize,
+        BuiltIn::NumWorkgroups => Query::GroupCount,
+        BuiltIn::WorkgroupSize => Query::LocalSize,
+        BuiltIn::EnqueuedWorkgroupSize => Query::EnqueuedLocalSize,
+        _ => return None,
+    })
+}
+
+impl Decoder<'_, '_> {
+    /// The contents of a built-in variable.
+    pub(super) fn built_in(&mut self, built_in: BuiltIn, ty: Id) -> Result<Parts> {
+        let b = &mut self.body.b;
+        let parts = match built_in {
+            BuiltIn::WorkDim => one(work_item::dimensions(b)),
+            BuiltIn::GlobalLinearId => one(work_item::global_linear_id(b)),
+            BuiltIn::LocalInvocationIndex => one(work_item::local_linear_id(b)),
+            _ if let Some(query) = query(built_in) => (0..3).map(|axis| work_item::answer(b, query, axis)).collect(),
+            _ => return unsupported(&format!("the built-in variable {built_in:?}")),
         };
-        self.beyond.insert(id, beyond);
-        let ty = self.module.types.element(ty)?.ty();
-        Ok(parts.into_iter().map(|part: Value| self.b.resize(ty, part, false)).collect())
+        let element = self.module.types.element(ty)?.ty();
+        Ok(parts.into_iter().map(|part| b.resize(element, part, false)).collect())
+    }
+
+    /// The address of a private copy of it, which soon becomes values again.
+    pub(super) fn built_in_address(&mut self, built_in: BuiltIn, pointer: Id) -> Result<Value> {
+        let (Segment::Private, ty) = self.module.types.pointer(pointer)? else {
+            return unsupported("the address of a built-in variable whose storage class is not Input");
+        };
+        let parts = self.built_in(built_in, ty)?;
+        let copy = self.allocate(ty, None)?;
+        self.body.store(copy, &self.module.types.cells(ty)?, &parts)?;
+        Ok(copy.address)
     }
 
     /// Barriers, fences, and the wait for a group's copies.
-    pub fn synchronize(&mut self, inst: &Instruction) -> Result<()> {
-        let is_wide =
-            |scope: Id| self.module.literal(scope).map_or(true, |scope| scope <= ::spirv::Scope::Device as u64);
+    pub(super) fn synchronize(&mut self, inst: &Instruction) -> Result<()> {
+        let literals = &self.module.literals;
+        let is_wide = |scope: Id| literals.get(scope).map_or(true, |scope| scope <= Scope::Device as u64);
         let is_for_all = match inst.opcode {
             Opcode::ControlBarrier => is_wide(inst.first::<3>()?[1]),
             // `mem_fence` has the scope of a work-group, yet programs rely on it between groups.
@@ -44,33 +62,23 @@ impl Body<'_, '_> {
             _ => false,
         };
         if is_for_all {
-            self.b.effect(Kind::Fence(Scope::System), &[]);
+            group::fence(&mut self.body.b);
         }
         // A sub-group is one work-item.
-        let is_alone = self.module.literal(inst.first::<1>()?[0]) == Ok(::spirv::Scope::Subgroup as u64);
+        let is_alone = literals.get(inst.first::<1>()?[0]) == Ok(Scope::Subgroup as u64);
         if inst.opcode != Opcode::MemoryBarrier && !is_alone {
-            self.b.barrier(self.checks().then(|| self.number()));
+            self.body.barrier();
         }
         Ok(())
     }
 
-    /// The work-items share out the elements, so waiting for a copy is a barrier.
-    pub fn group_copy(&mut self, inst: &Instruction) -> Result<Parts> {
+    pub(super) fn group_copy(&mut self, inst: &Instruction) -> Result<Parts> {
         let [_, _, _, to, from, count, stride, event] = inst.first()?;
-        let ((to, ty), (from, _), event) = (self.pointer(to)?, self.pointer(from)?, self.operand(event)?);
-        // No more elements than that fit in local memory.
-        let (count, stride) = (self.integer(count, Type::I32, false)?, self.integer(stride, Type::I64, false)?);
-        let (size, first) =
-            (self.module.types.get(ty)?.size, self.b.flattened(Type::I32, Leaf::LocalId, Leaf::GroupExtent));
-        let extent = [0, 1, 2].map(|dimension| self.b.leaf(Leaf::GroupExtent(dimension), Type::I32));
-        let items = extent[1..].iter().fold(extent[0], |product, &side| self.b.op(Op::Mul, [product, side]));
-        self.count_up(first, count, items, |this, index| {
-            let wide = this.b.resize(Type::I64, index, true);
-            let spread = this.b.op(Op::Mul, [wide, stride]);
-            let [to, from] =
-                [to, from].map(|at| this.advance(at, if at.segment == Segment::Group { index } else { spread }, size));
-            this.copy(to, from, size, Some(ty))
-        })?;
-        Ok(event.parts)
+        let (to, element) = self.pointer(to)?;
+        let (from, _) = self.pointer(from)?;
+        let count = self.integer(count, Type::I64, false)?;
+        let stride = self.integer(stride, Type::I64, false)?;
+        group::copy(&mut self.body, [to, from], count, stride, &self.module.types.extent(element)?)?;
+        Ok(self.operand(event)?.parts)
     }
 }

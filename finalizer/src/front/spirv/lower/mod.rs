@@ -1,111 +1,140 @@
-//! From SPIR-V to IR. A value is a list of scalars, and each family of instructions has a file.
+//! From SPIR-V to IR. This file says which decoder takes each opcode, and each family of instructions has a file.
 
 mod arithmetic;
 mod atomics;
-mod body;
 mod calls;
 mod composite;
 mod control;
 mod convert;
+mod extended;
 mod group;
 mod images;
-mod library;
 mod memory;
 mod pointers;
-mod signature;
 mod values;
-mod variables;
 
-use super::link::{Linked, Place};
-use super::{Module, invalid};
-use crate::ir::{Function, FunctionId, Leaf, ObjectData, Rounding, Routine, Segment, Unit, Value};
-use crate::{Error, Options, Result};
-use ::spirv::LinkageType;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::VecDeque;
+use super::instruction::{Instruction, Opcode};
+use super::{Id, Module, invalid};
+use crate::Result;
+use crate::front::common::{Body, Parts};
+use crate::ir::{Block, Var};
+use rustc_hash::FxHashMap;
+use values::Operand;
 
-/// The scalars of a value, in the order of its type's cells.
-type Parts = smallvec::SmallVec<[Value; 4]>;
+/// Decodes one function, or one initializer.
+pub struct Decoder<'m, 'a> {
+    module: &'m Module,
+    body: Body<'a>,
+    values: FxHashMap<Id, Operand>,
+    /// The module's constants that the block in hand has computed, and how deep within one it is.
+    constants: FxHashMap<Id, Operand>,
+    depth: u32,
+    labels: FxHashMap<Id, Block>,
+    /// The variables through which each `OpPhi` gets its value.
+    merges: FxHashMap<Id, Vec<Var>>,
+    /// The type that a pointer had before it was cast.
+    origins: FxHashMap<Id, Id>,
+    /// What a work-item function gives for a dimension past the third, by the vector of the other three.
+    beyond: FxHashMap<Id, u64>,
+}
 
-/// The kernels of a program, and the functions and variables that they reach.
-pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
-    let unit = Unit::new(Rounding::Nearest);
-    let (functions, bodies, addresses, initializers) = Default::default();
-    let mut lowering = Lowering { program, options, unit, functions, bodies, addresses, initializers };
-    lowering.unit.is_unoptimized = true;
-    lowering.unit.rounds_before_flushing = options.flushes;
-    let mut names = FxHashSet::default();
-    for (index, module) in program.modules.iter().enumerate() {
-        for (name, id) in &module.kernels {
-            if !names.insert(name) {
-                return Err(Error::SymbolMismatch(format!("the kernel {name} is defined twice")));
+impl<'m, 'a> Decoder<'m, 'a> {
+    pub fn new(module: &'m Module, body: Body<'a>) -> Decoder<'m, 'a> {
+        Decoder {
+            module,
+            body,
+            values: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            depth: 0,
+            labels: FxHashMap::default(),
+            merges: FxHashMap::default(),
+            origins: FxHashMap::default(),
+            beyond: FxHashMap::default(),
+        }
+    }
+
+    pub fn function(&mut self, id: Id) -> Result<()> {
+        let code = Vec::from_iter(self.module.instructions(id)?);
+        let Some(first_label) = code.iter().position(|inst| inst.opcode == Opcode::Label) else {
+            return invalid("it has no body");
+        };
+        let (head, blocks) = code.split_at(first_label);
+        self.take_arguments(head)?;
+        self.blocks(blocks)
+    }
+
+    /// Any instruction inside a block, or its last.
+    fn lower(&mut self, inst: &Instruction) -> Result<()> {
+        self.body.start_instruction(4 * inst.offset)?;
+        self.statement(inst).map_err(|error| self.body.blame(error, &format!("Op{:?}", inst.opcode)))
+    }
+
+    fn statement(&mut self, inst: &Instruction) -> Result<()> {
+        use Opcode::*;
+        match inst.opcode {
+            Nop | NoLine | LoopMerge | SelectionMerge | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
+            Line => self.line(inst),
+            Store => self.store(inst),
+            ImageWrite => self.write_image(inst),
+            CopyMemory | CopyMemorySized => self.copy_memory(inst),
+            AtomicStore | AtomicFlagClear => self.atomic_store(inst),
+            ControlBarrier | MemoryBarrier | GroupWaitEvents => self.synchronize(inst),
+            _ if inst.ends_block() => self.end_block(inst),
+            _ => {
+                let value = self.evaluate(inst)?;
+                self.values.insert(inst.first::<2>()?[1], value);
+                Ok(())
             }
-            let place = Place { module: index, id: *id };
-            lowering.kernel(name, place).map_err(|error| error.within(&format!("kernel {name}")))?;
-        }
-    }
-    Ok(lowering.unit)
-}
-
-struct Lowering<'p> {
-    program: &'p Linked,
-    options: &'p Options,
-    unit: Unit,
-    functions: FxHashMap<Place, FunctionId>,
-    /// The functions that have no body yet.
-    bodies: VecDeque<(Place, FunctionId)>,
-    /// The address of each variable outside a function, in its segment.
-    addresses: FxHashMap<Place, Leaf>,
-    /// The constants that have yet to be written into a variable, with its index.
-    initializers: Vec<(Place, usize)>,
-}
-
-impl<'p> Lowering<'p> {
-    fn kernel(&mut self, name: &str, place: Place) -> Result<()> {
-        let function = self.unit.routines.push(Routine { name: name.into(), function: Function::default() });
-        let kernel = signature::describe(self.module(place.module)?, name, place.id, function, self.options)?;
-        self.unit.routines[function].function = body::lower(self, place, Some(&kernel.arguments))?;
-        self.unit.kernels.push(kernel);
-        while let Some((place, id)) = self.bodies.pop_front() {
-            let lowered = body::lower(self, place, None);
-            let routine = &mut self.unit.routines[id];
-            // A kernel is a wrapper around a function of its name.
-            let within = |error: Error| {
-                if routine.name == name { error } else { error.within(&format!("function {}", routine.name)) }
-            };
-            routine.function = lowered.map_err(within)?;
-        }
-        self.write_initializers()
-    }
-
-    fn module(&self, index: usize) -> Result<&'p Module> {
-        Ok(&self.program.modules[index])
-    }
-
-    /// The definition of what is declared at a place.
-    fn resolve(&self, place: Place) -> Result<Place> {
-        match &self.module(place.module)?.decorations(place.id).linkage {
-            Some((name, LinkageType::Import | LinkageType::LinkOnceODR)) => self.program.find(name),
-            _ => Ok(place),
         }
     }
 
-    /// The routine for a definition. It gets its body later.
-    fn function(&mut self, place: Place) -> Result<FunctionId> {
-        let name = self.module(place.module)?.name(place.id);
-        Ok(*self.functions.entry(place).or_insert_with(|| {
-            let id = self.unit.routines.push(Routine { name, function: Function::default() });
-            self.bodies.push_back((place, id));
-            id
-        }))
+    fn line(&mut self, inst: &Instruction) -> Result<()> {
+        let [file, line] = inst.first()?;
+        let file = self.body.file(self.module.strings.get(&file).map_or("", |name| name));
+        self.body.set_line(file, line);
+        Ok(())
     }
 
-    /// The address of a new variable in the group or the private segment.
-    fn object(&mut self, segment: Segment, size: u64, alignment: u32) -> Result<Leaf> {
-        if alignment as usize > gangway_code_object::abi::MAX_ALIGNMENT {
-            return invalid(format!("a local or private variable cannot be aligned to {alignment} bytes"));
+    /// An instruction with a result: its type, its ID, and then its operands.
+    fn compute(&mut self, inst: &Instruction) -> Result<Parts> {
+        use Opcode::*;
+        match inst.opcode {
+            Undef | ConstantNull | ConstantTrue | ConstantFalse | Constant | SpecConstantTrue | SpecConstantFalse
+            | SpecConstant => self.literal(inst),
+            Phi => self.merged(inst),
+            Variable => self.variable(inst),
+            Load => self.load(inst),
+            FunctionCall => self.call(inst),
+            ExtInst => self.extended(inst),
+            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => self.access_chain(inst),
+            PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit | GenericPtrMemSemantics => {
+                self.cast_pointer(inst)
+            }
+            PtrDiff => self.pointer_difference(inst),
+            SizeOf => self.size_of(inst),
+            CopyObject | CopyLogical | ExpectKHR => Ok(self.argument(inst, 0)?.parts),
+            CompositeConstruct | ConstantComposite | SpecConstantComposite | SampledImage => self.construct(inst),
+            CompositeExtract | CompositeInsert => self.member(inst),
+            VectorExtractDynamic | VectorInsertDynamic => self.dynamic_member(inst),
+            VectorShuffle => self.shuffle(inst),
+            Select => self.choose(inst),
+            Any | All => self.reduce(inst),
+            Dot => self.built_in_function("dot", inst),
+            IsNan => self.built_in_function("isnan", inst),
+            IsInf => self.built_in_function("isinf", inst),
+            IsFinite => self.built_in_function("isfinite", inst),
+            IsNormal => self.built_in_function("isnormal", inst),
+            SignBitSet => self.built_in_function("signbit", inst),
+            IAddCarry | ISubBorrow | UMulExtended | SMulExtended => self.with_high_part(inst),
+            Bitcast => self.reinterpret(inst),
+            UConvert | SConvert | FConvert | ConvertFToU | ConvertFToS | ConvertUToF | ConvertSToF | SatConvertSToU
+            | SatConvertUToS | ConvertPtrToU | ConvertUToPtr => self.convert(inst),
+            ConstantSampler => self.constant_sampler(inst),
+            ImageRead | ImageSampleExplicitLod => self.read_image(inst),
+            Image | ImageQuerySize | ImageQuerySizeLod | ImageQueryFormat | ImageQueryOrder => self.query_image(inst),
+            GroupAsyncCopy => self.group_copy(inst),
+            opcode if let Some(op) = atomics::operation(opcode) => self.atomic(inst, op),
+            _ => self.arithmetic(inst),
         }
-        let is_local = segment == Segment::Private;
-        Ok(Leaf::Offset(self.unit.objects.push(ObjectData { segment, size, alignment, is_local })))
     }
 }

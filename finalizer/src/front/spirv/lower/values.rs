@@ -1,13 +1,12 @@
-//! Operands and results: what an ID stands for, with its type checked.
+//! Operands, results and constants: what an ID stands for, with its type checked.
 
-use super::body::Body;
-use super::pointers::SEGMENT_NULL;
-use super::{Parts, Place};
+use super::Decoder;
 use crate::Result;
+use crate::front::common::{Image, Integer, Parts, Scalar, null, one};
 use crate::front::spirv::instruction::{Instruction, Opcode};
-use crate::front::spirv::types::Scalar;
+use crate::front::spirv::literals::join_words;
 use crate::front::spirv::{Id, invalid};
-use crate::ir::{Leaf, Segment, Type, Value};
+use crate::ir::{Type, Value};
 
 /// How deep constants may be made of others.
 const MAX_DEPTH: u32 = 128;
@@ -19,19 +18,12 @@ pub struct Operand {
     pub parts: Parts,
 }
 
-impl<'p> Body<'_, 'p> {
-    pub fn global(&self, id: Id) -> Result<Instruction<'p>> {
-        self.module
-            .globals
-            .get(&id)
-            .map_or_else(|| invalid(format!("%{id} is not defined")), |&offset| self.module.at(offset))
-    }
-
-    pub fn operand(&mut self, id: Id) -> Result<Operand> {
+impl Decoder<'_, '_> {
+    pub(super) fn operand(&mut self, id: Id) -> Result<Operand> {
         if let Some(known) = self.values.get(&id).or_else(|| self.constants.get(&id)) {
             return Ok(known.clone());
         }
-        let inst = self.global(id)?;
+        let inst = self.module.global(id)?;
         if self.depth == MAX_DEPTH {
             return invalid(format!("its constants are nested past the limit of {MAX_DEPTH}"));
         }
@@ -45,10 +37,11 @@ impl<'p> Body<'_, 'p> {
     fn constant(&mut self, inst: &Instruction) -> Result<Operand> {
         match (inst.opcode, inst.words) {
             (Opcode::Variable, &[ty, id, ..]) => {
-                let address = self.lowering.address(Place { module: self.module_index, id })?;
-                let address =
-                    self.b.leaf(address, if matches!(address, Leaf::Offset(_)) { Type::I32 } else { Type::I64 });
-                self.typed(ty, Parts::from_elem(address, 1))
+                let address = match self.module.decorations(id).built_in {
+                    Some(built_in) => self.built_in_address(built_in, ty)?,
+                    None => self.body.variable_address(id)?,
+                };
+                self.typed(ty, one(address))
             }
             (Opcode::SpecConstantOp, &[ty, id, opcode, ref operands @ ..]) => {
                 let Some(opcode) = Opcode::from_u32(opcode) else {
@@ -60,33 +53,33 @@ impl<'p> Body<'_, 'p> {
         }
     }
 
-    pub fn evaluate(&mut self, inst: &Instruction) -> Result<Operand> {
+    pub(super) fn evaluate(&mut self, inst: &Instruction) -> Result<Operand> {
         let parts = self.compute(inst)?;
         self.typed(inst.first::<1>()?[0], parts)
     }
 
-    pub fn typed(&self, ty: Id, parts: Parts) -> Result<Operand> {
+    pub(super) fn typed(&self, ty: Id, parts: Parts) -> Result<Operand> {
         let wanted = self.module.types.cells(ty)?;
-        match wanted.iter().map(|(_, scalar)| scalar.ty()).eq(parts.iter().map(|&part| self.b.ty(part))) {
+        match wanted.iter().map(|(_, scalar)| scalar.ty()).eq(parts.iter().map(|&part| self.body.b.ty(part))) {
             true => Ok(Operand { ty, parts }),
             false => invalid("its operands do not fit its type"),
         }
     }
 
     /// An operand, counted from the one after the result.
-    pub fn argument(&mut self, inst: &Instruction, index: usize) -> Result<Operand> {
+    pub(super) fn argument(&mut self, inst: &Instruction, index: usize) -> Result<Operand> {
         inst.from(2 + index).first().map_or_else(|| invalid("it has too few operands"), |&id| self.operand(id))
     }
 
-    pub fn element(&self, operand: &Operand) -> Result<Scalar> {
+    pub(super) fn element(&self, operand: &Operand) -> Result<Scalar> {
         self.module.types.element(operand.ty)
     }
 
-    pub fn result_element(&self, inst: &Instruction) -> Result<Scalar> {
+    pub(super) fn result_element(&self, inst: &Instruction) -> Result<Scalar> {
         self.module.types.element(inst.first::<1>()?[0])
     }
 
-    pub fn scalar(&mut self, id: Id) -> Result<(Value, Scalar)> {
+    pub(super) fn scalar(&mut self, id: Id) -> Result<(Value, Scalar)> {
         let operand = self.operand(id)?;
         match operand.parts[..] {
             [value] => Ok((value, self.element(&operand)?)),
@@ -95,14 +88,13 @@ impl<'p> Body<'_, 'p> {
     }
 
     /// An integer in the width of `ty`.
-    pub fn integer(&mut self, id: Id, ty: Type, signed: bool) -> Result<Value> {
+    pub(super) fn integer(&mut self, id: Id, ty: Type, signed: bool) -> Result<Value> {
         let (value, Scalar::Int(bits)) = self.scalar(id)? else { return invalid(format!("%{id} is no integer")) };
-        let value = self.b.extend_low(value, if signed { bits } else { 64 }, signed);
-        Ok(self.b.resize(ty, value, signed))
+        Ok(Integer::new(bits, value).to_value(&mut self.body.b, ty, signed))
     }
 
     /// Applies `each` to the elements of scalars or vectors. A scalar among vectors counts for all elements.
-    pub fn elementwise(
+    pub(super) fn elementwise(
         &mut self,
         ids: &[Id],
         mut each: impl FnMut(&mut Self, &[Value], &[Scalar]) -> Result<Value>,
@@ -119,18 +111,45 @@ impl<'p> Body<'_, 'p> {
     }
 
     /// A constant that is not made of others.
-    pub fn literal(&mut self, inst: &Instruction) -> Result<Parts> {
-        let [ty, id] = inst.first()?;
+    pub(super) fn literal(&mut self, inst: &Instruction) -> Result<Parts> {
+        let [ty] = inst.first()?;
         let bits = match inst.opcode {
-            Opcode::Constant | Opcode::SpecConstant => self.module.literal(id)?,
+            Opcode::Constant | Opcode::SpecConstant => join_words(inst.from(2)),
             Opcode::ConstantTrue | Opcode::SpecConstantTrue => 1,
             _ => 0,
         };
+        let b = &mut self.body.b;
         // An undefined narrow integer still has to be extended with zeros, so none is left undefined.
-        let each = |(_, scalar): (u64, Scalar)| match scalar {
-            Scalar::Pointer(Segment::Group | Segment::Private) => self.b.constant(scalar.ty(), SEGMENT_NULL),
-            _ => self.b.constant(scalar.ty(), bits & u64::MAX >> (64 - scalar.bits())),
+        let each = |(_, scalar): (u64, Scalar)| match bits {
+            0 => null(b, scalar),
+            _ => b.constant(scalar.ty(), bits & u64::MAX >> (64 - scalar.bits())),
         };
         Ok(self.module.types.cells(ty)?.into_iter().map(each).collect())
+    }
+
+    /// A composite is written member by member, since it may be too large for a value.
+    pub fn write_constant(&mut self, id: Id, offset: u64, image: &mut Image) -> Result<()> {
+        let inst = self.module.global(id)?;
+        let types = &self.module.types;
+        let [ty] = inst.first()?;
+        match inst.opcode {
+            Opcode::ConstantNull | Opcode::Undef => {}
+            _ if types.get(ty)?.parts == 0 => {}
+            Opcode::ConstantComposite | Opcode::SpecConstantComposite => {
+                for (&member, index) in inst.from(2).iter().zip(0..) {
+                    let (wanted, at, _) = types.member(ty, index)?;
+                    if self.module.global(member)?.first()? != [wanted] {
+                        return invalid(format!("member {index} of %{id} has the wrong type"));
+                    }
+                    self.write_constant(member, offset + at, image)?;
+                }
+            }
+            _ => {
+                for ((at, scalar), part) in types.cells(ty)?.into_iter().zip(self.operand(id)?.parts) {
+                    image.write(&mut self.body.b, offset + at, scalar, part)?;
+                }
+            }
+        }
+        Ok(())
     }
 }

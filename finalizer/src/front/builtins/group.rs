@@ -1,0 +1,105 @@
+//! The work-item functions, and what the work-items of a group do together.
+
+use super::work_item::{self, Query};
+use super::{Argument, Call, Outcome, Refusal};
+use crate::Result;
+use crate::front::common::{Body, CountedLoop, Extent, Parts, Pointer, Scalar, one, pick};
+use crate::ir::{Builder, Kind, Leaf, Op, Scope, Segment, Type, Value};
+
+/// `CLK_GLOBAL_MEM_FENCE`
+const GLOBAL_FENCE: u64 = 2;
+/// `memory_scope_device` and `memory_scope_all_devices`
+const WIDE_SCOPES: [u64; 2] = [2, 3];
+
+pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
+    let b = &mut body.b;
+    match (call.name, call.arguments) {
+        ("get_work_dim", []) => return Ok(one(work_item::dimensions(b))),
+        ("get_global_linear_id", []) => return Ok(one(work_item::global_linear_id(b))),
+        ("get_local_linear_id", []) => {
+            let id = work_item::local_linear_id(b);
+            return Ok(one(b.resize(Type::I64, id, false)));
+        }
+        (name, [dimension]) if let Some(query) = query(name) => return Ok(one(answer(b, query, dimension.integer()?))),
+        ("barrier" | "work_group_barrier", [_]) | ("wait_group_events", [_, _]) => body.barrier(),
+        ("work_group_barrier", [_, scope]) => {
+            if b.f.as_const(scope.integer()?).is_none_or(|scope| WIDE_SCOPES.contains(&scope)) {
+                fence(b);
+            }
+            body.barrier();
+        }
+        // `mem_fence` has the scope of a work-group, yet programs rely on it between groups.
+        ("mem_fence" | "read_mem_fence" | "write_mem_fence", [flags]) | ("atomic_work_item_fence", [flags, _, _]) => {
+            if b.f.as_const(flags.integer()?).is_none_or(|flags| flags & GLOBAL_FENCE != 0) {
+                fence(b);
+            }
+        }
+        ("async_work_group_copy", [to, from, count, event]) => {
+            let stride = b.constant(Type::I64, 1);
+            return copy_arguments(body, [to, from, count], stride).map(|()| event.parts.clone());
+        }
+        ("async_work_group_strided_copy", [to, from, count, stride, event]) => {
+            return copy_arguments(body, [to, from, count], stride.integer()?).map(|()| event.parts.clone());
+        }
+        _ => return Err(Refusal::NoMatch),
+    }
+    Ok(Parts::new())
+}
+
+fn query(name: &str) -> Option<Query> {
+    Some(match name {
+        "get_global_id" => Query::GlobalId,
+        "get_global_offset" => Query::GlobalOffset,
+        "get_global_size" => Query::GlobalSize,
+        "get_local_id" => Query::LocalId,
+        "get_local_size" => Query::LocalSize,
+        "get_enqueued_local_size" => Query::EnqueuedLocalSize,
+        "get_group_id" => Query::GroupId,
+        "get_num_groups" => Query::GroupCount,
+        _ => return None,
+    })
+}
+
+fn answer(b: &mut Builder, query: Query, dimension: Value) -> Value {
+    if let Some(known @ 0..3) = b.f.as_const(dimension) {
+        return work_item::answer(b, query, known as usize);
+    }
+    let answers = [0, 1, 2].map(|dimension| work_item::answer(b, query, dimension));
+    let beyond = b.constant(Type::I64, query.beyond());
+    pick(b, dimension, &answers, beyond)
+}
+
+/// Orders memory for all work-groups. Within one there is nothing to do, since a single thread runs it.
+pub fn fence(b: &mut Builder) {
+    b.effect(Kind::Fence(Scope::System), &[]);
+}
+
+fn copy_arguments(body: &mut Body, [to, from, count]: [&Argument; 3], stride: Value) -> Outcome<()> {
+    let element = to.pointee.ok_or(Refusal::NoMatch)?;
+    let extent = Extent { size: element.size(), cells: Some(element.scalar.row(element.length)) };
+    let aligned = |pointer| Pointer { alignment: element.size() as u32, ..pointer };
+    let to = aligned(to.pointer_to(Scalar::Int(8))?);
+    let from = aligned(from.pointer_to(Scalar::Int(8))?);
+    Ok(copy(body, [to, from], count.integer()?, stride, &extent)?)
+}
+
+/// An asynchronous copy. The work-items share out the elements, so waiting for it is a barrier.
+pub fn copy(body: &mut Body, [to, from]: [Pointer; 2], count: Value, stride: Value, element: &Extent) -> Result<()> {
+    let b = &mut body.b;
+    // No more elements than that fit in local memory.
+    let count = b.resize(Type::I32, count, false);
+    let stride = b.resize(Type::I64, stride, false);
+    let first = work_item::local_linear_id(b);
+    let [width, height, depth] = [0, 1, 2].map(|dimension| b.leaf(Leaf::GroupExtent(dimension), Type::I32));
+    let area = b.op(Op::Mul, [width, height]);
+    let items = b.op(Op::Mul, [area, depth]);
+
+    let each = CountedLoop::open(b, first, count);
+    let wide = b.resize(Type::I64, each.index, true);
+    let spread = b.op(Op::Mul, [wide, stride]);
+    let index_in = |at: Pointer| if at.segment == Segment::Group { each.index } else { spread };
+    let [to, from] = [to, from].map(|at| body.advance(at, index_in(at), element.size));
+    body.copy(to, from, element)?;
+    each.close_with_step(&mut body.b, items);
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! The kernel or function that is being built.
+
+use super::lowering::Lowering;
+use super::{Id, Symbol};
+use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Type, Value};
+use crate::{Error, Options, Result};
+use gangway_code_object::{Argument, Debug, Target};
+
+pub struct Body<'a> {
+    pub b: Builder<'a>,
+    pub(super) lowering: &'a mut Lowering,
+    /// The index of the module that it is from.
+    module: usize,
+    /// The first free private address.
+    pub(super) stack: Value,
+    pub(super) arguments: Arguments<'a>,
+}
+
+/// Where the arguments are.
+#[derive(Clone, Copy)]
+pub(super) enum Arguments<'a> {
+    Kernarg(&'a [Argument]),
+    /// At this private address, where the caller also expects the result.
+    Frame(Value),
+}
+
+impl<'a> Body<'a> {
+    /// A kernel has `kernargs`.
+    pub(super) fn new(
+        lowering: &'a mut Lowering,
+        module: usize,
+        f: &'a mut Function,
+        kernargs: Option<&'a [Argument]>,
+    ) -> Body<'a> {
+        let stack = match kernargs {
+            Some(_) => f.leaf(Leaf::StackStart, Type::I32),
+            None => f.add_param(f.entry, Type::I32),
+        };
+        let arguments = match kernargs {
+            Some(kernargs) => Arguments::Kernarg(kernargs),
+            None => Arguments::Frame(f.add_param(f.entry, Type::I32)),
+        };
+        Body { b: f.at(f.entry), lowering, module, stack, arguments }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.lowering.options
+    }
+
+    /// Something in its own module.
+    pub(super) fn symbol(&self, id: Id) -> Symbol {
+        Symbol { module: self.module, id }
+    }
+
+    /// Before each instruction, with its offset in the module.
+    pub fn start_instruction(&mut self, offset: usize) -> Result<()> {
+        self.b.location.offset = offset as u32;
+        crate::limits::check_growth(self.b.f.insts.len())
+    }
+
+    /// The index of a source file.
+    pub fn file(&mut self, name: &str) -> u32 {
+        self.lowering.unit.file(name)
+    }
+
+    /// Gives the instructions that follow their place in the source.
+    pub fn set_line(&mut self, file: u32, line: u32) {
+        let before = self.b.location;
+        self.b.location = Location { file, line, ..before };
+        if self.options().debug == Debug::Full && (before.file, before.line) != (file, line) {
+            self.b.effect(Kind::Mark, &[]);
+        }
+    }
+
+    /// Says in which instruction an error was found.
+    pub fn blame(&self, error: Error, instruction: &str) -> Error {
+        error.within(&format!("{instruction} at {}", self.lowering.unit.place(self.b.location)))
+    }
+
+    /// In a checked run, a number that no other instruction of the program has.
+    pub(super) fn number_for_checks(&self) -> Option<u64> {
+        self.options().check.then(|| (self.module as u64) << 32 | u64::from(self.b.location.offset))
+    }
+
+    pub fn barrier(&mut self) {
+        self.b.barrier(self.number_for_checks());
+    }
+
+    /// `x * y + z`, fused where that is fast.
+    pub fn multiply_add(&mut self, [x, y, z]: [Value; 3]) -> Value {
+        if self.options().target != Target::Portable {
+            return self.b.op(Op::Fma, [x, y, z]);
+        }
+        let product = self.b.op(Op::FMul, [x, y]);
+        self.b.op(Op::FAdd, [product, z])
+    }
+}

@@ -1,0 +1,115 @@
+//! Private variables, loads and stores.
+
+use super::{Body, Cells, Parts, Scalar, from_stored, one, repack_evenly, to_stored};
+use crate::Result;
+use crate::error::invalid;
+use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Order, Segment, Type, Value};
+use gangway_code_object::abi::access;
+
+/// The most bytes that one check covers.
+const CHECKED_BYTES: u64 = 128;
+
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub segment: Segment,
+    pub address: Value,
+    /// What the address is said to be a multiple of.
+    pub alignment: u32,
+}
+
+impl Pointer {
+    pub fn private(address: Value, alignment: u32) -> Pointer {
+        Pointer { segment: Segment::Private, address, alignment }
+    }
+}
+
+/// Narrow elements are best moved as whole words. Private ones may become values, which takes accesses of one width.
+fn as_words(at: Pointer, cells: &Cells) -> Option<Cells> {
+    let &(_, scalar @ (Scalar::Int(..32) | Scalar::Float(..32))) = cells.first()? else { return None };
+    let count = cells.len() as u64;
+    let bytes = scalar.bytes() * count;
+    let fits = at.segment != Segment::Private && bytes.is_multiple_of(4) && *cells == scalar.row(count);
+    fits.then(|| Scalar::Int(32).row(bytes / 4))
+}
+
+impl Body<'_> {
+    /// A new private variable.
+    pub fn allocate(&mut self, size: u64, alignment: u32) -> Result<Pointer> {
+        let object = self.lowering.object(Segment::Private, size, alignment)?;
+        Ok(Pointer::private(self.b.leaf(object, Type::I32), alignment))
+    }
+
+    /// An access `offset` bytes past a pointer, with its base and index.
+    pub(super) fn access(&mut self, at: Pointer, offset: u64, scalar: Scalar) -> (Access, [Value; 2]) {
+        self.b.access(at.segment, scalar.width(), at.alignment, at.address, offset)
+    }
+
+    /// Does not check the access.
+    pub fn read(&mut self, from: Pointer, cells: &Cells) -> Parts {
+        if let Some(words) = as_words(from, cells) {
+            let words = self.read(from, &words);
+            return repack_evenly(&mut self.b, &words, 32, cells[0].1.bits());
+        }
+        let mut parts = Parts::new();
+        for &(offset, scalar) in cells {
+            let (access, operands) = self.access(from, offset, scalar);
+            let bits = self.b.push(Kind::Load(access), scalar.width().ty(), &operands);
+            parts.push(from_stored(&mut self.b, bits, scalar));
+        }
+        parts
+    }
+
+    /// Does not check the access.
+    pub fn write(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) {
+        if let Some(words) = as_words(to, cells) {
+            let packed = repack_evenly(&mut self.b, parts, cells[0].1.bits(), 32);
+            return self.write(to, &words, &packed);
+        }
+        for (&(offset, scalar), &part) in cells.iter().zip(parts) {
+            let (access, [base, index]) = self.access(to, offset, scalar);
+            let bits = to_stored(&mut self.b, part, scalar);
+            self.b.effect(Kind::Store(access), &[base, index, bits]);
+        }
+    }
+
+    /// In a checked run, checks an access to cells. `kind` is 0 or one of [`access`].
+    pub(super) fn check(&mut self, at: Pointer, cells: &Cells, kind: u16) {
+        // A whole variable is sure to be there, and can still become a value.
+        let is_variable = matches!(self.b.f.as_leaf(at.address), Some(Leaf::Offset(_)));
+        if !self.options().check || is_variable && at.segment == Segment::Private {
+            return;
+        }
+        let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
+        for start in (0..end).step_by(CHECKED_BYTES as usize) {
+            let address = self.b.imm(Op::Add, at.address, start);
+            self.b.check_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, kind, self.stack);
+        }
+    }
+
+    /// A read of the program's.
+    pub fn load(&mut self, from: Pointer, cells: &Cells) -> Parts {
+        self.check(from, cells, 0);
+        self.read(from, cells)
+    }
+
+    /// A loop may wait for another work-group to change a volatile scalar, so that is read atomically.
+    pub fn load_volatile(&mut self, from: Pointer, cells: &Cells) -> Result<Parts> {
+        let is_shared = matches!(from.segment, Segment::Global | Segment::Flat);
+        match cells[..] {
+            [(0, scalar)] if is_shared && u64::from(from.alignment) >= scalar.bytes() => {
+                self.atomic(from, scalar, AtomicOp::Load, Order::Relaxed, &[]).map(one)
+            }
+            _ => Ok(self.load(from, cells)),
+        }
+    }
+
+    /// A write of the program's.
+    pub fn store(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) -> Result<()> {
+        if to.segment == Segment::Constant || cells.len() != parts.len() {
+            return invalid("it writes to constant memory, or a value of another type");
+        }
+        self.check(to, cells, access::STORE);
+        self.write(to, cells, parts);
+        Ok(())
+    }
+}

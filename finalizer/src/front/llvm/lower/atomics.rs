@@ -1,0 +1,96 @@
+//! LLVM's own atomic instructions, which clang makes of its `__sync`, `__atomic` and `__c11` built-ins.
+
+use super::Decoder;
+use crate::Result;
+use crate::error::unsupported;
+use crate::front::builtins::group;
+use crate::front::common::{Comparison, Integer, IntegerOp, Parts, Scalar, one};
+use crate::front::llvm::lexer::{Lexer, Modifiers, Token};
+use crate::front::llvm::types::Type;
+use crate::ir::{AtomicOp, Builder, Op, Order, Value};
+
+pub fn order(words: &Modifiers) -> Order {
+    if words.has_any(&["acquire", "release", "acq_rel", "seq_cst"]) { Order::Sequential } else { Order::Relaxed }
+}
+
+pub fn scalar(ty: &Type) -> Result<Scalar> {
+    match ty.row() {
+        Some(row) if row.length == 1 => Ok(row.scalar),
+        _ => unsupported("an atomic access to more than 8 bytes, or to a vector,"),
+    }
+}
+
+/// The update as one of the IR's, if it has that.
+fn direct(name: &str, scalar: Scalar) -> Option<AtomicOp> {
+    Some(match name {
+        "xchg" => AtomicOp::Exchange,
+        "add" => AtomicOp::Apply(Op::Add),
+        "sub" => AtomicOp::Apply(Op::Sub),
+        "and" => AtomicOp::Apply(Op::And),
+        "or" => AtomicOp::Apply(Op::Or),
+        "xor" => AtomicOp::Apply(Op::Xor),
+        "umin" => AtomicOp::Apply(Op::UMin),
+        "umax" => AtomicOp::Apply(Op::UMax),
+        // A narrow operand is extended with zeros.
+        "min" if scalar.bits() >= 32 => AtomicOp::Apply(Op::SMin),
+        "max" if scalar.bits() >= 32 => AtomicOp::Apply(Op::SMax),
+        "uinc_wrap" => AtomicOp::WrapIncrement,
+        "udec_wrap" => AtomicOp::WrapDecrement,
+        _ => return None,
+    })
+}
+
+/// The new value for any other update.
+fn updated(b: &mut Builder, name: &str, scalar: Scalar, operands: [Value; 2]) -> Result<Value> {
+    let [old, operand] = operands.map(|value| Integer::new(scalar.bits(), value));
+    Ok(match (name, scalar) {
+        ("fadd", Scalar::Float(32..)) => b.op(Op::FAdd, operands),
+        ("fsub", Scalar::Float(32..)) => b.op(Op::FSub, operands),
+        ("fmin", Scalar::Float(32..)) => b.op(Op::FMin, operands),
+        ("fmax", Scalar::Float(32..)) => b.op(Op::FMax, operands),
+        ("nand", Scalar::Int(_)) => {
+            old.apply(b, IntegerOp::And, &operand).apply_constant(b, IntegerOp::Xor, -1).limbs[0]
+        }
+        ("min" | "max", Scalar::Int(_)) => {
+            let comparison = if name == "min" { Comparison::Less } else { Comparison::Greater };
+            let stays = old.compare(b, comparison, true, &operand);
+            old.or_else(b, stays, &operand).limbs[0]
+        }
+        _ => return unsupported(&format!("an atomic {name} on this type")),
+    })
+}
+
+impl<'m> Decoder<'m, '_> {
+    pub(super) fn read_modify_write(&mut self, flags: &Modifiers, lexer: &mut Lexer<'m>) -> Result<Parts> {
+        let pointer = self.operand(lexer)?;
+        let operand = self.next_operand(lexer)?;
+        let scalar = scalar(&operand.ty)?;
+        let at = pointer.pointer(scalar.bytes() as u32)?;
+        let order = order(&lexer.last_modifiers());
+        let name = flags.last();
+        let update = |b: &mut Builder, old| updated(b, name, scalar, [old, operand.parts[0]]);
+        match direct(name, scalar) {
+            Some(op) => self.body.atomic(at, scalar, op, order, &operand.parts).map(one),
+            None => self.body.update_atomically(at, scalar, order, update).map(one),
+        }
+    }
+
+    pub(super) fn compare_exchange(&mut self, lexer: &mut Lexer<'m>) -> Result<Parts> {
+        let pointer = self.operand(lexer)?;
+        let expected = self.next_operand(lexer)?;
+        let new = self.next_operand(lexer)?;
+        scalar(&expected.ty)?;
+        let scalar = scalar(&new.ty)?;
+        let at = pointer.pointer(scalar.bytes() as u32)?;
+        let order = order(&lexer.last_modifiers());
+        Ok(self.body.compare_exchange(at, scalar, order, [expected.parts[0], new.parts[0]])?.into_iter().collect())
+    }
+
+    pub(super) fn fence(&mut self, words: &Modifiers) -> Result<()> {
+        let scope = words.argument("syncscope").map(|place| place.peek());
+        if scope != Some(Token::Text("singlethread")) {
+            group::fence(&mut self.body.b);
+        }
+        Ok(())
+    }
+}

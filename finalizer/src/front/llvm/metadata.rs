@@ -1,0 +1,66 @@
+//! The metadata that we use: lines, and lists such as those of a kernel's arguments.
+//!
+//! A node that is missing or has another form tells nothing, and is no error.
+
+use super::Module;
+use super::lexer::{Lexer, Token, unescape_text};
+use std::path::Path;
+
+/// The number of a node.
+pub type Node = u32;
+
+/// The node that the rest of a line attaches as `!name`.
+pub fn attached(mut lexer: Lexer, name: &str) -> Option<Node> {
+    while !lexer.take(Token::Metadata(name)) {
+        if lexer.advance() == Token::End {
+            return None;
+        }
+    }
+    reference(lexer)
+}
+
+/// The same as `attached(.., "dbg")`, which every instruction has, but without reading the line's tokens.
+pub fn location_of(line: &str) -> Option<Node> {
+    reference(Lexer::new(line.rsplit_once(" !dbg ")?.1))
+}
+
+fn reference(lexer: Lexer) -> Option<Node> {
+    if let Token::Metadata(digits) = lexer.peek() { digits.parse().ok() } else { None }
+}
+
+/// The text of an item or a field that is a string.
+pub fn string(mut lexer: Lexer) -> Option<String> {
+    lexer.take(Token::Metadata(""));
+    lexer.text().ok().map(unescape_text)
+}
+
+impl Module {
+    /// Where each item of a list starts, or each field of a node such as `!DIFile(...)`.
+    pub(super) fn items(&self, node: Node) -> impl Iterator<Item = Lexer<'_>> {
+        let mut lexer = Lexer::new(self.nodes.get(&node).map_or("", |place| &self.text[place.clone()]));
+        while !matches!(lexer.advance(), Token::Mark('{' | '(') | Token::End) {}
+        let first = (!matches!(lexer.peek(), Token::Mark('}' | ')') | Token::End)).then_some(lexer);
+        std::iter::successors(first, |&item| {
+            let mut next = item;
+            next.skip_item();
+            next.take_mark(',').then_some(next)
+        })
+    }
+
+    fn field(&self, node: Node, name: &str) -> Option<Lexer<'_>> {
+        self.items(node).find_map(|mut item| (item.take(Token::Word(name)) && item.take_mark(':')).then_some(item))
+    }
+
+    /// The line of a location or of a function, and the node of its file.
+    pub(super) fn line(&self, node: Node) -> Option<(u32, Node)> {
+        let line = self.field(node, "line")?.number().ok().filter(|&line| line != 0)?;
+        let file = self.field(node, "file").or_else(|| self.field(reference(self.field(node, "scope")?)?, "file"));
+        Some((line, reference(file?)?))
+    }
+
+    pub(super) fn file_name(&self, file: Node) -> String {
+        let [folder, name] = ["directory", "filename"].map(|field| self.field(file, field).and_then(string));
+        let folder = folder.filter(|folder| folder != ".").unwrap_or_default();
+        Path::new(&folder).join(name.unwrap_or_default()).display().to_string()
+    }
+}
