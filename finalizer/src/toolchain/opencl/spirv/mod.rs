@@ -21,6 +21,10 @@ use std::path::{Path, PathBuf};
 /// llvm-spirv refuses some of what LLVM's optimizer makes.
 const UNOPTIMIZED: &[&str] = &["-O0"];
 
+const CAUSE_LINES: usize = 4;
+const CAUSE_WIDTH: usize = 300;
+const ADVICE: &str = "clang accepts this source, and Gangway can build it without SPIR-V\n";
+
 pub fn compile(clang: &Clang<'_>, translator: &Path) -> Step<Compiled> {
     let with_lines = [UNOPTIMIZED, LINES].concat();
     let primer = primer::source();
@@ -36,7 +40,7 @@ pub fn compile(clang: &Clang<'_>, translator: &Path) -> Step<Compiled> {
             Ok(module) => return Ok(Ok(Compiled { module, log: ir.log })),
             Err(error) => {
                 log::info!("a translation to SPIR-V failed: {error}");
-                complaint = ir.log + &error;
+                complaint = ir.log + &error + ADVICE;
             }
         }
     }
@@ -67,5 +71,11 @@ fn translate(clang: &Clang<'_>, translator: &Path, ir: &Ir) -> Step<Vec<u8>> {
 fn convert(tool: &Path, flags: &[&str], input: &Path, extension: &str) -> Step<PathBuf> {
     let words = Vec::from_iter(flags.iter().map(OsString::from).chain([input.into()]));
     let Outcome { messages, output } = tools::run(tool, &words, input.with_extension(extension))?;
-    Ok(output.map_err(|status| tools::failure(tool, &status, &messages)))
+    Ok(output.map_err(|status| tools::failure(tool, &status, &cause(&messages))))
+}
+
+/// The start of a tool's messages, which may go on with a whole table or a stack dump.
+fn cause(messages: &str) -> String {
+    let lines = messages.lines().take_while(|line| !line.starts_with("PLEASE submit")).take(CAUSE_LINES);
+    lines.map(|line| format!("{line:.CAUSE_WIDTH$}\n")).collect()
 }
