@@ -60,3 +60,20 @@ fn a_pointer_in_an_initializer_keeps_its_offset() {
         kernel void k(global long *out, global const long *in) { out[get_global_id(0)] = *picks[get_global_id(0)]; }";
     assert_eq!(run(&Module::from_opencl_through_spirv(source, ""), &[0], 3), [9, 0, 16]);
 }
+
+#[test]
+fn a_number_of_any_class_is_told_from_the_others() {
+    let source = "kernel void k(global long *out, global const double *in) {
+        double x = in[get_global_id(0)];
+        out[get_global_id(0)] = __builtin_isfinite(x) | __builtin_isnormal(x) << 1 | __builtin_isnan(x) << 2
+                              | __builtin_isfinite((float)x) << 3 | __builtin_isnormal((float)x) << 4;
+    }";
+    let magnitudes = [0.0, 5e-324, f64::MIN_POSITIVE, 1e-40, 1.0, f64::MAX, f64::INFINITY, f64::NAN];
+    let numbers = Vec::from_iter(magnitudes.into_iter().flat_map(|x| [x, -x]));
+    let flags = |&x: &f64| {
+        let tests = [x.is_finite(), x.is_normal(), x.is_nan(), (x as f32).is_finite(), (x as f32).is_normal()];
+        tests.iter().rfold(0, |flags, &holds| flags << 1 | i64::from(holds))
+    };
+    let found = run(&Module::from_opencl_through_spirv(source, ""), bytemuck::cast_slice(&numbers), numbers.len());
+    assert_eq!(found, Vec::from_iter(numbers.iter().map(flags)));
+}

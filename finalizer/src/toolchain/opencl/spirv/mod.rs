@@ -3,6 +3,7 @@
 //! That translator gets some valid IR wrong without a word. Each such fault has a module here, which mends the IR text
 //! before the translator sees it, or the module afterwards.
 
+mod classes;
 mod offsets;
 mod overflow;
 mod overloads;
@@ -49,8 +50,12 @@ pub fn compile(clang: &Clang<'_>, translator: &Path) -> Step<Compiled> {
 
 fn translate(clang: &Clang<'_>, translator: &Path, ir: &Ir) -> Step<Vec<u8>> {
     let overloads = Overloads::of(ir);
+    let text = match classes::expand(&overflow::expand(&overloads.disguise(&ir.text))) {
+        Ok(text) => text,
+        Err(error) => return Ok(Err(error)),
+    };
     let mended = clang.folder.file("mended.ll");
-    fs::write(&mended, overflow::expand(&overloads.disguise(&ir.text)))?;
+    fs::write(&mended, text)?;
     let assemble = ["-x", "ir", "-target", "spir64", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"];
     let bitcode = match convert(clang.path, &assemble, &mended, "bc")? {
         Ok(bitcode) => bitcode,
