@@ -14,13 +14,14 @@ unsafe extern "C" {
     safe fn frexp(x: f64, exponent: &mut i32) -> f64;
     safe fn ldexp(x: f64, exponent: i32) -> f64;
     safe fn lgamma_r(x: f64, sign: &mut i32) -> f64;
-    safe fn logb(x: f64) -> f64;
     safe fn remainder(x: f64, y: f64) -> f64;
     safe fn tgamma(x: f64) -> f64;
 }
 
 /// See [`Services::library`](gangway_code_object::abi::Services::library).
 pub extern "C" fn library(function: Library, x: f64, y: f64) -> f64 {
+    // A kernel may have the processor flush subnormal numbers, and the C library expects none to turn into zero midway.
+    let [x, y] = [x, y].map(|operand| operand * std::hint::black_box(1.0));
     match function {
         Library::Acos => x.acos(),
         Library::Acosh => acosh(x),
@@ -61,33 +62,6 @@ pub extern "C" fn library(function: Library, x: f64, y: f64) -> f64 {
         Library::Tanh => x.tanh(),
         Library::Tanpi => sinpi(x) / cospi(x),
         Library::Tgamma => tgamma(x),
-        //TEMP
-        Library::Hypot => x.hypot(y),
-        Library::Logb => logb(x),
-        Library::Significand => frexp(x, &mut 0),
-        Library::Ilogb => {
-            if x.is_nan() {
-                i32::MAX.into()
-            } else {
-                (logb(x) as i32).into()
-            }
-        }
-        Library::Exponent => {
-            if x.is_finite() && x != 0.0 {
-                logb(x) + 1.0
-            } else {
-                0.0
-            }
-        }
-        Library::LgammaSign => {
-            if x <= 0.0 && x == x.floor() {
-                0.0
-            } else if x < 0.0 && x.floor() % 2.0 != 0.0 {
-                -1.0
-            } else {
-                1.0
-            }
-        } //END
     }
 }
 

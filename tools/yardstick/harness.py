@@ -66,6 +66,8 @@ class Suite:
     def __init__(self, source: Path, work: Path, contenders: list[Contender]) -> None:
         self.name, self.work = source.name, work
         self.contenders = [c for c in contenders if c.backend != "direct" or source == HERE]
+        if not any(source.glob("kernels/*.hsail")):
+            self.contenders = [c for c in self.contenders if c.backend != "hsa"]
         self.workloads: list[str] = []
         work.mkdir()
         for backend, contender in {c.backend: c for c in self.contenders}.items():
@@ -75,7 +77,8 @@ class Suite:
             self.workloads = subprocess.check_output([work / backend], env=os.environ | contender.environment, text=True).split()
         for kernel in [HERE / "kernels/empty.hsail", *source.glob("kernels/*.hsail")]:
             self.assemble(kernel)
-            (work / f"{kernel.stem}.cl").write_text(kernel.with_suffix(".cl").read_text())
+        for kernel in [HERE / "kernels/empty.cl", *source.glob("kernels/*.cl")]:
+            (work / kernel.name).write_text(kernel.read_text())
 
     def assemble(self, kernel: Path) -> None:
         subprocess.run(["HSAILasm", kernel, "-o", self.work / f"{kernel.stem}.brig"], check=True)

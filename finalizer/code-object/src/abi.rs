@@ -149,12 +149,6 @@ pub enum Library {
     Tanh,
     Tanpi,
     Tgamma,
-    Hypot,
-    Logb,
-    Significand,
-    Ilogb,
-    Exponent,
-    LgammaSign,
 }
 
 /// Most are operations on the signal or the queue `target`, in sequentially consistent order, and give the value that

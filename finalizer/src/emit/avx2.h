@@ -51,6 +51,11 @@ INLINE hu64 unsigned_products(hu64 a, hu64 b) { return (hu64)__builtin_ia32_pmul
 #define sqrt_hf64 __builtin_ia32_sqrtpd256
 #define round_vf32(a, mode) __builtin_ia32_roundps256(a, 8 | mode)
 #define round_hf64(a, mode) __builtin_ia32_roundpd256(a, 8 | mode)
+#define lesser_vf32 __builtin_ia32_minps256
+#define lesser_hf64 __builtin_ia32_minpd256
+#define greater_vf32 __builtin_ia32_maxps256
+#define greater_hf64 __builtin_ia32_maxpd256
+#define select_if_negative(sign, yes, no) __builtin_ia32_blendvpd256(no, yes, sign)
 #define UNORDERED 3
 FLOAT_MIN_MAX(vf32, vu32, f32, __builtin_ia32_minps256, __builtin_ia32_maxps256, any((mask)__builtin_ia32_cmpps256(a, b, UNORDERED)))
 FLOAT_MIN_MAX(hf64, hu64, f64, __builtin_ia32_minpd256, __builtin_ia32_maxpd256, any((mask)__builtin_ia32_cmppd256(a, b, UNORDERED)))

@@ -66,6 +66,16 @@ INLINE hf64 min_hf64(hf64 a, hf64 b) { return __builtin_ia32_rangepd512_mask(a, 
 INLINE hf64 max_hf64(hf64 a, hf64 b) { return __builtin_ia32_rangepd512_mask(a, b, 5, a, -1, CURRENT_ROUNDING); }
 #define round_vf32(a, mode) __builtin_ia32_rndscaleps_mask(a, 8 | mode, (vf32){0}, -1, CURRENT_ROUNDING)
 #define round_hf64(a, mode) __builtin_ia32_rndscalepd_mask(a, 8 | mode, (hf64){0}, -1, CURRENT_ROUNDING)
+#define lesser_vf32(a, b) __builtin_ia32_minps512_mask(a, b, (vf32){0}, -1, CURRENT_ROUNDING)
+#define lesser_hf64(a, b) __builtin_ia32_minpd512_mask(a, b, (hf64){0}, -1, CURRENT_ROUNDING)
+#define greater_vf32(a, b) __builtin_ia32_maxps512_mask(a, b, (vf32){0}, -1, CURRENT_ROUNDING)
+#define greater_hf64(a, b) __builtin_ia32_maxpd512_mask(a, b, (hf64){0}, -1, CURRENT_ROUNDING)
+#define scale_vf32(a, b) __builtin_ia32_scalefps512_mask(a, b, (vf32){0}, -1, CURRENT_ROUNDING)
+#define scale_hf64(a, b) __builtin_ia32_scalefpd512_mask(a, b, (hf64){0}, -1, CURRENT_ROUNDING)
+#define exponent_vf32(a) __builtin_ia32_getexpps512_mask(a, (vf32){0}, -1, CURRENT_ROUNDING)
+#define exponent_hf64(a) __builtin_ia32_getexppd512_mask(a, (hf64){0}, -1, CURRENT_ROUNDING)
+#define significand_vf32(a) __builtin_ia32_getmantps512_mask(a, 15, (vf32){0}, -1, CURRENT_ROUNDING)
+#define significand_hf64(a) __builtin_ia32_getmantpd512_mask(a, 15, (hf64){0}, -1, CURRENT_ROUNDING)
 
 // Conversions of half the lanes
 

@@ -4,7 +4,7 @@ use super::blocks::{scalar_function, weight};
 use super::parts::{Parts, Piece};
 use super::statements::{Statements, rounding_name};
 use super::values::{Form, Values, c_type, copies, copy_name, declare_fixed, form};
-use super::{Source, calls, emit};
+use super::{Source, calls, emit, math};
 use crate::ir::{Function, KernelSource, Kind, Location, Rounding};
 use crate::passes::{Body, Code, Guard, Plan, Shape};
 use gangway_code_object::Debug;
@@ -73,7 +73,18 @@ pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -
         emit!(out, "restore_rounding(before);\nreturn status;\n}}");
     }
     texts.push(text);
-    texts
+    let routines = define_routines(source, plan);
+    texts.into_iter().map(|text| routines.clone() + &text).collect()
+}
+
+fn define_routines(source: &Source, plan: &Plan) -> String {
+    let lanes = match &plan.code {
+        Code::Scalar { .. } => None,
+        Code::Gangs { bodies, .. } => Some(bodies[0].layout.lanes),
+    };
+    let mut text = String::new();
+    plan.routines.iter().for_each(|routine| math::define_routine(&mut text, source, routine, lanes));
+    text
 }
 
 /// Prints a body on the scalar path, and returns its description.

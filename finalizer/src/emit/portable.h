@@ -53,8 +53,8 @@ INLINE hu64 unsigned_products(hu64 a, hu64 b) { return (a & 0xffffffff) * (b & 0
 #define FLOAT_OPERATIONS_BY_ELEMENT(F, U, Element) \
     INLINE F sqrt_##F(F a) { return BY_ELEMENT(F, sqrt_##Element(a[i])); } \
     INLINE F round_##F(F a, u32 mode) { return BY_ELEMENT(F, round_##Element(a[i], mode)); } \
-    INLINE U lesser_##F(F a, F b) { return BLEND(a < b, (U)a, (U)b); } \
-    INLINE U greater_##F(F a, F b) { return BLEND(a > b, (U)a, (U)b); } \
+    INLINE F lesser_##F(F a, F b) { return (F)BLEND(a < b, (U)a, (U)b); } \
+    INLINE F greater_##F(F a, F b) { return (F)BLEND(a > b, (U)a, (U)b); } \
     FLOAT_MIN_MAX(F, U, Element, lesser_##F, greater_##F, any((mask)((a != a) | (b != b))))
 FLOAT_OPERATIONS_BY_ELEMENT(vf32, vu32, f32)
 FLOAT_OPERATIONS_BY_ELEMENT(hf64, hu64, f64)

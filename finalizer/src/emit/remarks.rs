@@ -66,6 +66,9 @@ impl Statements<'_> {
                 "an image access, until the agent has made vector code for the format that a dispatch brings".into()
             }
             Kind::Request(request) if !request.is_report() => "a request to the runtime".into(),
+            Kind::Library(function) if is_vector && values.f.always_calls_library(value) => {
+                format!("the function {} has no vector form on this target", format!("{function:?}").to_lowercase())
+            }
             Kind::Call(callee) => format!("{} is too large to inline", self.source.unit.routines[callee].name),
             Kind::Op(Op::UDiv | Op::SDiv) if is_vector && inst.ty == Type::I64 => {
                 "a division of 64-bit integers".into()

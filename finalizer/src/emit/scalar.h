@@ -9,6 +9,7 @@ typedef double f64;
 typedef int b1;
 
 #define INLINE static inline __attribute__((always_inline, artificial))
+#define ROUTINE static __attribute__((noinline, noclone, unused))
 #define EXPORT __attribute__((visibility("default")))
 #define END_BLOCK ({ __label__ next; __asm__ goto("" : : : : next); next:; })
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -164,3 +165,12 @@ INLINE u32 take_exceptions(void) {
     }
 FLOAT_OPERATIONS(f32, u32, s32, 23, f)
 FLOAT_OPERATIONS(f64, u64, s64, 52, )
+
+#ifdef __AVX512F__
+#define EXPONENT_OPERATIONS(F, suffix) \
+    INLINE F scale_##F(F a, F b) { __asm__("vscalef" suffix " %1, %0, %0" : "+v"(a) : "v"(b)); return a; } \
+    INLINE F exponent_##F(F a) { __asm__("vgetexp" suffix " %0, %0, %0" : "+v"(a)); return a; } \
+    INLINE F significand_##F(F a) { __asm__("vgetmant" suffix " $15, %0, %0, %0" : "+v"(a)); return a; }
+EXPONENT_OPERATIONS(f32, "ss")
+EXPONENT_OPERATIONS(f64, "sd")
+#endif

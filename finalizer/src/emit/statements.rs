@@ -69,6 +69,7 @@ impl Statements<'_> {
         let inst = &self.values.f[value];
         match inst.kind {
             Kind::Op(op) => self.define(value, |this, at| this.operation(value, op, at)),
+            Kind::Math(math) => self.define(value, |this, at| this.call_routine(value, math, at)),
             Kind::Library(function) => self.define(value, |this, at| this.library(value, function, at)),
             Kind::Rounded(op, rounding) => self.define(value, |this, at| this.rounded(value, op, rounding, at)),
             Kind::Raised(op, rounding, result) => {
@@ -117,13 +118,7 @@ impl Statements<'_> {
                 }
             }
             Kind::Resume(region) => emit!(self.out, "resume = {region};"),
-            Kind::Leaf(_)
-            | Kind::Math(_)
-            | Kind::Param
-            | Kind::Get(_)
-            | Kind::Set(_)
-            | Kind::ReadImage(..)
-            | Kind::WriteImage => {
+            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) | Kind::ReadImage(..) | Kind::WriteImage => {
                 emit!(self.out, "#error \"{:?} has outlived the passes\"", inst.kind);
             }
         }

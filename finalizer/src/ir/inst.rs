@@ -57,7 +57,7 @@ pub enum Kind {
     Param,
     /// A pure operation, which never traps.
     Op(Op),
-    /// A pure mathematical function.
+    /// A pure mathematical function. Its mask only saves time.
     Math(Math),
     /// Takes `[is_needed, otherwise, x, y]`. Where the condition holds it gives the agent's function of `x` and `y`, lane
     /// by lane, and elsewhere `otherwise`. It is pure, and its mask only saves time.
@@ -132,13 +132,17 @@ impl Kind {
 
     /// Whether it must not happen for inactive lanes.
     pub fn takes_mask(&self) -> bool {
-        matches!(self, Kind::Request(_) | Kind::Call(_) | Kind::Library(_)) || self.access().is_some()
+        matches!(self, Kind::Request(_) | Kind::Call(_) | Kind::Math(_) | Kind::Library(_)) || self.access().is_some()
     }
 
     /// Whether the work-item may let others of its group run here.
     pub fn waits(&self) -> bool {
         matches!(self, Kind::Barrier | Kind::Pause | Kind::CallIndirect)
             || matches!(self, Kind::Request(request) if request.waits())
+    }
+
+    pub fn is_math(&self) -> bool {
+        matches!(self, Kind::Math(_))
     }
 
     pub fn is_call(&self) -> bool {

@@ -1,6 +1,6 @@
-//! The mathematical functions as instructions. [`crate::math`] expands them once their constant arguments are known.
+//! The mathematical functions as instructions. A pass expands them once their constant arguments are known.
 
-use super::{Builder, Kind, Type, Value};
+use super::{Builder, Function, Kind, Type, Value};
 
 /// A function of an `F32` or an `F64`, with the error bound and the special values that OpenCL gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +127,13 @@ impl Math {
     /// The result's type, given that of the first argument.
     pub fn result(self, first: Type) -> Type {
         if matches!(self, Math::Ilogb | Math::Exponent | Math::LgammaSign | Math::Quotient) { Type::I32 } else { first }
+    }
+}
+
+impl Function {
+    /// Whether a [`Kind::Library`] is all there is to a function, and not its rare path.
+    pub fn always_calls_library(&self, value: Value) -> bool {
+        self.as_const(self[value].args[0]) == Some(1)
     }
 }
 

@@ -137,6 +137,9 @@ operations! {
     /// IEEE 754's minNum, with -0 below +0.
     FMin: Float(2), "min_$T($0, $1)", Same;
     FMax: Float(2), "max_$T($0, $1)", Same;
+    /// The first operand if it is less, or greater, and otherwise the second. These are one instruction each.
+    Lesser: Float(2), "$0 < $1 ? $0 : $1", Each("lesser_$T($0, $1)");
+    Greater: Float(2), "$0 > $1 ? $0 : $1", Each("greater_$T($0, $1)");
     FNeg: Float(1), "-$0", Same, |c| c.a ^ c.ty.sign_bit();
     FAbs: Float(1), "abs_$T($0)", Same, |c| c.a & !c.ty.sign_bit();
     /// The operand, of which the C compiler must assume nothing.
@@ -146,6 +149,18 @@ operations! {
     Floor: Float(1), "round_$T($0, ROUND_DOWN)", Same;
     Ceil: Float(1), "round_$T($0, ROUND_UP)", Same;
     FTrunc: Float(1), "round_$T($0, ROUND_ZERO)", Same;
+
+    /// These three are for `F64` on AVX2 alone, where a condition would be narrowed to 32 bits and widened again.
+    SelectIfLess: Float(4), "$0 < $1 ? $2 : $3", Each("select_if_negative(($T)($0 < $1), $2, $3)");
+    SelectIfEqual: Float(4), "$0 == $1 ? $2 : $3", Each("select_if_negative(($T)($0 == $1), $2, $3)");
+    /// By the first operand's sign bit.
+    SelectIfNegative: Float(3), "BITCAST($S, $T, $0) < 0 ? $1 : $2", Each("select_if_negative($0, $1, $2)");
+    /// These three are for AVX-512 alone. The first operand times 2 to the second, which is a whole number.
+    Scale: Float(2), "scale_$T($0, $1)", Same;
+    /// C's `logb`.
+    Exponent: Float(1), "exponent_$T($0)", Same;
+    /// The operand times the power of two that puts it in [3/4, 3/2). It is 1 for zero and infinity, and NaN below zero.
+    Significand: Float(1), "significand_$T($0)", Same;
 
     Bitcast: Convert(|from, to| from != to && from.as_int() == to.as_int()), "BITCAST($R, $T, $0)", Each("($R)$0"),
         |c| c.a;

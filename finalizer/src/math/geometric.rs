@@ -1,6 +1,7 @@
 //! Lengths and directions of vectors, with no overflow or underflow on the way.
 
 use super::format::Format;
+use super::term::Term;
 use crate::ir::{Builder, Op, Value};
 
 /// A vector as a power of two times one whose largest element is near 1.
@@ -79,4 +80,10 @@ impl Builder<'_> {
         }
         self.op(Op::Sqrt, [sum])
     }
+}
+
+pub fn hypot<'c>(x: Term<'c>, y: Term<'c>) -> Term<'c> {
+    // An infinite side decides, even beside NaN.
+    let length = x.build(|b| b.length(&[x.value, y.value]));
+    length.unless(x.abs().equals(f64::INFINITY), f64::INFINITY).unless(y.abs().equals(f64::INFINITY), f64::INFINITY)
 }

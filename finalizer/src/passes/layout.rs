@@ -76,6 +76,8 @@ pub fn cost(f: &mut Function) -> Option<u32> {
         Kind::Op(op) => op.cost(),
         kind if kind.is_volatile_load() => 2,
         Kind::Rounded(..) | Kind::Atomic(..) | Kind::Request(_) | Kind::Barrier => 32,
+        Kind::Math(_) => 32,
+        Kind::Library(_) if f.always_calls_library(value) => 32,
         _ => 2,
     };
     loops.all.is_empty().then(|| f.instructions(&cfg.order).map(cost).sum())

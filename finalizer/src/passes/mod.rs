@@ -13,6 +13,7 @@ mod induction;
 mod inline;
 mod layout;
 mod linearize;
+mod math;
 mod pairs;
 mod poll;
 mod prefetch;
@@ -34,6 +35,7 @@ mod widen;
 pub use canonical::canonicalize;
 pub use frame::Frame;
 pub use layout::Layout;
+pub use math::Routine;
 pub use promote::promote;
 pub use regions::SlotData;
 pub use shape::{Shape, Shapes, Why};
@@ -41,7 +43,7 @@ pub use shape::{Shape, Shapes, Why};
 use crate::ir::{
     CallGraph, Function, FunctionId, KernelSource, Kind, Leaf, Location, Op, Scope, Slot, Type, Unit, verify,
 };
-use crate::{Options, Result, math};
+use crate::{Options, Result};
 use cranelift_entity::PrimaryMap;
 use divergence::divergent_exits;
 use gangway_code_object::{Debug, HandlePlace, Target};
@@ -57,6 +59,8 @@ pub struct Plan {
     pub frame: Frame,
     pub code: Code,
     pub functions: Vec<Callee>,
+    /// The mathematical functions that are not expanded.
+    pub routines: Vec<Routine>,
     /// Whether nothing in the kernel depends on how the grid is cut into work-groups.
     pub ignores_groups: bool,
     /// See [`Kernel::cost`](gangway_code_object::Kernel::cost).
@@ -146,10 +150,13 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
     let kept = inline::choose_kept(unit, &graph, options.debug == Debug::Full);
     let f = &mut to_values(unit, kernel, &kept, options)?;
     let mut functions = callees(unit, &kept, options)?;
+    // Only gangs are optimized, and the constants which that finds must not change a result.
+    math::specialize(f, options.target)?;
     if unit.is_unoptimized && options.vectorize && !options.check && options.debug != Debug::Full {
         values::optimize(f, unit, kept.is_empty())?;
     }
-    expand_math(f)?;
+    let routines = if options.debug == Debug::Full { Vec::new() } else { math::choose_routines(f, options.target) };
+    math::expand(f, &routines, options.target)?;
     let handles = expand_images(f, unit, options.variant.as_ref().map_or(&[], |variant| &variant.tags))?;
     let frame = frame::assign_offsets(f, &mut functions, &unit.objects)?;
     tidy(f, finish_callees(&mut functions)?)?;
@@ -186,7 +193,7 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
             Code::Scalar { function: Box::new(std::mem::take(f)), reason: reason.into(), waits }
         }
     };
-    Ok(Plan { frame, code, functions, ignores_groups, cost, handles })
+    Ok(Plan { frame, code, functions, routines, ignores_groups, cost, handles })
 }
 
 /// An indirect function, and the functions that it still calls.
@@ -203,18 +210,11 @@ pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result
 fn callees(unit: &Unit, kept: &BTreeSet<FunctionId>, options: &Options) -> Result<Vec<Callee>> {
     let callee = |&id| {
         let mut f = to_values(unit, id, kept, options)?;
-        expand_math(&mut f)?;
+        math::specialize(&mut f, options.target)?;
+        math::expand(&mut f, &[], options.target)?;
         expand_images(&mut f, unit, &[]).map(|_| (id, f))
     };
     kept.iter().map(callee).collect()
-}
-
-fn expand_math(f: &mut Function) -> Result<()> {
-    if !f.contains(|kind| matches!(kind, Kind::Math(_))) {
-        return Ok(());
-    }
-    run(f, "expanding mathematical functions", math::expand)?;
-    run(f, "simplifying", simplify)
 }
 
 fn expand_images(f: &mut Function, unit: &Unit, tags: &images::Tags) -> Result<Vec<HandlePlace>> {

@@ -46,6 +46,9 @@ fn fold(b: &mut Builder, value: Value) -> Rewrite {
     }
     match (inst.kind, inst.args.as_slice()) {
         (Kind::Op(op), args) => b.fold(op, inst.ty, args).map_or(Rewrite::Keep, Rewrite::Replace),
+        (Kind::Library(_), &[is_needed, otherwise, ..]) if b.f.as_const(is_needed) == Some(0) => {
+            Rewrite::Replace(otherwise)
+        }
         (Kind::Any, &[mask]) if b.f.as_const(mask).is_some() => Rewrite::Replace(mask),
         (Kind::Any, &[mask]) if b.f.as_leaf(mask) == Some(Leaf::Active) => Rewrite::Replace(b.constant(Type::Bool, 1)),
         (Kind::Save(slot), &[saved]) if b.f.is_undef(saved) || b.f[saved].kind == Kind::Restore(slot) => {

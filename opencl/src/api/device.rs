@@ -22,7 +22,7 @@ const C_FEATURES: [&str; 11] = [
 const IL_MINOR_VERSIONS: [u32; 5] = [0, 1, 2, 3, 4];
 
 const FLOATS: cl_device_fp_config =
-    CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+    CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 const ATOMICS: cl_device_atomic_capabilities = CL_DEVICE_ATOMIC_ORDER_RELAXED
     | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
     | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
@@ -103,7 +103,7 @@ fn constant(name: cl_device_info, info: Info) -> Result {
             info.set_versions(IL_MINOR_VERSIONS.map(|minor| ("SPIR-V", make_version(1, minor, 0))))
         }
         CL_DEVICE_SINGLE_FP_CONFIG => info.set(FLOATS | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-        CL_DEVICE_DOUBLE_FP_CONFIG => info.set(FLOATS | CL_FP_DENORM),
+        CL_DEVICE_DOUBLE_FP_CONFIG => info.set(FLOATS),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => info.set(ATOMICS),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => info.set(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_SVM_CAPABILITIES => info.set(SVM),
