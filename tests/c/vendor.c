@@ -28,13 +28,18 @@ static hsa_ven_gangway_sink_t into(Text *text) {
 static hsa_status_t compile(const char *source, const char *options) {
     static const char scale[] = "#define SCALE 3 and not this";
     hsa_ven_gangway_header_t header = {"parts/scale.h", scale, strlen("#define SCALE 3")};
-    return hsa_ven_gangway_compile_opencl(source, strlen(source), options, &header, 1, into(&module), into(&messages));
+    return hsa_ven_gangway_compile_source(source, strlen(source), options, &header, 1, into(&module), into(&messages));
 }
 
 static void add(hsa_ext_program_t program, const char *source, const char *options) {
     OK(compile(source, options));
-    OK(hsa_ven_gangway_program_add_spirv(program, module.bytes, module.size, into(&messages)));
+    OK(hsa_ven_gangway_program_add_compiled(program, module.bytes, module.size, into(&messages)));
     CHECK(messages.size == 0);
+}
+
+static void add_as_spirv(hsa_ext_program_t program, const char *source) {
+    OK(hsa_ven_gangway_compile_opencl(source, strlen(source), NULL, NULL, 0, into(&module), into(&messages)));
+    OK(hsa_ven_gangway_program_add_spirv(program, module.bytes, module.size, into(&messages)));
 }
 
 static hsa_executable_t build(hsa_ext_program_t program) {
@@ -58,7 +63,12 @@ static void failures_go_to_the_log(void) {
     hsa_ext_program_t program = new_program();
     hsa_code_object_t code;
     EXPECT(HSA_EXT_STATUS_ERROR_INVALID_MODULE,
-           hsa_ven_gangway_program_add_spirv(program, module.bytes, 22, into(&messages)));
+           hsa_ven_gangway_program_add_spirv(program, module.bytes, module.size, into(&messages)));
+    EXPECT(HSA_EXT_STATUS_ERROR_INVALID_MODULE,
+           hsa_ven_gangway_program_add_compiled(program, "HSA BRIG", 8, into(&messages)));
+    add_as_spirv(program, "kernel void other() {}");
+    EXPECT(HSA_EXT_STATUS_ERROR_INVALID_MODULE,
+           hsa_ven_gangway_program_add_compiled(program, module.bytes, 22, into(&messages)));
     CHECK(strstr(messages.bytes, "invalid module"));
     add(program, "void absent(void); kernel void k() { absent(); }", NULL);
     CHECK(hsa_ven_gangway_program_finalize(program, NULL, into(&messages), &code) != HSA_STATUS_SUCCESS);
@@ -83,7 +93,8 @@ static hsa_ven_gangway_argument_t argument(hsa_executable_symbol_t kernel, uint3
 
 static void a_kernel_tells_its_layout(hsa_queue_t *queue) {
     hsa_ext_program_t program = new_program();
-    add(program, "#include \"parts/scale.h\"\n int scaled(int x) { return x * SCALE; }", NULL);
+    add_as_spirv(program, "int times(int x, int y) { return x * y; }");
+    add(program, "#include \"parts/scale.h\"\n int times(int, int); int scaled(int x) { return times(x, SCALE); }", NULL);
     add(program,
         "int scaled(int); constant int numbers[] = {100, 200}; constant int *constant second = &numbers[1];\n"
         "__attribute__((reqd_work_group_size(4, 1, 1)))\n"

@@ -131,7 +131,7 @@ impl Module {
 
     /// Compiles OpenCL C as the driver does.
     pub fn from_opencl(source: &str, options: &str) -> Module {
-        Module::from_opencl_through_spirv(source, options)
+        Module::from_brig(keep_as_seed(compile_opencl(source, options, Format::Llvm), "ll"))
     }
 
     /// Compiles OpenCL C to SPIR-V.

@@ -33,6 +33,7 @@ const NO_SINK: hsa_ven_gangway_sink_t = hsa_ven_gangway_sink_t { write: None, da
 
 /// What OpenCL C is compiled to.
 pub(crate) enum Format {
+    Llvm,
     Spirv,
 }
 
@@ -50,6 +51,9 @@ pub(crate) fn compile_opencl(source: &str, options: &str, format: Format) -> Vec
     // SAFETY: every pointer outlives the call.
     unsafe {
         match format {
+            Format::Llvm => {
+                must!(hsa_ven_gangway_compile_source(text, size, options.as_ptr(), ptr::null(), 0, sink, NO_SINK))
+            }
             Format::Spirv => {
                 must!(hsa_ven_gangway_compile_opencl(text, size, options.as_ptr(), ptr::null(), 0, sink, NO_SINK))
             }

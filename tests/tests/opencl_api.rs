@@ -4,6 +4,8 @@
 mod c_support;
 
 use c_support::{assert_causes, command_for, driver, project, run};
+use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -85,14 +87,31 @@ fn programs() {
     let program = Program::build("programs");
     let assembly = project("tests/c/opencl/specialized.spvasm");
     run(program.tool("spirv-as").args(["--target-env", "spv1.2", "-o", "specialized.spv"]).arg(assembly));
-    let stored = project("tests/stored/library-format-1.bin");
+    let stored = |name: &str| project(&format!("tests/stored/{name}.bin"));
+    let libraries = ["library-format-1", "library-clang-14-format-1", "library-clang-22-format-1"].map(stored);
     let causes = ["is not one of Gangway's", "has format 3", "is damaged", "no whole SPIR-V module"];
-    run_with_causes(program.command().arg("saved").arg(stored).arg("specialized.spv"), &causes);
+    for clang in gangway_tests::clangs() {
+        let path = only_gcc_and(&clang);
+        let mut command = program.command();
+        command.env("PATH", path.path()).env_remove("GANGWAY_CLANG");
+        run_with_causes(command.args(["saved", "specialized.spv"]).args(&libraries), &causes);
+    }
 
     let log = run_with_causes(program.command().arg("saved").env("PATH", "").env("GANGWAY_CACHE_DIR", "empty"), &[]);
     assert!(log.contains("clang"), "{log}");
-    let stored = project("tests/stored/executable-format-1.bin");
-    run_with_causes(program.command().arg(stored).env("PATH", "").env("GANGWAY_CACHE_DIR", "empty"), &[]);
+    for executable in ["executable-format-1", "executable-clang-22-format-1"].map(stored) {
+        run_with_causes(program.command().arg(executable).env("PATH", "").env("GANGWAY_CACHE_DIR", "empty"), &[]);
+    }
+}
+
+/// A folder for `PATH` with gcc, its assembler and linker, and this clang under the plain name.
+fn only_gcc_and(clang: &Path) -> TempDir {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    symlink(clang, folder.path().join("clang")).unwrap();
+    for tool in ["gcc", "as", "ld"] {
+        symlink(Path::new("/usr/bin").join(tool), folder.path().join(tool)).unwrap();
+    }
+    folder
 }
 
 #[test]

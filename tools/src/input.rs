@@ -61,7 +61,7 @@ impl Input {
 fn module(bytes: Vec<u8>, path: &Path, build: &Build) -> Result<Module> {
     let name = path.display().to_string();
     if opencl::is_source(path) {
-        let tools = Tools::for_spirv().context(name.clone())?;
+        let tools = Tools::for_llvm().context(name.clone())?;
         return Module::parse(build.compile(&bytes, path, &tools)?).context(name);
     }
     let is_binary = bytes.starts_with(b"HSA BRIG") || opencl::is_spirv(&bytes);

@@ -1,4 +1,4 @@
-//! From OpenCL C to SPIR-V, and from SPIR-V to a code object. Each step appends its messages to a log.
+//! From OpenCL C to a module, and from modules to a code object. Each step appends its messages to a log.
 
 use super::{Owned, describe};
 use crate::error::Result;
@@ -53,7 +53,7 @@ pub fn compile(source: &[u8], options: &CStr, headers: &[Header<'_>], log: &mut 
     let (output, messages) = (sink(&mut module), sink(log));
     // SAFETY: each pointer comes with its size, and all outlive the call.
     let status = unsafe {
-        hsa_ven_gangway_compile_opencl(text, source.len(), options, headers.as_ptr(), headers.len(), output, messages)
+        hsa_ven_gangway_compile_source(text, source.len(), options, headers.as_ptr(), headers.len(), output, messages)
     };
     let is_option = status == HSA_STATUS_ERROR_INVALID_ARGUMENT;
     check(status, log).map(|()| module).map_err(|failure| if is_option { Failure::Options } else { failure })
@@ -78,7 +78,8 @@ pub fn finalize(modules: &[&[u8]], options: &str, log: &mut Vec<u8>) -> Result<V
         check(hsa_ext_program_create(model, HSA_PROFILE_FULL, rounding, null(), &mut program), log)?;
         let _program = Owned(program, hsa_ext_program_destroy);
         for module in modules {
-            check(hsa_ven_gangway_program_add_spirv(program, module.as_ptr().cast(), module.len(), sink(log)), log)?;
+            let status = hsa_ven_gangway_program_add_compiled(program, module.as_ptr().cast(), module.len(), sink(log));
+            check(status, log)?;
         }
         check(hsa_ven_gangway_program_finalize(program, options.as_ptr(), sink(log), &mut code), log)?;
         let _code = Owned(code, hsa_code_object_destroy);

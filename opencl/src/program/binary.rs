@@ -19,7 +19,7 @@ pub struct Binary {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Contents {
-    /// SPIR-V modules.
+    /// Modules of compiled source or of SPIR-V, whose first bytes tell which.
     Object(Vec<ByteBuf>),
     Library(Vec<ByteBuf>),
     /// A serialized code object.

@@ -65,19 +65,53 @@ static void source_and_its_binary(const char *save_as) {
     }
 }
 
-static void objects_and_libraries(const char *stored_library) {
+static cl_program compiled(const char *source) {
+    cl_program program = from_source(source);
+    OK(clCompileProgram(program, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+    return program;
+}
+
+static cl_program linked(cl_program first, cl_program second) {
+    return MAKE(clLinkProgram, context, 0, NULL, NULL, 2, (cl_program[]){first, second}, NULL, NULL);
+}
+
+static void options_keep_their_values(void) {
+    cl_program program = from_source("kernel void answer(global long *x) { *x = LETTER + sizeof TEXT; }");
+    built(program, "-DLETTER='\\n' -D TEXT=\"\\\"a -cl-kernel-arg-info #\\\"\" -profiling -s answer.cl");
+    cl_kernel kernel = MAKE(clCreateKernel, program, "answer");
+    EXPECT(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL));
+    OK(clReleaseKernel(kernel));
+    CHECK(answer(program) == '\n' + sizeof "a -cl-kernel-arg-info #");
+}
+
+static void inline_functions_link(void) {
+#define SHARED "inline long one(void) { return 1; }"
+    cl_program user = compiled(SHARED "long ten(void), hundred(void); kernel void answer(global long *x) {"
+                                      "*x = one() + ten() + hundred(); }");
+    const char *others[] = {
+        SHARED "inline long ten(void) { return 10 * one(); } long hundred(void) { return 100; }",
+        SHARED "inline long ten(void) { return 10 * one(); } extern inline long hundred(void) { return 100; }",
+    };
+    for (int i = 0; i < 2; i++) CHECK(answer(linked(user, compiled(others[i]))) == 111);
+}
+
+// Each path is that of a library with `twice`, and the last is null.
+static void objects_and_libraries(char **stored) {
     cl_program header = from_source("long twice(long x);"), user = from_source(
         "#include \"lib/twice.h\"\nkernel void answer(global long *x) { *x = twice(21); }");
-    cl_program twice = from_source("long twice(long x) { return 2 * x; }");
+    cl_program twice = compiled("long twice(long x) { return 2 * x; }");
     OK(clCompileProgram(user, 0, NULL, NULL, 1, &header, (const char *[]){"lib/twice.h"}, NULL, NULL));
-    OK(clCompileProgram(twice, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
     CHECK(BUILD_INFO(cl_uint, user, BINARY_TYPE) == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
-    cl_program library = MAKE(clLinkProgram, context, 0, NULL, "-create-library", 1, &twice, NULL, NULL);
-    cl_program libraries[] = {from_binary(binary_of(library)), from_binary(read_file(stored_library))};
-    for (int i = 0; i < 2; i++) {
-        cl_program parts[] = {user, libraries[i]};
-        CHECK(BUILD_INFO(cl_uint, libraries[i], BINARY_TYPE) == CL_PROGRAM_BINARY_TYPE_LIBRARY);
-        CHECK(answer(MAKE(clLinkProgram, context, 0, NULL, NULL, 2, parts, NULL, NULL)) == 42);
+    Bytes fresh = binary_of(MAKE(clLinkProgram, context, 0, NULL, "-create-library", 1, &twice, NULL, NULL));
+    CHECK(answer(linked(user, from_binary(fresh))) == 42);
+    for (; *stored; stored++) {
+        cl_program library = from_binary(read_file(*stored));
+        CHECK(BUILD_INFO(cl_uint, library, BINARY_TYPE) == CL_PROGRAM_BINARY_TYPE_LIBRARY);
+        CHECK(answer(linked(user, library)) == 42);
+        // A library may hold modules of both kinds.
+        cl_program both = MAKE(clLinkProgram, context, 0, NULL, "-create-library", 2, (cl_program[]){user, library},
+                               NULL, NULL);
+        CHECK(answer(built(from_binary(binary_of(both)), NULL)) == 42);
     }
     cl_int status;
     cl_program incomplete = clLinkProgram(context, 0, NULL, NULL, 1, &user, NULL, NULL, &status);
@@ -109,6 +143,8 @@ int main(int count, char **paths) {
         return 0;
     }
     source_and_its_binary(paths[1]);
-    objects_and_libraries(paths[2]);
-    il_is_specialized(paths[3]);
+    il_is_specialized(paths[2]);
+    objects_and_libraries(paths + 3);
+    options_keep_their_values();
+    inline_functions_link();
 }

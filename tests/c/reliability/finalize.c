@@ -13,7 +13,7 @@ int main(int count, char **paths) {
     hsa_ven_gangway_sink_t no_log = {0};
     hsa_code_object_t code;
     hsa_status_t status = *bytes == 'H' ? hsa_ext_program_add_module(program, (void *)bytes)
-                                        : hsa_ven_gangway_program_add_spirv(program, bytes, size, no_log);
+                                        : hsa_ven_gangway_program_add_compiled(program, bytes, size, no_log);
     if (!status) status = hsa_ven_gangway_program_finalize(program, NULL, no_log, &code);
     CHECK(status != HSA_STATUS_ERROR && status != HSA_STATUS_ERROR_OUT_OF_RESOURCES);
     OK(hsa_shut_down());

@@ -17,9 +17,10 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 4] = [
+pub const TARGETS: [Target; 5] = [
     Target { name: "brig", run: module::brig, seeds: || vec![module::BRIG.into()] },
     Target { name: "spirv", run: module::spirv, seeds: || vec![module::SPIRV.clone()] },
+    Target { name: "llvm", run: module::llvm, seeds: module::llvm_seeds },
     Target { name: "code_object", run: code_object::run, seeds: code_object::seeds },
     Target { name: "program_binary", run: program_binary::run, seeds: program_binary::seeds },
 ];

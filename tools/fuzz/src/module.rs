@@ -1,20 +1,29 @@
-//! BRIG and SPIR-V, through to the C. A byte that the readers ignore picks the options.
+//! BRIG, SPIR-V and LLVM IR, through to the C. A byte that the readers ignore picks the options.
 
 use gangway_code_object::{DefaultRounding, Target};
-use gangway_finalizer::{Debug, Module, Options, Program, Result, opencl};
+use gangway_finalizer::opencl::{self, Tools};
+use gangway_finalizer::{Debug, Module, Options, Program, Result};
 use std::sync::LazyLock;
 
 pub const BRIG: &[u8] = include_bytes!("../../kernels/mandelbrot.brig");
 
-pub static SPIRV: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let text = b"typedef struct { char c; float2 v; } Pair; constant int table[3] = {1, 2, 3};
-        kernel void first(global int *out, local int *shared, Pair pair) {
-            shared[get_local_id(0)] = table[pair.c]; barrier(CLK_LOCAL_MEM_FENCE); *out = *shared; }
-        kernel void second(read_only image2d_t image, sampler_t sampler, global float4 *out, constant int2 *at) {
-            *out = read_imagef(image, sampler, *at); }";
-    let source = opencl::Source { text, path: None, headers: &[], options: b"" };
-    opencl::compile(&source, &opencl::Tools::for_spirv().unwrap(), &DEFAULTS).unwrap().module
-});
+pub static SPIRV: LazyLock<Vec<u8>> = LazyLock::new(|| compile(&Tools::for_spirv().unwrap()));
+
+const SOURCE: &[u8] = b"typedef struct { char c; float2 v; } Pair; constant int table[3] = {1, 2, 3};
+    kernel void first(global int *out, local int *shared, Pair pair) {
+        shared[get_local_id(0)] = table[pair.c]; barrier(CLK_LOCAL_MEM_FENCE); *out = *shared; }
+    kernel void second(read_only image2d_t image, sampler_t sampler, global float4 *out, constant int2 *at) {
+        *out = read_imagef(image, sampler, *at); }";
+
+fn compile(tools: &Tools) -> Vec<u8> {
+    let source = opencl::Source { text: SOURCE, path: None, headers: &[], options: b"" };
+    opencl::compile(&source, tools, &DEFAULTS).unwrap().module
+}
+
+/// One from each clang.
+pub fn llvm_seeds() -> Vec<Vec<u8>> {
+    Tools::all_for_llvm().unwrap().iter().map(compile).collect()
+}
 
 /// The targets spoil `GANGWAY_CC`, so that a finalization through the API ends with the C.
 pub static DEFAULTS: LazyLock<Options> =
@@ -22,12 +31,17 @@ pub static DEFAULTS: LazyLock<Options> =
 
 pub fn brig(input: &[u8], compiles: bool) -> bool {
     // The first byte of the header's hash.
-    !Module::is_spirv(input) && run(input, 24, compiles)
+    !Module::is_spirv(input) && !Module::is_llvm(input) && run(input, 24, compiles)
 }
 
 pub fn spirv(input: &[u8], compiles: bool) -> bool {
     // The low byte of the generator's number.
     Module::is_spirv(input) && run(input, 8, compiles)
+}
+
+pub fn llvm(input: &[u8], compiles: bool) -> bool {
+    // The first letter of the module's name, in a comment.
+    Module::is_llvm(input) && run(input, 14, compiles)
 }
 
 pub fn program(input: &[u8]) -> Result<Program> {

@@ -1,7 +1,7 @@
 //! From a module or a code object to a kernel that can be dispatched.
 
 use super::{Owned, Runtime, call};
-use crate::opencl::is_spirv;
+use crate::opencl::{is_llvm, is_spirv};
 use anyhow::Result;
 use gangway_code_object::{CodeObject, DefaultRounding, Profile};
 use hsa_sys::*;
@@ -24,7 +24,7 @@ pub struct Code<'a> {
     runtime: &'a Runtime,
 }
 
-/// BRIG or SPIR-V modules, and the modes of the program that they form.
+/// Modules, and the modes of the program that they form.
 pub struct Source<'a> {
     pub modules: Vec<&'a [u8]>,
     pub profile: Profile,
@@ -51,9 +51,9 @@ impl Runtime {
             call!(hsa_ext_program_create(HSA_MACHINE_MODEL_LARGE, profile, rounding, null(), &mut program))?;
             let _owner = Owned(program, hsa_ext_program_destroy);
             for module in &source.modules {
-                if is_spirv(module) {
+                if is_llvm(module) || is_spirv(module) {
                     let no_log = hsa_ven_gangway_sink_t { write: None, data: null_mut() };
-                    call!(hsa_ven_gangway_program_add_spirv(program, module.as_ptr().cast(), module.len(), no_log))?;
+                    call!(hsa_ven_gangway_program_add_compiled(program, module.as_ptr().cast(), module.len(), no_log))?;
                 } else {
                     call!(hsa_ext_program_add_module(program, module.as_ptr().cast_mut().cast()))?;
                 }

@@ -70,7 +70,7 @@ fn what_does_not_build_says_why() {
     sandbox.refused("gangway compile lookup.hsail --spirv", 2, "ends in .cl");
     sandbox.refused("gangway compile reduce.cl --spirv -o reduce.cl", 2, "would replace the input");
     sandbox.refused("PATH=${PATH%%:*} gangway explain reduce.cl", 1, "install the package clang");
-    sandbox.refused("GANGWAY_LLVM_SPIRV=false gangway explain reduce.cl", 1, "false failed: exit status: 1");
+    sandbox.refused("GANGWAY_LLVM_SPIRV=false gangway compile reduce.cl --spirv", 1, "false failed: exit status: 1");
     sandbox.refused("gangway explain reduce.cl lookup.hsail", 1, "lookup.hsail");
     sandbox.ok("gangway compile reduce.cl --spirv && truncate -s 202 reduce.spv");
     sandbox.refused("gangway explain reduce.spv", 1, "reduce.spv: invalid module");
@@ -79,16 +79,34 @@ fn what_does_not_build_says_why() {
     assert!(outcome.status == 0 && outcome.errors.starts_with("warns.cl:1:2: warning: look"), "{}", outcome.errors);
 }
 
+fn installed_clang(sandbox: &Sandbox) -> String {
+    sandbox.json("gangway info")["clang"].as_str().unwrap().into()
+}
+
+#[test]
+fn the_newest_clang_is_found_and_only_spirv_needs_more() {
+    let sandbox = Sandbox::new();
+    let clang = installed_clang(&sandbox);
+    let alone = "PATH=${PATH%%:*} gangway";
+    sandbox.program("clang-13", "exit 1");
+    sandbox.refused(&format!("{alone} explain reduce.cl"), 1, "is clang 13, and OpenCL C needs clang 14 or later");
+    sandbox.program("clang-99", "exit 1");
+    sandbox.program("clang-100", &format!("exec {clang} \"$@\""));
+    assert_has(&sandbox.ok(&format!("{alone} explain reduce.cl")), "gangs");
+    sandbox.refused(&format!("GANGWAY_CLANG=clang-99 {alone} explain reduce.cl"), 1, "clang-99 failed");
+    sandbox.refused(&format!("{alone} compile reduce.cl --spirv"), 1, "no llvm-spirv that goes with");
+}
+
 #[test]
 fn a_cached_program_starts_no_process() {
     let sandbox = Sandbox::new();
-    for tool in ["clang-15", "llvm-spirv-15", "gcc"] {
-        sandbox.program(tool, &format!("echo {tool} >> started; exec /usr/bin/{tool} \"$@\""));
+    for (name, path) in [("clang", installed_clang(&sandbox)), ("gcc", "/usr/bin/gcc".into())] {
+        sandbox.program(name, &format!("echo {name} >> started; exec {path} \"$@\""));
     }
     let run =
         "GANGWAY_CACHE_DIR=cache gangway run reduce.cl --no-vectorize --grid 8 zeros:f32:1 range:f32 local:32 -p 1";
     assert_has(&sandbox.ok(run), "sums = [28.0]");
-    assert_eq!(sandbox.ok("sort -u started && rm started"), "clang-15\ngcc\nllvm-spirv-15\n");
+    assert_eq!(sandbox.ok("sort -u started && rm started"), "clang\ngcc\n");
     assert_has(&sandbox.ok(&format!("{run} && test ! -e started")), "sums = [28.0]");
     assert_has(&sandbox.ok("GANGWAY_CACHE_DIR=cache gangway cache clear && rmdir cache"), "Removed 2 files");
 }
