@@ -34,7 +34,9 @@ impl common::Module for Module {
 
     fn linkage(&self, id: Id) -> Option<(&str, Linkage)> {
         let symbol = self.symbol(id);
-        symbol.linkage.map(|linkage| (symbol.source_name(), linkage))
+        // The module that defines a kernel may be from a compiler that makes no wrapper, so the kernel itself is called.
+        let name = if symbol.linkage == Some(Linkage::Import) { symbol.source_name() } else { &symbol.name };
+        symbol.linkage.map(|linkage| (name, linkage))
     }
 
     fn name(&self, id: Id) -> String {

@@ -11,3 +11,7 @@
 #undef __opencl_c_device_enqueue
 #undef __opencl_c_pipes
 #undef __opencl_c_work_group_collective_functions
+
+// The header's is no constant expression, so it could not initialize a table.
+#undef NAN
+#define NAN __builtin_nanf("0x3fffff")
