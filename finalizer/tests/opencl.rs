@@ -123,7 +123,8 @@ fn every_inline_function_has_a_body_that_other_modules_may_share() {
         for compiled in compile_with_each(&text, "") {
             let module = String::from_utf8(compiled.module).unwrap();
             for name in ["@used(", "@unused("] {
-                assert!(module.lines().any(|line| line.starts_with("define weak ") && line.contains(name)), "{module}");
+                let is_shared = |line: &str| line.starts_with("define available_externally ") && line.contains(name);
+                assert!(module.lines().any(is_shared), "{module}");
             }
         }
     }

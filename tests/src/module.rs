@@ -151,7 +151,7 @@ impl Module {
 
     /// Takes LLVM IR text, with or without clang's first line.
     pub fn from_llvm(text: &str) -> Module {
-        let start = if opencl::is_llvm(text.as_bytes()) { "" } else { "; ModuleID = 'test'\n" };
+        let start = if gangway_finalizer::Module::is_llvm(text.as_bytes()) { "" } else { "; ModuleID = 'test'\n" };
         Module::from_brig(keep_as_seed(format!("{start}{text}").into_bytes(), "ll"))
     }
 
@@ -192,7 +192,7 @@ impl Module {
     /// Finalizes without loading. The module is handed over next to a guard page.
     pub fn try_finalize(&self, config: Config) -> Result<Code, crate::Refusal> {
         let pad = |brig: &Vec<u8>| {
-            let comes_with_size = opencl::is_spirv(brig) || opencl::is_llvm(brig);
+            let comes_with_size = opencl::is_spirv(brig) || gangway_finalizer::Module::is_llvm(brig);
             let mut padded = brig.clone();
             padded.resize(brig.len().next_multiple_of(if comes_with_size { 1 } else { 16 }), 0);
             Buffer::new(&padded)

@@ -85,7 +85,7 @@ impl Code {
                     let status = hsa!(hsa_ven_gangway_program_add_spirv(program, start.cast(), bytes.len(), NO_SINK));
                     return accepted("hsa_ven_gangway_program_add_spirv", status);
                 }
-                if gangway_finalizer::opencl::is_llvm(&bytes) {
+                if gangway_finalizer::Module::is_llvm(&bytes) {
                     let status =
                         hsa!(hsa_ven_gangway_program_add_compiled(program, start.cast(), bytes.len(), NO_SINK));
                     return accepted("hsa_ven_gangway_program_add_compiled", status);

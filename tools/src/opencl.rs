@@ -5,7 +5,7 @@ use crate::{assembler, progress, settings};
 use anyhow::{Result, anyhow};
 use gangway_build_options::BuildOption;
 use gangway_finalizer::opencl::{self, Error, Source, Tools};
-pub use opencl::{is_llvm, is_spirv};
+pub use opencl::is_spirv;
 use std::io::Write;
 use std::path::Path;
 

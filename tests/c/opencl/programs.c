@@ -84,13 +84,15 @@ static void options_keep_their_values(void) {
     CHECK(answer(program) == '\n' + sizeof "a -cl-kernel-arg-info #");
 }
 
+// Two modules define `own`, and each calls its own.
 static void inline_functions_link(void) {
-#define SHARED "inline long one(void) { return 1; }"
-    cl_program user = compiled(SHARED "long ten(void), hundred(void); kernel void answer(global long *x) {"
-                                      "*x = one() + ten() + hundred(); }");
+    cl_program user = compiled("inline long own(void) { return 1; } long ten(void), hundred(void);"
+                               "kernel void answer(global long *x) { *x = own() + ten() + hundred(); }");
     const char *others[] = {
-        SHARED "inline long ten(void) { return 10 * one(); } long hundred(void) { return 100; }",
-        SHARED "inline long ten(void) { return 10 * one(); } extern inline long hundred(void) { return 100; }",
+        "inline long own(void) { return 10; } inline long ten(void) { return own(); }"
+        "long hundred(void) { return 100; }",
+        "inline long own(void) { return 10; } inline long ten(void) { return own(); }"
+        "extern inline long hundred(void) { return 100; }",
     };
     for (int i = 0; i < 2; i++) CHECK(answer(linked(user, compiled(others[i]))) == 111);
 }

@@ -1,9 +1,9 @@
 //! From a module or a code object to a kernel that can be dispatched.
 
 use super::{Owned, Runtime, call};
-use crate::opencl::{is_llvm, is_spirv};
 use anyhow::Result;
 use gangway_code_object::{CodeObject, DefaultRounding, Profile};
+use gangway_finalizer::Module;
 use hsa_sys::*;
 use std::ffi::CString;
 use std::marker::PhantomData;
@@ -51,7 +51,7 @@ impl Runtime {
             call!(hsa_ext_program_create(HSA_MACHINE_MODEL_LARGE, profile, rounding, null(), &mut program))?;
             let _owner = Owned(program, hsa_ext_program_destroy);
             for module in &source.modules {
-                if is_llvm(module) || is_spirv(module) {
+                if Module::is_llvm(module) || Module::is_spirv(module) {
                     let no_log = hsa_ven_gangway_sink_t { write: None, data: null_mut() };
                     call!(hsa_ven_gangway_program_add_compiled(program, module.as_ptr().cast(), module.len(), no_log))?;
                 } else {

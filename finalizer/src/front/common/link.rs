@@ -20,9 +20,9 @@ pub struct Symbol {
 pub enum Linkage {
     /// Only declared.
     Import,
+    Weak,
     /// C's inline definition. Its own module always uses it.
     Inline,
-    Weak,
     /// There can be only one of these.
     Export,
 }

@@ -17,8 +17,9 @@ const FIXED: &[&str] = &[
     "-cl-no-stdinc",
 ];
 
-/// Lines alone, under the names that the source and the search path give their files.
-pub const LINES: &[&str] = &["-gline-tables-only", "-gno-column-info", "-gdwarf-4", "-fdebug-compilation-dir=."];
+/// Lines alone, under the names that the source and the search path give their files. The first flag would ask for
+/// all debugging information if it came later.
+pub const LINES: &[&str] = &["-gdwarf-4", "-gline-tables-only", "-gno-column-info", "-fdebug-compilation-dir=."];
 
 /// The outer error is the machine's. The inner one is the log of a source that does not compile.
 pub type Step<T> = io::Result<Result<T, String>>;

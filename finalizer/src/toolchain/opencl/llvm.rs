@@ -17,24 +17,24 @@ const INLINE_ATTRIBUTES: [&str; 3] = ["inlinehint", "alwaysinline", "noinline"];
 
 pub fn compile(clang: &Clang<'_>) -> Step<Compiled> {
     let ir = clang.compile(&Request { flags: &[FLAGS, LINES].concat(), ..Request::default() })?;
-    Ok(ir.map(|ir| Compiled { module: weaken_inline_functions(&ir.text).into_bytes(), log: ir.log }))
+    Ok(ir.map(|ir| Compiled { module: share_inline_functions(&ir.text).into_bytes(), log: ir.log }))
 }
 
-/// Several modules may define an inline function, when they share a header, and any other may call it. That is weak
-/// linkage, which neither of clang's meanings of `inline` gives.
-fn weaken_inline_functions(text: &str) -> String {
+/// Several modules may define an inline function, when they share a header, and any other may call it. The
+/// finalizer links `available_externally` functions so, and clang gives that linkage to only some of them.
+fn share_inline_functions(text: &str) -> String {
     let groups = HashSet::<&str>::from_iter(text.lines().filter_map(inline_attribute_group));
-    let mut weakened = String::with_capacity(text.len());
+    let mut shared = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
         let definition = line.strip_prefix("define ").map(|rest| rest.trim_start_matches("available_externally "));
         let is_exported_function = |rest: &&str| rest.trim_start_matches("dso_local ").starts_with("spir_func ");
         let is_inline = |rest: &&str| rest.split(' ').any(|word| groups.contains(word));
         match definition.filter(is_exported_function).filter(is_inline) {
-            Some(rest) => weakened.extend(["define weak ", rest]),
-            None => weakened += line,
+            Some(rest) => shared.extend(["define available_externally ", rest]),
+            None => shared += line,
         }
     }
-    weakened
+    shared
 }
 
 /// The `#1` of `attributes #1 = { convergent inlinehint }`.

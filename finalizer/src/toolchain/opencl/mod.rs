@@ -24,7 +24,7 @@ use std::time::SystemTime;
 pub use tools::Tools;
 
 /// Part of the cache's keys. It goes up whenever the same source, options and tools start to give another module.
-const RECIPE: u32 = 2;
+const RECIPE: u32 = 3;
 
 /// What messages call a source that has no file.
 const NAMELESS: &str = "<source>";
@@ -125,11 +125,6 @@ pub fn compile(source: &Source<'_>, tools: &Tools, options: &Options) -> Result<
 pub fn is_spirv(bytes: &[u8]) -> bool {
     const MAGIC: u32 = 0x0723_0203;
     bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes())
-}
-
-/// Whether some bytes start as clang's LLVM IR text does.
-pub fn is_llvm(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"; ModuleID")
 }
 
 /// Without a byte-order mark, carriage returns before line feeds, or the NUL that some programs count in.
