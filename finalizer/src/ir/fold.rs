@@ -122,7 +122,7 @@ impl Builder<'_> {
                 self.imm(Op::Shl, extended, 32 - c)
             }
             // A condition that went through an integer.
-            (Op::Eq | Op::And, Some((Op::Select, ..))) => {
+            (Op::Eq | Op::SLt | Op::And, Some((Op::Select, ..))) => {
                 let (condition, yes, no) = self.choice(a)?;
                 let [yes, no] = [yes, no].map(|bits| {
                     let arm = self.constant(ty, bits);
@@ -142,6 +142,10 @@ impl Builder<'_> {
             return Some(a);
         }
         if self.f.is_undef(a) {
+            return Some(b);
+        }
+        // Where the two are equal, the second is as good as the first.
+        if matches!(self.f.as_op(condition), Some((Op::Eq, sides)) if sides == [a, b] || sides == [b, a]) {
             return Some(b);
         }
         if let Some((Op::Not, inner, _)) = self.parts(condition) {

@@ -4,7 +4,7 @@ use gangway_code_object::{DefaultRounding, Profile};
 use gangway_finalizer::{Module, Options, Program, Result};
 
 fn spirv(source: &str) -> Vec<u8> {
-    gangway_tests::Module::from_opencl(source, "-cl-std=CL3.0").brig().to_vec()
+    gangway_tests::Module::from_opencl_through_spirv(source, "-cl-std=CL3.0").brig().to_vec()
 }
 
 fn translate(modules: &[&[u8]], options: &Options) -> Result<()> {

@@ -1,5 +1,6 @@
 //! OpenCL C through the SPIR-V front end, on both paths, against results computed in Rust.
 
+mod assembly;
 mod damaged;
 mod floats;
 mod integers;

@@ -1,6 +1,6 @@
 //! The functions that clang calls by a plain name: its own helpers, and the C library's for a `__builtin_` form.
 
-use super::{Argument, Call, Outcome, Refusal, float, images, pointers, transfer};
+use super::{Argument, Call, Outcome, Refusal, atomics, float, images, pointers, transfer};
 use crate::front::common::{Body, CountedLoop, Parts, Scalar, clamp_to, one};
 use crate::ir::{Op, Type, Value};
 
@@ -24,6 +24,9 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
             Ok(one(images::sampler_from_flags(&mut body.b, flags as u32)?))
         }
         ("memcmp" | "bcmp", [x, y, size]) => compare_bytes(body, [x, y], size.integer()?).map(one),
+        (name, _) if let Some(name) = name.strip_prefix("__opencl_").or(name.strip_prefix("__")) => {
+            atomic(body, &Call { name, ..*call })
+        }
         // The forms for `float` and for `long double` end in a letter, but so do some names.
         (name, _) => match mathematical(body, call) {
             Err(Refusal::NoMatch) => {
@@ -33,6 +36,15 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
             outcome => outcome,
         },
     }
+}
+
+/// Older versions of clang leave their `__atomic` built-ins to a library, with names such as `__atomic_fetch_umax_4`.
+fn atomic(body: &mut Body, call: &Call) -> Outcome {
+    let Some((name, "1" | "2" | "4" | "8")) = call.name.rsplit_once('_') else { return Err(Refusal::NoMatch) };
+    let mut arguments = call.arguments.to_vec();
+    arguments.iter_mut().for_each(|argument| argument.is_signed = !name.contains("_um"));
+    let name = name.replace("_um", "_m").replace("compare_exchange", "compare_exchange_strong");
+    atomics::lower(body, &Call { name: &name, arguments: &arguments, result: call.result })
 }
 
 fn mathematical(body: &mut Body, call: &Call) -> Outcome {

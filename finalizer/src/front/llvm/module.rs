@@ -4,6 +4,7 @@ use super::lexer::{Lexer, Modifiers, Token, unescape_text};
 use super::types::{Type, is_type, segment};
 use crate::error::invalid;
 use crate::front::common::{Id, Linkage, VariableData};
+use crate::ir::Segment;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -197,8 +198,9 @@ impl Module {
         let initializer = lexer;
         lexer.skip_item();
         let alignment = lexer.last_modifiers().alignment(ty.alignment())?;
-        let data =
-            VariableData { segment: segment(space)?, size: ty.size(), alignment, is_const: modifiers.has("constant") };
+        let is_const = modifiers.has("constant");
+        let segment = if is_const && space == 0 { Segment::Constant } else { segment(space)? };
+        let data = VariableData { segment, size: ty.size(), alignment, is_const };
         Ok(VariableDefinition { data, ty, initializer })
     }
 

@@ -4,7 +4,7 @@ use super::Decoder;
 use crate::Result;
 use crate::error::unsupported;
 use crate::front::builtins::group;
-use crate::front::common::{Comparison, Integer, IntegerOp, Parts, Scalar, one};
+use crate::front::common::{Parts, Scalar, one};
 use crate::front::llvm::lexer::{Lexer, Modifiers, Token};
 use crate::front::llvm::types::Type;
 use crate::ir::{AtomicOp, Builder, Op, Order, Value};
@@ -21,7 +21,7 @@ pub fn scalar(ty: &Type) -> Result<Scalar> {
 }
 
 /// The update as one of the IR's, if it has that.
-fn direct(name: &str, scalar: Scalar) -> Option<AtomicOp> {
+fn direct(name: &str) -> Option<AtomicOp> {
     Some(match name {
         "xchg" => AtomicOp::Exchange,
         "add" => AtomicOp::Apply(Op::Add),
@@ -31,9 +31,8 @@ fn direct(name: &str, scalar: Scalar) -> Option<AtomicOp> {
         "xor" => AtomicOp::Apply(Op::Xor),
         "umin" => AtomicOp::Apply(Op::UMin),
         "umax" => AtomicOp::Apply(Op::UMax),
-        // A narrow operand is extended with zeros.
-        "min" if scalar.bits() >= 32 => AtomicOp::Apply(Op::SMin),
-        "max" if scalar.bits() >= 32 => AtomicOp::Apply(Op::SMax),
+        "min" => AtomicOp::Apply(Op::SMin),
+        "max" => AtomicOp::Apply(Op::SMax),
         "uinc_wrap" => AtomicOp::WrapIncrement,
         "udec_wrap" => AtomicOp::WrapDecrement,
         _ => return None,
@@ -42,19 +41,15 @@ fn direct(name: &str, scalar: Scalar) -> Option<AtomicOp> {
 
 /// The new value for any other update.
 fn updated(b: &mut Builder, name: &str, scalar: Scalar, operands: [Value; 2]) -> Result<Value> {
-    let [old, operand] = operands.map(|value| Integer::new(scalar.bits(), value));
     Ok(match (name, scalar) {
         ("fadd", Scalar::Float(32..)) => b.op(Op::FAdd, operands),
         ("fsub", Scalar::Float(32..)) => b.op(Op::FSub, operands),
         ("fmin", Scalar::Float(32..)) => b.op(Op::FMin, operands),
         ("fmax", Scalar::Float(32..)) => b.op(Op::FMax, operands),
-        ("nand", Scalar::Int(_)) => {
-            old.apply(b, IntegerOp::And, &operand).apply_constant(b, IntegerOp::Xor, -1).limbs[0]
-        }
-        ("min" | "max", Scalar::Int(_)) => {
-            let comparison = if name == "min" { Comparison::Less } else { Comparison::Greater };
-            let stays = old.compare(b, comparison, true, &operand);
-            old.or_else(b, stays, &operand).limbs[0]
+        ("nand", Scalar::Int(bits)) => {
+            let both = b.op(Op::And, operands);
+            let inverted = b.not(both);
+            b.extend_low(inverted, bits, false)
         }
         _ => return unsupported(&format!("an atomic {name} on this type")),
     })
@@ -69,7 +64,7 @@ impl<'m> Decoder<'m, '_> {
         let order = order(&lexer.last_modifiers());
         let name = flags.last();
         let update = |b: &mut Builder, old| updated(b, name, scalar, [old, operand.parts[0]]);
-        match direct(name, scalar) {
+        match direct(name) {
             Some(op) => self.body.atomic(at, scalar, op, order, &operand.parts).map(one),
             None => self.body.update_atomically(at, scalar, order, update).map(one),
         }

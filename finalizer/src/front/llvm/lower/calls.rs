@@ -75,7 +75,8 @@ impl<'m> Decoder<'m, '_> {
             Err(name) => name,
         };
         let argument = |operand: Operand| Some(Argument::new(operand.parts, operand.ty.row()?.scalar));
-        let arguments: Option<Vec<_>> = operands.into_iter().map(argument).collect();
+        let arguments: Option<Vec<_>> =
+            operands.into_iter().map(|operand| self.uncast(operand)).map(argument).collect();
         let mut arguments = arguments.ok_or_else(|| builtins::undefined(&name))?;
         builtins::call_import(&mut self.body, &name, &mut arguments, result.row())
     }

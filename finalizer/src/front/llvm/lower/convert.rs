@@ -39,6 +39,19 @@ pub fn from_bits(b: &mut Builder, bits: &Bits, ty: &Type) -> Result<Parts> {
 }
 
 impl<'m> Decoder<'m, '_> {
+    /// Before version 17, clang makes the operands of some built-ins private pointers by a `bitcast`, wherever they point.
+    /// This gives such an operand as it was.
+    pub(super) fn uncast(&self, operand: Operand) -> Operand {
+        let is_pointer = matches!(operand.ty, Type::Single(Element::Pointer(_)));
+        operand
+            .parts
+            .first()
+            .and_then(|address| self.miscast.get(address))
+            .filter(|_| is_pointer)
+            .cloned()
+            .unwrap_or(operand)
+    }
+
     pub(super) fn cast(&mut self, opcode: &str, lexer: &mut Lexer<'m>) -> Result<Parts> {
         let source = self.operand(lexer)?;
         lexer.expect(Token::Word("to"))?;
@@ -46,6 +59,11 @@ impl<'m> Decoder<'m, '_> {
         let (to, _) = ty.elements()?;
         match (opcode, source.element()?, to) {
             ("bitcast", from, to) if from == to && source.ty.parts() == ty.parts() => Ok(source.parts),
+            ("bitcast", Element::Pointer(_), Element::Pointer(to)) => {
+                let address = self.body.cast_pointer(source.pointer(1)?, to);
+                self.miscast.insert(address, source);
+                Ok(one(address))
+            }
             ("bitcast", ..) => {
                 let bits = to_bits(&mut self.body.b, &source)?;
                 from_bits(&mut self.body.b, &bits, &ty)

@@ -55,6 +55,13 @@ impl<'m> Decoder<'m, '_> {
         if known.len() < MAX_POINTEES && known.iter().all(|other| other.size() != ty.size()) {
             known.push(ty.clone());
         }
+        self.note_use(ty);
+    }
+
+    fn note_use(&mut self, ty: &Type) {
+        if let Type::Aggregate(_) = ty {
+            self.latest_of_size.insert(ty.size(), ty.clone());
+        }
     }
 
     pub(super) fn alloca(&mut self, lexer: &mut Lexer<'m>) -> Result<Parts> {
@@ -96,6 +103,7 @@ impl<'m> Decoder<'m, '_> {
     /// The first index counts whole pointees, and each further one picks a member of what the last has picked.
     fn follow(&mut self, mut at: Pointer, pointee: &Type, mut indexes: impl Iterator<Item = Value>) -> Result<Value> {
         let mut ty = pointee.clone();
+        self.note_use(pointee);
         if let Some(first) = indexes.next() {
             at = self.body.advance(at, first, ty.size());
         }
@@ -121,7 +129,7 @@ impl<'m> Decoder<'m, '_> {
         let ty = self.module.read_type(lexer)?;
         let pointer = self.next_operand(lexer)?;
         let last = lexer.last_modifiers();
-        let from = pointer.pointer(last.alignment(ty.alignment())?)?;
+        let from = self.uncast(pointer).pointer(last.alignment(ty.alignment())?)?;
         if flags.has("atomic") {
             return self.body.atomic(from, atomics::scalar(&ty)?, AtomicOp::Load, atomics::order(&last), &[]).map(one);
         }
@@ -154,7 +162,7 @@ impl<'m> Decoder<'m, '_> {
         let value = self.operand(lexer)?;
         let pointer = self.next_operand(lexer)?;
         let last = lexer.last_modifiers();
-        let to = pointer.pointer(last.alignment(value.ty.alignment())?)?;
+        let to = self.uncast(pointer).pointer(last.alignment(value.ty.alignment())?)?;
         if flags.has("atomic") {
             let scalar = atomics::scalar(&value.ty)?;
             return self.body.atomic(to, scalar, AtomicOp::Store, atomics::order(&last), &value.parts).map(drop);
@@ -192,7 +200,8 @@ impl<'m> Decoder<'m, '_> {
         }
     }
 
-    /// Pointers have no types, so this is a guess. A wrong one still moves every byte, but keeps a variable in memory.
+    /// Pointers have no types, so this is a guess: what is known to lie at either end, or else a type of that size which
+    /// the function or the module uses. A wrong one still moves every byte, but keeps a variable in memory.
     fn extent(&self, size: u64, ends: &[Pointer]) -> Extent {
         let known = ends.iter().filter_map(|end| self.pointees.get(&end.address)).flatten();
         let tightest = known.filter(|ty| ty.size() >= size).min_by_key(|ty| ty.size());
@@ -200,7 +209,10 @@ impl<'m> Decoder<'m, '_> {
             let structures = self.module.structures_of_size(size);
             structures.iter().find(|ty| ty.alignment() == ends[0].alignment).or(structures.first())
         };
-        tightest.or_else(alike).map_or(Extent { size, cells: None }, |ty| ty.extent(size))
+        tightest
+            .or(self.latest_of_size.get(&size))
+            .or_else(alike)
+            .map_or(Extent { size, cells: None }, |ty| ty.extent(size))
     }
 }
 

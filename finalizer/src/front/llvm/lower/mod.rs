@@ -23,6 +23,7 @@ use crate::front::common::{Body, Id, Parts};
 use crate::ir::{Block, Value, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use values::Operand;
 
 /// Decodes one function, or one initializer.
 pub struct Decoder<'m, 'a> {
@@ -34,6 +35,10 @@ pub struct Decoder<'m, 'a> {
     merges: FxHashMap<&'m str, Vec<Var>>,
     /// The types that are known to lie at an address.
     pointees: FxHashMap<Value, SmallVec<[Type; 1]>>,
+    /// The array or structure of each size that the function has last used.
+    latest_of_size: FxHashMap<u64, Type>,
+    /// What each pointer was before a `bitcast` changed its address space.
+    miscast: FxHashMap<Value, Operand>,
     /// The products that may be fused with a sum.
     contractible: FxHashSet<Value>,
     /// How deep within a constant it is.
@@ -81,6 +86,8 @@ impl<'m, 'a> Decoder<'m, 'a> {
             labels: FxHashMap::default(),
             merges: FxHashMap::default(),
             pointees: FxHashMap::default(),
+            latest_of_size: FxHashMap::default(),
+            miscast: FxHashMap::default(),
             contractible: FxHashSet::default(),
             depth: 0,
             location: None,

@@ -3,12 +3,12 @@
 use super::Decoder;
 use crate::Result;
 use crate::error::{invalid, one_line};
-use crate::front::common::{Integer, Parts, Scalar, from_stored, null, one, to_stored};
+use crate::front::common::{Id, Integer, Parts, Pointer, Scalar, from_stored, null, one, to_stored};
 use crate::front::llvm::lexer::{Lexer, Token, unescape};
 use crate::front::llvm::literals;
-use crate::front::llvm::module::SymbolKind;
+use crate::front::llvm::module::{SymbolKind, VariableDefinition};
 use crate::front::llvm::types::{Element, Type, is_type};
-use crate::ir::{self, Builder, Value};
+use crate::ir::{self, Builder, Segment, Value};
 
 /// How deep constants may be made of others.
 const MAX_DEPTH: u32 = 256;
@@ -216,7 +216,20 @@ impl<'m> Decoder<'m, '_> {
         match self.module.symbol(id).kind {
             // Nothing calls through it, but a block's literal holds it. So it only has to differ from others.
             SymbolKind::Function(_) => Ok(self.body.b.constant(ty.elements()?.0.scalar().ty(), u64::from(id) + 1)),
-            SymbolKind::Variable | SymbolKind::Alias => self.body.variable_address(id),
+            SymbolKind::Variable | SymbolKind::Alias => self.variable_address(id, ty),
         }
+    }
+
+    /// Older versions of clang keep some initializers in constants with private addresses. Each use gets a copy.
+    fn variable_address(&mut self, id: Id, ty: &Type) -> Result<Value> {
+        let address = self.body.variable_address(id)?;
+        if !matches!(ty, Type::Single(Element::Pointer(Segment::Private))) {
+            return Ok(address);
+        }
+        let VariableDefinition { data, ty, .. } = self.module.variable_definition(id)?;
+        let copy = self.body.allocate(data.size, data.alignment)?;
+        let original = Pointer { segment: data.segment, address, alignment: data.alignment };
+        self.body.copy(copy, original, &ty.extent(data.size))?;
+        Ok(copy.address)
     }
 }
