@@ -105,12 +105,6 @@ pub const CASES: &[Case] = &[
       __sync_synchronize(); r = __sync_val_compare_and_swap(b + 3, 255, 1); r += out[i];", |it| {
         (!(it.w & 0xff00) & 0x00ff_ff00 | 0x0100_0002) + 255
     }),
-    ("global int *p = (global int *)out + i; int e = 7; __sync_lock_release(p); __atomic_fetch_sub(p, i, __ATOMIC_RELAXED);
-      __atomic_fetch_max(p, -9, __ATOMIC_SEQ_CST); __atomic_compare_exchange_n(p, &e, 5, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-      __atomic_store_n((global uchar *)p, 2, __ATOMIC_RELEASE); r = e + __atomic_load_n(p, __ATOMIC_ACQUIRE);", |it| {
-        let found = it.i.min(9).wrapping_neg();
-        found.wrapping_add(found & !255 | 2)
-    }),
     ("int4 v = (int4)(i, 1, 2, 3); short4 s = __builtin_convertvector(__builtin_shufflevector(v, v, 3, 0, 1, 4), short4); s[w & 3] = -1;
       r = (s > (short4)2 ? s : (short4)100).y + any(s.xz < (short2)0);", |it| {
         (if it.w % 4 != 1 && it.i > 2 { it.i } else { 100 }) + u32::from(it.w % 2 == 0)
@@ -153,6 +147,17 @@ fn the_atomics_of_c11_take_floats_and_any_memory() {
         }),
     ];
     check_source("", "-cl-std=CL3.0", cases);
+}
+
+#[test]
+fn the_atomic_built_ins_of_gcc_reach_global_memory() {
+    let case: Case = ("global int *p = (global int *)out + i; int e = 7; __sync_lock_release(p); __atomic_fetch_sub(p, i, __ATOMIC_RELAXED);
+      __atomic_fetch_max(p, -9, __ATOMIC_SEQ_CST); __atomic_compare_exchange_n(p, &e, 5, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+      __atomic_store_n((global uchar *)p, 2, __ATOMIC_RELEASE); r = e + __atomic_load_n(p, __ATOMIC_ACQUIRE);", |it| {
+        let found = it.i.min(9).wrapping_neg();
+        found.wrapping_add(found & !255 | 2)
+    });
+    check_source("", "-w", &[case]);
 }
 
 #[test]

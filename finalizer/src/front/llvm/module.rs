@@ -199,7 +199,8 @@ impl Module {
         lexer.skip_item();
         let alignment = lexer.last_modifiers().alignment(ty.alignment())?;
         let is_const = modifiers.has("constant");
-        let segment = if is_const && space == 0 { Segment::Constant } else { segment(space)? };
+        // OpenCL has no private variables outside functions, but older versions of clang keep initializers there.
+        let segment = if space == 0 && modifiers.has("private") { Segment::Constant } else { segment(space)? };
         let data = VariableData { segment, size: ty.size(), alignment, is_const };
         Ok(VariableDefinition { data, ty, initializer })
     }

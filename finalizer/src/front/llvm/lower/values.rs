@@ -220,7 +220,7 @@ impl<'m> Decoder<'m, '_> {
         }
     }
 
-    /// Older versions of clang keep some initializers in constants with private addresses. Each use gets a copy.
+    /// A constant whose address has to be a private one is copied there, for each use.
     fn variable_address(&mut self, id: Id, ty: &Type) -> Result<Value> {
         let address = self.body.variable_address(id)?;
         if !matches!(ty, Type::Single(Element::Pointer(Segment::Private))) {
