@@ -43,8 +43,9 @@ fn nesting() {
     assert_eq!(complaint(nested_loops(20).brig()), "");
     assert_refused(nested_loops(1000).brig(), "limit of 128");
     assert_refused(nested_loops(20_000).brig(), "limit of 20000000 crossings");
-    let arrays = format!("kernel void k(global int *out) {{ int x{}; *out = *(int *)x; }}", "[1]".repeat(100));
-    assert_refused(Module::from_opencl(&arrays, "").brig(), "64");
+    let arrays = format!("kernel void k(global int *out) {{ int x{}; *out = *(int *)x; }}", "[1]".repeat(300));
+    assert_refused(Module::from_opencl(&arrays, "").brig(), "limit of 256 levels");
+    assert_refused(Module::from_opencl_through_spirv(&arrays, "").brig(), "64");
 }
 
 #[test]
