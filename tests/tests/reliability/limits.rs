@@ -45,7 +45,7 @@ fn nesting() {
     assert_refused(nested_loops(20_000).brig(), "limit of 20000000 crossings");
     let arrays = format!("kernel void k(global int *out) {{ int x{}; *out = *(int *)x; }}", "[1]".repeat(300));
     assert_refused(Module::from_opencl(&arrays, "").brig(), "limit of 256 levels");
-    assert_refused(Module::from_opencl_through_spirv(&arrays, "").brig(), "64");
+    assert_refused(Module::from_opencl_through_spirv(&arrays, "").brig(), "limit of 256 levels");
 }
 
 #[test]
