@@ -1,36 +1,4 @@
-//! OpenCL C through the SPIR-V front end, on both paths, against results computed in Rust.
+//! What is particular to SPIR-V. The tests of `opencl_c` go through its front end too.
 
 mod assembly;
 mod damaged;
-mod floats;
-mod integers;
-mod language;
-
-use bytemuck::Pod;
-use gangway_tests::{Buffer, Grid, Module, Program};
-
-/// The kernel `k{number}`, which gives `expression` of the `x`, `y` and `z` of each work-item.
-fn elementwise(number: usize, from: &str, to: &str, expression: &str) -> String {
-    format!(
-        "kernel void k{number}(global {to} *out, global const {from} *in) {{
-            size_t i = get_global_id(0);
-            {from} x = in[3 * i], y = in[3 * i + 1], z = in[3 * i + 2];
-            out[i] = {expression};
-        }}\n"
-    )
-}
-
-fn compile(kernels: impl IntoIterator<Item = String>) -> Module {
-    Module::from_opencl(&String::from_iter(kernels), "-cl-std=CL3.0 -w")
-}
-
-fn run_elementwise<T: Pod, U: Pod>(program: &Program, number: usize, input: &[[T; 3]]) -> Vec<U> {
-    let (words, output) = (Buffer::new(input.as_flattened()), Buffer::filled(input.len(), U::zeroed()));
-    let grid = Grid::new([input.len() as u32], [64]);
-    program.kernel(&format!("k{number}")).run(grid, &[0, 0, 0, 0, output.address(), words.address()]);
-    output.to_vec()
-}
-
-fn triples<T: Copy>(values: &[T]) -> Vec<[T; 3]> {
-    values.iter().flat_map(|&x| values.iter().flat_map(move |&y| values.iter().map(move |&z| [x, y, z]))).collect()
-}

@@ -1,5 +1,6 @@
 //! Control flow, memory, calls and linking.
 
+use crate::programs;
 use gangway_tests::{Buffer, Config, Grid, Module, assert_same, random_values};
 
 const PRELUDE: &str = "
@@ -115,11 +116,10 @@ fn kernels_give_what_the_language_says() {
             }}\n"
         )
     });
-    let other =
-        Module::from_opencl("extern global uint cell; uint elsewhere(uint x) { return x ^ cell; }", "-cl-std=CL3.0");
-    let module = crate::compile([PRELUDE.into()].into_iter().chain(kernels)).with(other);
+    let other = "extern global uint cell; uint elsewhere(uint x) { return x ^ cell; }";
+    let sources = [PRELUDE.to_owned() + &String::from_iter(kernels), other.into()];
     let (grid, input) = (Grid::new([GROUP * GROUPS], [GROUP]).with_dynamic_group_bytes(512), &random_values(3, 144));
-    for program in module.programs() {
+    for program in programs(&sources, Config::all()) {
         for (number, (body, expected)) in CASES.iter().enumerate() {
             let name = format!("k{number}");
             let kernel =
@@ -138,7 +138,7 @@ fn kernels_give_what_the_language_says() {
 fn structures_and_vectors_are_passed_by_value() {
     let source = "typedef struct { char c; long l; short s[3]; } S;
         kernel void k(global long *out, uchar u, S s, short3 v) { int i = get_global_id(0); out[i] = u + s.c + s.l + s.s[i] * v[i]; }";
-    for program in Module::from_opencl(source, "").programs_for(Config::pair(0)) {
+    for program in programs(&[source.into()], Config::pair(0)) {
         let output = Buffer::filled(3, 0_i64);
         let (shorts, factors) = (0x0003_0002_0001, 0xffff_0014_000a);
         program
@@ -150,15 +150,15 @@ fn structures_and_vectors_are_passed_by_value() {
 
 #[test]
 fn arrays_of_short_loops_and_generic_pointers_to_variables_need_no_memory() {
-    let module = crate::compile(["void add(float *to, float x) { *to += x; }
+    let source = "void add(float *to, float x) { *to += x; }
         kernel void k(global float *out, int n) {
             float sums[2][4] = {0};
             for (int k = 0; k < n; k++) for (int y = 0; y < 2; y++) for (int x = 0; x < 4; x++) add(&sums[y][x], out[k + x] * y);
             for (int x = 0; x < 8; x++) out[x] = sums[x / 4][x % 4];
-        }"
-    .into()]);
-    let program = module.finalize(Config::best());
-    assert_eq!(program.attribute("k", hsa_sys::HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE), 0);
+        }";
+    for program in programs(&[source.into()], vec![Config::best()]) {
+        assert_eq!(program.attribute("k", hsa_sys::HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE), 0);
+    }
 }
 
 /// The IDs are flattened and taken apart for a tile of another shape, whose structures are then read field by field.
@@ -179,7 +179,7 @@ fn a_tile_of_vectors_is_shared_out_by_flattened_ids() {
         )
     };
     let words = Vec::from_iter((0..128).map(|word: u32| word * word));
-    for program in crate::compile(shapes.iter().enumerate().map(kernel)).programs() {
+    for program in programs(&[shapes.iter().enumerate().map(kernel).collect()], Config::all()) {
         for (number, &[x, y, across]) in shapes.iter().enumerate() {
             let (input, output, down) = (Buffer::new(&words), Buffer::filled((x * y) as usize, 0u32), x * y / across);
             let arguments = [0, 0, 0, 0, output.address(), input.address()];
@@ -202,12 +202,11 @@ fn a_tile_of_vectors_is_shared_out_by_flattened_ids() {
 /// There are more chains than registers, so they are reordered.
 #[test]
 fn the_elements_of_a_wide_vector_keep_their_own_results() {
-    let module = crate::compile(["kernel void k(global ulong16 *data) {
+    let source = "kernel void k(global ulong16 *data) {
             ulong16 x = data[get_global_id(0)], y = x.sfedcba9876543210 + get_local_size(0);
             for (int turn = 0; turn < get_work_dim() + 2; turn++) { x = x * y + turn; y ^= x >> 7; x += y; }
             data[get_global_id(0)] = x;
-        }"
-    .into()]);
+        }";
     let input = Vec::from_iter(0..16 * 64u64);
     let element = |&first: &u64| {
         let turn = |(x, y): (u64, u64), turn| {
@@ -216,7 +215,8 @@ fn the_elements_of_a_wide_vector_keep_their_own_results() {
         };
         (0..3).fold((first, (first ^ 15) + 32), turn).0
     };
-    let (program, data) = (module.finalize(Config::best()), Buffer::new(&input));
+    let program = Module::from_opencl(source, "").finalize(Config::best());
+    let data = Buffer::new(&input);
     program.kernel("k").run(Grid::new([64], [32]), &[0, 0, 0, 0, data.address()]);
     assert_same(&data.to_vec(), &Vec::from_iter(input.iter().map(element)), "the elements");
 }
@@ -228,7 +228,7 @@ fn samplers_may_be_used_before_a_kernel_takes_one() {
         let kernel = format!(
             "kernel void {name}(image2d_t a, sampler_t s, global float4 *o) {{ *o = read_imagef(a, s, (float2)1); }}"
         );
-        Module::from_opencl(&(before.to_owned() + &kernel), "-Werror -Wunused-parameter")
+        Module::from_opencl_through_spirv(&(before.to_owned() + &kernel), "-Werror -Wunused-parameter")
     };
     let helper = "float4 helper(image2d_t a, sampler_t s) { return read_imagef(a, s, (float2)1); }";
     let constant = "constant sampler_t c = CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP;

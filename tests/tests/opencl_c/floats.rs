@@ -1,6 +1,6 @@
 //! The mathematical functions, within the units in the last place that OpenCL allows.
 
-use crate::{compile, elementwise, run_elementwise};
+use crate::{elementwise, programs, run_elementwise};
 use gangway_tests::Config;
 use std::f64::consts::PI;
 
@@ -68,7 +68,7 @@ fn check(name: &str, rows: &[Row], digits: i32, tiny: f64, narrow: fn(f64) -> f6
             &format!("({{ {name} a = x, b = y; {name} x = a, y = b, t; int n; {text}; }})"),
         )
     });
-    for program in compile(kernels).programs_for(Config::pair(turn)) {
+    for program in programs(&[kernels.collect()], Config::pair(turn)) {
         for (number, &(text, allowed, reference)) in rows.iter().enumerate() {
             for (found, &[x, y, _]) in run_elementwise::<f64, f64>(&program, number, &input).into_iter().zip(&input) {
                 let exact = reference(x, y);

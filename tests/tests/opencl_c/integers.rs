@@ -1,6 +1,6 @@
 //! Integer operators, built-in functions and conversions at every width, on edge values.
 
-use crate::{compile, elementwise, run_elementwise, triples};
+use crate::{elementwise, programs, run_elementwise, triples};
 use gangway_tests::{Config, assert_same};
 
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ fn check(name: &str, bits: u32, turn: usize) {
         )
     });
     let words = Vec::from_iter(input.iter().map(|triple| triple.map(|value| value as u64)));
-    for program in compile(kernels).programs_for(Config::pair(turn)) {
+    for program in programs(&[kernels.collect()], Config::pair(turn)) {
         for (number, (text, reference)) in ROWS.iter().enumerate() {
             let expected =
                 Vec::from_iter(input.iter().map(|&[x, y, z]| int.wrap(int.unsigned(reference(int, x, y, z))) as u64));
