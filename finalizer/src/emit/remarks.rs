@@ -67,7 +67,7 @@ impl Statements<'_> {
             }
             Kind::Request(request) if !request.is_report() => "a request to the runtime".into(),
             Kind::Library(function) if is_vector && values.f.always_calls_library(value) => {
-                format!("the function {} has no vector form on this target", format!("{function:?}").to_lowercase())
+                format!("the function {} has no vector form here", format!("{function:?}").to_lowercase())
             }
             Kind::Call(callee) => format!("{} is too large to inline", self.source.unit.routines[callee].name),
             Kind::Op(Op::UDiv | Op::SDiv) if is_vector && inst.ty == Type::I64 => {

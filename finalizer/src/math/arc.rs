@@ -37,16 +37,16 @@ pub fn acos(x: Term) -> Term {
     subtract_from(0.5, angle.times_sign_of(x)).unless(is_large, of_large)
 }
 
-/// The arc tangent of a ratio of at most 1, or of its reciprocal if the line is steep.
-fn first_quadrant<'c>(ratio: Term<'c>, is_steep: Term<'c>) -> Term<'c> {
+/// The arc tangent of a ratio of at most 1.
+fn shallow_angle(ratio: Term) -> Term {
     let square = ratio * ratio;
-    let angle = square.polynomial(&ATAN).fma(square * ratio, ratio);
-    angle.unless(is_steep, subtract_from(0.5, angle))
+    square.polynomial(&ATAN).fma(square * ratio, ratio)
 }
 
 pub fn atan(x: Term) -> Term {
     let size = x.abs();
-    first_quadrant(size.at_most(1.0) / size.at_least(1.0), size.greater(1.0)).times_sign_of(x)
+    let angle = shallow_angle(size.at_most(1.0) / size.at_least(1.0));
+    angle.unless(size.greater(1.0), subtract_from(0.5, angle)).times_sign_of(x)
 }
 
 pub fn atan2<'c>(y: Term<'c>, x: Term<'c>) -> Term<'c> {
@@ -57,6 +57,7 @@ pub fn atan2<'c>(y: Term<'c>, x: Term<'c>) -> Term<'c> {
     let greater = rise.binary(Op::Greater, run);
     // Two infinities make a diagonal, and two zeros the axis.
     let ratio = (lesser / greater).unless(lesser.equals(greater), 1.0).unless((lesser + greater).equals(0.0), 0.0);
-    let angle = first_quadrant(ratio, rise.greater(run));
-    angle.unless(x.has_sign_bit(), subtract_from(1.0, angle)).times_sign_of(y)
+    let angle = shallow_angle(ratio);
+    let if_shallow = angle.unless(x.has_sign_bit(), subtract_from(1.0, angle));
+    if_shallow.unless(rise.greater(run), subtract_from(0.5, angle.times_sign_of(x))).times_sign_of(y)
 }

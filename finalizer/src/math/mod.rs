@@ -98,7 +98,7 @@ fn formula<'c>(function: Math, x: Term<'c>, y: Term<'c>) -> Term<'c> {
         Math::Tan => trigonometric::tan(x),
         Math::Tanh => hyperbolic::tanh(x),
         Math::Tanpi => trigonometric::tanpi(x),
-        Math::Tgamma => x.library(Library::Tgamma, x),
+        Math::Tgamma => special::tgamma(x),
     }
 }
 

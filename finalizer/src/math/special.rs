@@ -1,8 +1,8 @@
-//! The error function and the logarithm of the gamma function.
+//! The error function and the gamma function.
 
 use super::coefficients::{ERF, ERFC, LGAMMA, STIRLING};
 use super::exponent::{Power, decompose_magnitude};
-use super::exponential::exp_of_rest;
+use super::exponential::{exp, exp_of_rest};
 use super::format::LN_2;
 use super::logarithm::log_of_parts;
 use super::term::{Operand, Term};
@@ -37,8 +37,24 @@ pub fn erfc(x: Term) -> Term {
     tail.unless(x.less(0.0), 2.0 - tail)
 }
 
-/// Numbers that are not positive are left to the agent.
+fn is_not_positive(x: Term) -> Term {
+    x.binary(Op::FLe, 0.0)
+}
+
 pub fn lgamma(x: Term) -> Term {
+    lgamma_of_positive(x).or_library(is_not_positive(x), Library::Lgamma, x, x)
+}
+
+/// An `F64` has the digits to spare that going by the logarithm costs an `F32`.
+pub fn tgamma(x: Term) -> Term {
+    if x.format().is_double() {
+        return x.library(Library::Tgamma, x);
+    }
+    let wide = exp(lgamma_of_positive(x.convert(Op::FConvert, Type::F64)));
+    wide.convert(Op::FConvert, Type::F32).or_library(is_not_positive(x), Library::Tgamma, x, x)
+}
+
+fn lgamma_of_positive(x: Term) -> Term {
     // The recurrence leads from a small number to one near 2, by a product that is below or above the line.
     let whole = x.rint();
     let rest = x - whole;
@@ -54,7 +70,7 @@ pub fn lgamma(x: Term) -> Term {
     let reciprocal = 1.0 / x;
     let correction = (reciprocal * reciprocal).polynomial(&STIRLING).fma(reciprocal, (TAU.ln() - 1.0) / 2.0);
     let of_large = (x - 0.5).fma(logarithm - 1.0, correction);
-    of_large.unless(is_small, of_small).or_library(x.binary(Op::FLe, 0.0), Library::Lgamma, x, x)
+    of_large.unless(is_small, of_small)
 }
 
 /// The sign of the gamma function, and 0 at its poles.
@@ -62,6 +78,6 @@ pub fn lgamma_sign(x: Term) -> Term {
     let floor = x.unary(Op::Floor);
     let half = floor * 0.5;
     let is_negative = x.less(0.0) & half.unary(Op::Floor).less(half);
-    let is_pole = x.binary(Op::FLe, 0.0) & floor.equals(x);
+    let is_pole = is_not_positive(x) & floor.equals(x);
     1.0.like(x).unless(is_negative, -1.0).unless(is_pole, 0.0).convert(Op::FToS, Type::I32)
 }

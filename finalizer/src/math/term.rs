@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::ops;
 
 /// A polynomial with more terms than this is two chains of operations, which halves its latency.
-const MAX_CHAIN: usize = 7;
+const MAX_CHAIN: usize = 11;
 
 /// Where terms are built.
 pub struct Code<'c> {

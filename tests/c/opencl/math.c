@@ -115,6 +115,7 @@ static real direction(real x, real y) {
     /* Exact, where programs count on that. */ \
     ROW("n < 0 || n > 10 ? 0 : log10(pow((T)10, (T)n))", 0, n < 0 || n > 10 ? 0 : n) \
     ROW("n < -120 || n > 120 ? 0 : log2(exp2((T)n))", 0, n < -120 || n > 120 ? 0 : n) \
+    ROW("atan2pi((T)1, copysign((T)0, x))", 0, 0.5) \
     /* Rare paths under a mask, and with an argument that the lanes share. */ \
     ROW("n & 1 ? log(x) : cos(x)", 4, n & 1 ? logl(x) : cosl(x)) \
     ROW("n & 1 ? fmod(huge, 7) : 0", 0, n & 1 ? fmodl(1e30f, 7) : 0) \
@@ -239,7 +240,7 @@ static bool check_row(int row, const Input *inputs, const double *results, int c
     return false;
 }
 
-// Kernel number k has the rows from k * ROWS_IN_KERNEL on. Floats travel as bits, since a conversion might flush them.
+// Kernel number k has the rows from k * ROWS_IN_KERNEL on.
 static char *make_source(const char *type) {
     char *source;
     size_t size;

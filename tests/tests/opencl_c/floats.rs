@@ -73,9 +73,8 @@ fn check(name: &str, rows: &[Row], digits: i32, tiny: f64, narrow: fn(f64) -> f6
             for (found, &[x, y, _]) in run_elementwise::<f64, f64>(&program, number, &input).into_iter().zip(&input) {
                 let exact = reference(x, y);
                 let unit = 2f64.powi(exact.abs().max(tiny).log2().floor() as i32) * 2f64.powi(1 - digits);
-                // Rust's own doubles may be one unit off, and subnormal floats may be flushed.
-                let is_close = allowed > 0.0
-                    && ((found - exact).abs() <= (allowed + 1.0) * unit || exact.abs() < tiny && found == 0.0);
+                // Rust's own doubles may be one unit off.
+                let is_close = allowed > 0.0 && (found - exact).abs() <= (allowed + 1.0) * unit;
                 let is_same = found.to_bits() == narrow(exact).to_bits() || found.is_nan() && exact.is_nan();
                 assert!(
                     is_same || is_close,
