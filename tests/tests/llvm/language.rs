@@ -150,6 +150,13 @@ fn the_atomics_of_c11_take_floats_and_any_memory() {
 }
 
 #[test]
+fn the_full_header_has_atomics_with_a_private_expected_value() {
+    let case: Case = ("uint expected = i & 1; out[i] = 1; r = atomic_compare_exchange_strong_explicit((volatile global atomic_uint *)out + i,
+      &expected, w, memory_order_relaxed, memory_order_relaxed); r += out[i];", |it| if it.i & 1 == 1 { it.w.wrapping_add(1) } else { 1 });
+    check_source("__attribute__((overloadable)) void unused(void);", "-cl-std=CL3.0", &[case]);
+}
+
+#[test]
 fn the_atomic_built_ins_of_gcc_reach_global_memory() {
     let case: Case = ("global int *p = (global int *)out + i; int e = 7; __sync_lock_release(p); __atomic_fetch_sub(p, i, __ATOMIC_RELAXED);
       __atomic_fetch_max(p, -9, __ATOMIC_SEQ_CST); __atomic_compare_exchange_n(p, &e, 5, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
@@ -163,9 +170,9 @@ fn the_atomic_built_ins_of_gcc_reach_global_memory() {
 #[test]
 fn blocks_can_be_called() {
     check_source(
-        "",
+        "uint (^const flip)(uint) = ^(uint x) { return x ^ 3; };",
         "-cl-std=CL2.0",
-        &[("uint (^add)(uint) = ^(uint x) { return x + i; }; r = add(w);", |it| it.w.wrapping_add(it.i))],
+        &[("uint (^add)(uint) = ^(uint x) { return x + i; }; r = add(flip(w));", |it| (it.w ^ 3).wrapping_add(it.i))],
     );
 }
 

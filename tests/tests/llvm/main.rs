@@ -3,6 +3,7 @@
 mod damaged;
 mod integers;
 mod language;
+mod library;
 mod linking;
 mod optimized;
 

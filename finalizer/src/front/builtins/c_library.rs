@@ -1,8 +1,8 @@
 //! The functions that clang calls by a plain name: its own helpers, and the C library's for a `__builtin_` form.
 
-use super::{Argument, Call, Outcome, Refusal, atomics, float, images, pointers, transfer};
-use crate::front::common::{Body, CountedLoop, Parts, Scalar, clamp_to, one};
-use crate::ir::{Op, Type, Value};
+use super::{Argument, Call, Outcome, Refusal, atomics, complex, float, images, pointers, strings, transfer};
+use crate::front::common::{Body, Parts, Scalar, clamp_to, convert_float, one};
+use crate::ir::{Builder, Op, Type, Value};
 
 /// The C library's mathematical functions that OpenCL C has too. Any other name is the program's own.
 #[rustfmt::skip]
@@ -23,24 +23,20 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
             let flags = body.b.f.as_const(flags.integer()?).ok_or(Refusal::NoMatch)?;
             Ok(one(images::sampler_from_flags(&mut body.b, flags as u32)?))
         }
-        ("memcmp" | "bcmp", [x, y, size]) => compare_bytes(body, [x, y], size.integer()?).map(one),
-        (name, _) if let Some(name) = name.strip_prefix("__opencl_").or(name.strip_prefix("__")) => {
-            atomic(body, &Call { name, ..*call })
-        }
-        // The forms for `float` and for `long double` end in a letter, but so do some names.
-        (name, _) => match mathematical(body, call) {
-            Err(Refusal::NoMatch) => {
-                let name = name.strip_suffix(['f', 'l']).ok_or(Refusal::NoMatch)?;
-                mathematical(body, &Call { name, ..*call })
-            }
-            outcome => outcome,
-        },
+        _ => super::first_match(&[strings::lower, complex::lower, atomic, mathematical, with_precision], body, call),
     }
+}
+
+/// The mathematical functions for `float` and for `long double` end in a letter, but so do some names.
+fn with_precision(body: &mut Body, call: &Call) -> Outcome {
+    let name = call.name.strip_suffix(['f', 'l']).ok_or(Refusal::NoMatch)?;
+    mathematical(body, &Call { name, ..*call })
 }
 
 /// Older versions of clang leave their `__atomic` built-ins to a library, with names such as `__atomic_fetch_umax_4`.
 fn atomic(body: &mut Body, call: &Call) -> Outcome {
-    let Some((name, "1" | "2" | "4" | "8")) = call.name.rsplit_once('_') else { return Err(Refusal::NoMatch) };
+    let name = call.name.strip_prefix("__opencl_").or(call.name.strip_prefix("__")).ok_or(Refusal::NoMatch)?;
+    let Some((name, "1" | "2" | "4" | "8")) = name.rsplit_once('_') else { return Err(Refusal::NoMatch) };
     let mut arguments = call.arguments.to_vec();
     arguments.iter_mut().for_each(|argument| argument.is_signed = !name.contains("_um"));
     let name = name.replace("_um", "_m").replace("compare_exchange", "compare_exchange_strong");
@@ -67,8 +63,12 @@ fn mathematical(body: &mut Body, call: &Call) -> Outcome {
             let sign = body.b.imm(Op::SShr, integer, 63);
             Ok([integer, sign].into_iter().take(call.result()?.length as usize).collect())
         }
-        ("sincos", [sine, cosine]) => {
-            let results = float::apply_for_two(&mut body.b, "sincos", &[x]).ok_or(Refusal::NoMatch)?;
+        ("nexttoward", [goal @ Argument { scalar: Scalar::Float(64), .. }]) => {
+            let goal = narrow_goal(&mut body.b, x, goal.parts[0]);
+            float::apply(body, "nextafter", &[x, goal]).map(one).ok_or(Refusal::NoMatch)
+        }
+        ("sincos" | "sincospi", [sine, cosine]) => {
+            let results = float::apply_for_two(&mut body.b, call.name, &[x]).ok_or(Refusal::NoMatch)?;
             for (pointer, result) in [sine, cosine].into_iter().zip(results) {
                 body.store(pointer.pointer_to(first.scalar)?, &first.scalar.row(1), &[result])?;
             }
@@ -78,23 +78,13 @@ fn mathematical(body: &mut Body, call: &Call) -> Outcome {
     }
 }
 
-/// The difference of the first two bytes that differ, or 0.
-fn compare_bytes(body: &mut Body, runs: [&Argument; 2], size: Value) -> Outcome<Value> {
-    const BYTE: Scalar = Scalar::Int(8);
-    let starts = [runs[0].pointer_to(BYTE)?, runs[1].pointer_to(BYTE)?];
-    let result = body.b.f.vars.push(Type::I32);
-    let zero = body.b.constant(Type::I32, 0);
-    body.b.set(result, zero);
-
-    let each = CountedLoop::up_to(&mut body.b, size);
-    let places = starts.map(|start| body.advance(start, each.index, 1));
-    let bytes = places.map(|place| body.load(place, &BYTE.row(1))[0]);
-    let b = &mut body.b;
-    let difference = b.op(Op::Sub, bytes);
-    let so_far = b.get(result);
-    let is_open = b.imm(Op::Eq, so_far, 0);
-    let next = b.select(is_open, difference, so_far);
-    b.set(result, next);
-    each.close(b);
-    Ok(b.get(result))
+/// A number of the type of `x` that lies in the same direction from it as a `double` does.
+fn narrow_goal(b: &mut Builder, x: Value, goal: Value) -> Value {
+    let ty = b.ty(x);
+    let wide = convert_float(b, x, 64, None);
+    let way = b.op(Op::FSub, [goal, wide]);
+    let far = b.with(Op::FMul, way, f64::INFINITY);
+    let differ = b.differ(wide, goal);
+    let chosen = b.select(differ, far, goal);
+    convert_float(b, chosen, ty.bits(), None)
 }

@@ -61,6 +61,7 @@ pub fn apply_for_two(b: &mut Builder, name: &str, values: &[Value]) -> Option<[V
         ("lgamma_r", _) => [Math::Lgamma, Math::LgammaSign],
         ("remquo", _) => [Math::Remainder, Math::Quotient],
         ("sincos", _) => [Math::Sin, Math::Cos],
+        ("sincospi", _) => [Math::Sinpi, Math::Cospi],
         _ => return None,
     };
     Some([math(b, first, values, false)?, math(b, second, values, false)?])

@@ -111,7 +111,9 @@ impl<'s> Reader<'s> {
         let (digits, rest) = self.rest.split_once('_')?;
         self.rest = rest;
         let index = if digits.is_empty() { 0 } else { usize::from(u8::from_str_radix(digits, 36).ok()?) + 1 };
-        self.earlier.get(index).copied()
+        // Clang also counts a type whose only qualifier is `private`, which it does not write. Only enumerations are
+        // repeated after such a type, and their form says nothing.
+        Some(self.earlier.get(index).copied().unwrap_or_default())
     }
 
     fn vector(&mut self) -> Option<Described> {

@@ -5,6 +5,7 @@
 
 mod atomics;
 mod c_library;
+mod complex;
 mod conversions;
 pub mod float;
 mod geometric;
@@ -14,6 +15,7 @@ mod integer;
 mod mangling;
 mod pointers;
 mod relational;
+mod strings;
 mod transfer;
 pub mod work_item;
 
@@ -57,7 +59,9 @@ impl From<Error> for Refusal {
     }
 }
 
-const FAMILIES: &[fn(&mut Body, &Call) -> Outcome] = &[
+type Family = fn(&mut Body, &Call) -> Outcome;
+
+const FAMILIES: &[Family] = &[
     group::lower,
     conversions::lower,
     transfer::lower,
@@ -72,12 +76,12 @@ const FAMILIES: &[fn(&mut Body, &Call) -> Outcome] = &[
 
 /// `None` if there is no such function.
 pub fn call(body: &mut Body, call: &Call) -> Result<Option<Parts>> {
-    for family in FAMILIES {
-        if let Some(parts) = found(family(body, call))? {
-            return Ok(Some(parts));
-        }
-    }
-    Ok(None)
+    found(first_match(FAMILIES, body, call))
+}
+
+fn first_match(families: &[Family], body: &mut Body, call: &Call) -> Outcome {
+    let mut outcomes = families.iter().map(|family| family(body, call));
+    outcomes.find(|outcome| !matches!(outcome, Err(Refusal::NoMatch))).unwrap_or(Err(Refusal::NoMatch))
 }
 
 /// Calls a function that no module defines, by the name under which it would link.

@@ -2,7 +2,7 @@
 
 use super::lowering::Lowering;
 use super::{Id, Symbol};
-use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Type, Value};
+use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Type, Value, Var};
 use crate::{Error, Options, Result};
 use gangway_code_object::{Argument, Debug, Target};
 
@@ -12,7 +12,7 @@ pub struct Body<'a> {
     /// The index of the module that it is from.
     module: usize,
     /// The first free private address.
-    pub(super) stack: Value,
+    pub(super) stack: Var,
     pub(super) arguments: Arguments<'a>,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Body<'a> {
         f: &'a mut Function,
         kernargs: Option<&'a [Argument]>,
     ) -> Body<'a> {
-        let stack = match kernargs {
+        let free = match kernargs {
             Some(_) => f.leaf(Leaf::StackStart, Type::I32),
             None => f.add_param(f.entry, Type::I32),
         };
@@ -40,7 +40,10 @@ impl<'a> Body<'a> {
             Some(kernargs) => Arguments::Kernarg(kernargs),
             None => Arguments::Frame(f.add_param(f.entry, Type::I32)),
         };
-        Body { b: f.at(f.entry), lowering, module, stack, arguments }
+        let stack = f.vars.push(Type::I32);
+        let mut b = f.at(f.entry);
+        b.set(stack, free);
+        Body { b, lowering, module, stack, arguments }
     }
 
     pub fn options(&self) -> &Options {

@@ -105,8 +105,8 @@ impl Body<'_> {
         Ok(())
     }
 
-    /// The definition of a function that this module names. If no module has one, the error is its name.
-    pub fn find_function(&self, id: Id) -> Result<Symbol, String> {
+    /// The definition of something that this module names. If no module has one, the error is its name.
+    pub fn find_definition(&self, id: Id) -> Result<Symbol, String> {
         let program = &self.lowering.program;
         program.resolve(self.symbol(id)).ok_or_else(|| program.imported_name(self.symbol(id)).into())
     }
@@ -122,7 +122,8 @@ impl Body<'_> {
         let function = self.lowering.function(callee);
         let number = self.number_for_checks();
         self.b.enter_call(number);
-        self.b.effect(Kind::Call(function), &[self.stack, frame.address]);
+        let free = self.b.get(self.stack);
+        self.b.effect(Kind::Call(function), &[free, frame.address]);
         self.b.leave_call(number);
         Ok(self.read(frame, &slots(0, result)))
     }

@@ -4,7 +4,7 @@ use super::{Body, Cells, Parts, Scalar, from_stored, one, repack_evenly, to_stor
 use crate::Result;
 use crate::error::invalid;
 use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Order, Segment, Type, Value};
-use gangway_code_object::abi::access;
+use gangway_code_object::abi::{Request, access};
 
 /// The most bytes that one check covers.
 const CHECKED_BYTES: u64 = 128;
@@ -37,6 +37,23 @@ impl Body<'_> {
     pub fn allocate(&mut self, size: u64, alignment: u32) -> Result<Pointer> {
         let object = self.lowering.object(Segment::Private, size, alignment)?;
         Ok(Pointer::private(self.b.leaf(object, Type::I32), alignment))
+    }
+
+    /// New private memory each time that it runs. The caller keeps its own top of the stack, so returning frees it.
+    pub fn allocate_on_stack(&mut self, size: Value, alignment: u32) -> Pointer {
+        let b = &mut self.b;
+        let free = b.get(self.stack);
+        let start = b.align_up(free, alignment);
+        let wide_start = b.resize(Type::I64, start, false);
+        let bounded_size = b.imm(Op::UMin, size, u32::MAX.into());
+        let end = b.op(Op::Add, [wide_start, bounded_size]);
+        let limit = b.leaf(Leaf::PrivateSegmentSize, Type::I32);
+        let limit = b.resize(Type::I64, limit, false);
+        let overflows = b.op(Op::ULt, [limit, end]);
+        b.fault_if(overflows, Request::StackOverflow, bounded_size);
+        let end = b.resize(Type::I32, end, false);
+        b.set(self.stack, end);
+        Pointer::private(start, alignment)
     }
 
     /// An access `offset` bytes past a pointer, with its base and index.
@@ -80,9 +97,10 @@ impl Body<'_> {
             return;
         }
         let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
+        let free = self.b.get(self.stack);
         for start in (0..end).step_by(CHECKED_BYTES as usize) {
             let address = self.b.imm(Op::Add, at.address, start);
-            self.b.check_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, kind, self.stack);
+            self.b.check_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, kind, free);
         }
     }
 

@@ -185,6 +185,12 @@ impl Module {
         Lexer::new(&self.text[self.symbol(id).line.clone()])
     }
 
+    /// Whether it is declared `weak`. If no module defines it, its address is null.
+    pub(super) fn may_be_absent(&self, id: Id) -> bool {
+        let symbol = self.symbol(id);
+        symbol.linkage == Some(Linkage::Import) && self.text[symbol.line.clone()].contains(" extern_weak ")
+    }
+
     pub(super) fn variable_definition(&self, id: Id) -> Result<VariableDefinition<'_>> {
         if self.symbol(id).kind != SymbolKind::Variable {
             return Err(Error::SymbolMismatch(format!("{} is no variable", self.symbol(id).name)));

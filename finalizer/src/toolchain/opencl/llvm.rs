@@ -10,6 +10,8 @@ const FLAGS: &[&str] = &[
     "-O1", "-Xclang", "-disable-llvm-passes",
     // What only LLVM's optimizer would read.
     "-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing",
+    // OpenCL lets a `long double` be a `double`.
+    "-Xclang", "-mlong-double-64",
 ];
 
 /// A function that was declared `inline` has one of these.

@@ -6,9 +6,9 @@ use crate::Result;
 use crate::error::{invalid, unsupported};
 use crate::front::builtins::{self, Argument};
 use crate::front::common::{Id, Parts};
-use crate::front::llvm::lexer::{Lexer, Token, unescape};
+use crate::front::llvm::lexer::{Lexer, Token, unescape_text};
 use crate::front::llvm::signature::{Header, Parameter};
-use crate::front::llvm::types::Type;
+use crate::front::llvm::types::{Element, Type};
 
 /// The arguments of a call, each with the alignment that it has if it is a pointer.
 #[derive(Default)]
@@ -66,14 +66,17 @@ impl<'m> Decoder<'m, '_> {
         Ok(arguments)
     }
 
-    fn call_function(&mut self, function: Id, operands: Vec<Operand>, result: &Type) -> Result<Parts> {
-        let name = match self.body.find_function(function) {
+    fn call_function(&mut self, function: Id, mut operands: Vec<Operand>, result: &Type) -> Result<Parts> {
+        let name = match self.body.find_definition(function) {
             Ok(callee) => {
                 let args: Parts = operands.into_iter().flat_map(|operand| operand.parts).collect();
                 return self.body.call(callee, &args);
             }
             Err(name) => name,
         };
+        if name == "printf" {
+            operands.iter_mut().for_each(narrow_long_long);
+        }
         let argument = |operand: Operand| Some(Argument::new(operand.parts, operand.ty.row()?.scalar));
         let arguments: Option<Vec<_>> =
             operands.into_iter().map(|operand| self.uncast(operand)).map(argument).collect();
@@ -84,7 +87,7 @@ impl<'m> Decoder<'m, '_> {
     /// Programs use one without instructions as a barrier to their compiler. An output is the input that is tied to it.
     fn inline_assembly(&mut self, lexer: &mut Lexer<'m>, result: &Type) -> Result<Parts> {
         lexer.modifiers(|_| false);
-        if !unescape(lexer.text()?).trim_ascii().is_empty() {
+        if has_instructions(&unescape_text(lexer.text()?)) {
             return unsupported("asm with instructions");
         }
         lexer.expect_mark(',')?;
@@ -105,4 +108,22 @@ impl<'m> Decoder<'m, '_> {
         }
         Ok(parts)
     }
+}
+
+/// A `long long` has 128 bits in OpenCL C, but programs print it with `%lld`, which takes 64.
+fn narrow_long_long(operand: &mut Operand) {
+    if let Type::Single(Element::Int(65..)) = operand.ty {
+        operand.ty = Type::Single(Element::Int(64));
+        operand.parts.truncate(1);
+    }
+}
+
+/// Whether the text of an `asm` has more than comments, and instructions that only pass time.
+fn has_instructions(text: &str) -> bool {
+    if let Some((before, rest)) = text.split_once("/*") {
+        let mut after_comments = rest.split("/*").map(|piece| piece.split_once("*/").map_or("", |(_, after)| after));
+        return has_instructions(before) || after_comments.any(has_instructions);
+    }
+    let code = text.lines().filter_map(|line| line.split('#').next()?.split("//").next());
+    code.flat_map(|line| line.split(';')).any(|statement| !matches!(statement.trim(), "" | "nop" | "pause"))
 }

@@ -72,6 +72,7 @@ impl<'m> Decoder<'m, '_> {
         while let Some(own) = waiting.pop() {
             let Some(block) = remaining.remove(&own) else { continue };
             self.body.b.block = own;
+            self.is_in_first_block = own == first;
             let passes = passed.remove(block.label.unwrap_or(&first_label)).unwrap_or_default();
             waiting.extend(self.block(&block.code, passes)?);
         }

@@ -11,7 +11,7 @@ use crate::front::common::{
 };
 use crate::front::llvm::lexer::{Lexer, Token};
 use crate::front::llvm::types::{Element, Type};
-use crate::ir::{self, Builder, Op, Value};
+use crate::ir::{self, Builder, Op, Segment, Value};
 
 /// Integers with their widths, the lowest bits first.
 pub type Bits = Vec<(Value, u32)>;
@@ -67,6 +67,14 @@ impl<'m> Decoder<'m, '_> {
             ("bitcast", ..) => {
                 let bits = to_bits(&mut self.body.b, &source)?;
                 from_bits(&mut self.body.b, &bits, &ty)
+            }
+            // A private address that is a plain number, as a function's is, stays that number.
+            (_, from @ Element::Pointer(Segment::Private), Element::Pointer(Segment::Flat))
+                if let [address] = source.parts[..]
+                    && self.depth > 0
+                    && self.body.b.f.as_const(address).is_some() =>
+            {
+                Ok(one(to_stored(&mut self.body.b, address, from.scalar())))
             }
             (_, Element::Pointer(segment), Element::Pointer(to)) => {
                 let cast = |address| self.body.cast_pointer(Pointer { segment, address, alignment: 1 }, to);

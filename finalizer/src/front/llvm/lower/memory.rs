@@ -4,11 +4,11 @@ use super::convert::{from_bits, to_bits};
 use super::values::Operand;
 use super::{Decoder, atomics};
 use crate::Result;
-use crate::error::{invalid, unsupported};
+use crate::error::invalid;
 use crate::front::common::{Cells, Extent, Parts, Pointer, Scalar, one, repack};
 use crate::front::llvm::lexer::{Lexer, Modifiers, Token};
 use crate::front::llvm::types::{Aggregate, Element, Members, Type};
-use crate::ir::{self, AtomicOp, Builder, Value};
+use crate::ir::{self, AtomicOp, Builder, Op, Value};
 
 /// The most types that are kept for one address.
 const MAX_POINTEES: usize = 8;
@@ -66,15 +66,19 @@ impl<'m> Decoder<'m, '_> {
 
     pub(super) fn alloca(&mut self, lexer: &mut Lexer<'m>) -> Result<Parts> {
         let ty = self.module.read_type(lexer)?;
-        let mut count = 1;
-        if has_operand(lexer) {
-            let given = self.next_operand(lexer)?.index(&mut self.body.b, ir::Type::I64, false)?;
-            let constant = self.body.b.f.as_const(given);
-            count = constant.map_or_else(|| unsupported("a variable whose size is not constant"), Ok)?;
-        }
+        let count = match has_operand(lexer) {
+            true => self.next_operand(lexer)?.index(&mut self.body.b, ir::Type::I64, false)?,
+            false => self.body.b.constant(ir::Type::I64, 1),
+        };
         let alignment = lexer.last_modifiers().alignment(ty.alignment())?;
-        let size = ty.size().saturating_mul(count).min(u32::MAX.into());
-        let variable = self.body.allocate(size, alignment)?;
+        // Only the first block is sure to run once in a call.
+        let variable = match self.body.b.f.as_const(count).filter(|_| self.is_in_first_block) {
+            Some(count) => self.body.allocate(ty.size().saturating_mul(count).min(u32::MAX.into()), alignment)?,
+            None => {
+                let size = self.body.b.imm(Op::Mul, count, ty.size());
+                self.body.allocate_on_stack(size, alignment)
+            }
+        };
         self.note_pointee(variable.address, &ty);
         Ok(one(variable.address))
     }

@@ -31,6 +31,7 @@ pub struct Decoder<'m, 'a> {
     body: Body<'a>,
     values: FxHashMap<&'m str, Parts>,
     labels: FxHashMap<&'m str, Block>,
+    is_in_first_block: bool,
     /// The variables through which each `phi` gets its value.
     merges: FxHashMap<&'m str, Vec<Var>>,
     /// The types that are known to lie at an address.
@@ -84,6 +85,7 @@ impl<'m, 'a> Decoder<'m, 'a> {
             body,
             values: FxHashMap::default(),
             labels: FxHashMap::default(),
+            is_in_first_block: true,
             merges: FxHashMap::default(),
             pointees: FxHashMap::default(),
             latest_of_size: FxHashMap::default(),

@@ -214,6 +214,9 @@ impl<'m> Decoder<'m, '_> {
     fn address(&mut self, name: &str, ty: &Type) -> Result<Value> {
         let id = self.module.find(name)?;
         match self.module.symbol(id).kind {
+            _ if self.module.may_be_absent(id) && self.body.find_definition(id).is_err() => {
+                Ok(null(&mut self.body.b, ty.elements()?.0.scalar()))
+            }
             // Nothing calls through it, but a block's literal holds it. So it only has to differ from others.
             SymbolKind::Function(_) => Ok(self.body.b.constant(ty.elements()?.0.scalar().ty(), u64::from(id) + 1)),
             SymbolKind::Variable | SymbolKind::Alias => self.variable_address(id, ty),

@@ -35,7 +35,7 @@ impl Decoder<'_, '_> {
     pub(super) fn call(&mut self, inst: &Instruction) -> Result<Parts> {
         let [ty, _, function] = inst.first()?;
         let ids = inst.from(3);
-        match self.body.find_function(function) {
+        match self.body.find_definition(function) {
             Ok(callee) => {
                 let mut args = Parts::new();
                 for &id in ids {

@@ -17,7 +17,7 @@ use gangway_code_object::abi::Request;
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "dbg.", "lifetime.", "invariant.", "assume", "prefetch", "donothing", "sideeffect", "var.annotation", "fake.use",
-    "experimental.noalias.", "stacksave", "stackrestore", "pseudoprobe",
+    "experimental.noalias.", "stacksave", "stackrestore", "pseudoprobe", "frameaddress", "returnaddress",
 ];
 
 /// Those that give their first argument.
