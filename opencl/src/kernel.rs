@@ -74,7 +74,7 @@ impl Kernel {
     }
 
     pub fn set_bytes(&self, index: u32, bytes: &[u8]) -> Result {
-        require(bytes.len() == self.argument(index)?.size, CL_INVALID_ARG_SIZE)?;
+        require(self.argument(index)?.takes_size(bytes.len()), CL_INVALID_ARG_SIZE)?;
         self.set(index, bytes, Setting::Bytes)
     }
 

@@ -37,7 +37,7 @@ unsafe fn clSetKernelArg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value
     if argument.kind == ArgumentKind::Local {
         return require(value.is_null(), CL_INVALID_ARG_VALUE).and_then(|()| kernel.set_local_size(index, size));
     }
-    require(size == argument.size, CL_INVALID_ARG_SIZE)?;
+    require(argument.takes_size(size), CL_INVALID_ARG_SIZE)?;
     // SAFETY: the program passes that many bytes.
     let bytes = unsafe { slice(value.cast::<u8>(), size) };
     if argument.kind == ArgumentKind::Value {

@@ -43,6 +43,15 @@ pub struct Argument {
     pub size: usize,
 }
 
+impl Argument {
+    /// PoCL takes a vector of three without its padding too, so programs pass one so.
+    pub fn takes_size(&self, size: usize) -> bool {
+        let element = self.type_name.strip_suffix('3').map(|name| name.strip_prefix('u').unwrap_or(name));
+        let is_three = matches!(element, Some("char" | "short" | "int" | "long" | "float" | "double"));
+        size == self.size || is_three && size == self.size / 4 * 3
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArgumentKind {
     Value,

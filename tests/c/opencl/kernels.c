@@ -107,7 +107,7 @@ static void ranges(void) {
 }
 
 static void opencl_c_1_prints_and_has_uniform_groups(void) {
-    cl_program old = built(from_source("kernel void say(int n) { printf(\"said %d\\n\", n); }"), NULL);
+    cl_program old = built(from_source("kernel void say(int n) { printf(\"said %lld%d\\n\", n / 10LL, n % 10); }"), NULL);
     cl_kernel kernel = MAKE(clCreateKernel, old, "say");
     size_t three = 3, two = 2;
     SET(kernel, 0, int, 42);
@@ -142,10 +142,24 @@ static void subnormal_numbers_are_flushed_on_request(void) {
     CHECK(value == 0x1p-126);
 }
 
+static void a_vector_of_three_may_come_without_its_padding(void) {
+    cl_int sum = 0;
+    cl_program adding = from_source("kernel void k(global int *sum, int3 v, int4 w) { *sum = v.x + v.y + v.z + w.w; }");
+    cl_kernel kernel = MAKE(clCreateKernel, built(adding, ""), "k");
+    cl_int numbers[] = {1, 20, 300, 4000};
+    SET(kernel, 0, cl_mem, wrap(&sum, sizeof sum));
+    EXPECT(CL_INVALID_ARG_SIZE, clSetKernelArg(kernel, 1, 8, numbers));
+    EXPECT(CL_INVALID_ARG_SIZE, clSetKernelArg(kernel, 2, 12, numbers));
+    OK(clSetKernelArg(kernel, 1, 12, numbers) | clSetKernelArg(kernel, 2, 16, numbers));
+    OK(clEnqueueTask(queue, kernel, NO_EVENTS) | clFinish(queue));
+    CHECK(sum == 4321);
+}
+
 int main(void) {
     start();
     program = built(from_source(SOURCE), "-cl-std=CL3.0 -cl-kernel-arg-info");
     arguments_are_captured();
+    a_vector_of_three_may_come_without_its_padding();
     local_memory_and_a_required_size();
     ranges();
     subnormal_numbers_are_flushed_on_request();

@@ -90,6 +90,13 @@ pub const CASES: &[Case] = &[
         let class = [x.is_nan(), x.is_infinite(), x.is_normal(), x.is_subnormal(), true].iter().position(|&it| it).unwrap();
         u32::from(x.is_nan()) + 2 * u32::from(x.is_infinite()) + 4 * u32::from(x.is_normal()) + 8 * class as u32
     }),
+    ("_Float16 h = __builtin_bit_cast(_Float16, (ushort)(i << 10 | w & 1)); r = __builtin_isnan(h) + 2 * !!__builtin_isinf(h) + 4 * __builtin_isnormal(h);", |it| {
+        match it.i % 32 {
+            0 => 0,
+            31 => 2 - it.w % 2,
+            _ => 4,
+        }
+    }),
     ("uint x = w; __builtin_assume(i < 64); __builtin_prefetch(&x); __asm__ volatile(\"\" : \"+r\"(x) :: \"memory\");
       if (__builtin_expect(i > 64, 0)) __builtin_unreachable(); if (i == 99) __builtin_trap(); r = x + __builtin_constant_p(w);", |it| it.w),
     ("uchar b[12] = {1, 2, 3, 4, 5, 6, 7, 8}, c[12]; __builtin_memset(c, 9, 12); __builtin_memmove(b + i % 3, b + 1, i % 7);

@@ -34,7 +34,7 @@ fn long_doubles_and_complex_numbers_are_computed_with() {
         ("long double x = i * 1.5L; r = __builtin_floorl(x) + __builtin_fmodl(2 * x, 5);", |it| it.i * 3 / 2 + it.i * 3 % 5),
         ("r = as_uint(__builtin_nexttowardf(1, 1 + ((int)i % 3 - 1) * 0x1p-40));", |it| 1f32.to_bits() + it.i % 3 - 1),
         ("_Complex float a = __builtin_complex(3.0f * i, 4.0f * i), big = __builtin_complex(0x1p100f, -0x1p101f), b = a * big / big;
-          r = round(__real__ b) + 256 * round(__imag__ b) + 65536 * round(__builtin_cabsf(a));", |it| {
+          r = (uint)round(__real__ b) + 256 * (uint)round(__imag__ b) + 65536 * (uint)round(__builtin_cabsf(a));", |it| {
             it.i * (3 + 4 * 256 + 5 * 65536)
         }),
     ];

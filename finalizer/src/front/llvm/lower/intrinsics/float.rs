@@ -22,10 +22,14 @@ pub fn lower(body: &mut Body, name: &str, operands: &[Operand], result: &Type) -
             let parts = lower(body, name.trim_start_matches('l'), operands, &x.ty)?;
             convert(&mut body.b, &Operand { ty: x.ty.clone(), parts }, result.elements()?.0, true)
         }
-        ("is.fpclass", [x, classes]) if element.bits() >= 32 => {
+        ("is.fpclass", [x, classes]) => {
             let classes = classes.index(b, ir::Type::I32, false)?;
             let Some(classes) = b.f.as_const(classes) else { return unknown() };
-            Ok(x.parts.iter().map(|&part| classify_float(b, part, classes)).collect())
+            let classify = |&part| {
+                let float = if element.bits() == 16 { of_same_class(b, part) } else { part };
+                classify_float(b, float, classes)
+            };
+            Ok(x.parts.iter().map(classify).collect())
         }
         _ => {
             let arguments = operands.iter().map(|operand| argument(b, operand)).collect::<Result<Vec<_>>>()?;
@@ -36,6 +40,20 @@ pub fn lower(body: &mut Body, name: &str, operands: &[Operand], result: &Type) -
             Ok(rounded(&mut body.b, results.map_or_else(unknown, Ok)?, element))
         }
     }
+}
+
+/// A `float` that is in the class of a half. A conversion would make a subnormal number a normal one.
+fn of_same_class(b: &mut Builder, half: Value) -> Value {
+    const HALF_INFINITY: u64 = 0x7c00;
+    let magnitude = b.extend_low(half, 15, false);
+    let is_finite = b.imm(Op::ULt, magnitude, HALF_INFINITY);
+    let finite = b.imm(Op::Shl, magnitude, 13);
+    let not_finite = b.imm(Op::Or, finite, f32::INFINITY.to_bits().into());
+    let unsigned = b.select(is_finite, finite, not_finite);
+    let sign = b.op(Op::Xor, [half, magnitude]);
+    let sign = b.imm(Op::Shl, sign, 16);
+    let bits = b.op(Op::Or, [sign, unsigned]);
+    b.bitcast(ir::Type::F32, bits)
 }
 
 /// An integer among the arguments is an exponent.
