@@ -17,7 +17,7 @@ fn what_is_missing_is_named_with_its_line() {
         ("int f(int); *p = f(1);", ":2: no module defines f"),
         ("extern constant int absent; *p = absent;", ":2: no module defines absent"),
         ("__attribute__((overloadable)) int clz(float); *p = clz(1.0f);", "no built-in function clz takes"),
-        ("__asm__ volatile(\"nop\");", ":2: asm with instructions is not supported"),
+        ("__asm__ volatile(\"rdtsc\");", ":2: asm with instructions is not supported"),
         ("__attribute__((aligned(8192))) int x = 1; *p = x;", "past the limit of 4096"),
     ] {
         let module =

@@ -35,7 +35,9 @@ const IDIOMS: &[Case] = &[
 fn optimize(clang: &Path, module: &Module) -> Module {
     let folder = tempfile::tempdir_in(scratch_folder("optimizer")).unwrap();
     let input = folder.path().join("module.ll");
-    std::fs::write(&input, module.brig()).unwrap();
+    // The optimizer would drop the inline functions that it does not inline.
+    let text = std::str::from_utf8(module.brig()).unwrap().replace("define available_externally ", "define ");
+    std::fs::write(&input, text).unwrap();
     let flags = ["-target", "spir64", "-O3", "-S", "-emit-llvm", "-o", "-"];
     let output = Command::new(clang).args(flags).arg(input).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
