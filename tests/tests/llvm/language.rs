@@ -1,6 +1,6 @@
 //! The corners of OpenCL C, and clang's additions to it.
 
-use crate::{Case, GROUP, check_source};
+use crate::{Case, GROUP, check, check_source, kernels};
 use gangway_tests::{Config, Module};
 
 pub const DECLARATIONS: &str = r#"
@@ -172,6 +172,27 @@ fn the_atomic_built_ins_of_gcc_reach_global_memory() {
         found.wrapping_add(found & !255 | 2)
     });
     check_source("", "-w", &[case]);
+}
+
+#[test]
+fn a_loop_can_wait_on_a_volatile_vector_or_structure() {
+    let types = "typedef struct { ushort low, high; } Pair;
+        typedef struct __attribute__((packed)) { uint word; } Packed;\n";
+    // The first work-item of each pair waits for the second one's result.
+    #[rustfmt::skip]
+    let cases: &[Case] = &[
+        ("r = i + 256; if (i % 2 == 0) { uchar4 v; do v = *(volatile global uchar4 *)(out + i + 1); while (!v.y); r = v.x; }", |it| {
+            if it.i % 2 == 0 { it.i + 1 } else { it.i + 256 }
+        }),
+        ("r = i << 16; if (i % 2 == 0) { Pair p; do p = *(volatile global Pair *)(out + i + 1); while (!p.high); r = p.high; }", |it| {
+            if it.i % 2 == 0 { it.i + 1 } else { it.i << 16 }
+        }),
+        ("r = i * 0x1020304; if (i % 2 == 0) do r = ((volatile global Packed *)out)[i + 1].word; while (!r);", |it| {
+            (it.i | 1) * 0x0102_0304
+        }),
+    ];
+    let module = Module::from_opencl(&(types.to_owned() + &kernels(cases)), "");
+    check(&module, Config::Scalar, cases, "the default clang");
 }
 
 #[test]

@@ -71,6 +71,13 @@ impl Body<'_> {
         self.copy_units(to, from, count, unit)
     }
 
+    /// The same where either run is volatile. A short one is read as [`Body::load_volatile`] says.
+    pub fn copy_volatile(&mut self, to: Pointer, from: Pointer, extent: &Extent) -> Result<()> {
+        let Some(cells) = extent.unrolled_cells(to.alignment) else { return self.copy(to, from, extent) };
+        let parts = self.load_volatile(from, &cells)?;
+        self.store(to, &cells, &parts)
+    }
+
     /// Copies `count` scalars that do not overlap.
     pub fn copy_units(&mut self, to: Pointer, from: Pointer, count: Value, unit: Scalar) -> Result<()> {
         let each = CountedLoop::up_to(&mut self.b, count);

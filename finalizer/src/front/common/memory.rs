@@ -1,6 +1,6 @@
 //! Private variables, loads and stores.
 
-use super::{Body, Cells, Parts, Scalar, from_stored, one, repack_evenly, to_stored};
+use super::{Body, Cells, Parts, Scalar, from_stored, repack_evenly, to_stored};
 use crate::Result;
 use crate::error::invalid;
 use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Order, Segment, Type, Value};
@@ -110,15 +110,28 @@ impl Body<'_> {
         self.read(from, cells)
     }
 
-    /// A loop may wait for another work-group to change a volatile scalar, so that is read atomically.
+    /// A loop may wait for another work-group to change what is volatile, so each of its scalars is read atomically.
     pub fn load_volatile(&mut self, from: Pointer, cells: &Cells) -> Result<Parts> {
-        let is_shared = matches!(from.segment, Segment::Global | Segment::Flat);
-        match cells[..] {
-            [(0, scalar)] if is_shared && u64::from(from.alignment) >= scalar.bytes() => {
-                self.atomic(from, scalar, AtomicOp::Load, Order::Relaxed, &[]).map(one)
-            }
-            _ => Ok(self.load(from, cells)),
+        if !matches!(from.segment, Segment::Global | Segment::Flat) {
+            return Ok(self.load(from, cells));
         }
+        let mut parts = Parts::new();
+        for &(offset, scalar) in cells {
+            let at = self.offset(from, offset);
+            parts.push(self.load_atomically(at, scalar)?);
+        }
+        Ok(parts)
+    }
+
+    /// A misaligned scalar is read in aligned pieces.
+    fn load_atomically(&mut self, from: Pointer, scalar: Scalar) -> Result<Value> {
+        if u64::from(from.alignment) >= scalar.bytes() {
+            return self.atomic(from, scalar, AtomicOp::Load, Order::Relaxed, &[]);
+        }
+        let piece = Scalar::Int(8 * from.alignment);
+        let pieces = self.load_volatile(from, &piece.row(scalar.bytes() / piece.bytes()))?;
+        let bits = repack_evenly(&mut self.b, &pieces, piece.bits(), scalar.bits())[0];
+        Ok(from_stored(&mut self.b, bits, scalar))
     }
 
     /// A write of the program's.

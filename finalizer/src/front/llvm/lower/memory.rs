@@ -206,7 +206,7 @@ impl<'m> Decoder<'m, '_> {
 
     /// Pointers have no types, so this is a guess: what is known to lie at either end, or else a type of that size which
     /// the function or the module uses. A wrong one still moves every byte, but keeps a variable in memory.
-    fn extent(&self, size: u64, ends: &[Pointer]) -> Extent {
+    pub(super) fn extent(&self, size: u64, ends: &[Pointer]) -> Extent {
         let known = ends.iter().filter_map(|end| self.pointees.get(&end.address)).flatten();
         let tightest = known.filter(|ty| ty.size() >= size).min_by_key(|ty| ty.size());
         let alike = || {

@@ -88,13 +88,20 @@ impl Decoder<'_, '_> {
     }
 
     fn memory_intrinsic(&mut self, name: &str, arguments: &Arguments) -> Result<()> {
-        let [to, source, size, ..] = &arguments.operands[..] else { return unknown() };
+        let [to, source, size, is_volatile] = &arguments.operands[..] else { return unknown() };
         let to = to.pointer(arguments.alignments[0])?;
         let size = size.index(&mut self.body.b, ir::Type::I64, false)?;
         if name.starts_with("memset") {
             let byte = source.index(&mut self.body.b, ir::Type::I32, false)?;
             return self.fill(to, byte, size);
         }
-        self.copy(to, source.pointer(arguments.alignments[1])?, size, name == "memmove")
+        let from = source.pointer(arguments.alignments[1])?;
+        let is_volatile = is_volatile.index(&mut self.body.b, ir::Type::I32, false)?;
+        match [size, is_volatile].map(|value| self.body.b.f.as_const(value)) {
+            [Some(size), Some(1)] if name != "memmove" => {
+                self.body.copy_volatile(to, from, &self.extent(size, &[to, from]))
+            }
+            _ => self.copy(to, from, size, name == "memmove"),
+        }
     }
 }
