@@ -19,7 +19,7 @@ impl Builder<'_> {
 
     fn described(&mut self, image: Value, width: Width, offset: usize) -> Value {
         let descriptor = self.image_descriptor(image);
-        let (access, operands) = self.access(Segment::Constant, width, width.bytes(), descriptor, offset as u64);
+        let (access, operands) = self.access(Segment::Constant, width, descriptor, offset as u64);
         self.push(Kind::Load(access), width.ty(), &operands)
     }
 

@@ -293,8 +293,6 @@ impl Width {
 pub struct Access {
     pub segment: Segment,
     pub width: Width,
-    /// What the module says that the address is a multiple of. It may be wrong, so no result depends on it.
-    pub alignment: u32,
     pub extend: Extend,
     pub scale: i64,
 }

@@ -19,21 +19,13 @@ impl Builder<'_> {
     }
 
     /// An access `offset` bytes past a segment address, with its base and index.
-    pub fn access(
-        &mut self,
-        segment: Segment,
-        width: Width,
-        alignment: u32,
-        address: Value,
-        offset: u64,
-    ) -> (Access, [Value; 2]) {
+    pub fn access(&mut self, segment: Segment, width: Width, address: Value, offset: u64) -> (Access, [Value; 2]) {
         let address = self.imm(Op::Add, address, offset);
         let operands = match segment.bounds() {
             Some(_) => [self.base(segment), address],
             None => [address, self.constant(Type::I32, 0)],
         };
-        let alignment = 1 << (u64::from(alignment) | offset).trailing_zeros();
-        (Access { segment, width, alignment, extend: Extend::Offset, scale: 1 }, operands)
+        (Access { segment, width, extend: Extend::Offset, scale: 1 }, operands)
     }
 
     pub fn flat_address(&mut self, segment: Segment, offset: Value) -> Value {

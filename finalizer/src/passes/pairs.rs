@@ -47,7 +47,7 @@ pub fn join_pairs(f: &mut Function, shuffles_fields: bool) {
         let Some(access) = inst.kind.access().filter(|_| earlier.is_some() || firsts.contains_key(&value)) else {
             return Rewrite::Keep;
         };
-        let wide = Access { width: Width::Double, alignment: access.alignment.min(4), ..access };
+        let wide = Access { width: Width::Double, ..access };
         let word = match (inst.kind, earlier) {
             (Kind::Load(_), None) => {
                 *firsts.entry(value).or_default().insert(b.push(Kind::Load(wide), Type::I64, &inst.args))

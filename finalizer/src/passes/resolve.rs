@@ -24,7 +24,7 @@ pub fn resolve_addresses(f: &mut Function, variables: &[Variable]) -> bool {
             && let Some((segment, offset)) = in_segment(b, address, MAX_DEPTH)
         {
             changed = true;
-            let (known, operands) = b.access(segment, access.width, access.alignment, offset, 0);
+            let (known, operands) = b.access(segment, access.width, offset, 0);
             b.f.insts[value].args[..2].copy_from_slice(&operands);
             b.f.insts[value].kind.access_mut().into_iter().for_each(|access| *access = known);
         }

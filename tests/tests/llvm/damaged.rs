@@ -4,6 +4,7 @@ use crate::language::{CASES, DECLARATIONS};
 use crate::optimized::PRELUDE;
 use gangway_code_object::{DefaultRounding, Profile};
 use gangway_finalizer::{Module, Options, Program, Result};
+use gangway_tests::{Buffer, Config, Grid};
 
 fn translate(text: &[u8]) -> Result<()> {
     let mut program = Program::new(Profile::Full, DefaultRounding::Default);
@@ -74,4 +75,19 @@ fn altered_words_never_cause_a_panic() {
         }
     }
     assert!((1..cases * CASES.len() / 2).contains(&accepted));
+}
+
+#[test]
+fn an_atomic_sum_of_floats_is_never_one_of_their_bits() {
+    let source = "kernel void k(global float *p) { __atomic_fetch_add(p, 1.5f, __ATOMIC_RELAXED); }";
+    for clang in gangway_tests::clangs() {
+        let module = gangway_tests::Module::from_opencl_with(&clang, source, "-w");
+        if let Err(refusal) = translate(module.brig()) {
+            assert!(refusal.to_string().contains("atomic arithmetic on a float"), "{refusal}");
+            continue;
+        }
+        let sum = Buffer::filled(1, 2.0_f32);
+        module.finalize(Config::best()).kernel("k").run(Grid::new([40], [20]), &[0, 0, 0, 0, sum.address()]);
+        assert_eq!(sum.to_vec(), [62.0]);
+    }
 }

@@ -58,7 +58,7 @@ impl Body<'_> {
 
     /// An access `offset` bytes past a pointer, with its base and index.
     pub(super) fn access(&mut self, at: Pointer, offset: u64, scalar: Scalar) -> (Access, [Value; 2]) {
-        self.b.access(at.segment, scalar.width(), at.alignment, at.address, offset)
+        self.b.access(at.segment, scalar.width(), at.address, offset)
     }
 
     /// Does not check the access.

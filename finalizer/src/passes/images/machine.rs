@@ -50,7 +50,7 @@ impl<'a, 'f> Vectors<'a, 'f> {
         let (words, address) = (encode(self, self.format, colour), self.address(place));
         let b = &mut *self.b.borrow_mut();
         for (offset, width) in self.pieces() {
-            let (access, [base, index]) = b.access(Segment::Global, width, 1, address, offset);
+            let (access, [base, index]) = b.access(Segment::Global, width, address, offset);
             let word = b.bits(words[offset as usize / 4]);
             let piece = b.imm(Op::UShr, word, offset % 4 * 8);
             b.effect(Kind::Store(access), &[base, index, piece]);
@@ -71,7 +71,7 @@ impl Texels<Value> for Vectors<'_, '_> {
         let (address, mut words) = (self.address(place), [self.int(0); 4]);
         let b = &mut *self.b.borrow_mut();
         for (offset, width) in self.pieces() {
-            let (access, operands) = b.access(Segment::Global, width, 1, address, offset);
+            let (access, operands) = b.access(Segment::Global, width, address, offset);
             let piece = b.push(Kind::Load(access), Type::I32, &operands);
             let (word, piece) = (&mut words[offset as usize / 4], b.imm(Op::Shl, piece, offset % 4 * 8));
             *word = b.op(Op::Or, [piece, *word]);

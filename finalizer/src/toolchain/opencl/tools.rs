@@ -90,22 +90,27 @@ fn candidates(tool: &str, variable: &str, advice: &str) -> Result<Vec<Installed>
         // `/bin` is often `/usr/bin`, which is long.
         let Ok(real) = Path::new(".").join(&folder).canonicalize() else { continue };
         if !searched.contains(&real) {
-            found.extend(in_folder(&folder, tool));
+            found.extend(in_folder(&folder, tool)?);
             searched.push(real);
         }
     }
     Ok(found)
 }
 
-/// Newest first.
-fn in_folder(folder: &Path, tool: &str) -> Vec<Installed> {
+/// Newest first. A folder that cannot be read has none, unless the machine has run out of something.
+fn in_folder(folder: &Path, tool: &str) -> io::Result<Vec<Installed>> {
     let folder = std::path::absolute(Path::new(".").join(folder)).unwrap_or_default();
     let is_tool = |name: &OsString| name.to_str().is_some_and(|name| name == tool || version_in(name, tool).is_some());
-    let names = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).filter(is_tool);
+    let entries = match fs::read_dir(&folder) {
+        Ok(entries) => entries,
+        Err(error) if scratch::is_shortage(&error) => return Err(error),
+        Err(_) => return Ok(Vec::new()),
+    };
+    let names = entries.flatten().map(|entry| entry.file_name()).filter(is_tool);
     let programs = names.filter_map(|name| which::which(folder.join(name)).ok());
     let mut found = Vec::from_iter(programs.map(|path| Installed::at(path, tool)));
     found.sort_by_key(|it| (Reverse(it.version), it.path.clone()));
-    found
+    Ok(found)
 }
 
 impl Installed {

@@ -65,12 +65,12 @@ impl Body<'_, '_> {
     }
 
     fn counter(&mut self, at: Value, counter: u32) -> Value {
-        let (access, place) = self.access(Space::Group, Width::Word, 4, at, counter);
+        let (access, place) = self.access(Space::Group, Width::Word, at, counter);
         self.b.push(Kind::Load(access), Type::I32, &place)
     }
 
     fn set_counter(&mut self, at: Value, counter: u32, value: Value) {
-        let (access, [base, index]) = self.access(Space::Group, Width::Word, 4, at, counter);
+        let (access, [base, index]) = self.access(Space::Group, Width::Word, at, counter);
         self.b.effect(Kind::Store(access), &[base, index, value]);
     }
 }

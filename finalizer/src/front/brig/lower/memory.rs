@@ -78,15 +78,8 @@ impl Body<'_, '_> {
     }
 
     /// An access `offset` bytes past a segment address, with its base and index.
-    pub fn access(
-        &mut self,
-        space: Space,
-        width: Width,
-        alignment: u32,
-        address: Value,
-        offset: u32,
-    ) -> (Access, [Value; 2]) {
-        self.b.access(segment(space), width, alignment, address, offset.into())
+    pub fn access(&mut self, space: Space, width: Width, address: Value, offset: u32) -> (Access, [Value; 2]) {
+        self.b.access(segment(space), width, address, offset.into())
     }
 
     /// Where an address is in the kernarg segment, if it names one argument and `size` bytes from there are inside it.
@@ -99,8 +92,10 @@ impl Body<'_, '_> {
     pub fn load(&mut self, inst: &Instruction) -> Result<()> {
         let [destination, place] = inst.operands()?;
         let entry = inst.format(kind::INST_MEM)?;
-        let (space, alignment, width) =
-            (Space::decode(entry.u8(12))?, format::alignment(entry.u8(13))?, width(inst.ty)?);
+        let space = Space::decode(entry.u8(12))?;
+        // It has to be a valid one, although no pass trusts it.
+        format::alignment(entry.u8(13))?;
+        let width = width(inst.ty)?;
         let destinations = destination.elements()?;
         let address = self.address(place, space)?;
         let bytes = inst.ty.bytes() * destinations.len() as u32;
@@ -109,7 +104,7 @@ impl Body<'_, '_> {
             self.check_access(space, address, bytes, 0);
         }
         if kernarg.is_none() && fills_word(space, width, destinations.len()) {
-            let (access, operands) = self.access(space, Width::Word, alignment, address, 0);
+            let (access, operands) = self.access(space, Width::Word, address, 0);
             let word = self.b.push(Kind::Load(access), Type::I32, &operands);
             return destinations.iter().zip((0..).step_by(inst.ty.total_bits() as usize)).try_for_each(
                 |(destination, shift)| {
@@ -124,7 +119,7 @@ impl Body<'_, '_> {
             let load = |offset| match kernarg {
                 Some(start) => self.b.leaf(Leaf::Kernarg(start + offset, width), width.ty()),
                 None => {
-                    let (access, operands) = self.access(space, width, alignment, address, offset);
+                    let (access, operands) = self.access(space, width, address, offset);
                     self.b.push(Kind::Load(access), width.ty(), &operands)
                 }
             };
@@ -137,8 +132,10 @@ impl Body<'_, '_> {
     pub fn store(&mut self, inst: &Instruction) -> Result<()> {
         let [source, place] = inst.operands()?;
         let entry = inst.format(kind::INST_MEM)?;
-        let (space, alignment, width) =
-            (Space::decode(entry.u8(12))?, format::alignment(entry.u8(13))?, width(inst.ty)?);
+        let space = Space::decode(entry.u8(12))?;
+        // It has to be a valid one, although no pass trusts it.
+        format::alignment(entry.u8(13))?;
+        let width = width(inst.ty)?;
         if matches!(space, Space::Readonly | Space::Kernarg) {
             return invalid(format!("the {space:?} segment cannot be written"));
         }
@@ -152,14 +149,14 @@ impl Body<'_, '_> {
                 let element = self.b.imm(Op::Shl, element, shift);
                 word = self.b.op(Op::Or, [word, element]);
             }
-            let (access, [base, index]) = self.access(space, Width::Word, alignment, address, 0);
+            let (access, [base, index]) = self.access(space, Width::Word, address, 0);
             self.b.effect(Kind::Store(access), &[base, index, word]);
             return Ok(());
         }
         let mut offset = 0;
         for source in source.elements()? {
             for part in self.read_bits(source, inst.ty)? {
-                let (access, [base, index]) = self.access(space, width, alignment, address, offset);
+                let (access, [base, index]) = self.access(space, width, address, offset);
                 self.b.effect(Kind::Store(access), &[base, index, part]);
                 offset += width.bytes();
             }
@@ -201,7 +198,7 @@ impl Body<'_, '_> {
         let (destination, operands) = inst.operands.split_at(results);
         let (ty, address) = (word_type(inst.ty)?, self.address(&operands[0], space)?);
         self.check_access(space, address, inst.ty.bytes(), access::ATOMIC);
-        let (access, place) = self.access(space, width(inst.ty)?, inst.ty.bytes(), address, 0);
+        let (access, place) = self.access(space, width(inst.ty)?, address, 0);
         let mut args = place.to_vec();
         for operand in &operands[1..] {
             args.push(self.read(operand, inst.ty)?);

@@ -74,6 +74,10 @@ impl<'m> Decoder<'m, '_> {
             }
             Err(name) => name,
         };
+        let has_float_bits = || operands.iter().flat_map(|operand| &operand.parts).any(|it| self.punned.contains(it));
+        if name.starts_with("__") && name.contains("atomic_fetch_") && has_float_bits() {
+            return unsupported("atomic arithmetic on a float, which this clang has made arithmetic on its bits,");
+        }
         if name == "printf" {
             operands.iter_mut().for_each(narrow_long_long);
         }

@@ -140,7 +140,12 @@ impl<'m> Decoder<'m, '_> {
         if flags.has("volatile") && ty.is_plain() {
             return self.body.load_volatile(from, &ty.cells()?);
         }
-        self.load_value(from, &ty)
+        let parts = self.load_value(from, &ty)?;
+        let variable = self.pointees.get(&from.address).and_then(|types| types.first());
+        if let (Some(Type::Single(Element::Float(_))), Type::Single(Element::Int(_))) = (variable, ty) {
+            self.punned.insert(parts[0]);
+        }
+        Ok(parts)
     }
 
     fn load_value(&mut self, from: Pointer, ty: &Type) -> Result<Parts> {

@@ -40,6 +40,8 @@ pub struct Decoder<'m, 'a> {
     latest_of_size: FxHashMap<u64, Type>,
     /// What each pointer was before a `bitcast` changed its address space.
     miscast: FxHashMap<Value, Operand>,
+    /// The integers that were loaded from a variable that is a float.
+    punned: FxHashSet<Value>,
     /// The products that may be fused with a sum.
     contractible: FxHashSet<Value>,
     /// How deep within a constant it is.
@@ -90,6 +92,7 @@ impl<'m, 'a> Decoder<'m, 'a> {
             pointees: FxHashMap::default(),
             latest_of_size: FxHashMap::default(),
             miscast: FxHashMap::default(),
+            punned: FxHashSet::default(),
             contractible: FxHashSet::default(),
             depth: 0,
             location: None,
