@@ -118,14 +118,33 @@ fn every_inline_function_has_a_body_that_other_modules_may_share() {
     let call = "kernel void k(global int *out) { *out = used(*out); }";
     let noinline = "__attribute__((noinline))";
     for prefix in ["inline", "extern inline", &format!("inline {noinline}"), &format!("extern inline {noinline}")] {
-        let text =
-            format!("{prefix} int used(int x) {{ return x ? used(x - 1) : 1; }} {prefix} void unused() {{}} {call}");
-        for compiled in compile_with_each(&text, "") {
+        let text = format!(
+            "int used(int); {prefix} int used(int x) {{ return x ? used(x - 1) : 1; }} {prefix} void unused() {{}}
+            static __inline__ void own() {{}} inline {noinline} void other() {{}} {noinline} void plain() {{}} {call}"
+        );
+        for compiled in compile_with_each(&text, "-Wall -Werror") {
             let module = String::from_utf8(compiled.module).unwrap();
-            for name in ["@used(", "@unused("] {
+            assert!(module.contains("define dso_local spir_func void @plain("), "{module}");
+            for name in ["@used(", "@unused(", "@other("] {
                 let is_shared = |line: &str| line.starts_with("define available_externally ") && line.contains(name);
                 assert!(module.lines().any(is_shared), "{module}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_program_may_make_a_macro_of_inline() {
+    let rest = "inline int f(int x) { return x; } kernel void k(global int *out) { *out = f(*out); }";
+    for (definition, options) in [
+        ("#define inline", ""),
+        ("#  define inline inline __attribute__((always_inline))", ""),
+        ("#define __inline__ inline", ""),
+        ("", "-Dinline=static"),
+    ] {
+        for compiled in compile_with_each(&format!("{definition}\n{rest}"), &format!("-Werror {options}")) {
+            let module = String::from_utf8(compiled.module).unwrap();
+            assert!(module.lines().any(|line| line.starts_with("define ") && line.contains("@f(")), "{module}");
         }
     }
 }

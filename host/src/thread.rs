@@ -3,9 +3,10 @@
 //! The standard library's threads register a destructor as they start. For that glibc takes the loader's lock, which a
 //! library's constructor holds, and ends the process if it gets no memory.
 //!
-//! Such a constructor may wait for any of our threads, so none of them may ever need that lock: they call neither
-//! `dlopen`, `dlsym` nor `dlclose`, nor anything that does. The libraries' build scripts keep the destructors of
-//! thread-local variables away from it.
+//! Such a constructor may wait for any of our threads, so none that is waited for may need that lock: they call
+//! neither `dlopen`, `dlsym` nor `dlclose`, nor anything that does. Only a debug run has a thread for that, whose caller
+//! gives up waiting after a second. The libraries' build scripts keep the destructors of thread-local variables away
+//! from the lock.
 
 use crate::{floats, memory, stack};
 use rustix::thread::futex;

@@ -104,7 +104,7 @@ impl Kernel {
     /// A launch with the arguments as they are now.
     pub fn launch(&self, range: &NdRange) -> Result<Work> {
         let (code, agent, arguments) = (&self.code, &self.program().context.device.agent, lock(&self.arguments));
-        let mut kernarg = Kernarg::new(&arguments.bytes, code.kernarg_alignment);
+        let mut kernarg = Kernarg::new(&arguments.bytes);
         let (mut buffers, mut group_segment_size) = (Vec::new(), code.group_segment_size);
         for (argument, setting) in code.arguments.iter().zip(&arguments.settings) {
             match setting {

@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::buffer::Buffer;
-use crate::device::ALIGNMENT;
 use crate::kernel::Kernel;
 use crate::range::NdRange;
 use crate::schedule::{Queue, Work};
@@ -49,7 +48,7 @@ unsafe fn clEnqueueNativeKernel(
     require(arguments.is_null() == (size == 0) && places.is_null() == buffers.0.is_empty(), CL_INVALID_VALUE)?;
     // SAFETY: the program passes that many bytes, and a place among them for each buffer.
     let (bytes, places) = unsafe { (slice(arguments.cast::<u8>(), size), slice(places, buffers.0.len())) };
-    let mut copy = crate::hsa::Kernarg::new(bytes.unwrap_or_default(), ALIGNMENT);
+    let mut copy = crate::hsa::Kernarg::new(bytes.unwrap_or_default());
     let buffers: Vec<Arc<Buffer>> = buffers.objects()?;
     for (buffer, place) in buffers.iter().zip(places.unwrap_or_default()) {
         queue.context.require_same(&buffer.context)?;

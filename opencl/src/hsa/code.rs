@@ -1,7 +1,6 @@
 //! Loaded code, and what its kernels say of themselves.
 
 use super::{Agent, Owned, attribute, call, push};
-use crate::device::ALIGNMENT;
 use crate::error::Result;
 use hsa_sys::*;
 use std::ffi::{CStr, c_char, c_void};
@@ -20,7 +19,6 @@ pub struct KernelCode {
     pub attributes: String,
     pub arguments: Vec<Argument>,
     pub kernarg_size: usize,
-    pub kernarg_alignment: usize,
     pub group_segment_size: usize,
     pub private_segment_size: u32,
     pub has_global_offset: bool,
@@ -109,7 +107,6 @@ impl KernelCode {
             let required = info.required_workgroup_size.map(|size| size as usize);
             let most = agent.group_max_size as u32;
             let across = info.preferred_workgroup_multiple[0].clamp(1, most);
-            let kernarg_alignment = number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_ALIGNMENT)? as usize;
             Ok(KernelCode {
                 name: String::from_utf8_lossy(name.strip_prefix(b"&").unwrap_or(&name)).into(),
                 attributes: text(info.attributes),
@@ -117,7 +114,6 @@ impl KernelCode {
                     .map(|index| Argument::read(symbol, index))
                     .collect::<Result<_>>()?,
                 kernarg_size: number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE)? as usize,
-                kernarg_alignment: kernarg_alignment.max(ALIGNMENT),
                 group_segment_size: number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE)? as usize,
                 private_segment_size: number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE)?,
                 has_global_offset: info.has_global_offset != 0,

@@ -4,6 +4,7 @@
 //! is done, and that stays true however late somebody looks.
 
 use super::{Agent, KernelCode, Owned, call};
+use crate::device::ALIGNMENT;
 use crate::error::Result;
 use crate::thread;
 use hsa_sys::*;
@@ -26,17 +27,16 @@ pub struct Grid {
     pub group: [u16; 3],
 }
 
-/// An aligned kernarg segment.
+/// A kernarg segment that is aligned for any of OpenCL's own types.
 pub struct Kernarg {
     bytes: Box<[u8]>,
     start: usize,
 }
 
 impl Kernarg {
-    /// The alignment is a power of two.
-    pub fn new(contents: &[u8], alignment: usize) -> Kernarg {
-        let bytes = vec![0; contents.len() + alignment].into_boxed_slice();
-        let mut kernarg = Kernarg { start: bytes.as_ptr().addr().wrapping_neg() & (alignment - 1), bytes };
+    pub fn new(contents: &[u8]) -> Kernarg {
+        let bytes = vec![0; contents.len() + ALIGNMENT].into_boxed_slice();
+        let mut kernarg = Kernarg { start: bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT, bytes };
         kernarg.write(0, contents);
         kernarg
     }

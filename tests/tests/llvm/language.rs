@@ -32,6 +32,10 @@ pub const DECLARATIONS: &str = r#"
 "#;
 
 pub const CASES: &[Case] = &[
+    ("uint a[8] = {0}; a[w & 7] = 1; for (uint *p = a + i % 8; p >= a && r < 99; p--) r += 1 + 16 * *p;", |it| {
+        it.i % 8 + 1 + 16 * u32::from(it.w % 8 <= it.i % 8)
+    }),
+    ("local uint t[16]; local uint *p = t + i % 16 - 1; r = p >= t;", |it| (it.i % 16 > 0).into()),
     ("r = large[49151 - 701 * i];", |it| [9, 8, 4464][(49151 - 701 * it.i as usize) % 3]),
     ("constant Node *n = cycle; for (uint k = 0; k < i; k++) n = n->next; r = *n->value + n->tag;", |it| {
         [600 + 97, 50 + 98][it.i as usize % 2]

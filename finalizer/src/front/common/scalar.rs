@@ -29,6 +29,9 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// An `event_t` says nothing. It has the type that it has in older LLVM IR, so that all modules agree on it.
+    pub const EVENT: Scalar = Scalar::Pointer(Segment::Private);
+
     pub fn ty(self) -> Type {
         match self {
             Scalar::Bool => Type::Bool,

@@ -14,7 +14,7 @@ const MAX_SIZE: u64 = 1 << 40;
 const MAX_INTEGER_BITS: u32 = 1024;
 const MAX_VECTOR_LENGTH: u64 = 1024;
 
-/// What a vector can be made of. An image, a sampler or an event is an integer, or in older modules a pointer.
+/// What a vector can be made of. An image or a sampler is an integer, or in older modules a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
     Int(u32),
@@ -55,6 +55,8 @@ pub struct Member {
 
 impl Element {
     pub const BOOL: Element = Element::Int(1);
+    /// See [`Scalar::EVENT`].
+    const EVENT: Element = Element::Pointer(Segment::Private);
 
     pub fn bits(self) -> u32 {
         match self {
@@ -356,8 +358,11 @@ fn keyword_type(word: &str, lexer: &mut Lexer) -> Result<Type> {
         "double" => Type::Single(Element::Float(64)),
         "ptr" => pointer(lexer)?,
         "target" => {
+            let mut inside = *lexer;
+            inside.expect_mark('(')?;
+            let is_event = inside.text()? == "spirv.Event";
             lexer.skip_group();
-            Type::Single(Element::Int(64))
+            Type::Single(if is_event { Element::EVENT } else { Element::Int(64) })
         }
         _ => match integer_bits(word) {
             Some(bits @ 1..=MAX_INTEGER_BITS) => Type::Single(Element::Int(bits)),

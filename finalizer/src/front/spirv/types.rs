@@ -94,7 +94,7 @@ impl Types {
             (Opcode::TypeBool, _) => Type::scalar(Scalar::Bool),
             (Opcode::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => Type::scalar(Scalar::Int(bits)),
             (Opcode::TypeFloat, &[bits @ (16 | 32 | 64)]) => Type::scalar(Scalar::Float(bits)),
-            (Opcode::TypeEvent, _) => Type::scalar(Scalar::Int(64)),
+            (Opcode::TypeEvent, _) => Type::scalar(Scalar::EVENT),
             (Opcode::TypePointer | Opcode::TypeForwardPointer, &[class, ref pointee @ ..]) => {
                 Type { pointee: pointee.first().copied(), ..Type::scalar(Scalar::Pointer(segment(class)?)) }
             }

@@ -6,6 +6,13 @@ pub const PRELUDE: &str = include_str!("prelude.h");
 /// Clang's header with a declaration of every built-in function.
 pub const FULL_HEADER: &str = "opencl-c.h";
 
+/// By C99's rules, `extern inline` defines a function for the whole program and `inline` only for its own module. GNU C's
+/// are the reverse, and either way clang leaves out some bodies of the second kind. So a macro takes the keyword's place.
+/// It leaves an ordinary function, and marks that with this attribute.
+pub const INLINE_MARK: &str = "section \"gangway.inline\"";
+const INLINE_MACRO: &str = "__attribute__((__unused__, __section__(\"gangway.inline\")))";
+const INLINE_SPELLINGS: [&str; 3] = ["inline", "__inline", "__inline__"];
+
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Dialect {
     /// Otherwise clang declares a built-in when its name is first used, which takes a third of the time. But then a
@@ -13,23 +20,19 @@ pub struct Dialect {
     pub has_full_header: bool,
     /// The built-ins that the full header has to leave out, because the program gives their names another meaning.
     taken_names: BTreeSet<String>,
-    has_extern_inline: bool,
-    /// Apart from that of an `extern inline` function.
-    has_noinline: bool,
+    /// The spellings of `inline` that the program makes macros itself.
+    own_inline_macros: BTreeSet<&'static str>,
 }
 
 impl Dialect {
-    /// Takes note of a text that is part of the source. A word in a comment counts too, which only costs time.
+    /// Takes note of a text that is part of the source. A word in a comment counts too.
     pub fn scan(&mut self, text: &[u8]) {
         let text = String::from_utf8_lossy(text);
         self.has_full_header |= text.contains("overloadable");
-        for declaration in text.split([';', '{', '}', '#']).filter(|it| it.contains("inline")) {
-            let words = declaration.split(|it: char| !it.is_alphanumeric() && it != '_');
-            let words = Vec::from_iter(words.map(|word| word.trim_matches('_')));
-            if words.contains(&"extern") && words.contains(&"inline") {
-                self.has_extern_inline = true;
-            } else if words.contains(&"noinline") {
-                self.has_noinline = true;
+        for line in text.lines().filter(|line| line.contains("inline")) {
+            let words = line.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty());
+            for pair in Vec::from_iter(words).windows(2).filter(|pair| pair[0] == "define") {
+                self.own_inline_macros.extend(INLINE_SPELLINGS.into_iter().find(|&spelling| spelling == pair[1]));
             }
         }
     }
@@ -46,12 +49,9 @@ impl Dialect {
         }
     }
 
-    /// By C99's rules, `extern inline` defines a function for the whole program and `inline` only for its own module.
-    /// GNU C's are the reverse. Clang drops the second kind if it is unused or `noinline`, so we take the rules that
-    /// make the source's functions the first kind.
     pub fn flags(&self) -> Vec<&'static str> {
-        let has_c99_inline = self.has_extern_inline && !self.has_noinline;
-        let mut flags = vec![if has_c99_inline { "-femit-all-decls" } else { "-fgnu89-inline" }];
+        // For a program whose own macro leaves the keyword in place.
+        let mut flags = vec!["-fgnu89-inline"];
         if !self.has_full_header {
             flags.extend(["-Xclang", "-fdeclare-opencl-builtins"]);
         }
@@ -61,6 +61,16 @@ impl Dialect {
     /// The text to put before the source. `macros` are those of the build options, and `attribute` is for every
     /// function of the full header.
     pub fn prelude(&self, macros: &[String], attribute: Option<&str>) -> String {
+        let mut text = self.declarations(macros, attribute);
+        for spelling in INLINE_SPELLINGS {
+            if !self.own_inline_macros.contains(spelling) && !macros.iter().any(|name| name == spelling) {
+                text += &format!("#define {spelling} {INLINE_MACRO}\n");
+            }
+        }
+        text
+    }
+
+    fn declarations(&self, macros: &[String], attribute: Option<&str>) -> String {
         if !self.has_full_header {
             return PRELUDE.into();
         }

@@ -24,7 +24,7 @@ use std::time::SystemTime;
 pub use tools::Tools;
 
 /// Part of the cache's keys. It goes up whenever the same source, options and tools start to give another module.
-const RECIPE: u32 = 4;
+const RECIPE: u32 = 5;
 
 /// What messages call a source that has no file.
 const NAMELESS: &str = "<source>";

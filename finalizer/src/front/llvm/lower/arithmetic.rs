@@ -1,12 +1,13 @@
 //! The operations and comparisons that work element by element.
 
 use super::Decoder;
+use super::convert::convert;
 use super::values::{Operand, integer_parts};
 use crate::Result;
 use crate::error::invalid;
 use crate::front::common::{Comparison, FloatComparison, IntegerOp, Parts, compare_floats, convert_float};
 use crate::front::llvm::lexer::{Lexer, Modifiers};
-use crate::front::llvm::types::Element;
+use crate::front::llvm::types::{self, Element};
 use crate::ir::{Builder, Math, Op, Type, Value};
 
 pub fn integer_operation(opcode: &str) -> Option<IntegerOp> {
@@ -46,6 +47,12 @@ pub fn rounded(b: &mut Builder, results: Parts, element: Element) -> Parts {
     results.into_iter().map(round).collect()
 }
 
+/// Pointers as 64-bit integers.
+fn address_bits(b: &mut Builder, pointers: &Operand) -> Result<Operand> {
+    let parts = convert(b, pointers, Element::Int(64), false)?;
+    Ok(Operand { ty: types::Type::Vector(Element::Int(64), parts.len() as u64), parts })
+}
+
 impl<'m> Decoder<'m, '_> {
     pub(super) fn integer_arithmetic(&mut self, op: IntegerOp, lexer: &mut Lexer<'m>) -> Result<Parts> {
         let [xs, ys] = self.operand_pair(lexer)?;
@@ -71,8 +78,13 @@ impl<'m> Decoder<'m, '_> {
             "uge" | "sge" => Comparison::GreaterOrEqual,
             _ => return invalid("it has an unknown predicate"),
         };
-        let [xs, ys] = self.operand_pair(lexer)?;
+        let [mut xs, mut ys] = self.operand_pair(lexer)?;
         let b = &mut self.body.b;
+        // An offset wraps around before its segment's first variable, and a pointer as an integer does not.
+        if let (Element::Pointer(_), false) = (xs.element()?, matches!(predicate, "eq" | "ne")) {
+            xs = address_bits(b, &xs)?;
+            ys = address_bits(b, &ys)?;
+        }
         let pairs = xs.integers(b)?.into_iter().zip(ys.integers(b)?);
         Ok(pairs.map(|(x, y)| x.compare(b, comparison, predicate.starts_with('s'), &y)).collect())
     }
