@@ -52,7 +52,8 @@ impl Checker {
         if self.frees.replace(frees) != frees {
             self.recent.iter().for_each(|range| range.set((0, 0)));
         }
-        let (start, size) = (report.detail as usize, report.access_size());
+        let start = report.detail as usize;
+        let size = report.access_size();
         let (low, high) = self.segments.get();
         if (low..high).contains(&start) {
             return Err(report.blame_access("through a flat address, outside its group and private segments"));
@@ -80,7 +81,9 @@ impl Checker {
 
     /// The first work-item to come says which barrier the others have to come to.
     fn arrive(&self, report: &Report) -> Result<()> {
-        let (place, all, mut first) = ((report.place)(), self.calls.borrow(), self.barrier.borrow_mut());
+        let place = (report.place)();
+        let all = self.calls.borrow();
+        let mut first = self.barrier.borrow_mut();
         let calls = all.get(&report.about).map_or(&[][..], Vec::as_slice);
         if self.waiting.replace(self.waiting.get() + 1) == 0 {
             place.clone_into(&mut first.place);
@@ -105,7 +108,8 @@ impl Checker {
         // The first to go on speaks for all.
         if self.round.get() == round {
             self.round.set(round + 1);
-            let (came, all) = (self.waiting.replace(0), volume(report.group.extent));
+            let came = self.waiting.replace(0);
+            let all = volume(report.group.extent);
             if came != all {
                 let what = format!("waits at a barrier that only {came} of its group's {all} work-items reached");
                 return Err(report.blame(Error::EXCEPTION, what));
@@ -120,7 +124,8 @@ fn valid_range(start: usize, size: usize) -> Result<Range<usize>, String> {
     let end = start.saturating_add(size);
     match guard::find(start) {
         Ok(Extent { bytes: buffer, is_freed }) => {
-            let (offset, length) = (start.wrapping_sub(buffer.start) as isize, bytes(buffer.len()));
+            let offset = start.wrapping_sub(buffer.start) as isize;
+            let length = bytes(buffer.len());
             match is_freed {
                 true => Err(format!("offset {offset} in a freed buffer of {length}")),
                 false if offset < 0 => Err(format!("offset {offset}, before the start of a buffer of {length}")),

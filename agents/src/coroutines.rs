@@ -46,7 +46,8 @@ impl Scheduler {
     /// Gives each work-item its first turn, and returns those that wait.
     fn start<'a>(&'a self, stacks: &'a mut Stacks, count: u32, body: &'a dyn Fn(u32)) -> Vec<(Item<'a>, Wait)> {
         let mut waiting = Vec::with_capacity(count as usize);
-        let (mut unused, mut spare) = (stacks.iter(), None);
+        let mut unused = stacks.iter();
+        let mut spare = None;
         for index in 0..count {
             let stack = spare.take().or_else(|| unused.next()).expect("there is a stack for each work-item");
             let item = move |yielder: &Yielder<(), Wait>, ()| {
@@ -124,7 +125,9 @@ mod tests {
 
     #[test]
     fn a_spinning_item_lets_later_ones_run_but_holds_up_the_barrier() {
-        let (scheduler, turn, passed) = (Scheduler::default(), Cell::new(99), Cell::new(0));
+        let scheduler = Scheduler::default();
+        let turn = Cell::new(99);
+        let passed = Cell::new(0);
         let body = |index: u32| {
             while turn.get() != index as i32 {
                 scheduler.suspend(Wait::Turn);

@@ -64,7 +64,8 @@ impl Agent for CpuAgent {
     }
 
     fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<Thread> {
-        let (pool, variants) = (self.pool.get(|| Pool::new(self.properties.compute_units)), self.variants);
+        let pool = self.pool.get(|| Pool::new(self.properties.compute_units));
+        let variants = self.variants;
         thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pool, variants))
             .map_err(|error| Error::OUT_OF_RESOURCES.because(format_args!("cannot start a queue's thread: {error}")))
     }

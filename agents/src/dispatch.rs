@@ -32,7 +32,8 @@ impl Grid {
 
     pub fn group_count(&self) -> [u32; 3] {
         array::from_fn(|axis| {
-            let (size, group) = (self.size[axis], self.group_size[axis]);
+            let size = self.size[axis];
+            let group = self.group_size[axis];
             if size <= group { 1 } else { size.div_ceil(group) }
         })
     }
@@ -63,7 +64,8 @@ pub fn check(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> Result<O
         size: used([packet.grid_size_x, packet.grid_size_y, packet.grid_size_z]),
         group_size: used([packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z].map(u32::from)),
     };
-    let (items, group_items) = (grid.items(), volume(grid.group_size));
+    let items = grid.items();
+    let group_items = volume(grid.group_size);
     if items == 0 || group_items == 0 {
         return Ok(None);
     }

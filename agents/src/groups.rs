@@ -32,7 +32,8 @@ impl<'a> Groups<'a> {
     /// Where the private segments and the gangs' state start in a work-group's memory, and where that ends.
     pub fn memory_layout(&self) -> [u64; 3] {
         let [x, y, z] = self.launch.group_size;
-        let (mut private, mut state) = (0, 0);
+        let mut private = 0;
+        let mut state = 0;
         for body in self.fast.iter().chain([self.general]) {
             let gangs =
                 if self.plan.waits != 0 { volume([x.div_ceil(body.width), y.div_ceil(body.rows), z]) } else { 1 };
@@ -53,7 +54,9 @@ impl<'a> Groups<'a> {
     pub fn run(&self, worker: *mut c_void, memory: [u64; 3], first: u64, count: u64, race: &Cell<Race>) -> u32 {
         let launch = self.launch;
         let [group_memory, private_memory, state] = memory;
-        let (id, origin, extent) = ([0; 3], [0; 3], launch.grid_size);
+        let id = [0; 3];
+        let origin = [0; 3];
+        let extent = launch.grid_size;
         let mut group = Group { launch, worker, group_memory, private_memory, state, id, origin, extent };
         // A guard that holds for the whole grid need not be asked again.
         let guarded = self.fast.iter().take_while(|body| self.admits(body, &group)).count();
@@ -77,7 +80,8 @@ impl<'a> Groups<'a> {
                 return status;
             }
             if self.rival.is_some() {
-                let (mut state, before) = (race.get(), std::mem::replace(&mut time, wait::now()));
+                let mut state = race.get();
+                let before = std::mem::replace(&mut time, wait::now());
                 state.note(time - before);
                 race.set(state);
             }

@@ -56,7 +56,8 @@ impl Dispatch {
     }
 
     pub fn run_alone(&self, worker: &Worker, chunks: Chunks) -> Result<Share> {
-        let (start, mut done) = (wait::now(), 0);
+        let start = wait::now();
+        let mut done = 0;
         while done < self.groups() && !self.is_cancelled() {
             let count = chunks.most.min(self.groups() - done);
             self.run(worker, done, count)?;
@@ -81,7 +82,8 @@ pub struct Job {
 impl Job {
     pub fn new(dispatch: Dispatch, chunks: Chunks) -> Job {
         let groups = dispatch.groups();
-        let (unclaimed, unfinished) = (Padded(groups.into()), groups.into());
+        let unclaimed = Padded(groups.into());
+        let unfinished = groups.into();
         Job { dispatch, chunks, unclaimed, unfinished, owner: Sleepers::default(), error: OnceLock::new() }
     }
 
@@ -102,7 +104,9 @@ impl Job {
 
     /// Runs chunks until none is left to claim.
     pub fn work(&self, worker: &Worker) -> Share {
-        let (start, mut groups, mut abandoned) = (wait::now(), 0, 0);
+        let start = wait::now();
+        let mut groups = 0;
+        let mut abandoned = 0;
         while let Some((first, count)) = self.claim() {
             groups += count;
             if let Err(error) = self.dispatch.run(worker, first, count) {

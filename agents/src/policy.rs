@@ -32,7 +32,8 @@ const MAX_CHUNK_ITEMS: u64 = 1 << 20;
 /// that way. A grid of one row gets groups of one row.
 #[inline]
 pub fn cut(grid: [u32; 3], [width, height]: [u32; 2], cost: Option<u32>, threads: u32) -> [u32; 3] {
-    let (width, height) = (width.max(1), if grid[1] == 1 { 1 } else { height.max(1) });
+    let width = width.max(1);
+    let height = if grid[1] == 1 { 1 } else { height.max(1) };
     if grid[0] <= width && grid[1] <= height {
         return [width, height, 1];
     }
@@ -84,7 +85,8 @@ pub fn estimate(kernel: &Kernel, items: u64, waste: u32) -> f32 {
 }
 
 pub fn plan(kernel: &Kernel, items: u64, groups: u64, threads: u32) -> Plan {
-    let (metadata, pace) = (kernel.metadata(), pace(kernel, 1).unwrap_or(f32::INFINITY));
+    let metadata = kernel.metadata();
+    let pace = pace(kernel, 1).unwrap_or(f32::INFINITY);
     let useful = groups.min(threads.into()) as u32;
     let paid_for = ((pace * items as f32 / WORK_PER_THREAD) as u32).clamp(1, useful);
     let group_items = items.div_ceil(groups);
@@ -136,7 +138,8 @@ mod tests {
     #[test]
     fn chunks_shrink_and_cover_every_group() {
         let chunks = Chunks { divisor: 8, least: 3, most: 500 };
-        let (mut remaining, mut last) = (10_000, 500);
+        let mut remaining = 10_000;
+        let mut last = 500;
         while remaining > 0 {
             let size = chunks.size(remaining);
             assert!((1..=last).contains(&size));

@@ -31,7 +31,8 @@ impl Seats {
     pub fn take(&self) -> Option<Seat> {
         let number =
             self.taken.iter().position(|taken| taken.compare_exchange(false, true, Acquire, Relaxed).is_ok())?;
-        let (row, unit) = (number as u32 / self.units, number as u32 % self.units);
+        let row = number as u32 / self.units;
+        let unit = number as u32 % self.units;
         Some(Seat { unit, first_wavefront: row * u32::from(WORKGROUP_MAX_SIZE), number })
     }
 

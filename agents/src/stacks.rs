@@ -50,7 +50,8 @@ impl Stacks {
     }
 
     pub fn iter(&mut self) -> impl Iterator<Item = Stack<'_>> {
-        let (start, stride) = (self.memory.as_mut_ptr() as usize, self.stride);
+        let start = self.memory.as_mut_ptr() as usize;
+        let stride = self.stride;
         (0..self.count()).filter_map(move |index| {
             let limit = start + index * stride;
             let base = limit + stride - index * STAGGER % 4096;

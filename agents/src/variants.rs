@@ -75,7 +75,8 @@ impl Variants {
         kernarg: *const u8,
         stop: &AtomicU32,
     ) -> Option<Arc<Variant>> {
-        let (metadata, (code, index)) = (kernel.metadata(), kernel.origin());
+        let metadata = kernel.metadata();
+        let (code, index) = kernel.origin();
         let (along, across) = if metadata.is_transposed { (1, 0) } else { (0, 1) };
         let mut size = grid.group_size;
         if metadata.tile.is_some() {
@@ -135,7 +136,8 @@ impl Variants {
 
     #[cold]
     fn make(&self, kernel: &Kernel, kind: &format::Variant) -> Result<Variant> {
-        let (code, original) = (kernel.origin().0, kernel.metadata());
+        let code = kernel.origin().0;
+        let original = kernel.metadata();
         let groups = kind.group_size.map(|size| format!("work-groups of {size:?}"));
         let images = (!kind.tags.is_empty()).then(|| "the formats of its images".to_owned());
         let slices = kind.is_sliced.then(|| "a long grid".to_owned());

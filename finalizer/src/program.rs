@@ -70,8 +70,11 @@ impl Program {
             true => brig::lower(&self.linked, options)?,
             false => common::lower(&self.opencl, options)?,
         };
-        let (origin, mut reports) = (&emit::Source::new(&unit, options.debug), Vec::new());
-        let (mut ir, mut c, mut kernels) = (String::new(), Vec::new(), Vec::new());
+        let origin = &emit::Source::new(&unit, options.debug);
+        let mut reports = Vec::new();
+        let mut ir = String::new();
+        let mut c = Vec::new();
+        let mut kernels = Vec::new();
         let mut length = 0;
         let mut add = |part: String| {
             length += c.push_mut(part).len();
@@ -137,7 +140,9 @@ impl Program {
             flushes: options.flushes,
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
-        let (parts, mut c, mut starts) = (c, emit::preamble(options.target, has_gangs), Vec::new());
+        let parts = c;
+        let mut c = emit::preamble(options.target, has_gangs);
+        let mut starts = Vec::new();
         for part in parts {
             starts.push(c.len());
             c += &part;
@@ -150,7 +155,8 @@ impl Program {
 /// may add debugging and checks.
 pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<CodeObject> {
     let wanted = Options::new("")?;
-    let (debug, check) = (wanted.debug.max(code.debug), wanted.check || code.is_checked);
+    let debug = wanted.debug.max(code.debug);
+    let check = wanted.check || code.is_checked;
     finalize_from(code, rounding, Options { debug, check, ..wanted })
 }
 

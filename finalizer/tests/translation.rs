@@ -160,7 +160,8 @@ fn long_straight_code_reaches_gcc_in_short_blocks() {
 #[test]
 fn the_cache_drops_what_was_used_longest_ago_and_clears_only_its_own() {
     let folder = tempfile::tempdir().unwrap();
-    let (cache, other) = (Cache::at(folder.path()), folder.path().join("other.so"));
+    let cache = Cache::at(folder.path());
+    let other = folder.path().join("other.so");
     std::fs::write(&other, "").unwrap();
     let finalize = |number: u32, cache_limit| {
         let modules = translate_body(&format!("ld_kernarg_u64 $d0, [%out]; st_global_u32 {number}, [$d0];"));

@@ -7,7 +7,8 @@ use std::ptr::null_mut;
 pub fn without_signal<T>(work: impl FnOnce() -> T) -> T {
     // SAFETY: zero is a valid signal set, and the calls only write to these two.
     unsafe {
-        let (mut signal, mut before) = (zeroed(), zeroed());
+        let mut signal = zeroed();
+        let mut before = zeroed();
         libc::sigaddset(&mut signal, libc::SIGXFSZ);
         libc::pthread_sigmask(libc::SIG_BLOCK, &signal, &mut before);
         let outcome = work();

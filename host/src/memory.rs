@@ -41,7 +41,8 @@ pub fn has_room(bytes: usize) -> bool {
 #[cold]
 pub fn system_has_room(bytes: usize) -> bool {
     // Freeing a large block would have glibc raise its threshold for mapping, and so change the program's heap.
-    let (size, access) = (bytes.saturating_add(MARGIN), ProtFlags::READ | ProtFlags::WRITE);
+    let size = bytes.saturating_add(MARGIN);
+    let access = ProtFlags::READ | ProtFlags::WRITE;
     // SAFETY: the mapping is new, and nothing refers to it.
     let probe = unsafe { mmap_anonymous(null_mut(), size, access, MapFlags::PRIVATE).and_then(|at| munmap(at, size)) };
     if probe.is_err() {

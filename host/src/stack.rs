@@ -12,7 +12,8 @@ pub const SIZE: usize = 8 << 20;
 ///
 /// Another thread would give that too, but could not call `dlopen` for one that is in a library's constructor.
 pub fn apart<T>(work: impl FnOnce() -> T) -> io::Result<T> {
-    let (stack, work) = (DefaultStack::new(SIZE)?, AssertUnwindSafe(|| floats::by_default(work)));
+    let stack = DefaultStack::new(SIZE)?;
+    let work = AssertUnwindSafe(|| floats::by_default(work));
     let outcome = corosensei::on_stack(stack, || file_size::without_signal(|| catch_unwind(work)));
     Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
 }

@@ -69,7 +69,10 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<Thr
     })));
     // SAFETY: the set and the attributes are initialized before their use, and the box is the thread's if that starts.
     let id = unsafe {
-        let (mut id, mut attributes, mut others, mut before) = (0, zeroed(), zeroed(), zeroed());
+        let mut id = 0;
+        let mut attributes = zeroed();
+        let mut others = zeroed();
+        let mut before = zeroed();
         libc::sigfillset(&mut others);
         for fault in FAULTS {
             libc::sigdelset(&mut others, fault);

@@ -16,8 +16,9 @@ pub fn decode<M: Machine>(m: &M, format: Format, words: [M::Word; 4], inside: M:
             _ => m.int(0),
         };
     };
-    let (word, below, unused) =
-        (m.binary(And, words[start as usize / 32], inside), start as i32 % 32, 32 - bits as i32);
+    let word = m.binary(And, words[start as usize / 32], inside);
+    let below = start as i32 % 32;
+    let unused = 32 - bits as i32;
     let unsigned = || m.with_int(And, m.with_int(UShr, word, below), (u32::MAX >> unused) as i32);
     let signed = || m.with_int(SShr, m.with_int(Shl, word, unused - below), unused);
     match format.encoding() {
@@ -39,10 +40,12 @@ pub fn decode<M: Machine>(m: &M, format: Format, words: [M::Word; 4], inside: M:
 
 /// The words of a texel, of which [`Format::channel_bytes`] count.
 pub fn encode<M: Machine>(m: &M, format: Format, colour: [M::Word; 4]) -> [M::Word; 4] {
-    let (fields, mut words) = (format.fields, [m.int(0); 4]);
+    let fields = format.fields;
+    let mut words = [m.int(0); 4];
     for (channel, field) in fields.into_iter().enumerate().filter(|&(channel, it)| !fields[..channel].contains(&it)) {
         let Some(Field { start, bits }) = field else { continue };
-        let (value, most) = (colour[channel], largest(bits - 1));
+        let value = colour[channel];
+        let most = largest(bits - 1);
         let scale =
             |value, most: i32| m.unary(Unary::ToInteger, m.unary(Unary::Round, m.with_float(FMul, value, most as f32)));
         let low_bits = |value| m.with_int(And, value, largest(bits));

@@ -45,7 +45,8 @@ impl Read {
     }
 
     pub fn from_number(number: u8) -> Option<Read> {
-        let (geometry, coordinates) = (u32::from(number & 7), u32::from(number >> 3));
+        let geometry = u32::from(number & 7);
+        let coordinates = u32::from(number >> 3);
         Some(Read { geometry: Geometry::from_number(geometry)?, coordinates: Coordinates::from_number(coordinates)? })
     }
 
@@ -63,14 +64,16 @@ impl Read {
         let taps = [0, 1, 2].map(|axis| self.taps(m, sampler, axis, image.size(axis), place[axis]));
         let corner = |number: usize| {
             let [x, y, z] = [0, 1, 2].map(|axis| taps[axis][number >> axis & 1]);
-            let (words, inside) = (image.fetch([x.index, y.index, z.index]), m.binary(And, x.inside, y.inside));
+            let words = image.fetch([x.index, y.index, z.index]);
+            let inside = m.binary(And, x.inside, y.inside);
             channels.map(|channel| decode(m, format, words, m.binary(And, inside, z.inside), channel))
         };
         let mut colour = corner(0);
         if !sampler.is_linear {
             return colour;
         }
-        let (dimensions, first) = (self.geometry.dimensions(), colour);
+        let dimensions = self.geometry.dimensions();
+        let first = colour;
         for number in 0..1 << dimensions {
             let each = |axis: usize| taps[axis][number >> axis & 1].weight;
             let weight = (1..dimensions).fold(each(0), |weight, axis| m.binary(FMul, weight, each(axis)));
@@ -96,12 +99,15 @@ impl Read {
         size: M::Word,
         coordinate: M::Word,
     ) -> [Tap<M::Word>; 2] {
-        let (zero, all, one) = (m.int(0), m.int(-1), m.float(1.0));
+        let zero = m.int(0);
+        let all = m.int(-1);
+        let one = m.float(1.0);
         if axis >= self.geometry.coordinates() {
             return [Tap { index: zero, inside: all, weight: one }; 2];
         }
         let is_layer = axis == self.geometry.dimensions();
-        let (last, extent) = (m.with_int(Add, size, -1), m.unary(Unary::ToFloat, size));
+        let last = m.with_int(Add, size, -1);
+        let extent = m.unary(Unary::ToFloat, size);
         let is_integer = self.coordinates == Coordinates::Integers;
         let (first, share) = match (is_integer, is_layer) {
             (true, _) => (coordinate, zero),

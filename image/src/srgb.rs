@@ -7,7 +7,8 @@ const SLOPE: f32 = 12.92;
 
 pub fn to_linear<M: Machine>(m: &M, value: M::Word) -> M::Word {
     let base = m.with_float(FDiv, m.with_float(FAdd, value, OFFSET), 1.0 + OFFSET);
-    let (square, fourth_root) = (m.binary(FMul, base, base), halve_power(m, base, 2));
+    let square = m.binary(FMul, base, base);
+    let fourth_root = halve_power(m, base, 2);
     let guess = m.binary(FMul, fourth_root, halve_power(m, fourth_root, 1));
     let curve = m.binary(FMul, square, root(m, square, 5, guess));
     let line = m.with_float(FDiv, value, SLOPE);

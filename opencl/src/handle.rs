@@ -139,7 +139,8 @@ impl<T> Table<T> {
 
     fn slot(&self, address: usize) -> Option<&Slot<T>> {
         self.chunks().find_map(|chunk| {
-            let (offset, size) = (address.wrapping_sub(chunk.as_ptr().addr()), size_of::<Slot<T>>());
+            let offset = address.wrapping_sub(chunk.as_ptr().addr());
+            let size = size_of::<Slot<T>>();
             chunk.get(offset / size).filter(|_| offset.is_multiple_of(size))
         })
     }

@@ -43,7 +43,8 @@ enum Setting {
 
 impl Kernel {
     pub fn new(attachment: Attachment, code: Arc<KernelCode>) -> Arc<Kernel> {
-        let (bytes, settings) = (vec![0; code.kernarg_size], vec![Setting::Missing; code.arguments.len()]);
+        let bytes = vec![0; code.kernarg_size];
+        let settings = vec![Setting::Missing; code.arguments.len()];
         Arc::new(Kernel {
             code,
             arguments: Mutex::new(Arguments { bytes, settings }),
@@ -67,7 +68,8 @@ impl Kernel {
     }
 
     fn set(&self, index: u32, bytes: &[u8], setting: Setting) -> Result {
-        let (offset, mut arguments) = (self.argument(index)?.offset, lock(&self.arguments));
+        let offset = self.argument(index)?.offset;
+        let mut arguments = lock(&self.arguments);
         arguments.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
         arguments.settings[index as usize] = setting;
         Ok(())
@@ -103,9 +105,12 @@ impl Kernel {
 
     /// A launch with the arguments as they are now.
     pub fn launch(&self, range: &NdRange) -> Result<Work> {
-        let (code, agent, arguments) = (&self.code, &self.program().context.device.agent, lock(&self.arguments));
+        let code = &self.code;
+        let agent = &self.program().context.device.agent;
+        let arguments = lock(&self.arguments);
         let mut kernarg = Kernarg::new(&arguments.bytes);
-        let (mut buffers, mut group_segment_size) = (Vec::new(), code.group_segment_size);
+        let mut buffers = Vec::new();
+        let mut group_segment_size = code.group_segment_size;
         for (argument, setting) in code.arguments.iter().zip(&arguments.settings) {
             match setting {
                 Setting::Missing => return Err(CL_INVALID_KERNEL_ARGS),

@@ -74,9 +74,11 @@ impl Rectangle {
         if self.end <= other.start || other.end <= self.start {
             return false;
         }
-        let (mut ours, mut theirs) = (0, 0);
+        let mut ours = 0;
+        let mut theirs = 0;
         while ours < self.rows() && theirs < other.rows() {
-            let (our_start, their_start) = (self.row_address(ours), other.row_address(theirs));
+            let our_start = self.row_address(ours);
+            let their_start = other.row_address(theirs);
             if our_start + self.width() <= their_start {
                 ours += 1;
             } else if their_start + other.width() <= our_start {

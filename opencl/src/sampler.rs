@@ -45,8 +45,9 @@ impl Sampler {
             _ => return Err(CL_INVALID_VALUE),
         };
         let modes = hsa_ext_sampler_descriptor_t { coordinate_mode: is_normalized.into(), filter_mode, address_mode };
-        let (own, properties, handle) =
-            (context.device.agent.create_sampler(&modes)?, properties.to_vec(), Handle::default());
+        let own = context.device.agent.create_sampler(&modes)?;
+        let properties = properties.to_vec();
+        let handle = Handle::default();
         Ok(Arc::new(Sampler { is_normalized, addressing, filter, properties, own, context, handle }))
     }
 }

@@ -50,7 +50,8 @@ pub unsafe fn copy_rectangle(to: Rectangle, from: Rectangle) {
 /// The range is valid, and nobody else uses it. The pattern's size is a power of two that divides `size`.
 pub unsafe fn fill(to: usize, size: usize, pattern: &[u8]) {
     share(size.div_ceil(BLOCK), size, |blocks| {
-        let (start, end) = (blocks.start * BLOCK, size.min(blocks.end * BLOCK));
+        let start = blocks.start * BLOCK;
+        let end = size.min(blocks.end * BLOCK);
         // SAFETY: this part of the range is this thread's alone.
         fill_slice(unsafe { std::slice::from_raw_parts_mut((to + start) as *mut u8, end - start) }, pattern);
     });

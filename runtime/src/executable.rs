@@ -128,7 +128,8 @@ impl Executable {
 
     /// Defines a variable in the program's own memory. It has program allocation if there is no agent.
     pub fn define(&self, name: String, agent: Option<AgentId>, segment: VariableSegment, address: u64) -> Result<()> {
-        let (mut state, key) = (self.unfrozen()?, (name, agent));
+        let mut state = self.unfrozen()?;
+        let key = (name, agent);
         if state.definitions.contains_key(&key) {
             return Err(Error::VARIABLE_ALREADY_DEFINED);
         }
@@ -146,7 +147,9 @@ impl Executable {
         let unit = Unit::new(runtime, agent, code)?;
         for (variable, memory) in unit.code.metadata().variables.iter().zip(unit.storage.iter()) {
             if let Some(memory) = memory.as_ref().filter(|_| variable.visible) {
-                let (address, segment, size) = (memory.start() as u64, variable.segment, Some(variable.size));
+                let address = memory.start() as u64;
+                let segment = variable.segment;
+                let size = Some(variable.size);
                 state.definitions.entry(key(variable, agent)).or_insert(Definition { address, segment, size });
             }
         }
@@ -296,7 +299,8 @@ impl Unit {
     fn new(runtime: &Runtime, agent: Option<AgentId>, code: Arc<CodeObject>) -> Result<Unit> {
         let loaded = agent.map(|agent| runtime.agent(agent).load(&code)).transpose()?.map(Arc::from);
         let allocate = |variable: &format::Variable| {
-            let (size, alignment) = (variable.size as usize, variable.alignment as usize);
+            let size = variable.size as usize;
+            let alignment = variable.alignment as usize;
             variable.definition.as_ref().map(|bytes| Allocation::initialized(size, alignment, bytes)).transpose()
         };
         let storage = code.metadata().variables.iter().map(allocate).collect::<Result<_>>()?;

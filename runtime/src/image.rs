@@ -79,7 +79,8 @@ impl Image {
 
     /// The program's side of an import or an export. Pitches that are too small are raised.
     pub fn counterpart(&self, region: Texels, start: u64, [row, slice]: [u64; 2]) -> Result<Texels> {
-        let (range, texel) = (region.range, region.pitches[0]);
+        let range = region.range;
+        let texel = region.pitches[0];
         let row = row.max(texel * u64::from(range[0]));
         let second = if self.shape.geometry == Geometry::Lines { slice.max(row) } else { row };
         let pitches = [texel, second, slice.max(second.saturating_mul(range[1].into()))];
@@ -94,7 +95,8 @@ impl Image {
         if !self.shape.format.is_like(source.shape.format) {
             return Err(Error::INVALID_ARGUMENT.because("the two images of a copy differ in their formats"));
         }
-        let (to, from) = (self.region(to, range)?, source.region(from, range)?);
+        let to = self.region(to, range)?;
+        let from = source.region(from, range)?;
         // Only one of the two may have taken an empty range for 1.
         if to.range == from.range {
             // SAFETY: both are inside their images.
@@ -105,7 +107,8 @@ impl Image {
 
     /// `colour` has the bits of the channels.
     pub fn clear(&self, offset: [u32; 3], range: [u32; 3], colour: [u32; 4]) -> Result<()> {
-        let (region, format) = (self.region(offset, range)?, self.shape.format);
+        let region = self.region(offset, range)?;
+        let format = self.shape.format;
         let words = encode(&Native, format, colour).map(u32::to_le_bytes);
         let texel = &words.as_flattened()[..format.channel_bytes() as usize];
         // A stencil is left as it is.

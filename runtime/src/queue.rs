@@ -36,7 +36,9 @@ impl Queue {
     pub(crate) fn new(size: u32, kind: hsa_queue_type32_t, on_error: Option<ErrorCallback>) -> Result<Queue> {
         let doorbell = OwnedSignal::new(0)?;
         let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, doorbell.0)?;
-        let (stop, busy, process) = (AtomicU32::new(0), Mutex::new(()), Process::current());
+        let stop = AtomicU32::new(0);
+        let busy = Mutex::new(());
+        let process = Process::current();
         Ok(Queue { ring, doorbell, stop, is_profiled: false.into(), busy, on_error, process })
     }
 
@@ -147,7 +149,8 @@ impl Consumer<'_> {
             let mut is_abandoned = false;
             pending.retain(|awaited| {
                 // In this order, a signal that reaches 0 and is then destroyed counts as met.
-                let (is_alive, is_met) = (awaited.signal.is_alive(), awaited.poll().is_some());
+                let is_alive = awaited.signal.is_alive();
+                let is_met = awaited.poll().is_some();
                 is_abandoned |= !is_alive && !is_met;
                 !is_met
             });

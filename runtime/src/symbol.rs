@@ -69,7 +69,8 @@ impl Symbol {
 
     /// A C string that lives as long as the symbol.
     pub fn c_string(&self, text: &str) -> *const c_char {
-        let (text, mut strings) = (CString::new(text).unwrap_or_default(), lock_briefly(&self.strings));
+        let text = CString::new(text).unwrap_or_default();
+        let mut strings = lock_briefly(&self.strings);
         strings.insert(text.clone());
         strings.get(&text).map_or(c"".as_ptr(), |kept| kept.as_ptr())
     }

@@ -49,7 +49,8 @@ pub fn setting() -> Option<OsString> {
 
 /// The file that a setting names. In that `%p` stands for the process's ID, and `%%` for `%`.
 pub fn expand(setting: &OsStr) -> PathBuf {
-    let (mut bytes, mut path) = (setting.as_bytes().iter().copied().peekable(), Vec::new());
+    let mut bytes = setting.as_bytes().iter().copied().peekable();
+    let mut path = Vec::new();
     while let Some(byte) = bytes.next() {
         match bytes.next_if(|next| byte == b'%' && b"p%".contains(next)) {
             Some(b'p') => path.extend(std::process::id().to_string().bytes()),
@@ -123,7 +124,8 @@ impl Span {
             Track::Queue(id) => (FIRST_QUEUE + id, "packet", format!("queue {id}")),
         };
         details.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-        let (pid, mut timeline) = (std::process::id(), lock_briefly(&TIMELINE));
+        let pid = std::process::id();
+        let mut timeline = lock_briefly(&TIMELINE);
         let Some(timeline) = timeline.as_mut().filter(|timeline| timeline.process.is_current()) else { return };
         let title = timeline
             .named_tracks

@@ -94,7 +94,8 @@ pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> O
     let result = loop {
         word.store(ASLEEP, SeqCst);
         fence(SeqCst);
-        let (result, left) = (poll(), deadline.saturating_sub(now()));
+        let result = poll();
+        let left = deadline.saturating_sub(now());
         if result.is_some() || left == 0 {
             break result;
         }

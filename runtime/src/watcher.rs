@@ -33,7 +33,8 @@ impl Task {
         let mut is_abandoned = false;
         self.pending.retain(|awaited| {
             // In this order, a signal that meets its condition and is then destroyed counts as met.
-            let (is_alive, value) = (awaited.signal.is_alive(), awaited.poll());
+            let is_alive = awaited.signal.is_alive();
+            let value = awaited.poll();
             is_abandoned |= !is_alive && value.is_none();
             self.last_value = value.unwrap_or(self.last_value);
             value.is_none()

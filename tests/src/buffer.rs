@@ -40,9 +40,11 @@ impl<T: Pod> Buffer<T> {
     }
 
     fn map(len: usize, ends_at_guard: bool) -> Buffer<T> {
-        let (page, bytes) = (rustix::param::page_size(), len * size_of::<T>());
+        let page = rustix::param::page_size();
+        let bytes = len * size_of::<T>();
         let usable = bytes.next_multiple_of(page);
-        let (mapping_bytes, flags) = (usable + 2 * page, MapFlags::PRIVATE | MapFlags::NORESERVE);
+        let mapping_bytes = usable + 2 * page;
+        let flags = MapFlags::PRIVATE | MapFlags::NORESERVE;
         // SAFETY: the mapping is new, and the offsets are inside it.
         unsafe {
             let mapping = mm::mmap_anonymous(std::ptr::null_mut(), mapping_bytes, ProtFlags::empty(), flags)

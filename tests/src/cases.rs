@@ -64,7 +64,8 @@ impl Case<'_> {
     pub fn check(&self, kernel: &Kernel) {
         for (grid, n) in Grid::assorted().into_iter().flat_map(|grid| [0, 2, 5].map(|n| (grid, n))) {
             let input = &random_values(n.into(), grid.items());
-            let (words, output) = (Buffer::new(input), Buffer::filled(grid.items(), UNWRITTEN));
+            let words = Buffer::new(input);
+            let output = Buffer::filled(grid.items(), UNWRITTEN);
             kernel.run(grid, &[output.address(), words.address(), n.into()]);
             let mut expected = vec![0; grid.items()];
             for group in &grid.groups() {

@@ -12,8 +12,10 @@ pub struct Image {
 impl Image {
     /// A linear image over `bytes`, which has to be of exactly its size.
     pub fn new(descriptor: &hsa_ext_image_descriptor_t, [row, slice]: [usize; 2], bytes: Buffer<u8>) -> Image {
-        let (access, layout) = (HSA_ACCESS_PERMISSION_RW, HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR);
-        let (mut handle, mut info) = (Default::default(), hsa_ext_image_data_info_t { size: 0, alignment: 0 });
+        let access = HSA_ACCESS_PERMISSION_RW;
+        let layout = HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR;
+        let mut handle = Default::default();
+        let mut info = hsa_ext_image_data_info_t { size: 0, alignment: 0 };
         let data = bytes.pointer().cast_const().cast();
         // SAFETY: the image keeps its bytes, and the results go to locals.
         unsafe {

@@ -28,7 +28,8 @@ static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
     let path = build_folder().join("libhsa-runtime64.so.1");
     // SAFETY: loading the library starts nothing.
     let library = unsafe { libloading::Library::new(&path) }.unwrap_or_else(|error| panic!("{error}"));
-    let (file, maps) = (path.canonicalize().unwrap(), std::fs::read_to_string("/proc/self/maps").unwrap());
+    let file = path.canonicalize().unwrap();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
     let mapped: Vec<_> = maps.lines().filter(|line| line.contains("libhsa") && line.contains("runtime64")).collect();
     assert!(!mapped.is_empty() && mapped.iter().all(|line| line.contains(&*file.to_string_lossy())), "{mapped:#?}");
     library

@@ -111,7 +111,8 @@ impl Module {
 
     fn assemble(text: &str) -> Module {
         let folder = tempfile::tempdir_in(scratch_folder("assembler")).unwrap();
-        let (source, brig) = (folder.path().join("test.hsail"), folder.path().join("test.brig"));
+        let source = folder.path().join("test.hsail");
+        let brig = folder.path().join("test.brig");
         fs::write(&source, text).unwrap();
         let output = Command::new("HSAILasm").arg(&source).arg("-o").arg(&brig).output();
         let output = output.expect("the tests need HSAILasm, from Debian's hsail-tools");

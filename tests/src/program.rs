@@ -72,15 +72,19 @@ pub struct Code {
 impl Code {
     pub(crate) fn finalize(modules: &[Buffer<u8>], settings: &Module, config: Config) -> Result<Code, Refusal> {
         let &Module { profile, rounding, directives, .. } = settings;
-        let (agent, options) = (*AGENT, CString::new(config.options()).unwrap());
-        let (mut isa, mut program, mut handle) = (hsa_isa_t::default(), Default::default(), Default::default());
+        let agent = *AGENT;
+        let options = CString::new(config.options()).unwrap();
+        let mut isa = hsa_isa_t::default();
+        let mut program = Default::default();
+        let mut handle = Default::default();
         // SAFETY: every pointer outlives the program.
         with_time_limit(&format!("finalizing for {config}"), || unsafe {
             must!(hsa_agent_get_info(agent, HSA_AGENT_INFO_ISA, (&raw mut isa).cast()));
             let model = HSA_MACHINE_MODEL_LARGE;
             must!(hsa_ext_program_create(model, profile, rounding, ptr::null(), &raw mut program));
             let added = modules.iter().try_for_each(|module| {
-                let (bytes, start) = (module.to_vec(), module.pointer());
+                let bytes = module.to_vec();
+                let start = module.pointer();
                 if gangway_finalizer::Module::is_spirv(&bytes) {
                     let status = hsa!(hsa_ven_gangway_program_add_spirv(program, start.cast(), bytes.len(), NO_SINK));
                     return accepted("hsa_ven_gangway_program_add_spirv", status);
@@ -121,7 +125,9 @@ impl Code {
             }
             HSA_STATUS_SUCCESS
         }
-        let (mut bytes, mut start, mut size) = (Vec::<u8>::new(), ptr::null_mut(), 0);
+        let mut bytes = Vec::<u8>::new();
+        let mut start = ptr::null_mut();
+        let mut size = 0;
         let data = hsa_callback_data_t { handle: (&raw mut bytes).expose_provenance() as u64 };
         let options = NO_OPTIONS.as_ptr();
         // SAFETY: every pointer outlives the call.
@@ -142,7 +148,8 @@ impl Code {
         if let Config::Gangs(target) = self.config {
             assert_eq!(object.metadata().target, target);
         }
-        let (mut executable, options) = (hsa_executable_t::default(), NO_OPTIONS.as_ptr());
+        let mut executable = hsa_executable_t::default();
+        let options = NO_OPTIONS.as_ptr();
         // SAFETY: every pointer outlives its call.
         unsafe {
             if self.rounding == HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT {
@@ -184,7 +191,8 @@ impl Program {
     #[track_caller]
     pub fn kernel(&self, name: &str) -> Kernel<'_> {
         let kernel = self.kernel_on_any_path(name);
-        let (config, path) = (self.config(), kernel.path());
+        let config = self.config();
+        let path = kernel.path();
         assert!((*path == Path::Gangs) == (config != Config::Scalar), "{name} for {config} took the path {path:?}");
         kernel
     }
@@ -211,7 +219,8 @@ impl Program {
     }
 
     fn symbol(&self, name: &str) -> hsa_executable_symbol_t {
-        let (name, mut symbol) = (CString::new(name).unwrap(), Default::default());
+        let name = CString::new(name).unwrap();
+        let mut symbol = Default::default();
         // SAFETY: every pointer outlives the call.
         unsafe {
             must!(hsa_executable_get_symbol(self.executable, ptr::null(), name.as_ptr(), *AGENT, 0, &raw mut symbol));

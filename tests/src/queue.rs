@@ -23,13 +23,17 @@ extern "C" fn on_error(status: hsa_status_t, _queue: *mut hsa_queue_t, done: *mu
 
 impl Queue {
     pub fn new() -> Queue {
-        let (mut queue, mut done, mut size) = (ptr::null_mut(), hsa_signal_t::default(), 0_u32);
-        let (kind, unknown) = (HSA_QUEUE_TYPE_SINGLE, u32::MAX);
+        let mut queue = ptr::null_mut();
+        let mut done = hsa_signal_t::default();
+        let mut size = 0_u32;
+        let kind = HSA_QUEUE_TYPE_SINGLE;
+        let unknown = u32::MAX;
         // SAFETY: every pointer outlives its call.
         unsafe {
             must!(hsa_agent_get_info(*AGENT, HSA_AGENT_INFO_QUEUE_MIN_SIZE, (&raw mut size).cast()));
             must!(hsa_signal_create(0, 0, ptr::null(), &raw mut done));
-            let (size, data) = (size.max(4), ptr::without_provenance_mut(done.handle as usize));
+            let size = size.max(4);
+            let data = ptr::without_provenance_mut(done.handle as usize);
             must!(hsa_queue_create(*AGENT, size, kind, Some(on_error), data, unknown, unknown, &raw mut queue));
         }
         Queue { queue, done }
@@ -44,7 +48,8 @@ impl Queue {
             let index = hsa!(hsa_queue_add_write_index_relaxed(self.queue, 1));
             let hsa_queue_t { base_address, size, doorbell_signal, .. } = *self.queue;
             let slot = base_address.cast::<hsa_kernel_dispatch_packet_t>().add((index % u64::from(size)) as usize);
-            let (words, count) = (slot.cast::<u32>(), size_of_val(&packet) / 4);
+            let words = slot.cast::<u32>();
+            let count = size_of_val(&packet) / 4;
             words.add(1).copy_from_nonoverlapping((&raw const packet).cast::<u32>().add(1), count - 1);
             AtomicU32::from_ptr(words).store(HEADER | (u32::from(packet.setup) << 16), Ordering::Release);
             hsa!(hsa_signal_store_release(doorbell_signal, index as i64));
@@ -53,7 +58,8 @@ impl Queue {
 
     /// Waits until the packet has run or has stopped the queue.
     pub fn wait(&self) -> Result<(), hsa_status_t> {
-        let (condition, state) = (HSA_SIGNAL_CONDITION_LT, HSA_WAIT_STATE_BLOCKED);
+        let condition = HSA_SIGNAL_CONDITION_LT;
+        let state = HSA_WAIT_STATE_BLOCKED;
         loop {
             // SAFETY: the call takes no pointer.
             match unsafe { hsa!(hsa_signal_wait_acquire(self.done, condition, 1, u64::MAX, state)) } {

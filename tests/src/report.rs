@@ -41,7 +41,9 @@ pub fn assert_same<T: PartialEq + Debug>(actual: &[T], expected: &[T], context: 
     assert_eq!(actual.len(), expected.len(), "{context}: the lengths differ");
     let mut wrong = (0..actual.len()).filter(|&index| actual[index] != expected[index]);
     if let Some(index) = wrong.next() {
-        let (actual, expected, others) = (&actual[index], &expected[index], wrong.count());
+        let actual = &actual[index];
+        let expected = &expected[index];
+        let others = wrong.count();
         panic!("{context}: element {index} is hex {actual:x?}, not {expected:x?}, and {others} more are wrong");
     }
 }

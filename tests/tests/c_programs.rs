@@ -127,8 +127,8 @@ fn the_vendor_extension() {
     assert_causes(&Vec::from_iter(errors.lines().map(String::from)), &causes);
     let (first, rest) = out.split_once('\n').unwrap();
     assert_eq!(first, "before|kernel -1,2 1.0,2.0,3.0|after");
-    let (mut lines, mut expected) =
-        (Vec::from_iter(rest.lines()), Vec::from_iter((0..5000).map(|id| format!("{id} is {id}"))));
+    let mut lines = Vec::from_iter(rest.lines());
+    let mut expected = Vec::from_iter((0..5000).map(|id| format!("{id} is {id}")));
     lines.sort();
     expected.sort();
     assert_eq!(lines, expected);

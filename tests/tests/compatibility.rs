@@ -71,9 +71,11 @@ fn exported_functions(library: &Path) -> BTreeSet<String> {
 #[test]
 fn every_function_of_rocrs_is_exported_at_its_version() {
     let (path, _) = run(Command::new("gcc").arg(format!("-print-file-name={SONAME}")).env_remove("LIBRARY_PATH"));
-    let (rocr, ours) = (PathBuf::from(path.trim()), library_folder().join(SONAME));
+    let rocr = PathBuf::from(path.trim());
+    let ours = library_folder().join(SONAME);
     assert_ne!(rocr.canonicalize().unwrap(), ours.canonicalize().unwrap());
-    let (wanted, found) = (exported_functions(&rocr), exported_functions(&ours));
+    let wanted = exported_functions(&rocr);
+    let found = exported_functions(&ours);
     assert!(wanted.contains("hsa_amd_memory_fill@@ROCR_1"), "{wanted:?}");
     assert_eq!(wanted.difference(&found).collect::<Vec<_>>(), [""; 0]);
 }
@@ -97,7 +99,8 @@ impl Declarations {
         let source = std::fs::read_to_string(project("include/hsa").join(header)).unwrap();
         let is_code = |line: &&str| !line.starts_with(['#']) && !["extern \"C\" {", "}"].contains(line);
         let code: String = source.lines().filter(is_code).map(|line| line.split("//").next().unwrap()).collect();
-        let (mut all, mut depth) = (Declarations::default(), 0);
+        let mut all = Declarations::default();
+        let mut depth = 0;
         let ends = |letter| {
             depth += i32::from(letter == '{') - i32::from(letter == '}');
             letter == ';' && depth == 0
@@ -141,14 +144,16 @@ fn declared_name(text: &str) -> Option<&str> {
 #[test]
 fn our_headers_have_rocrs_sizes_offsets_values_and_prototypes() {
     let folder = scratch();
-    let (source, program) = (folder.path().join("facts.c"), folder.path().join("facts"));
+    let source = folder.path().join("facts.c");
+    let program = folder.path().join("facts");
     let includes = HEADERS.map(|header| format!("#include <hsa/{header}>\n")).concat();
     std::fs::write(&source, &includes).unwrap();
     let (rocr, _) = run(Command::new("gcc").arg("-E").arg(&source));
     let in_rocr: BTreeSet<_> = identifiers(&rocr).collect();
     assert!(in_rocr.contains("hsa_amd_barrier_value_packet_t"), "these are not ROCr's headers");
 
-    let (mut prototypes, mut prints) = (String::new(), String::new());
+    let mut prototypes = String::new();
+    let mut prints = String::new();
     for header in HEADERS {
         let Declarations { facts, functions } = Declarations::read(header);
         // ROCr has only version 1.0 of the finalizer extension.
@@ -176,7 +181,8 @@ fn our_headers_have_rocrs_sizes_offsets_values_and_prototypes() {
 /// process gets a mock of `lsmod` and one of the driver's device.
 fn rocminfo(device_type: &str) -> Vec<String> {
     let folder = scratch();
-    let (lsmod, preload) = (folder.path().join("lsmod"), folder.path().join("mock_kfd.so"));
+    let lsmod = folder.path().join("lsmod");
+    let preload = folder.path().join("mock_kfd.so");
     // Another process writes the script: a descriptor that a forked test had inherited would keep it from running.
     run(Command::new("sh").args(["-c", r#"printf '#!/bin/sh\necho amdgpu 1 0\n' > "$0""#]).arg(&lsmod));
     std::fs::set_permissions(&lsmod, PermissionsExt::from_mode(0o755)).unwrap();

@@ -141,7 +141,8 @@ fn the_driver_and_rocr_keep_apart() {
 
 #[test]
 fn the_offload_library_matches_the_reference_blas() {
-    let (program, accelerator) = (Program::build("cblas"), ("GANGWAY_DEVICE_TYPE", "accelerator"));
+    let program = Program::build("cblas");
+    let accelerator = ("GANGWAY_DEVICE_TYPE", "accelerator");
     run(program.tool("make").arg("-f").arg(project("examples/cblas/Makefile")).envs([accelerator]));
     let (_, report) = run(program.command().envs([accelerator, ("CBLAS_OFFLOAD_REPORT", "1"), ("PATH", "")]));
     assert!(report.starts_with("cblas_offload: 1000 calls took ") && report.lines().count() == 1, "{report}");
@@ -156,7 +157,8 @@ fn the_resize_example_mixes_light() {
     encoder.set_color(png::ColorType::Rgba);
     encoder.write_header().unwrap().write_image_data(&[0, 255, 9, 255, 255, 255, 9, 55]).unwrap();
     run_with_causes(program.command().arg(input).args(["3", "1"]).arg(&output), &[]);
-    let (mut pixels, bytes) = ([0; 12], std::io::Cursor::new(std::fs::read(output).unwrap()));
+    let mut pixels = [0; 12];
+    let bytes = std::io::Cursor::new(std::fs::read(output).unwrap());
     png::Decoder::new(bytes).read_info().unwrap().next_frame(&mut pixels).unwrap();
     assert_eq!(pixels, [0, 255, 9, 255, 188, 255, 9, 155, 255, 255, 9, 55]);
 }

@@ -16,7 +16,8 @@ echo "{\"results\": {\"$1\": \"${1/elsewhere/pass}\"}}" >"$CL_CONFORMANCE_RESULT
 /// Whether the run succeeded, and the last line that it printed.
 fn run(known: &str, tests: &str) -> (bool, String) {
     let build = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let (program, list) = (build.path().join("test_conformance/api/test_api"), build.path().join("known.toml"));
+    let program = build.path().join("test_conformance/api/test_api");
+    let list = build.path().join("known.toml");
     fs::create_dir_all(program.parent().unwrap()).unwrap();
     fs::write(&program, MOCK).unwrap();
     fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();

@@ -56,7 +56,8 @@ pub fn assemble(text: &str, path: &Path) -> Result<Vec<u8>> {
 
 /// The output is the module, or else what the assembler said.
 fn call(assembler: &Path, arguments: &[&str], text: &str) -> io::Result<(ExitStatus, Vec<u8>)> {
-    let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut input = tempfile::tempfile()?;
+    let mut output = tempfile::tempfile()?;
     input.write_all(text.as_bytes())?;
     let mut command = Command::new(assembler);
     // It records its folder too, and a module should not depend on where it was made.

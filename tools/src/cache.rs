@@ -35,7 +35,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(Action::Clear) = arguments.action {
         let folder = folder(&options)?;
         let removed = Cache::at(folder).clear().with_context(|| format!("cannot clear {}", folder.display()))?;
-        let (files, size) = (output::count(removed.files as usize, "file"), output::size(removed.bytes));
+        let files = output::count(removed.files as usize, "file");
+        let size = output::size(removed.bytes);
         return arguments.format.print(
             || json!({"folder": folder.to_string_lossy(), "files": removed.files, "bytes": removed.bytes}),
             || vec![format!("Removed {files} ({size}) from {}", folder.display())],
@@ -75,8 +76,9 @@ impl State {
     }
 
     pub fn as_text(&self) -> String {
-        let (files, size, limit) =
-            (output::count(self.files as usize, "file"), output::size(self.bytes), output::size(self.limit));
+        let files = output::count(self.files as usize, "file");
+        let size = output::size(self.bytes);
+        let limit = output::size(self.limit);
         format!("{}: {files}, {size} of at most {limit}", self.folder.display())
     }
 }

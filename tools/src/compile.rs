@@ -81,7 +81,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
     };
     destination.write(&bytes)?;
-    let (path, target, kernels) = (path.to_string_lossy(), metadata.target.name(), &metadata.kernels);
+    let path = path.to_string_lossy();
+    let target = metadata.target.name();
+    let kernels = &metadata.kernels;
     format.print(
         || json!({"output": path, "target": target, "kernels": Vec::from_iter(kernels.iter().map(explain::describe))}),
         || vec![format!("Wrote {path}: {} for {target}", output::count(kernels.len(), "kernel"))],

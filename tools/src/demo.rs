@@ -50,7 +50,8 @@ struct Timing {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (destination, output) = (Destination::new(&arguments.output)?, arguments.output.to_string_lossy());
+    let destination = Destination::new(&arguments.output)?;
+    let output = arguments.output.to_string_lossy();
     let runtime = Runtime::start()?;
     let agent = runtime.agent()?.name;
     let (counts, timings) = progress::during(|| "Drawing the Mandelbrot set".into(), || compare(&runtime))?;
@@ -128,7 +129,8 @@ fn colour(count: u32) -> [u8; 3] {
         return [0; 3];
     }
     let position = ((count as f32).ln_1p() / (LIMIT as f32).ln_1p()).powf(1.5) * (STOPS.len() - 1) as f32;
-    let (from, to) = (STOPS[position as usize], STOPS[position as usize + 1]);
+    let from = STOPS[position as usize];
+    let to = STOPS[position as usize + 1];
     std::array::from_fn(|channel| (from[channel] + (to[channel] - from[channel]) * position.fract()) as u8)
 }
 

@@ -101,7 +101,8 @@ fn unpack_into(private: &Path) -> Result<PathBuf> {
     ensure!(is_ours, "another user could change {}", private.display());
     ensure!(!rustix::fs::statvfs(private)?.f_flag.contains(StatVfsMountFlags::NOEXEC), "it is mounted noexec");
 
-    let (library, driver) = (embedded::library(), embedded::driver());
+    let library = embedded::library();
+    let driver = embedded::driver();
     let folder = private.join(&blake3::Hasher::new().update(library).update(driver).finalize().to_hex()[..16]);
     create(&folder).context("cannot make a folder there")?;
     let icd = [folder.join(DRIVER).as_os_str().as_encoded_bytes(), b"\n"].concat();

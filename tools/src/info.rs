@@ -40,7 +40,9 @@ struct Facts {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let options = settings::options("")?;
-    let (assembler, cache, trial) = (assembler::find(), cache::State::of(&options), try_kernel(&options));
+    let assembler = assembler::find();
+    let cache = cache::State::of(&options);
+    let trial = try_kernel(&options);
     let opencl = Tools::for_llvm().map_err(anyhow::Error::from);
     let errors = [trial.as_ref().err(), assembler.as_ref().err(), opencl.as_ref().err(), cache.as_ref().err()];
     let mut problems: Vec<_> = errors.into_iter().flatten().map(|error| format!("{error:#}")).collect();

@@ -22,7 +22,8 @@ impl Input {
         }
         let mut modules = Vec::new();
         for path in paths {
-            let (bytes, name) = (files::read(path)?, path.display().to_string());
+            let bytes = files::read(path)?;
+            let name = path.display().to_string();
             if !bytes.starts_with(b"\x7fELF") {
                 modules.push((name, module(bytes, path, build)?));
             } else if paths.len() == 1 {
@@ -48,9 +49,13 @@ impl Input {
                 let code = code.metadata();
                 let mut program = Program::new(code.profile, code.rounding);
                 code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
-                let (target, directives, part) = (code.target, code.directives.clone(), code.part);
-                let (debug, check) = (options.debug.max(code.debug), options.check || code.is_checked);
-                let (relaxes_math, flushes) = (code.relaxes_math, code.flushes);
+                let target = code.target;
+                let directives = code.directives.clone();
+                let part = code.part;
+                let debug = options.debug.max(code.debug);
+                let check = options.check || code.is_checked;
+                let relaxes_math = code.relaxes_math;
+                let flushes = code.flushes;
                 (program, Options { target, directives, part, debug, check, relaxes_math, flushes, ..options })
             }
         };

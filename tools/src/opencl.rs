@@ -54,7 +54,8 @@ impl Build {
     pub fn compile(&self, bytes: &[u8], path: &Path, tools: &Tools) -> Result<Vec<u8>> {
         // Text in any other encoding keeps its bytes, which strings may depend on.
         let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| assembler::normalize(bytes));
-        let (absolute, name) = (std::path::absolute(path)?, path.display().to_string());
+        let absolute = std::path::absolute(path)?;
+        let name = path.display().to_string();
         let text = decoded.as_ref().map_or(bytes, String::as_bytes);
         let source = Source { text, path: Some(&absolute), headers: &[], options: &self.options() };
         let options = settings::options("")?;

@@ -14,7 +14,8 @@ pub fn during<T>(status: impl Fn() -> String + Send, work: impl FnOnce() -> T) -
     if !stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
         return work();
     }
-    let (start, (working, done)) = (Instant::now(), channel::<()>());
+    let start = Instant::now();
+    let (working, done) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let mut erase = "";

@@ -36,7 +36,8 @@ pub struct Code {
 impl Code {
     /// The flags override `options`.
     pub fn apply(&self, options: Options) -> Options {
-        let (target, vectorize) = (self.target.unwrap_or(options.target), options.vectorize && !self.no_vectorize);
+        let target = self.target.unwrap_or(options.target);
+        let vectorize = options.vectorize && !self.no_vectorize;
         let relaxes_math = options.relaxes_math || self.build.relaxes_math();
         Options { target, vectorize, relaxes_math, ..options }
     }

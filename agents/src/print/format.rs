@@ -63,7 +63,8 @@ impl<'a> Conversion<'a> {
             b'p' => Kind::Pointer,
             _ => return None,
         };
-        let (is_integer, is_vector) = (matches!(kind, Kind::Signed | Kind::Unsigned), elements > 1);
+        let is_integer = matches!(kind, Kind::Signed | Kind::Unsigned);
+        let is_vector = elements > 1;
         let is_number = is_integer || kind == Kind::Float;
         // Other drivers take a vector without a length, and C's names for 64 bits, so programs use them.
         let bits = match length {

@@ -19,10 +19,13 @@ unsafe extern "C" {
 
 /// The text of one value. `None` if it is not of the conversion's kind.
 pub fn convert(conversion: &Conversion<'_>, value: Value<'_>) -> Option<Vec<u8>> {
-    let (format, mut text) = (conversion.in_c(), vec![0u8; 64]);
+    let format = conversion.in_c();
+    let mut text = vec![0u8; 64];
     let _locale = CLocale::enter()?;
     loop {
-        let (start, room, format) = (text.as_mut_ptr().cast(), text.len(), format.as_ptr().cast());
+        let start = text.as_mut_ptr().cast();
+        let room = text.len();
+        let format = format.as_ptr().cast();
         // SAFETY: the buffer has that room, and the format is one conversion, which takes a value of this type.
         let length = unsafe {
             match (conversion.kind, value) {

@@ -39,7 +39,8 @@ fn render<'a>(
         let conversion = Conversion::parse(&mut format)?;
         for element in 0..conversion.elements {
             text.extend((element != 0).then_some(b','));
-            let (bits, spare) = (values.next()?, 64 - conversion.bits);
+            let bits = values.next()?;
+            let spare = 64 - conversion.bits;
             let value = match conversion.kind {
                 Kind::Signed => host::Value::Long(((bits << spare) as i64) >> spare),
                 Kind::Unsigned => host::Value::Long((bits << spare >> spare) as i64),

@@ -30,7 +30,9 @@ pub fn scalar_function(
     result: Option<Value>,
 ) {
     source.append(out, f.first_location(), &(opening.to_owned() + &declare_shown(f)));
-    let (values, slots, outer) = (Values::scalar_path(f), &PrimaryMap::new(), BTreeSet::from_iter(result));
+    let values = Values::scalar_path(f);
+    let slots = &PrimaryMap::new();
+    let outer = BTreeSet::from_iter(result);
     let result = result.map_or("STATUS_DONE".into(), |value| values.own(value, At::default()));
     let outer = outer.into_iter().filter(|&value| f.as_leaf(value).is_none()).collect();
     let last = Statements { values, slots, label: String::new(), outer, owner, source, out }.function(name);
@@ -57,7 +59,8 @@ impl Statements<'_> {
     /// the text at its end.
     pub fn function(&mut self, name: &str) -> Location {
         let f = self.values.f;
-        let (steps, mut location) = (steps(f), f.first_location());
+        let steps = steps(f);
+        let mut location = f.first_location();
         let mut starts = SecondaryMap::new();
         steps.iter().enumerate().rev().for_each(|(index, &(block, _))| starts[block] = index);
         let parts = Parts::new(name, &self.label, self.pieces(&steps, &starts));
@@ -102,7 +105,8 @@ impl Statements<'_> {
 
     /// One for each step, and one for the end.
     fn pieces(&self, steps: &[Step], starts: &SecondaryMap<Block, usize>) -> Vec<Piece> {
-        let (f, label) = (self.values.f, &self.label);
+        let f = self.values.f;
+        let label = &self.label;
         let piece = |(index, &(block, value)): (usize, &Step)| Piece {
             label: (starts[block] == index && block != f.entry).then(|| format!("{label}{block}")),
             // Unoptimized code takes no more than its share of time, and a debugger should see one function.
@@ -161,11 +165,12 @@ impl Statements<'_> {
 
     fn edge(&self, edge: &Edge, next: Option<Block>) -> String {
         let params = &self.values.f.blocks[edge.block].params;
-        let (mut reads, mut writes) = (String::new(), String::new());
+        let mut reads = String::new();
+        let mut writes = String::new();
         for (&arg, &param) in edge.args.iter().zip(params).filter(|(arg, param)| arg != param) {
             for at in self.values.copies(param) {
-                let (name, mut source) =
-                    (self.values.own(param, at), self.values.like(arg, self.values.shape(param), at));
+                let name = self.values.own(param, at);
+                let mut source = self.values.like(arg, self.values.shape(param), at);
                 if params.contains(&arg) {
                     reads += &format!("{} next_{name} = {source}; ", self.type_of(param));
                     source = format!("next_{name}");

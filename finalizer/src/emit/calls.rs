@@ -38,7 +38,8 @@ pub fn functions(out: &mut String, source: &Source, owner: &str, callees: &[Call
 
 impl Statements<'_> {
     pub fn call(&mut self, value: Value) {
-        let (values, inst) = (&self.values, &self.values.f[value]);
+        let values = &self.values;
+        let inst = &self.values.f[value];
         let call = |item: &str, args: &[String]| {
             let (start, variables, args) = match inst.kind {
                 Kind::Call(id) => {

@@ -28,8 +28,11 @@ struct Kernel<'a> {
 
 /// The C of a kernel whose entry is `name`, as texts that can be compiled apart.
 pub fn kernel(source: &Source, kernel: &KernelSource, name: &str, plan: &Plan) -> Vec<String> {
-    let (mut texts, mut text) = (Vec::new(), String::new());
-    let (out, frame, rounding) = (&mut text, plan.frame, source.unit.rounding);
+    let mut texts = Vec::new();
+    let mut text = String::new();
+    let out = &mut text;
+    let frame = plan.frame;
+    let rounding = source.unit.rounding;
     let private_size =
         if frame.has_stack { "launch->private_segment_size".into() } else { frame.private_size.to_string() };
     let flushes = kernel.flushes;
@@ -95,7 +98,8 @@ fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool) -> Strin
     for (own, suffix) in [("item", ""), ("start", "_start"), ("body", "_scalar")] {
         source.rename(out, &format!("{name}_{own}"), "kernel_", kernel.name, suffix);
     }
-    let (fixed, description) = (declare_fixed([f], None), format!("{{{name}_body, 0, 1, 1, 0, 0}}"));
+    let fixed = declare_fixed([f], None);
+    let description = format!("{{{name}_body, 0, 1, 1, 0, 0}}");
     let has_item = f.contains(|kind| kind.is_call() || *kind == Kind::Detected);
     let new_item = if has_item { "Item *const item = NEW_ITEM(x, y, z, private_memory);\n" } else { "" };
     let body = format!("static u32 {name}_body({BODY_PARAMETERS}) {{");
@@ -152,14 +156,17 @@ fn gangs(out: &mut String, kernel: &Kernel, name: &str, is_general: bool, body: 
     };
     let pieces = Vec::from_iter(values.iter().enumerate().map(piece));
     let onward = Vec::from_iter(pieces.iter().map(|piece| piece.targets.clone()));
-    let (parts, width, rows) = (Parts::new(name, "", pieces), body.layout.width(), body.layout.rows);
+    let parts = Parts::new(name, "", pieces);
+    let width = body.layout.width();
+    let rows = body.layout.rows;
     for (number, values) in values.into_iter().enumerate() {
         *out += &parts.before(number, |part| {
             let fixed = declare_fixed(body.regions[part].iter().map(|(f, _)| f), None);
             let memory = "const u64 all_private = group->private_memory;";
             format!("{OPENING}{fixed}{memory}\n{name}_state *const states = (void *)group->state;\n")
         });
-        let (f, each) = (values.f, if body.regions.len() > 1 { "FOR_WAITING_GANGS" } else { "FOR_GANGS" });
+        let f = values.f;
+        let each = if body.regions.len() > 1 { "FOR_WAITING_GANGS" } else { "FOR_GANGS" };
         emit!(out, "{{\nu32 resume = 0;\n{each}({width}, {rows}) {{");
         match body.layout.fold() {
             1 => emit!(out, "const mask active = first_lanes(right - x);"),
@@ -167,7 +174,8 @@ fn gangs(out: &mut String, kernel: &Kernel, name: &str, is_general: bool, body: 
         }
         emit!(out, "const u64 private_memory = all_private + gang * {} * {private_size};", body.layout.size());
         emit!(out, "{name}_state *const state = states + gang;");
-        let (label, outer) = (format!("r{number}"), BTreeSet::new());
+        let label = format!("r{number}");
+        let outer = BTreeSet::new();
         Statements { values, slots: &body.slots, label, outer, owner, source, out }.function(name);
         source.line(out, Location::default());
         emit!(out, "}}");
@@ -183,7 +191,8 @@ fn gangs(out: &mut String, kernel: &Kernel, name: &str, is_general: bool, body: 
 
 /// Prints a body's guard, and returns the body's description.
 fn describe_body(out: &mut String, source: &Source, name: &str, body: &Body) -> String {
-    let (width, rows) = (body.layout.width(), body.layout.rows);
+    let width = body.layout.width();
+    let rows = body.layout.rows;
     let masked = u32::from(body.layout.is_masked) + u32::from(body.layout.has_spare_rows);
     let guard = body.guard.as_ref().map_or("0".into(), |own| guard(out, source, &format!("{name}_guard"), own));
     format!("{{{name}, {guard}, {width}, {rows}, {}, sizeof({name}_state)}}", masked)
@@ -195,7 +204,8 @@ fn find<T: Ord>(f: &Function, pick: impl Fn(Kind) -> Option<T>) -> std::collecti
 }
 
 fn guard(out: &mut String, source: &Source, name: &str, guard: &Guard) -> String {
-    let (f, holds) = (&guard.function, guard.holds);
+    let f = &guard.function;
+    let holds = guard.holds;
     let opening =
         format!("static u32 {name}(const Launch *launch, const Group *group) {{\n{}", declare_fixed([f], Some(holds)));
     scalar_function(out, source, [name; 2], f, [&opening, ""], Some(holds));

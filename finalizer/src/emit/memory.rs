@@ -40,7 +40,8 @@ impl Statements<'_> {
     /// The condition under which one copy of an access happens at all. The gang as a whole has an active lane.
     fn guard(&self, value: Value, at: At, shape: Shape, has_vector_mask: bool) -> Option<String> {
         let mask = self.values.f[value].mask?;
-        let (layout, own) = (self.values.layout, self.values.shape(mask));
+        let layout = self.values.layout;
+        let own = self.values.shape(mask);
         if layout.fold() > 1 {
             let lanes = format!("row_lanes({}, {})", at.row % layout.fold(), layout.span);
             let holds = self.values.own(mask, at);
@@ -54,9 +55,12 @@ impl Statements<'_> {
     }
 
     pub fn load(&self, value: Value, access: Access, at: At) -> String {
-        let (ty, shape) = (self.values.f[value].ty, self.values.shape(value));
-        let (stored, vector) = (memory_type(access.width), c_type(ty.as_int(), Form::Vector));
-        let (guard, apart) = (self.guard(value, at, shape, shape.is_vector()), self.apart(access, 8));
+        let ty = self.values.f[value].ty;
+        let shape = self.values.shape(value);
+        let stored = memory_type(access.width);
+        let vector = c_type(ty.as_int(), Form::Vector);
+        let guard = self.guard(value, at, shape, shape.is_vector());
+        let apart = self.apart(access, 8);
         if !shape.is_vector() {
             let stored = if ty.is_float() { c_type(ty, Form::Scalar) } else { stored };
             let load = format!("AT({stored}, {})", self.ways(value, access, at).1.place);
@@ -100,9 +104,12 @@ impl Statements<'_> {
     }
 
     pub fn store(&mut self, value: Value, access: Access) {
-        let (f, values) = (self.values.f, &self.values);
-        let (data, stored) = (f[value].args[2], memory_type(access.width));
-        let (ty, apart) = (f[data].ty, self.apart(access, 16));
+        let f = self.values.f;
+        let values = &self.values;
+        let data = f[value].args[2];
+        let stored = memory_type(access.width);
+        let ty = f[data].ty;
+        let apart = self.apart(access, 16);
         let mut shape = self.access_shape(value);
         // Work-items that store the same to the same place need do so only once.
         let is_single = f[value].args.iter().all(|&arg| values.shape(arg).is_flat());

@@ -45,7 +45,8 @@ fn bounds(pieces: &[Piece]) -> Vec<usize> {
         depths[index + 1] += depths[index];
         before.push(before[index] + piece.weight);
     }
-    let (mut bounds, mut start) = (vec![0], 0);
+    let mut bounds = vec![0];
+    let mut start = 0;
     while start < pieces.len() {
         let [least, most] =
             [MAX_PART / 2, MAX_PART].map(|size| before.partition_point(|&sum| sum < before[start] + size));
@@ -58,7 +59,8 @@ fn bounds(pieces: &[Piece]) -> Vec<usize> {
 
 impl Parts {
     pub fn new(function: &str, label: &str, pieces: Vec<Piece>) -> Parts {
-        let (stem, bounds) = (format!("{function}, _{label}part"), bounds(&pieces));
+        let stem = format!("{function}, _{label}part");
+        let bounds = bounds(&pieces);
         let mut parts = Parts { stem, pieces, bounds, entries: BTreeMap::new() };
         for from in 0..parts.pieces.len() {
             let own = parts.around(from);
@@ -94,7 +96,8 @@ impl Parts {
 
     /// What goes before a piece. If a part starts there, that includes what `declare` gives for its pieces.
     pub fn before(&self, piece: usize, declare: impl FnOnce(Range<usize>) -> String) -> String {
-        let (part, mut text) = (self.around(piece), String::new());
+        let part = self.around(piece);
+        let mut text = String::new();
         if part.start == piece && self.is_whole() {
             text = declare(part);
         } else if part.start == piece {
@@ -109,7 +112,8 @@ impl Parts {
 
     /// What goes after a piece. A part has labels of its own for the pieces outside it.
     pub fn after(&self, piece: usize) -> String {
-        let (part, mut text) = (self.around(piece), String::new());
+        let part = self.around(piece);
+        let mut text = String::new();
         if part.end != piece + 1 || self.is_whole() {
             return text;
         }

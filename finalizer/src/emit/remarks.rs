@@ -14,7 +14,8 @@ pub fn remarks(source: &Source, body: &Body) -> Vec<Remark> {
     let mut all: Vec<Remark> =
         body.divergent_loops.iter().map(|&at| remark(at, Remarkable::DivergentLoop, waiting.into())).collect();
     for (f, shapes) in &body.regions {
-        let (values, out) = (Values::in_gangs(f, shapes, body.layout, false), &mut String::new());
+        let values = Values::in_gangs(f, shapes, body.layout, false);
+        let out = &mut String::new();
         let code = Statements {
             values,
             slots: &body.slots,
@@ -35,7 +36,8 @@ pub fn remarks(source: &Source, body: &Body) -> Vec<Remark> {
 
 impl Statements<'_> {
     fn slowness(&self, value: Value) -> Option<(Remarkable, String)> {
-        let (values, inst) = (&self.values, &self.values.f[value]);
+        let values = &self.values;
+        let inst = &self.values.f[value];
         let is_vector = values.shape(value).is_vector();
         let by_lane = match inst.kind {
             Kind::Load(access) | Kind::Store(access) => {

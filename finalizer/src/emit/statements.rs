@@ -154,7 +154,8 @@ impl Statements<'_> {
     }
 
     fn operation(&self, value: Value, op: Op, at: At) -> String {
-        let (values, args) = (&self.values, &self.values.f[value].args);
+        let values = &self.values;
+        let args = &self.values.f[value].args;
         let stays_scalar = |index: usize| match op.vector() {
             Vector::SameOrScalar => index == 1 && !values.differs(args[1]),
             _ => op == Op::Select && index == 0 && !values.differs(args[0]),
@@ -176,7 +177,8 @@ impl Statements<'_> {
     /// An operation on operands that are already in C, each a scalar or a whole vector.
     fn apply(&self, value: Value, op: Op, operands: &[(String, Form)]) -> String {
         let f = self.values.f;
-        let (ty, result) = (f[value].args.last().map_or(Type::Void, |&arg| f[arg].ty), f[value].ty);
+        let ty = f[value].args.last().map_or(Type::Void, |&arg| f[arg].ty);
+        let result = f[value].ty;
         let fill = |template, suffix: &str, form| {
             let part =
                 |(text, own): &(String, Form)| format!("{text}{}", if *own == Form::Vector { suffix } else { "" });
@@ -212,8 +214,11 @@ impl Statements<'_> {
     /// GCC moves arithmetic across a change of the rounding mode, unless its operands and its result are pinned. This
     /// gives copies of the operands, and the statements that declare them and that pin them.
     fn pinned(&self, value: Value, at: At) -> (Vec<String>, String, String) {
-        let (f, shape) = (self.values.f, self.values.shape(value));
-        let (mut names, mut declarations, mut pins) = (Vec::new(), String::new(), String::new());
+        let f = self.values.f;
+        let shape = self.values.shape(value);
+        let mut names = Vec::new();
+        let mut declarations = String::new();
+        let mut pins = String::new();
         for (index, &arg) in f[value].args.iter().enumerate() {
             declarations +=
                 &format!("{} pinned{index} = {}; ", c_type(f[arg].ty, form(shape)), self.values.like(arg, shape, at));
@@ -226,7 +231,9 @@ impl Statements<'_> {
     fn rounded(&self, value: Value, op: Op, rounding: Rounding, at: At) -> String {
         let (names, declarations, pins) = self.pinned(value, at);
         let operands: Vec<_> = names.into_iter().map(|name| (name, form(self.values.shape(value)))).collect();
-        let (mode, ty, result) = (rounding_name(rounding), self.type_of(value), self.apply(value, op, &operands));
+        let mode = rounding_name(rounding);
+        let ty = self.type_of(value);
+        let result = self.apply(value, op, &operands);
         let keep = if self.source.unit.rounds_before_flushing { "keep_tiny_results(); " } else { "" };
         format!(
             "({{ {declarations}u64 before = set_rounding({mode}); {keep}{pins}{ty} result = {result}; PIN(result); \
@@ -236,8 +243,10 @@ impl Statements<'_> {
 
     /// Only on the scalar path.
     fn raised(&self, value: Value, op: Op, rounding: Rounding, result: Type) -> String {
-        let (f, (names, declarations, pins)) = (self.values.f, self.pinned(value, At::default()));
-        let (mode, ty) = (rounding_name(rounding), c_type(result, Form::Scalar));
+        let f = self.values.f;
+        let (names, declarations, pins) = self.pinned(value, At::default());
+        let mode = rounding_name(rounding);
+        let ty = c_type(result, Form::Scalar);
         let result = expand(op.scalar(), &names, f[f[value].args[0]].ty, result, Form::Scalar);
         format!(
             "({{ {declarations}u64 before = set_rounding({mode}); take_exceptions(); {pins}{ty} result = {result}; \

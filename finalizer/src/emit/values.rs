@@ -60,8 +60,8 @@ pub fn form(shape: Shape) -> Form {
 
 /// The copies that a value of this shape has.
 pub fn copies(shape: Shape, layout: Layout) -> Vec<At> {
-    let (columns, rows) =
-        (if shape.is_vector() { layout.columns } else { 1 }, if shape.by_row { layout.rows } else { 1 });
+    let columns = if shape.is_vector() { layout.columns } else { 1 };
+    let rows = if shape.by_row { layout.rows } else { 1 };
     (0..rows)
         .step_by(if shape.is_vector() { layout.fold() as usize } else { 1 })
         .flat_map(|row| (0..columns).map(move |column| At { column, row }))
@@ -152,7 +152,8 @@ impl<'a> Values<'a> {
     }
 
     pub fn vector(&self, value: Value, at: At) -> String {
-        let (ty, shape) = (self.f[value].ty, self.shape(value));
+        let ty = self.f[value].ty;
+        let shape = self.shape(value);
         let (Some(stride), name) = (shape.linear(), c_type(ty, Form::Vector)) else { return self.own(value, at) };
         let splat = |at, _: &str| format!("splat_{name}({})", self.own(value, at));
         let firsts = if shape.by_row { self.row_by_row(ty, at, splat) } else { splat(at, "") };
@@ -179,7 +180,8 @@ impl<'a> Values<'a> {
                 format!("({} + lane * {})", self.first_lane(value, at), literal(ty, stride as u64))
             }
             _ => {
-                let (name, types) = (format!("lanes{}", arrays.len()), lanes_types(ty));
+                let name = format!("lanes{}", arrays.len());
+                let types = lanes_types(ty);
                 *arrays += &format!("LANES_OF({types}) {name} = {{{}}}; ", self.vector(value, at));
                 format!("{name}.lane[lane]")
             }

@@ -79,8 +79,10 @@ impl Statements<'_> {
 
     /// The way to a word in each of a row of aligned structures in group memory, if all rows of a vector share it.
     pub fn field(&self, value: Value, access: Access, at: At) -> Option<Way> {
-        let (values, f) = (&self.values, self.values.f);
-        let (base, shape) = (f[value].args[0], values.shape(f[value].args[0]));
+        let values = &self.values;
+        let f = self.values.f;
+        let base = f[value].args[0];
+        let shape = values.shape(f[value].args[0]);
         let stride @ (8 | 16) = shape.linear()? else { return None };
         let is_plain = f[value].mask.is_none() && f.as_const(f[value].args[1]) == Some(0);
         let fits = (access.segment, access.width) == (Segment::Group, Width::Word)
@@ -126,8 +128,10 @@ impl Statements<'_> {
     pub fn ways(&self, value: Value, mut access: Access, at: At) -> Ways {
         let values = &self.values;
         let [base, index] = [0, 1].map(|operand| values.f[value].args[operand]);
-        let (mut base_shape, mut index_shape) = (values.shape(base), values.shape(index));
-        let (mut first_base, mut first_index) = (values.first_lane(base, at), values.first_lane(index, at));
+        let mut base_shape = values.shape(base);
+        let mut index_shape = values.shape(index);
+        let mut first_base = values.first_lane(base, at);
+        let mut first_index = values.first_lane(index, at);
         // Across the rows of a folded gang, nothing is linear.
         if values.layout.fold() > 1 && !self.goes_by_rows(value, access) {
             match base_shape
@@ -195,7 +199,8 @@ impl Statements<'_> {
                 (tried, way(Family::Wrapped, wrapped))
             }
             (Some(0), None) if matches!(access.scale, 1 | 2 | 4 | 8) => {
-                let (scale, first) = (access.scale, format!("{first_index}[0]"));
+                let scale = access.scale;
+                let first = format!("{first_index}[0]");
                 // A pattern made of IDs is often a row, or else compact, as in butterflies. It changes seldom.
                 let is_pattern = index_shape.varies == Some(Why::Arithmetic) && !values.is_brief;
                 let bytes = i64::from(access.width.bytes());
@@ -254,7 +259,8 @@ impl Statements<'_> {
             }
             _ => {
                 let extend = if access.extend == Extend::Zero { "zero_extend" } else { "sign_extend" };
-                let (base, index) = (values.vector(base, at), values.vector(index, at));
+                let base = values.vector(base, at);
+                let index = values.vector(index, at);
                 (vec![], way(Family::Far, format!("add_scaled({base}, {extend}({index}), {}ull)", access.scale as u64)))
             }
         }

@@ -22,7 +22,8 @@ impl CallGraph {
         };
         let mut graph = CallGraph { order: Vec::new(), calls: FxHashMap::default(), recursive: FxHashSet::default() };
         graph.calls.insert(root, callees(root));
-        let (mut path, mut finished) = (vec![(root, 0)], FxHashSet::default());
+        let mut path = vec![(root, 0)];
+        let mut finished = FxHashSet::default();
         while let Some((caller, next)) = path.pop() {
             let Some(&callee) = graph.calls[&caller].get(next) else {
                 graph.order.push(caller);

@@ -15,9 +15,11 @@ impl Builder<'_> {
     /// Checks all that one instruction reads or writes. `kind` is 0 or one of [`access`], and `stack` is the end of the
     /// private memory that is in use.
     pub fn check_access(&mut self, segment: Segment, address: Value, bytes: u32, kind: u16, stack: Value) {
-        let (about, group_size) = (bytes as u16 | kind, self.leaf(Leaf::GroupSegmentSize, Type::I32));
+        let about = bytes as u16 | kind;
+        let group_size = self.leaf(Leaf::GroupSegmentSize, Type::I32);
         if kind == access::ATOMIC {
-            let (rest, zero) = (self.imm(Op::And, address, u64::from(bytes - 1)), self.constant(self.ty(address), 0));
+            let rest = self.imm(Op::And, address, u64::from(bytes - 1));
+            let zero = self.constant(self.ty(address), 0);
             let is_misaligned = self.op(Op::ULt, [zero, rest]);
             self.report_if(is_misaligned, Request::Misaligned, address, about);
         }

@@ -100,8 +100,9 @@ impl Builder<'_> {
 
     pub fn copy_sign(&mut self, magnitude: Value, sign: Value) -> Value {
         let ty = self.ty(magnitude);
-        let (mask, magnitude, sign) =
-            (self.constant(ty.as_int(), ty.sign_bit()), self.bits(magnitude), self.bits(sign));
+        let mask = self.constant(ty.as_int(), ty.sign_bit());
+        let magnitude = self.bits(magnitude);
+        let sign = self.bits(sign);
         let bits = self.select_bits(mask, sign, magnitude);
         self.bitcast(ty, bits)
     }
@@ -131,11 +132,13 @@ impl Builder<'_> {
 
     /// A float rounded towards zero and clamped to an integer of `bits` bits. NaN gives 0.
     pub fn saturate_to_int(&mut self, value: Value, bits: u32, signed: bool) -> Value {
-        let (from, to) = (self.ty(value), if bits > 32 { Type::I64 } else { Type::I32 });
+        let from = self.ty(value);
+        let to = if bits > 32 { Type::I64 } else { Type::I32 };
         let magnitude = bits - u32::from(signed);
         let largest = u64::MAX >> (64 - magnitude);
         let limit = 2f64.powi(magnitude as i32);
-        let (low, high) = (self.float(from, if signed { -limit } else { 0.0 }), self.float(from, limit));
+        let low = self.float(from, if signed { -limit } else { 0.0 });
+        let high = self.float(from, limit);
         let mut result = if magnitude < to.bits() {
             self.convert(Op::FToS, to, value)
         } else {

@@ -27,7 +27,8 @@ impl Builder<'_> {
 
     pub fn exp2(&mut self, x: Value) -> Value {
         // Past these, the result is zero or infinite anyway.
-        let (high, negated) = (self.float(Type::F32, 160.0), self.op(Op::FNeg, [x]));
+        let high = self.float(Type::F32, 160.0);
+        let negated = self.op(Op::FNeg, [x]);
         let [above, below] = [x, negated].map(|side| self.op(Op::FLt, [high, side]));
         let x = self.unless(above, 160.0, x);
         let x = self.unless(below, -160.0, x);
@@ -46,7 +47,8 @@ impl Builder<'_> {
     }
 
     pub fn log2(&mut self, x: Value) -> Value {
-        let (is_subnormal, scaled) = (self.is_below_normal(x, 1.0), self.with(Op::FMul, x, 2f64.powi(24)));
+        let is_subnormal = self.is_below_normal(x, 1.0);
+        let scaled = self.with(Op::FMul, x, 2f64.powi(24));
         let normal = self.select(is_subnormal, scaled, x);
         // The significand goes between the square roots of 1/2 and of 2.
         let bits = self.bits(normal);
@@ -67,7 +69,8 @@ impl Builder<'_> {
             let applies = self.with(op, x, edge);
             result = self.unless(applies, value, result);
         }
-        let (is_finite, itself) = (self.with(Op::FLt, x, f64::INFINITY), self.op(Op::FAdd, [x, x]));
+        let is_finite = self.with(Op::FLt, x, f64::INFINITY);
+        let itself = self.op(Op::FAdd, [x, x]);
         self.select(is_finite, result, itself)
     }
 
@@ -77,11 +80,13 @@ impl Builder<'_> {
         let in_turns = self.with(Op::FMul, wide, 1.0 / PI);
         let in_turns = self.with(Op::FAdd, in_turns, turns);
         let whole = self.op(Op::Rint, [in_turns]);
-        let (skipped, minus_pi) = (self.with(Op::FSub, whole, turns), self.float(Type::F64, -PI));
+        let skipped = self.with(Op::FSub, whole, turns);
+        let minus_pi = self.float(Type::F64, -PI);
         let rest = self.op(Op::Fma, [skipped, minus_pi, wide]);
         let rest = self.convert(Op::FConvert, Type::F32, rest);
         // Nothing is left of a huge angle's phase, but the result should still be a sine, and no tangent 0 over 0.
-        let (bound, size) = (self.float(Type::F32, 2.0), self.op(Op::FAbs, [rest]));
+        let bound = self.float(Type::F32, 2.0);
+        let size = self.op(Op::FAbs, [rest]);
         let is_lost = self.op(Op::FLt, [bound, size]);
         let rest = self.unless(is_lost, 1.0, rest);
         let square = self.op(Op::FMul, [rest, rest]);
@@ -89,7 +94,8 @@ impl Builder<'_> {
         let sine = self.op(Op::FMul, [rest, series]);
         let halved = self.with(Op::FMul, whole, 0.5);
         let floor = self.op(Op::Floor, [halved]);
-        let (is_even, negated) = (self.op(Op::FEq, [halved, floor]), self.op(Op::FNeg, [sine]));
+        let is_even = self.op(Op::FEq, [halved, floor]);
+        let negated = self.op(Op::FNeg, [sine]);
         self.select(is_even, sine, negated)
     }
 }

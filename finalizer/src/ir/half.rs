@@ -16,10 +16,13 @@ impl Builder<'_> {
         let is_finite = self.imm(Op::SLt, magnitude, HALF_INFINITY);
         let [finite, other] = [127 - 15, 255 - 31].map(|bias| self.imm(Op::Add, moved, bias << 23));
         let normal = self.select(is_finite, finite, other);
-        let (units, unit) = (self.convert(Op::SToF, Type::F32, magnitude), self.float(Type::F32, 2f64.powi(-24)));
+        let units = self.convert(Op::SToF, Type::F32, magnitude);
+        let unit = self.float(Type::F32, 2f64.powi(-24));
         let subnormal = self.op(Op::FMul, [units, unit]);
-        let (is_subnormal, subnormal) = (self.imm(Op::SLt, magnitude, HALF_MIN_NORMAL), self.bits(subnormal));
-        let (unsigned, sign) = (self.select(is_subnormal, subnormal, normal), self.imm(Op::And, half, HALF_SIGN));
+        let is_subnormal = self.imm(Op::SLt, magnitude, HALF_MIN_NORMAL);
+        let subnormal = self.bits(subnormal);
+        let unsigned = self.select(is_subnormal, subnormal, normal);
+        let sign = self.imm(Op::And, half, HALF_SIGN);
         let sign = self.imm(Op::Shl, sign, 16);
         let bits = self.op(Op::Or, [unsigned, sign]);
         self.bitcast(Type::F32, bits)
@@ -30,7 +33,8 @@ impl Builder<'_> {
         let (digits, bias) = if self.ty(float) == Type::F32 { (23, 127) } else { (52, 1023) };
         let bits = self.bits(float);
         let ty = self.ty(bits);
-        let (negative, magnitude) = (self.imm(Op::SLt, bits, 0), self.imm(Op::And, bits, !ty.sign_bit()));
+        let negative = self.imm(Op::SLt, bits, 0);
+        let magnitude = self.imm(Op::And, bits, !ty.sign_bit());
         // With this exponent taken off, the magnitude is a half that has too many digits after the point.
         let exponent = self.imm(Op::UShr, magnitude, digits);
         let exponent = self.imm(Op::SMax, exponent, 1);
@@ -43,7 +47,8 @@ impl Builder<'_> {
         let dropped = self.op(Op::Sub, [most, kept]);
         let dropped = self.imm(Op::SMin, dropped, digits + 3);
 
-        let (zero, one) = (self.constant(ty, 0), self.constant(ty, 1));
+        let zero = self.constant(ty, 0);
+        let one = self.constant(ty, 1);
         let unit = self.op(Op::Shl, [one, dropped]);
         let almost_unit = self.op(Op::Sub, [unit, one]);
         let outwards = match rounding {
@@ -52,24 +57,28 @@ impl Builder<'_> {
             _ => self.constant(Type::Bool, (rounding == Rounding::Nearest).into()),
         };
         let push = if rounding == Rounding::Nearest {
-            let (almost_half, truncated) = (self.imm(Op::UShr, almost_unit, 1), self.op(Op::UShr, [exact, dropped]));
+            let almost_half = self.imm(Op::UShr, almost_unit, 1);
+            let truncated = self.op(Op::UShr, [exact, dropped]);
             let is_odd = self.op(Op::And, [truncated, one]);
             self.op(Op::Add, [almost_half, is_odd])
         } else {
             self.select(outwards, almost_unit, zero)
         };
         let pushed = self.op(Op::Add, [exact, push]);
-        let (rounded, largest) = (self.op(Op::UShr, [pushed, dropped]), self.constant(ty, HALF_INFINITY - 1));
+        let rounded = self.op(Op::UShr, [pushed, dropped]);
+        let largest = self.constant(ty, HALF_INFINITY - 1);
         let limit = self.select_constant(outwards, HALF_INFINITY, largest);
         let finite = self.op(Op::UMin, [rounded, limit]);
 
         let infinity = (2 * bias + 1) << digits;
         let payload = self.imm(Op::UShr, magnitude, digits - 10);
         let payload = self.imm(Op::And, payload, HALF_MIN_NORMAL - 1);
-        let (nan, is_infinite) = (self.imm(Op::Or, payload, HALF_QUIET_NAN), self.imm(Op::Eq, magnitude, infinity));
-        let (other, is_finite) =
-            (self.select_constant(is_infinite, HALF_INFINITY, nan), self.imm(Op::SLt, magnitude, infinity));
-        let (unsigned, sign) = (self.select(is_finite, finite, other), self.select_constant(negative, HALF_SIGN, zero));
+        let nan = self.imm(Op::Or, payload, HALF_QUIET_NAN);
+        let is_infinite = self.imm(Op::Eq, magnitude, infinity);
+        let other = self.select_constant(is_infinite, HALF_INFINITY, nan);
+        let is_finite = self.imm(Op::SLt, magnitude, infinity);
+        let unsigned = self.select(is_finite, finite, other);
+        let sign = self.select_constant(negative, HALF_SIGN, zero);
         let half = self.op(Op::Or, [unsigned, sign]);
         self.resize(Type::I32, half, false)
     }
@@ -77,7 +86,8 @@ impl Builder<'_> {
     /// A zero with the sign of `half` if the magnitude of `measure` is below `limit`, and otherwise `half`.
     pub fn flush_half(&mut self, half: Value, measure: Value, limit: u64) -> Value {
         let magnitude = self.imm(Op::And, measure, HALF_SIGN - 1);
-        let (tiny, zero) = (self.imm(Op::SLt, magnitude, limit), self.imm(Op::And, half, HALF_SIGN));
+        let tiny = self.imm(Op::SLt, magnitude, limit);
+        let zero = self.imm(Op::And, half, HALF_SIGN);
         self.select(tiny, zero, half)
     }
 }

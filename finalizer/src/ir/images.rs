@@ -52,7 +52,8 @@ impl Builder<'_> {
 
     /// Does nothing outside the image, and goes on in a new block.
     pub fn write_image(&mut self, geometry: Geometry, image: Value, place: &[Value], colour: &[Value]) {
-        let (place, colour) = (self.padded::<3>(place), self.padded::<4>(colour));
+        let place = self.padded::<3>(place);
+        let colour = self.padded::<4>(colour);
         let is_inside = (0..geometry.coordinates()).fold(self.constant(Type::Bool, 1), |so_far, axis| {
             let size = self.image_size(image, axis);
             let is_below = self.op(Op::ULt, [place[axis], size]);

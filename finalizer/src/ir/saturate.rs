@@ -14,7 +14,8 @@ impl Builder<'_> {
 
     /// A sum, a difference or a product, or the end of the range that it went past.
     pub fn saturating(&mut self, op: Op, [x, y]: [Value; 2], bits: u32, signed: bool) -> Value {
-        let (ty, largest) = (self.ty(x), u64::MAX >> (64 - bits + u32::from(signed)));
+        let ty = self.ty(x);
+        let largest = u64::MAX >> (64 - bits + u32::from(signed));
         let wrapped = self.op(op, [x, y]);
         let wrapped = self.extend_low(wrapped, bits, signed);
         let sign = |b: &mut Builder, value| b.imm(Op::SShr, value, (ty.bits() - 1).into());

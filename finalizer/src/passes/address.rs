@@ -13,16 +13,15 @@ pub fn split_stepping_pointers(f: &mut Function) {
     let shapes = analyze(f, Some(&loops), &mut PrimaryMap::new());
     for (each, data) in &loops.all {
         for pointer in Induction::all(f, &loops, each) {
-            let (own, step) = (shapes[pointer.param], shapes[pointer.step]);
+            let own = shapes[pointer.param];
+            let step = shapes[pointer.step];
             if f[pointer.param].ty != Type::I64 || !step.is_flat() || !(own.is_vector() || own.by_row && !step.by_row) {
                 continue;
             }
             let offset = f.add_param(data.header, Type::I64);
             let b = &mut f.at(data.latch);
-            let (zero, next) = (
-                b.constant(Type::I64, 0),
-                b.op(if pointer.subtracts { Op::Sub } else { Op::Add }, [offset, pointer.step]),
-            );
+            let zero = b.constant(Type::I64, 0);
+            let next = b.op(if pointer.subtracts { Op::Sub } else { Op::Add }, [offset, pointer.step]);
             f.pass(data.preheader, data.header, zero);
             f.pass(data.latch, data.header, next);
             let unused = f.insts.push(f[pointer.param].clone());

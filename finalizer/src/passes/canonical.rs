@@ -38,7 +38,8 @@ fn side_entry(f: &Function, cfg: &Cfg) -> Option<Block> {
 }
 
 fn spread(start: Block, next: impl Fn(Block) -> Vec<Block>) -> SecondaryMap<Block, bool> {
-    let (mut reached, mut waiting) = (SecondaryMap::<Block, bool>::new(), vec![start]);
+    let mut reached = SecondaryMap::<Block, bool>::new();
+    let mut waiting = vec![start];
     while let Some(block) = waiting.pop() {
         if !std::mem::replace(&mut reached[block], true) {
             waiting.extend(next(block));
@@ -48,7 +49,8 @@ fn spread(start: Block, next: impl Fn(Block) -> Vec<Block>) -> SecondaryMap<Bloc
 }
 
 fn merge_entries(f: &mut Function, cfg: &Cfg, entries: &[Block]) {
-    let (meant, header) = (f.vars.push(Type::I32), f.add_block());
+    let meant = f.vars.push(Type::I32);
+    let header = f.add_block();
     let mut test = header;
     for (number, &entry) in entries.iter().enumerate() {
         let constant = f.leaf(Leaf::Const(number as u64), Type::I32);

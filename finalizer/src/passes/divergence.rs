@@ -108,7 +108,8 @@ pub fn divergent_exits(f: &Function, loops: &Loops, shapes: &Shapes) -> Vec<Loca
 fn ways_out(f: &Function, loops: &Loops) -> SecondaryMap<Block, Vec<usize>> {
     let mut all = SecondaryMap::<Block, Vec<usize>>::new();
     for &block in loops.order.iter().rev() {
-        let (mut ways, subtree) = (std::mem::take(&mut all[block]), loops.subtree(block));
+        let mut ways = std::mem::take(&mut all[block]);
+        let subtree = loops.subtree(block);
         ways.extend(f.successors(block).map(|to| loops.position(to)));
         ways.extend(f.successors(block).next().is_none().then_some(RETURNED));
         let is_outer_latch = |position: usize| {

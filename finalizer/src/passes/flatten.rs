@@ -7,7 +7,8 @@ const MAX_COST: u32 = 12;
 
 /// Returns whether anything has changed.
 pub fn flatten(f: &mut Function) -> bool {
-    let (cfg, mut changed) = (Cfg::new(f), false);
+    let cfg = Cfg::new(f);
+    let mut changed = false;
     for &block in cfg.order.iter().rev() {
         while (0..2).any(|side| absorb(f, &cfg, block, side)) {
             changed = true;
@@ -27,7 +28,8 @@ fn is_cheap(f: &Function, cfg: &Cfg, block: Block) -> bool {
 /// Moves one arm of a branch into the branching block, if it leads to where the other does.
 fn absorb(f: &mut Function, cfg: &Cfg, block: Block, side: usize) -> bool {
     let End::Branch(condition, mut edges) = f.blocks[block].end.clone() else { return false };
-    let (arm, other) = (edges[side].block, edges[1 - side].clone());
+    let arm = edges[side].block;
+    let other = edges[1 - side].clone();
     if arm == other.block || !is_cheap(f, cfg, arm) {
         return false;
     }

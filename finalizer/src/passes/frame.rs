@@ -100,7 +100,8 @@ fn used_objects(f: &Function) -> Offsets {
 /// Places the objects of one segment in the order of their declarations. Returns their size and their alignment.
 fn lay_out(offsets: &mut Offsets, objects: &PrimaryMap<Object, ObjectData>, segment: Segment) -> Result<(u32, u32)> {
     let limit = if segment == Segment::Group { MAX_GROUP_SIZE } else { MAX_PRIVATE_SIZE };
-    let (mut end, mut alignment) = (0u64, 1);
+    let mut end = 0u64;
+    let mut alignment = 1;
     for (&object, offset) in offsets.iter_mut().filter(|(object, _)| objects[**object].segment == segment) {
         *offset = end.next_multiple_of(objects[object].alignment.into());
         end = *offset + objects[object].size;
@@ -150,7 +151,8 @@ pub fn open_frame(f: &mut Function, fixed: &Offsets, objects: &PrimaryMap<Object
         return Err(Error::InvalidModule(cause.into()));
     }
     let (size, alignment) = lay_out(&mut locals, objects, Segment::Private)?;
-    let (body, entry) = (f.entry, f.add_block());
+    let body = f.entry;
+    let entry = f.add_block();
     let location = f.first_location();
     let mut b = Builder { location, ..f.at(entry) };
     // Recursion may go on for as long as a loop.
@@ -159,7 +161,8 @@ pub fn open_frame(f: &mut Function, fixed: &Offsets, objects: &PrimaryMap<Object
     let start = b.align_up(free, alignment);
     let end = b.imm(Op::Add, start, size.into());
     let signs = [b.op(Op::ULt, [limit, end]), b.leaf(Leaf::NativeStackIsFull, Type::Bool)];
-    let (overflows, wanted) = (b.op(Op::Or, signs), b.constant(Type::I32, size.into()));
+    let overflows = b.op(Op::Or, signs);
+    let wanted = b.constant(Type::I32, size.into());
     b.fault_if(overflows, Request::StackOverflow, wanted);
     b.jump(body);
     f.entry = entry;
@@ -196,11 +199,12 @@ pub fn share_private(f: &mut Function, frame: &Frame, layout: Layout) {
         if let Some(granule) = granule {
             let within =
                 b.imm(Op::And, offset, if access.width.bytes() < granule { u64::from(granule - 1) } else { 0 });
-            let (start, lanes) = (b.op(Op::Sub, [offset, within]), b.constant(Type::I32, layout.size().into()));
+            let start = b.op(Op::Sub, [offset, within]);
+            let lanes = b.constant(Type::I32, layout.size().into());
             offset = b.multiply_add(start, lanes, within);
         }
-        let (lane, apart) =
-            (b.leaf(Leaf::Lane, Type::I32), granule.map_or(size, |bytes| b.constant(Type::I32, bytes.into())));
+        let lane = b.leaf(Leaf::Lane, Type::I32);
+        let apart = granule.map_or(size, |bytes| b.constant(Type::I32, bytes.into()));
         let own = b.op(Op::Mul, [lane, apart]);
         let place = [b.leaf(Leaf::GangPrivate, Type::I64), b.op(Op::Add, [own, offset])];
         b.f.insts[value].args[..2].copy_from_slice(&place);
@@ -208,7 +212,8 @@ pub fn share_private(f: &mut Function, frame: &Frame, layout: Layout) {
     });
     f.map_leaves(|b, leaf| {
         (leaf == Leaf::PrivateBase).then(|| {
-            let (start, lane) = (b.leaf(Leaf::GangPrivate, Type::I64), b.leaf(Leaf::Lane, Type::I32));
+            let start = b.leaf(Leaf::GangPrivate, Type::I64);
+            let lane = b.leaf(Leaf::Lane, Type::I32);
             let [lane, size] = [lane, size].map(|value| b.resize(Type::I64, value, false));
             b.multiply_add(lane, size, start)
         })

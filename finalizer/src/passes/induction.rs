@@ -92,7 +92,8 @@ impl<'a> Counting<'a> {
             _ => return None,
         };
         (0..2).find_map(|side| {
-            let (tested, limit) = (sides[side], sides[1 - side]);
+            let tested = sides[side];
+            let limit = sides[1 - side];
             let counter = *counters.iter().find(|counter| [counter.param, counter.next].contains(&tested))?;
             let test = match op {
                 Op::Eq => Test::Differs,

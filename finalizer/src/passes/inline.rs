@@ -14,7 +14,8 @@ const MAX_GROWTH: usize = 64_000;
 pub fn choose_kept(unit: &Unit, graph: &CallGraph, all: bool) -> BTreeSet<FunctionId> {
     let mut calls = FxHashMap::<FunctionId, usize>::default();
     graph.calls.values().flatten().for_each(|&callee| *calls.entry(callee).or_default() += 1);
-    let (mut kept, mut sizes) = (BTreeSet::from_iter(graph.recursive.iter().copied()), FxHashMap::default());
+    let mut kept = BTreeSet::from_iter(graph.recursive.iter().copied());
+    let mut sizes = FxHashMap::default();
     for &id in &graph.order {
         let inlined: usize = graph.calls[&id].iter().filter(|id| !kept.contains(id)).map(|id| sizes[id]).sum();
         let size = inlined + unit.routines[id].function.insts.len();
@@ -28,7 +29,8 @@ pub fn choose_kept(unit: &Unit, graph: &CallGraph, all: bool) -> BTreeSet<Functi
 
 /// A kernel or function with all its callees inlined but those that are kept. Its parameters become leaves.
 pub fn inline(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Result<Function> {
-    let (mut f, source) = (Function::default(), &unit.routines[root].function);
+    let mut f = Function::default();
+    let source = &unit.routines[root].function;
     let leaves = std::iter::once(Leaf::StackStart).chain((0..).map(Leaf::Argument));
     let args: Vec<Value> =
         leaves.take(source.blocks[source.entry].params.len()).map(|leaf| f.leaf(leaf, Type::I32)).collect();

@@ -52,7 +52,8 @@ impl Layout {
 
     /// The layout with as many vectors as this one, or fewer, that suits work-groups of one size best.
     pub fn fitted(self, [x, y, _]: [u32; 3]) -> Layout {
-        let (lanes, vectors) = (self.lanes, self.columns * self.rows);
+        let lanes = self.lanes;
+        let vectors = self.columns * self.rows;
         let span = x.next_power_of_two().max(lanes / y.next_power_of_two()).min(lanes);
         if span == lanes && x.is_multiple_of(lanes) && self.rows == 1 {
             let columns = vectors.min(1 << (x / lanes).trailing_zeros());
@@ -60,7 +61,8 @@ impl Layout {
         }
         let fold = lanes / span;
         let vectors = vectors.min(1 << y.div_ceil(fold).trailing_zeros()).min((MAX_ROWS / fold).max(1));
-        let (rows, has_spare_rows) = (vectors * fold, !y.is_multiple_of(fold));
+        let rows = vectors * fold;
+        let has_spare_rows = !y.is_multiple_of(fold);
         Layout { lanes, span, columns: 1, rows, is_masked: has_spare_rows || !x.is_multiple_of(span), has_spare_rows }
     }
 

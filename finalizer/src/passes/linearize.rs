@@ -75,7 +75,9 @@ pub fn check(body: &Body) -> Result<()> {
 
 impl Linearizer<'_> {
     fn make_variables(&mut self) {
-        let (f, loops, divergence) = (&mut *self.f, self.loops, &self.shapes.divergence);
+        let f = &mut *self.f;
+        let loops = self.loops;
+        let divergence = &self.shapes.divergence;
         let agreed = agreed_params(f, &loops.order);
         // The furthest position that an edge leads to: from each subtree, and from a block and its children so far.
         let own = |block| f.successors(block).map(|to| loops.position(to)).max().unwrap_or(usize::MAX);
@@ -95,13 +97,15 @@ impl Linearizer<'_> {
             furthest_so_far[parent] = furthest[block].max(furthest_so_far[parent]);
             let node = &mut self.nodes[block];
             if has_own_mask {
-                let (var, none) = (f.vars.push(Type::Bool), f.leaf(Leaf::Const(0), Type::Bool));
+                let var = f.vars.push(Type::Bool);
+                let none = f.leaf(Leaf::Const(0), Type::Bool);
                 f.at(parent).set(var, none);
                 node.arriving = Some(var);
             }
             let params = std::mem::take(&mut f.blocks[block].params);
             for &param in &params {
-                let (var, undefined) = (f.vars.push(f[param].ty), f.leaf(Leaf::Undef, f[param].ty));
+                let var = f.vars.push(f[param].ty);
+                let undefined = f.leaf(Leaf::Undef, f[param].ty);
                 f.at(parent).set(var, undefined);
                 f.insts[param].kind = Kind::Get(var);
                 let differs =

@@ -110,7 +110,8 @@ impl Code {
         match self {
             Code::Scalar { reason, .. } => format!("scalar, because {reason}"),
             Code::Gangs { bodies, rival, is_transposed } => {
-                let (mut sizes, target) = ([bodies[0].layout.width(), bodies[0].layout.rows], target.name());
+                let mut sizes = [bodies[0].layout.width(), bodies[0].layout.rows];
+                let target = target.name();
                 sizes.rotate_left(usize::from(*is_transposed));
                 let lanes = if *is_transposed { ", with lanes along y" } else { "" };
                 let rival = if rival.is_some() { ", or scalar code while that proves faster" } else { "" };
@@ -162,7 +163,8 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
     tidy(f, finish_callees(&mut functions)?)?;
 
     let anywhere = |test: fn(&Kind) -> bool| f.contains(test) || functions.iter().any(|(_, f)| f.contains(test));
-    let (waits, spins) = (anywhere(Kind::waits), anywhere(|kind| kind.waits() && *kind != Kind::Barrier));
+    let waits = anywhere(Kind::waits);
+    let spins = anywhere(|kind| kind.waits() && *kind != Kind::Barrier);
     let obstacles = [
         (options.check, "it runs checked"),
         (options.debug == Debug::Full, "it is finalized for debugging"),
@@ -258,7 +260,8 @@ fn gangs(
     ignores_groups: bool,
     mut group: Option<[u32; 3]>,
 ) -> Result<Option<Code>> {
-    let (single, kernel) = (Layout::single(options.target.lanes()), &mut kernel.clone());
+    let single = Layout::single(options.target.lanes());
+    let kernel = &mut kernel.clone();
     if let Some(size) = group {
         run(kernel, "fixing the work-group's size", |f| group_size::fix_group_size(f, size))?;
         run(kernel, "simplifying", simplify)?;

@@ -15,9 +15,11 @@ pub fn join_pairs(f: &mut Function, shuffles_fields: bool) {
     let (cfg, loops) = canonicalize(f);
     let shapes = analyze(f, Some(&loops), &mut PrimaryMap::new());
     // The earlier and the later access of each pair, which has the lower address first.
-    let (mut firsts, mut seconds) = (FxHashMap::default(), FxHashMap::default());
+    let mut firsts = FxHashMap::default();
+    let mut seconds = FxHashMap::default();
     for &block in &cfg.order {
-        let (mut loads, mut last_store) = (FxHashMap::<Place, Value>::default(), None);
+        let mut loads = FxHashMap::<Place, Value>::default();
+        let mut last_store = None;
         for &value in &f.blocks[block].body {
             let place = place(f, &shapes, value, shuffles_fields);
             let before = place.map(|(base, index, offset)| (base, index, offset.wrapping_sub(4)));
@@ -43,7 +45,8 @@ pub fn join_pairs(f: &mut Function, shuffles_fields: bool) {
         }
     }
     f.rewrite(|b, value| {
-        let (inst, earlier) = (b.f[value].clone(), seconds.get(&value).copied());
+        let inst = b.f[value].clone();
+        let earlier = seconds.get(&value).copied();
         let Some(access) = inst.kind.access().filter(|_| earlier.is_some() || firsts.contains_key(&value)) else {
             return Rewrite::Keep;
         };
@@ -80,7 +83,8 @@ fn place(f: &Function, shapes: &Shapes, value: Value, shuffles_fields: bool) -> 
         Some((Op::Add, &[rest, constant])) => f.as_signed(constant).map_or((part, 0), |constant| (rest, constant)),
         _ => (part, 0),
     };
-    let ((base, first), (index, second)) = (split(base), split(index));
+    let (base, first) = split(base);
+    let (index, second) = split(index);
     // Patterns in the group segment have a cheap form as words, and private memory is interleaved by words.
     let is_far = !matches!(access.segment, Segment::Group | Segment::Private);
     (gains && is_far && access.width == Width::Word).then_some((base, index, first.wrapping_add(second)))

@@ -46,7 +46,8 @@ pub fn promote(f: &mut Function) -> Result<()> {
 /// Gives each block a parameter for each variable whose assignments may meet there.
 fn add_params(f: &mut Function, cfg: &Cfg) -> Result<SecondaryMap<Block, Vec<(Var, Value)>>> {
     // Both the frontiers and the arguments can grow with the square of the function's size.
-    let (mut frontier, mut crossings) = (SecondaryMap::<Block, Vec<Block>>::new(), 0);
+    let mut frontier = SecondaryMap::<Block, Vec<Block>>::new();
+    let mut crossings = 0;
     for &block in &cfg.order {
         for &(mut runner) in &cfg.predecessors[block] {
             while runner != cfg.dominator[block] && frontier[runner].last() != Some(&block) {
@@ -56,7 +57,8 @@ fn add_params(f: &mut Function, cfg: &Cfg) -> Result<SecondaryMap<Block, Vec<(Va
             }
         }
     }
-    let (mut merged, before) = (SecondaryMap::<Block, Vec<(Var, Value)>>::new(), f.insts.len());
+    let mut merged = SecondaryMap::<Block, Vec<(Var, Value)>>::new();
+    let before = f.insts.len();
     for (var, usage) in usage(f, &cfg.order).iter_mut().filter(|(_, usage)| !usage.reads.is_empty()) {
         // Where every read comes after one write, the variable is dead outside what that write dominates.
         let is_below = |first: Block, block: Block| block != first && cfg.dominates(first, block);

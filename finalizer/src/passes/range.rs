@@ -65,19 +65,22 @@ impl<'a> Ranges<'a> {
         if self.is_constant(value) {
             let b = &mut self.b();
             let narrow = b.import(f, value);
-            let (wide, holds) = (b.resize(Type::I64, narrow, true), b.constant(Type::Bool, 1));
+            let wide = b.resize(Type::I64, narrow, true);
+            let holds = b.constant(Type::Bool, 1);
             return Some((Range { low: wide, high: wide, holds }, Exact::Extended { signed: true }));
         }
         let constant = f[value].args.last().and_then(|&arg| f.as_signed(arg));
         let range = match (f[value].kind, f[value].args.as_slice()) {
             (Kind::Param, _) => return self.counter(value),
             (Kind::Op(op @ (Op::Add | Op::Sub | Op::Mul)), &[a, b]) => {
-                let (a, b) = (self.of(a)?, self.of(b)?);
+                let a = self.of(a)?;
+                let b = self.of(b)?;
                 return Some((self.apply(op, a, b), Exact::Arithmetic));
             }
             (Kind::Op(Op::Shl), &[a, _]) => {
                 let by = constant.filter(|by| (0..31).contains(by))?;
-                let (a, factor) = (self.of(a)?, self.between(1 << by, 1 << by));
+                let a = self.of(a)?;
+                let factor = self.between(1 << by, 1 << by);
                 return Some((self.apply(Op::Mul, a, factor), Exact::Arithmetic));
             }
             (Kind::Leaf(Leaf::AbsoluteId(d)), _) => self.counted(Leaf::GroupOrigin(d), Leaf::GroupExtent(d)),
@@ -164,15 +167,18 @@ impl<'a> Ranges<'a> {
         if !is_tight && (count.counter.param != param || count.test == Test::Differs) {
             return None;
         }
-        let (start, step, turns) = (self.of(counter.start)?, self.step(counter)?, self.turns(count)?);
+        let start = self.of(counter.start)?;
+        let step = self.step(counter)?;
+        let turns = self.turns(count)?;
         let way = self.apply(Op::Mul, turns, step);
         Some((self.apply(Op::Add, start, way), Exact::Counter(of, counter)))
     }
 
     /// How many turns a loop may have behind it at its header.
     fn turns(&mut self, count: Count) -> Option<Range> {
-        let (mut first, mut step, mut limit) =
-            (self.of(count.counter.start)?, self.step(count.counter)?, self.of(count.limit)?);
+        let mut first = self.of(count.counter.start)?;
+        let mut step = self.step(count.counter)?;
+        let mut limit = self.of(count.limit)?;
         if count.tests_next {
             first = self.apply(Op::Add, first, step);
         }
@@ -206,7 +212,8 @@ impl<'a> Ranges<'a> {
         let b = &mut self.b();
         let rounded_up = b.op(Op::Add, [distance.high, step.low]);
         let rounded_up = b.imm(Op::Add, rounded_up, u64::from(inclusive).wrapping_sub(1));
-        let (turns, zero) = (b.op(Op::SDiv, [rounded_up, step.low]), b.constant(Type::I64, 0));
+        let turns = b.op(Op::SDiv, [rounded_up, step.low]);
+        let zero = b.constant(Type::I64, 0);
         let most = b.op(Op::SMax, [turns, zero]);
         Some(self.checked(zero, most, &conditions))
     }

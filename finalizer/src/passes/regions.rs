@@ -50,8 +50,9 @@ pub fn split(f: &mut Function) -> Result<Option<Regions>> {
     let holds = demote(f);
     let mut slots = PrimaryMap::new();
     let mut add_slot = |ty| slots.push(SlotData { ty, shape: None, is_shared: false });
-    let (region_at, crossing, alive) =
-        (SecondaryMap::new(), SecondaryMap::new(), is_ragged.then(|| add_slot(Type::Bool)));
+    let region_at = SecondaryMap::new();
+    let crossing = SecondaryMap::new();
+    let alive = is_ragged.then(|| add_slot(Type::Bool));
     let mut splitter = Splitter { f, original: &original, region_at, crossing, alive };
     for (number, &start) in starts.iter().enumerate().skip(1) {
         splitter.region_at[start] = Some(number);
@@ -90,7 +91,8 @@ fn cut_at_barriers(f: &mut Function) -> Vec<Block> {
     let mut starts = vec![f.entry];
     for mut block in f.reachable() {
         let data = &mut f.blocks[block];
-        let (body, end) = (std::mem::take(&mut data.body), std::mem::take(&mut data.end));
+        let body = std::mem::take(&mut data.body);
+        let end = std::mem::take(&mut data.end);
         for value in body {
             if f[value].kind == Kind::Barrier {
                 let next = f.add_block();
@@ -113,8 +115,8 @@ impl Splitter<'_> {
             return all;
         }
         let cfg = Cfg::new(self.f);
-        let (mut live, mut written) =
-            (SecondaryMap::<Block, Option<Var>>::new(), SecondaryMap::<Block, Option<Var>>::new());
+        let mut live = SecondaryMap::<Block, Option<Var>>::new();
+        let mut written = SecondaryMap::<Block, Option<Var>>::new();
         for (var, usage) in usage(self.f, &cfg.order).iter_mut() {
             usage.writes.iter().for_each(|&block| written[block] = Some(var));
             let mut starts = Vec::new();
@@ -133,7 +135,8 @@ impl Splitter<'_> {
 
     /// The blocks of the region at `start`, that one first.
     fn blocks(&self, start: Block) -> Vec<Block> {
-        let (mut blocks, mut seen) = (vec![start], SecondaryMap::<Block, bool>::new());
+        let mut blocks = vec![start];
+        let mut seen = SecondaryMap::<Block, bool>::new();
         let mut next = 0;
         while let Some(&block) = blocks.get(next) {
             let onward = self.f.successors(block).filter(|&to| self.region_at[to].is_none());
@@ -147,7 +150,8 @@ impl Splitter<'_> {
         let start = blocks[0];
         let mut region = Function::default();
         region.vars = self.f.vars.clone();
-        let (exit, arrived) = (region.add_block(), region.vars.push(Type::Bool));
+        let exit = region.add_block();
+        let arrived = region.vars.push(Type::Bool);
         let [no, yes] = [0, 1].map(|bit| region.leaf(Leaf::Const(bit), Type::Bool));
         let mut copier = Copier::new(&mut region, self.f, blocks);
         let mut resumes = false;

@@ -40,7 +40,8 @@ fn contents(f: &Function, address: Value, access: Access, variables: &[Variable]
         _ => (address, 0),
     };
     let Leaf::Variable(index) = f.as_leaf(start)? else { return None };
-    let (variable, end) = (&variables[index as usize], offset.checked_add(access.width.bytes().into())?);
+    let variable = &variables[index as usize];
+    let end = offset.checked_add(access.width.bytes().into())?;
     let is_fixed = variable.is_const && !variable.visible && variable.addresses.is_empty() && end <= variable.size;
     let bytes = variable.definition.as_ref().filter(|_| is_fixed)?;
     Some((offset..end).rev().fold(0, |bits, at| bits << 8 | u64::from(bytes.get(at as usize).copied().unwrap_or(0))))

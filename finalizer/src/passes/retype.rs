@@ -79,7 +79,8 @@ fn float_members(f: &Function, order: &[crate::ir::Block]) -> SecondaryMap<Value
             _ => integers.push(to),
         }
     }
-    let (mut seen, mut floats) = (SecondaryMap::<Value, bool>::new(), SecondaryMap::new());
+    let mut seen = SecondaryMap::<Value, bool>::new();
+    let mut floats = SecondaryMap::new();
     for (mut waiting, is_float) in [(integers, false), (seeds, true)] {
         while let Some(value) = waiting.pop() {
             if !std::mem::replace(&mut seen[value], true) {

@@ -25,7 +25,8 @@ fn batches(f: &Function, shapes: &Shapes, run: &[Value], registers: u32) -> FxHa
     let total: u32 = needs.iter().sum();
     // Batches of one size each have enough chains to hide the latency.
     let share = total.div_ceil(total.div_ceil(registers.max(1)).max(1));
-    let (mut batches, mut before) = (FxHashMap::default(), 0);
+    let mut batches = FxHashMap::default();
+    let mut before = 0;
     for (chain, need) in chains.iter().zip(needs) {
         batches.extend(chain.iter().map(|&value| (value, (before / share.max(1)) as usize)));
         before += need;
@@ -35,7 +36,8 @@ fn batches(f: &Function, shapes: &Shapes, run: &[Value], registers: u32) -> FxHa
 
 /// Groups of operations, each in order, of which none uses another's results.
 fn chains(f: &Function, shapes: &Shapes, run: &[Value]) -> Vec<Vec<Value>> {
-    let (mut parents, mut indexes) = (Vec::from_iter(0..run.len()), FxHashMap::default());
+    let mut parents = Vec::from_iter(0..run.len());
+    let mut indexes = FxHashMap::default();
     let root = |parents: &mut [usize], mut index: usize| {
         while parents[index] != index {
             parents[index] = parents[parents[index]];
@@ -71,7 +73,8 @@ fn pressure(f: &Function, shapes: &Shapes, chain: &[Value]) -> u32 {
         }
         last_users.insert(value, value);
     }
-    let (mut live, mut most) = (0, 0);
+    let mut live = 0;
+    let mut most = 0;
     for &value in chain {
         let ended = f[value].args.iter().filter(|&arg| last_users.get(arg) == Some(&value));
         live = (live + size(value)).saturating_sub(ended.map(|&arg| size(arg)).sum());

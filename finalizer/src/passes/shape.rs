@@ -155,7 +155,8 @@ pub fn analyze_regions(
 
 /// The parameters that get one and the same value wherever they get a defined one.
 pub fn agreed_params(f: &Function, order: &[Block]) -> SecondaryMap<Value, bool> {
-    let (mut first, mut agreed) = (SecondaryMap::<Value, Option<Value>>::new(), SecondaryMap::with_default(true));
+    let mut first = SecondaryMap::<Value, Option<Value>>::new();
+    let mut agreed = SecondaryMap::with_default(true);
     for edge in order.iter().flat_map(|&block| f.blocks[block].end.edges()) {
         for (&arg, &param) in edge.args.iter().zip(&f.blocks[edge.block].params).filter(|(arg, _)| !f.is_undef(**arg)) {
             agreed[param] &= *first[param].get_or_insert(arg) == arg;

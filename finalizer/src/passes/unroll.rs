@@ -13,7 +13,8 @@ const MAX_TURNS: usize = 64;
 /// whether there was any.
 pub fn unroll(f: &mut Function, budget: &mut usize) -> Result<bool> {
     let (cfg, loops) = canonicalize(f);
-    let (counting, mut chosen) = (Counting::new(f, &cfg, &loops), Vec::new());
+    let counting = Counting::new(f, &cfg, &loops);
+    let mut chosen = Vec::new();
     for of in loops.all.keys() {
         let Some((count, turns)) = counting.count(of).and_then(|count| Some((count, turns(f, count)?))) else {
             continue;
@@ -35,7 +36,8 @@ pub fn unroll(f: &mut Function, budget: &mut usize) -> Result<bool> {
     demote(f);
     for (of, turns) in chosen {
         // The last copy finds that the loop is over, which leaves the loop itself unreachable.
-        let (data, mut before) = (&loops.all[of], loops.all[of].preheader);
+        let data = &loops.all[of];
+        let mut before = loops.all[of].preheader;
         for _ in 0..=turns {
             let copies = copy(f, loops.blocks(of));
             f.at(before).jump(copies[&data.header]);
@@ -49,8 +51,10 @@ pub fn unroll(f: &mut Function, budget: &mut usize) -> Result<bool> {
 
 /// How often a loop gets past its test, if that is known and not too often.
 fn turns(f: &Function, Count { counter, tests_next, test, limit }: Count) -> Option<usize> {
-    let (ty, start, step, limit) =
-        (f[limit].ty, f.as_const(counter.start)?, counter.constant_step(f)?, f.as_const(limit)?);
+    let ty = f[limit].ty;
+    let start = f.as_const(counter.start)?;
+    let step = counter.constant_step(f)?;
+    let limit = f.as_const(limit)?;
     (0..=MAX_TURNS).find(|&turn| {
         let tested = start.wrapping_add((step as u64).wrapping_mul(turn as u64 + u64::from(tests_next))) & ty.ones();
         let Test::Order { below, signed, inclusive } = test else { return tested == limit };
@@ -75,7 +79,8 @@ fn depends_on(f: &Function, value: Value, counter: Value, depth: u32) -> Option<
 fn copy(f: &mut Function, blocks: &[Block]) -> FxHashMap<Block, Block> {
     let copies = FxHashMap::from_iter(blocks.iter().map(|&block| (block, f.add_block())));
     for block in blocks {
-        let (mut data, mut values) = (f.blocks[*block].clone(), FxHashMap::default());
+        let mut data = f.blocks[*block].clone();
+        let mut values = FxHashMap::default();
         for value in &mut data.body {
             let mut inst = f[*value].clone();
             inst.map_operands(|operand| *values.get(&operand).unwrap_or(&operand));

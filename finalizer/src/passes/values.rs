@@ -49,7 +49,8 @@ fn promote_private(f: &mut Function, unit: &Unit, is_alone: bool) -> Result<bool
 pub fn optimize(f: &mut Function, unit: &Unit, is_alone: bool) -> Result<()> {
     try_run(f, "making loops reducible", canonical::make_reducible)?;
     canonical::check_nesting(f)?;
-    let (mut unrolled, mut budget) = (f.clone(), UNROLLING_BUDGET);
+    let mut unrolled = f.clone();
+    let mut budget = UNROLLING_BUDGET;
     if repeat(&mut unrolled, "unrolling", |f| unroll::unroll(f, &mut budget))?
         && promote_private(&mut unrolled, unit, is_alone)?
     {

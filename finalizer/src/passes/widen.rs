@@ -66,7 +66,8 @@ pub fn widen(f: &mut Function) -> (Option<Guard>, Vec<Block>) {
 /// The extensions that are part of an address, and the accesses that have an index, where that is no vector. Each
 /// comes with the 32-bit value and whether it is signed.
 fn indexes(f: &Function, order: &[Block], shapes: &Shapes) -> Vec<(Value, Value, bool)> {
-    let (mut found, mut waiting) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut waiting = Vec::new();
     for value in f.instructions(order).filter(|&value| f[value].kind.access().is_some()) {
         waiting.push(f[value].args[0]);
         found.push((value, f[value].args[1], true));

@@ -72,7 +72,8 @@ fn is_only_ours(file: &fs::Metadata) -> bool {
 
 /// An entry's contents without the hash. The folder may once have been open to others, or be in one that is.
 fn read_checked(file: &mut File, key: blake3::Hash) -> io::Result<Vec<u8>> {
-    let (found, mut bytes) = (file.metadata()?, Vec::new());
+    let found = file.metadata()?;
+    let mut bytes = Vec::new();
     if !found.is_file() || !is_only_ours(&found) {
         return Err(io::Error::other("it is no file that only this user can write"));
     }
@@ -147,7 +148,8 @@ impl Cache<'_> {
         parse: impl FnOnce(Vec<u8>) -> Result<T, E>,
     ) -> Option<(T, PathBuf)> {
         // Opening a pipe would wait for a writer.
-        let (path, flags) = (self.path(key, kind), OFlags::NONBLOCK | OFlags::NOFOLLOW);
+        let path = self.path(key, kind);
+        let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW;
         let mut file = File::options().read(true).custom_flags(flags.bits() as i32).open(&path).ok()?;
         let ignore = |error: &dyn Display| log::warn!("ignoring {}: {error}", path.display());
         let bytes = read_checked(&mut file, key).inspect_err(|error| ignore(error)).ok()?;

@@ -69,7 +69,8 @@ impl Run {
         let settings = c_strings(settings.map(|(name, value)| [name, value].join("=".as_ref())))?;
 
         let (pipe, tool_end) = io::pipe()?;
-        let (pipe, tool_end) = (streams::away_from(pipe)?, streams::away_from(tool_end)?);
+        let pipe = streams::away_from(pipe)?;
+        let tool_end = streams::away_from(tool_end)?;
         let mut actions = PosixSpawnFileActions::init()?;
         actions.add_open(0, "/dev/null", OFlag::O_RDWR, Mode::empty())?;
         actions.add_dup2(0, 1)?;
@@ -88,7 +89,8 @@ impl Run {
 
     /// The error is a [shortage](scratch::is_shortage), or says that the deadline has passed.
     pub fn finish(mut self) -> io::Result<Outcome> {
-        let (mut messages, mut nap) = (Vec::new(), Duration::from_micros(20));
+        let mut messages = Vec::new();
+        let mut nap = Duration::from_micros(20);
         // The pipe's end tells nothing: a forked child of the host may hold it open, and a tool may close it early.
         let failure = loop {
             let is_open = self.listen(&mut messages, PERIOD)?.is_none_or(|count| count != 0);

@@ -12,7 +12,8 @@ use syn::{Error, FnArg, ItemFn, ReturnType, Type, parse_macro_input};
 #[proc_macro_attribute]
 pub fn entry_point(_: TokenStream, item: TokenStream) -> TokenStream {
     let function = parse_macro_input!(item as ItemFn);
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    let mut parameters = Vec::new();
+    let mut arguments = Vec::new();
     for (index, input) in function.sig.inputs.iter().enumerate() {
         let FnArg::Typed(input) = input else {
             return Error::new_spanned(input, "an entry point is no method").into_compile_error().into();

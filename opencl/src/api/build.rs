@@ -34,7 +34,8 @@ unsafe fn clCompileProgram(
     devices.check_devices()?;
     require(headers.0.is_empty() == names.is_null(), CL_INVALID_VALUE)?;
     // SAFETY: the program passes a name for each header.
-    let (names, headers) = (unsafe { slice(names, headers.0.len()) }, headers.objects::<Program>()?);
+    let names = unsafe { slice(names, headers.0.len()) };
+    let headers = headers.objects::<Program>()?;
     let mut named = Vec::new();
     for (&name, header) in names.unwrap_or_default().iter().zip(&headers) {
         program.context.require_same(&header.context)?;

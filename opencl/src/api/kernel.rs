@@ -96,7 +96,8 @@ fn clGetKernelInfo(kernel: Arc<Kernel>, name: cl_kernel_info, info: Info) -> Res
 #[entry_point]
 fn clGetKernelWorkGroupInfo(kernel: Arc<Kernel>, device: Raw, name: cl_kernel_work_group_info, info: Info) -> Result {
     let device = if device.is_null() { Device::get() } else { Device::from_raw(device) }?;
-    let (code, most) = (&kernel.code, device.agent.group_max_size);
+    let code = &kernel.code;
+    let most = device.agent.group_max_size;
     match name {
         CL_KERNEL_WORK_GROUP_SIZE => {
             info.set(code.required_group_size.map_or(most, |it| most.min(it.iter().product())))

@@ -23,7 +23,8 @@ unsafe fn clEnqueueNDRangeKernel(
         let sizes = unsafe { slice(sizes, dimensions as usize) }?;
         Some([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(unused)))
     };
-    let (offset, global) = (read(offset, 0).unwrap_or_default(), read(global, 1).unwrap_or_default());
+    let offset = read(offset, 0).unwrap_or_default();
+    let global = read(global, 1).unwrap_or_default();
     let range = NdRange { dimensions: dimensions as u16, offset, global, local: read(local, 1) };
     events.enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, kernel.launch(&range)?)
 }

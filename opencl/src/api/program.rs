@@ -107,7 +107,8 @@ unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: I
             let Some(place) = info.reserve(size_of::<*mut u8>())? else { return Ok(()) };
             // SAFETY: the place holds a pointer, which is null or has room for the binary.
             unsafe {
-                let (to, bytes) = (place.cast::<*mut u8>().read_unaligned(), binary()?);
+                let to = place.cast::<*mut u8>().read_unaligned();
+                let bytes = binary()?;
                 if !to.is_null() {
                     to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
                 }

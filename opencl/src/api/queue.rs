@@ -16,7 +16,8 @@ fn clCreateCommandQueueWithProperties(
     _: &Device,
     properties: Properties<cl_queue_properties>,
 ) -> Created<Arc<Queue>> {
-    let (mut bits, mut has_size) = (0, false);
+    let mut bits = 0;
+    let mut has_size = false;
     for &[name, value] in properties.pairs().ok_or(CL_INVALID_VALUE)? {
         match name.try_into() {
             Ok(CL_QUEUE_PROPERTIES) => bits = value,

@@ -19,7 +19,9 @@ fn clCreateSamplerWithProperties(
     context: Arc<Context>,
     properties: Properties<cl_sampler_properties>,
 ) -> Created<Arc<Sampler>> {
-    let (mut is_normalized, mut addressing, mut filter) = (true, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST);
+    let mut is_normalized = true;
+    let mut addressing = CL_ADDRESS_CLAMP;
+    let mut filter = CL_FILTER_NEAREST;
     for pair in properties.pairs().ok_or(CL_INVALID_VALUE)? {
         match pair.map(u32::try_from) {
             [Ok(CL_SAMPLER_NORMALIZED_COORDS), Ok(value @ (CL_FALSE | CL_TRUE))] => is_normalized = value == CL_TRUE,

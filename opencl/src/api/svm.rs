@@ -43,7 +43,8 @@ unsafe fn clEnqueueSVMFree(
     require((count == 0) == addresses.is_null(), CL_INVALID_VALUE)?;
     // SAFETY: the program passes that many.
     let mut addresses = unsafe { slice(addresses.cast::<usize>(), count as usize) }.unwrap_or_default().to_vec();
-    let (owner, data) = (queue.clone(), data as usize);
+    let owner = queue.clone();
+    let data = data as usize;
     let work = Work::foreign(move || match callback {
         // SAFETY: the program gave the function and its data for this call.
         Some(function) => unsafe { function(owner.raw(), count, addresses.as_mut_ptr().cast(), data as *mut c_void) },

@@ -76,8 +76,8 @@ fn clEnqueueCopyImage(
     events: Events,
 ) -> Result {
     require(source.as_image()?.layout.format.is_same(&target.as_image()?.layout.format), CL_IMAGE_FORMAT_MISMATCH)?;
-    let ((_, from), (_, to)) =
-        (locate(&queue, &source, source_origin, region)?, locate(&queue, &target, target_origin, region)?);
+    let (_, from) = locate(&queue, &source, source_origin, region)?;
+    let (_, to) = locate(&queue, &target, target_origin, region)?;
     require(!source.shares_storage_with(&target) || !from.overlaps(&to), CL_MEM_COPY_OVERLAP)?;
     // SAFETY: both are the images'.
     events.enqueue(&queue, CL_COMMAND_COPY_IMAGE, unsafe { copying(to, from, [source, target]) })
@@ -122,7 +122,8 @@ unsafe fn clEnqueueFillImage(
     region: [usize; 3],
     events: Events,
 ) -> Result {
-    let ((layout, texels), mut colour) = (locate(&queue, &image, origin, region)?, [0u32; 4]);
+    let (layout, texels) = locate(&queue, &image, origin, region)?;
+    let mut colour = [0u32; 4];
     require(!given.is_null(), CL_INVALID_VALUE)?;
     // SAFETY: the program passes one depth or four channels.
     unsafe { given.copy_to(colour.as_mut_ptr().cast(), if layout.format.is_depth() { 4 } else { 16 }) };

@@ -83,7 +83,8 @@ fn clEnqueueCopyBuffer(
     events: Events,
 ) -> Result {
     [&source, &target].iter().try_for_each(|buffer| queue.context.require_same(&buffer.context))?;
-    let (from, to) = (source.range(source_offset, size)?, target.range(target_offset, size)?);
+    let from = source.range(source_offset, size)?;
+    let to = target.range(target_offset, size)?;
     require(!source.shares_storage_with(&target) || from.abs_diff(to) >= size, CL_MEM_COPY_OVERLAP)?;
     // SAFETY: the ranges are the buffers'.
     events.enqueue(&queue, CL_COMMAND_COPY_BUFFER, unsafe { copying(to, from, size, [source, target]) }?)

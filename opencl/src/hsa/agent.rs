@@ -30,7 +30,8 @@ impl Agent {
     pub fn start() -> Result<Agent> {
         let missing = |what| because(CL_DEVICE_NOT_FOUND, format_args!("the runtime has no {what}"));
         let text = |bytes: [u8; 64]| CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_string_lossy().into();
-        let (mut agents, mut regions) = (Vec::<hsa_agent_t>::new(), Vec::<hsa_region_t>::new());
+        let mut agents = Vec::<hsa_agent_t>::new();
+        let mut regions = Vec::<hsa_region_t>::new();
         let mut frequency = 0u64;
         // SAFETY: each attribute goes to a value of its type, and `push` gets the vectors that it expects.
         unsafe {
@@ -52,7 +53,8 @@ impl Agent {
                     |&region: &_| attribute(hsa_region_get_info, region, HSA_REGION_INFO_SEGMENT) == Ok(segment);
                 regions.iter().copied().find(is_it).ok_or_else(|| missing("global or no group region"))
             };
-            let (global, group) = (region(HSA_REGION_SEGMENT_GLOBAL)?, region(HSA_REGION_SEGMENT_GROUP)?);
+            let global = region(HSA_REGION_SEGMENT_GLOBAL)?;
+            let group = region(HSA_REGION_SEGMENT_GROUP)?;
             let number = |name| attribute::<_, u32>(hsa_agent_get_info, handle, name);
             let caches: [u32; 4] = attribute(hsa_agent_get_info, handle, HSA_AGENT_INFO_CACHE_SIZE)?;
             Ok(Agent {

@@ -144,7 +144,9 @@ impl Argument {
                 HSA_VEN_GANGWAY_ARGUMENT_READ_WRITE_IMAGE => ArgumentKind::Image { reads: true, writes: true },
                 _ => ArgumentKind::Value,
             };
-            let (name, type_name, qualifiers) = (text(info.name), text(info.type_name), info.qualifiers);
+            let name = text(info.name);
+            let type_name = text(info.type_name);
+            let qualifiers = info.qualifiers;
             Ok(Argument { name, type_name, kind, qualifiers, offset: info.offset as usize, size: info.size as usize })
         }
     }

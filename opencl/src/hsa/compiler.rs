@@ -49,8 +49,11 @@ pub fn compile(source: &[u8], options: &CStr, headers: &[Header<'_>], log: &mut 
         text: text.as_ptr().cast(),
         size: text.len(),
     }));
-    let (text, options, mut module) = (source.as_ptr().cast(), options.as_ptr(), Vec::new());
-    let (output, messages) = (sink(&mut module), sink(log));
+    let text = source.as_ptr().cast();
+    let options = options.as_ptr();
+    let mut module = Vec::new();
+    let output = sink(&mut module);
+    let messages = sink(log);
     // SAFETY: each pointer comes with its size, and all outlive the call.
     let status = unsafe {
         hsa_ven_gangway_compile_source(text, source.len(), options, headers.as_ptr(), headers.len(), output, messages)
@@ -71,8 +74,11 @@ pub fn finalize(modules: &[&[u8]], options: &str, log: &mut Vec<u8>) -> Result<V
         HSA_STATUS_SUCCESS
     }
     let options = CString::new(options).map_err(|_| Failure::Options)?;
-    let (mut program, mut code, mut bytes) = (Default::default(), Default::default(), Vec::<u8>::new());
-    let (model, rounding) = (HSA_MACHINE_MODEL_LARGE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR);
+    let mut program = Default::default();
+    let mut code = Default::default();
+    let mut bytes = Vec::<u8>::new();
+    let model = HSA_MACHINE_MODEL_LARGE;
+    let rounding = HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR;
     // SAFETY: each result goes to a local of its type, each pointer comes with its size, and all outlive their calls.
     unsafe {
         check(hsa_ext_program_create(model, HSA_PROFILE_FULL, rounding, null(), &mut program), log)?;

@@ -50,8 +50,9 @@ impl Agent {
         address: usize,
         [row, slice]: [usize; 2],
     ) -> Result<ImageHandle> {
-        let (mut image, access, layout) =
-            (Default::default(), HSA_ACCESS_PERMISSION_RW, HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR);
+        let mut image = Default::default();
+        let access = HSA_ACCESS_PERMISSION_RW;
+        let layout = HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR;
         let data = address as *const c_void;
         // SAFETY: the caller's promise, and the result goes to a local.
         unsafe {

@@ -17,7 +17,8 @@ pub struct Allocation {
 
 impl Agent {
     pub fn allocate(&self, size: usize, alignment: usize) -> Result<Allocation> {
-        let (padding, mut base) = (alignment.saturating_sub(self.alignment), std::ptr::null_mut());
+        let padding = alignment.saturating_sub(self.alignment);
+        let mut base = std::ptr::null_mut();
         // SAFETY: the result goes to a local.
         if unsafe { hsa_memory_allocate(self.region, size + padding, &mut base) } != HSA_STATUS_SUCCESS {
             return Err(CL_MEM_OBJECT_ALLOCATION_FAILURE);

@@ -88,7 +88,9 @@ impl Ring {
             }
         }
         let mut signals = Box::new(Signals { slots: Vec::with_capacity(Ring::SIZE), error: AtomicU32::new(0) });
-        let (mut signal, mut queue, size) = (Default::default(), null_mut(), Ring::SIZE as u32);
+        let mut signal = Default::default();
+        let mut queue = null_mut();
+        let size = Ring::SIZE as u32;
         // SAFETY: each result goes to a local of its type, and the callback gets the data that it expects.
         unsafe {
             for _ in 0..Ring::SIZE {
@@ -111,7 +113,8 @@ impl Ring {
     /// One thread submits at a time, and only while fewer than [`Ring::SIZE`] packets are pending. The dispatch, and
     /// the memory that its kernel uses, live until the ticket is no longer pending.
     pub unsafe fn submit(self: &Arc<Self>, dispatch: &Dispatch) -> Ticket {
-        let (Dispatch { code, grid, kernarg, group_segment_size }, queue) = (dispatch, self.queue.0);
+        let Dispatch { code, grid, kernarg, group_segment_size } = dispatch;
+        let queue = self.queue.0;
         // SAFETY: the slot is free, so it is ours until its header is stored, atomically.
         unsafe {
             let ticket = Ticket { ring: self.clone(), index: hsa_queue_load_write_index_relaxed(queue) };
@@ -195,7 +198,8 @@ impl Ticket {
 
     /// Returns once the packet is no longer pending.
     pub fn wait(&self) {
-        let (signal, value) = (self.signal(), self.pending_value());
+        let signal = self.signal();
+        let value = self.pending_value();
         // SAFETY: the signal lives as long as the ring.
         unsafe { hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, value, u64::MAX, HSA_WAIT_STATE_BLOCKED) };
     }
@@ -208,7 +212,8 @@ impl Ticket {
             thread::contain(action);
             false
         }
-        let (signal, value) = (self.signal(), self.pending_value());
+        let signal = self.signal();
+        let value = self.pending_value();
         let data = Box::into_raw(Box::new((self, action)));
         // SAFETY: the box keeps the signal alive, and is the handler's unless the call fails.
         unsafe {

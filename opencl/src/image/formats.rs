@@ -52,7 +52,8 @@ pub struct Format {
 
 impl Format {
     pub fn new(agent: &Agent, kind: cl_mem_object_type, given: cl_image_format) -> Result<Format> {
-        let (order, ty) = (given.image_channel_order, given.image_channel_data_type);
+        let order = given.image_channel_order;
+        let ty = given.image_channel_data_type;
         require(is_valid(order, ty), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
         let geometry = match (kind, order == CL_DEPTH) {
             (CL_MEM_OBJECT_IMAGE1D, _) => HSA_EXT_IMAGE_GEOMETRY_1D,

@@ -42,9 +42,10 @@ pub struct Layout {
 impl Layout {
     /// With no gaps.
     fn new(context: &Context, Description { format, kind, extent, .. }: &Description) -> Result<Layout> {
-        let (format, limits) =
-            (Format::new(&context.device.agent, *kind, *format)?, context.device.agent.image_limits()?);
-        let ([width, height, depth, layers], none) = (*extent, (1, 1));
+        let format = Format::new(&context.device.agent, *kind, *format)?;
+        let limits = context.device.agent.image_limits()?;
+        let [width, height, depth, layers] = *extent;
+        let none = (1, 1);
         let bounded = match *kind {
             CL_MEM_OBJECT_IMAGE1D => [(width, limits.plane), none, none],
             CL_MEM_OBJECT_IMAGE1D_BUFFER => [(width, limits.buffer), none, none],
@@ -103,7 +104,8 @@ impl Layout {
     }
 
     fn descriptor(&self) -> hsa_ext_image_descriptor_t {
-        let ([width, height, depth], Format { geometry, own: format, .. }) = (self.sizes, self.format);
+        let [width, height, depth] = self.sizes;
+        let Format { geometry, own: format, .. } = self.format;
         let array_size = if self.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY { height } else { depth };
         hsa_ext_image_descriptor_t { geometry, width, height, depth, array_size, format }
     }

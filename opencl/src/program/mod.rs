@@ -101,7 +101,8 @@ impl Program {
     /// Makes a program of compiled objects and libraries. If linking fails it is still made, for its log.
     pub fn link(context: Arc<Context>, options: &CStr, inputs: &[Arc<Program>]) -> Result<(Arc<Program>, bool)> {
         let link = LinkOptions::parse(options).ok_or(CL_INVALID_LINKER_OPTIONS)?;
-        let (mut modules, mut all_options) = (Vec::new(), Vec::new());
+        let mut modules = Vec::new();
+        let mut all_options = Vec::new();
         for input in inputs {
             context.require_same(&input.context)?;
             let binary = input.last_build().binary.clone().ok_or(CL_INVALID_OPERATION)?;
@@ -136,7 +137,8 @@ impl Program {
         let mut build = self.last_build();
         require(build.status != CL_BUILD_IN_PROGRESS && self.kernels.load(SeqCst) == 0, CL_INVALID_OPERATION)?;
         let given = if let Origin::Binary(binary) = &self.origin { Some(binary.clone()) } else { None };
-        let (status, options) = (CL_BUILD_IN_PROGRESS, options.map(CString::from));
+        let status = CL_BUILD_IN_PROGRESS;
+        let options = options.map(CString::from);
         *build = Build { status, options, log: Vec::new(), binary: given, executable: None };
         drop(build);
         let mut log = Vec::new();

@@ -83,7 +83,8 @@ impl LinkOptions {
         let words = words(options);
         let own = Options::for_il(options);
         let has = |option: &str| words.iter().any(|word| word == option);
-        let (creates_library, enables_link_options) = (has("-create-library"), has("-enable-link-options"));
+        let creates_library = has("-create-library");
+        let enables_link_options = has("-enable-link-options");
         let is_known = |word: &String| {
             ["-create-library", "-enable-link-options", "-cl-no-subgroup-ifp"].contains(&word.as_str())
                 || own.relaxations.contains(word)

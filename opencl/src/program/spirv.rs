@@ -26,7 +26,8 @@ impl Module {
         let is_swapped = u32::from_ne_bytes(*words.first()?) != MAGIC;
         let words = words.iter().map(|&word| u32::from_ne_bytes(word));
         let words = Vec::from_iter(words.map(|word| if is_swapped { word.swap_bytes() } else { word }));
-        let (mut starts, mut next) = (Vec::new(), HEADER_WORDS);
+        let mut starts = Vec::new();
+        let mut next = HEADER_WORDS;
         while let Some(length) = words.get(next).map(|word| word >> 16).filter(|&length| length != 0) {
             starts.push(next);
             next += length as usize;

@@ -57,7 +57,8 @@ impl Effects {
     }
 
     fn start(&mut self, event: &Arc<Event>) {
-        let (queue, mut state) = (event.queue().expect("only commands get ready"), lock(&event.state));
+        let queue = event.queue().expect("only commands get ready");
+        let mut state = lock(&event.state);
         match &state.work {
             // A thread that waits for it was quicker.
             None => {}

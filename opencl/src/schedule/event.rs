@@ -80,7 +80,9 @@ impl State {
 
 impl Event {
     fn new(owner: Owner, command_type: cl_command_type, status: cl_int, state: State) -> Arc<Event> {
-        let (status, unmet, state) = (AtomicI32::new(status), AtomicUsize::new(1), Mutex::new(state));
+        let status = AtomicI32::new(status);
+        let unmet = AtomicUsize::new(1);
+        let state = Mutex::new(state);
         Arc::new(Event {
             command_type,
             status,

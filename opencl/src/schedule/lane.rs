@@ -65,7 +65,8 @@ impl Lane {
 
 fn report_fault(queue: &Queue, work: &Work, error: hsa_sys::hsa_status_t, effects: &mut Effects) -> cl_int {
     let name = if let Work::Kernel { dispatch, .. } = work { dispatch.code.name.as_str() } else { "" };
-    let (message, context) = (format!("kernel {name} failed: {}", hsa::describe(error)), queue.context.clone());
+    let message = format!("kernel {name} failed: {}", hsa::describe(error));
+    let context = queue.context.clone();
     queue.note_fault();
     // The runtime has printed what a kernel did wrong, but not what was wrong with a packet.
     if ![hsa_sys::HSA_STATUS_ERROR_EXCEPTION, hsa_sys::HSA_STATUS_ERROR_OUT_OF_RESOURCES].contains(&error) {

@@ -25,7 +25,8 @@ pub(super) fn spawn(job: impl FnOnce() + Send + 'static) {
 /// Cuts `0..count` into at most `parts`, and runs those side by side. The calling thread takes one.
 pub fn share(count: usize, parts: usize, body: impl Fn(Range<usize>) + Sync) {
     let Some(pool) = (parts.min(count) > 1).then(|| POOL.as_ref()).flatten() else { return body(0..count) };
-    let (step, body) = (count.div_ceil(parts.min(pool.current_num_threads())), &body);
+    let step = count.div_ceil(parts.min(pool.current_num_threads()));
+    let body = &body;
     pool.in_place_scope(|scope| {
         for start in (step..count).step_by(step) {
             scope.spawn(move |_| body(start..count.min(start + step)));

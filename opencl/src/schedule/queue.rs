@@ -78,7 +78,8 @@ impl Queue {
     pub fn enqueue(self: &Arc<Self>, Command { kind, work, wait_list, is_blocking }: Command) -> Result<Arc<Event>> {
         require_room(0)?;
         wait_list.iter().try_for_each(|event| self.context.require_same(event.context()))?;
-        let (is_kernel, is_brief) = (work.is_kernel(), work.is_brief());
+        let is_kernel = work.is_kernel();
+        let is_brief = work.is_brief();
         if !is_kernel && !is_blocking {
             self.retire();
         }

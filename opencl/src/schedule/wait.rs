@@ -64,7 +64,8 @@ pub fn finish_what_can_be() {
     let open = Queue::table().objects().iter().flat_map(|queue| queue.open_commands()).collect::<Vec<_>>();
     // Each command comes up twice, the second time after all its blockers. Whatever is seen stays alive.
     let mut to_do = Vec::from_iter(open.into_iter().map(|event| (event, false)));
-    let (mut seen, mut kept) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut kept = Vec::new();
     while let Some((event, is_second_time)) = to_do.pop() {
         let blockers = Vec::from_iter(lock(&event.state).blockers.iter().map(|blocker| blocker.event.clone()));
         if is_second_time {

@@ -65,7 +65,8 @@ impl Argument for ErrorHandler {
 
 impl ErrorHandler {
     pub fn bind(self, data: *mut c_void) -> Option<ErrorCallback> {
-        let (function, data) = (self.0?, data as usize);
+        let function = self.0?;
+        let data = data as usize;
         // SAFETY: the API lets any thread call the function for as long as the queue exists.
         Some(Box::new(move |status, queue| unsafe { function(status, queue, data as *mut c_void) }))
     }

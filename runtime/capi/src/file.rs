@@ -36,7 +36,8 @@ impl ProgramFile {
     /// All of the file, from its start.
     pub fn read(&self) -> Result<Vec<u8>> {
         self.require_access(OFlags::RDONLY)?;
-        let (size, mut bytes) = (self.0.metadata().map_err(failed)?.len() as usize, Vec::new());
+        let size = self.0.metadata().map_err(failed)?.len() as usize;
+        let mut bytes = Vec::new();
         require_room(size.saturating_mul(COPIES))?;
         bytes.resize(size, 0);
         self.0.read_exact_at(&mut bytes, 0).map_err(failed)?;

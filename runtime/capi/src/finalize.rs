@@ -93,7 +93,8 @@ impl Program {
 
 /// Puts a finalization on the timeline, if there is one.
 pub fn traced(finalize: impl FnOnce() -> finalizer::Result<CodeObject>) -> finalizer::Result<CodeObject> {
-    let (span, outcome) = (Span::start(), finalize());
+    let span = Span::start();
+    let outcome = finalize();
     if let Some(span) = span {
         let kernels = outcome.iter().flat_map(|code| &code.metadata().kernels).map(|kernel| kernel.symbol.to_string());
         let error = outcome.as_ref().err().map(ToString::to_string);

@@ -27,7 +27,8 @@ fn hsa_signal_group_create(
     consumers: Array<hsa_agent_t>,
     group: Out<hsa_signal_group_t>,
 ) -> Result<()> {
-    let (signals, consumers) = (set(signals, signal_count)?, set(consumers, consumer_count)?);
+    let signals = set(signals, signal_count)?;
+    let consumers = set(consumers, consumer_count)?;
     let signals = signals.iter().map(|signal| Signal::from_handle(signal.handle)).collect::<Result<_>>()?;
     consumers.into_iter().try_for_each(|agent| handles::find_agent(agent).map(drop))?;
     group.set(hsa_signal_group_t { handle: runtime.extension_table::<SignalGroup>().insert(SignalGroup(signals)) })

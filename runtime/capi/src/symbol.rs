@@ -121,7 +121,8 @@ fn hsa_code_symbol_get_info(symbol: Arc<CodeSymbol>, attribute: hsa_code_symbol_
 }
 
 fn get_info(symbol: &Symbol, attribute: hsa_executable_symbol_info_t, value: Value) -> Result<()> {
-    let (name, module) = (&symbol.name().name, symbol.name().module.as_deref());
+    let name = &symbol.name().name;
+    let module = symbol.name().module.as_deref();
     let (kind, kernel, variable) = match symbol.item() {
         Item::Kernel(kernel) => (HSA_SYMBOL_KIND_KERNEL, Some(kernel), None),
         Item::Function(_) => (HSA_SYMBOL_KIND_INDIRECT_FUNCTION, None, None),

@@ -59,7 +59,8 @@ fn words<T>(packet: T) -> [u32; 16] {
 }
 
 fn submit<T>(queue: &Queue, packet: T) {
-    let (producer, packet) = (Producer::of(queue), words(packet));
+    let producer = Producer::of(queue);
+    let packet = words(packet);
     let index = queue.header().write_index().fetch_add(1, Relaxed);
     while index - queue.header().read_index().load(Acquire) >= producer.0.size.into() {
         yield_now();
@@ -89,16 +90,19 @@ fn consume(queue: &Queue, count: usize, payloads: &[Payload]) {
 }
 
 fn start_consumer(queue: &Arc<Queue>, count: usize, payloads: &[Payload]) -> JoinHandle<()> {
-    let (queue, payloads) = (queue.clone(), payloads.to_vec());
+    let queue = queue.clone();
+    let payloads = payloads.to_vec();
     spawn(move || consume(&queue, count, &payloads))
 }
 
 #[test]
 fn the_packets_of_two_producers_run_once_each() {
     check(2, || {
-        let (queue, payloads) = (new_queue(2), [Payload::default(), Payload::default()]);
+        let queue = new_queue(2);
+        let payloads = [Payload::default(), Payload::default()];
         let producers = [0, 1].map(|index| {
-            let (queue, payload) = (queue.clone(), payloads[index].clone());
+            let queue = queue.clone();
+            let payload = payloads[index].clone();
             spawn(move || {
                 payload.set(10);
                 submit(&queue, dispatch(index as u64, None));
@@ -113,7 +117,8 @@ fn the_packets_of_two_producers_run_once_each() {
 #[test]
 fn a_slot_is_used_again_only_after_its_packet_has_run() {
     check(3, || {
-        let (queue, payloads) = (new_queue(1), [Payload::default(), Payload::default()]);
+        let queue = new_queue(1);
+        let payloads = [Payload::default(), Payload::default()];
         let consumer = start_consumer(&queue, 2, &payloads);
         submit(&queue, dispatch(0, None));
         submit(&queue, dispatch(1, None));
@@ -126,7 +131,9 @@ fn a_slot_is_used_again_only_after_its_packet_has_run() {
 #[test]
 fn completion_follows_the_results_and_the_read_index() {
     check(3, || {
-        let (queue, payloads, done) = (new_queue(1), [Payload::default()], OwnedSignal::new(1).unwrap());
+        let queue = new_queue(1);
+        let payloads = [Payload::default()];
+        let done = OwnedSignal::new(1).unwrap();
         let consumer = start_consumer(&queue, 1, &payloads);
         submit(&queue, dispatch(0, Some(done.0)));
         assert_eq!(done.0.wait(Condition::Equal, 0, FOREVER, false), 0);
@@ -138,9 +145,11 @@ fn completion_follows_the_results_and_the_read_index() {
 #[test]
 fn a_header_that_comes_first_waits_for_the_write_index() {
     check(4, || {
-        let (queue, payloads) = (new_queue(1), [Payload::default(), Payload::default()]);
+        let queue = new_queue(1);
+        let payloads = [Payload::default(), Payload::default()];
         let consumer = start_consumer(&queue, 1, &payloads);
-        let (producer, packet) = (Producer::of(&queue), words(dispatch(1, None)));
+        let producer = Producer::of(&queue);
+        let packet = words(dispatch(1, None));
         producer.write_header(0, &packet);
         payloads[1].set(10);
         producer.write_body(0, &packet);
@@ -164,7 +173,8 @@ fn barrier(dependency: Signal, completion: Signal) -> hsa_barrier_and_packet_t {
 #[test]
 fn a_barrier_holds_back_the_next_packet() {
     check(3, || {
-        let (queue, payloads) = (new_queue(2), [Payload::default()]);
+        let queue = new_queue(2);
+        let payloads = [Payload::default()];
         let [gate, done] = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
         submit(&queue, barrier(gate.0, done.0));
         submit(&queue, dispatch(0, None));
@@ -201,7 +211,8 @@ fn a_dependency_that_is_met_and_then_destroyed_counts_as_met() {
 #[test]
 fn no_packet_runs_after_inactivation() {
     check(3, || {
-        let (queue, payloads) = (new_queue(2), [Payload::default()]);
+        let queue = new_queue(2);
+        let payloads = [Payload::default()];
         let consumer = start_consumer(&queue, 3, &payloads);
         submit(&queue, dispatch(0, None));
         queue.inactivate();

@@ -13,7 +13,8 @@ fn await_value(signal: Signal, value: i64) {
 fn a_waiter_sees_what_both_of_its_signallers_wrote() {
     check(3, || {
         let owner = OwnedSignal::new(2).unwrap();
-        let (signal, payloads) = (owner.0, [Payload::default(), Payload::default()]);
+        let signal = owner.0;
+        let payloads = [Payload::default(), Payload::default()];
         let threads = payloads.clone().map(|payload| {
             spawn(move || {
                 payload.set(1);

@@ -17,7 +17,8 @@ pub fn section(brig: &[u8], index: usize) -> usize {
 /// The kind and the place of each entry in the code or the operand section.
 pub fn entries(brig: &[u8], index: usize) -> impl Iterator<Item = (usize, usize)> {
     let start = section(brig, index);
-    let (first, end) = (start + field(brig, start + 8, 4), start + field(brig, start, 8));
+    let first = start + field(brig, start + 8, 4);
+    let end = start + field(brig, start, 8);
     let next = move |&at: &usize| Some(at + field(brig, at, 2)).filter(|&next| next < end);
     std::iter::successors(Some(first), next).map(|at| (field(brig, at + 2, 2), at))
 }

@@ -26,7 +26,8 @@ fn finalize(module: &Module, config: Config, run: bool) -> u32 {
     match module.try_finalize(config) {
         Err(refusal) => return refusal.status,
         Ok(code) if run => {
-            let (program, output) = (code.load(), Buffer::filled(100, 0_u32));
+            let program = code.load();
+            let output = Buffer::filled(100, 0_u32);
             if let Err(status) = program.kernel("squares").try_run(Grid::new([100], [32]), &[output.address(), 0, 0]) {
                 return status;
             }

@@ -36,7 +36,8 @@ fn a_declaration_must_match_the_definition() {
         let module = texts[1..].iter().fold(Module::new(texts[0]), |module, text| module.linked_with(text));
         module.try_finalize(Config::Scalar).err().map(|refusal| refusal.status)
     };
-    let (open, four) = ("decl prog global_u32 &x[];", "decl prog global_u32 &x[4];");
+    let open = "decl prog global_u32 &x[];";
+    let four = "decl prog global_u32 &x[4];";
     assert_eq!(status(&[open, four, "prog global_u32 &x[4];", open, four]), None);
     let mismatches: [&[&str]; 6] = [
         &[four, "prog global_u32 &x[5];"],

@@ -99,7 +99,8 @@ fn truncated_and_padded_with_zeros() {
 fn seeded_damage() {
     let brig = sample();
     let damage = |seed| {
-        let (mut random, mut damaged) = (fastrand::Rng::with_seed(seed), brig.clone());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut damaged = brig.clone();
         for _ in 0..random.u32(1..4) {
             let at = random.u32(0..brig.len() as u32 - 4) as usize;
             let word = match random.u32(0..6) {

@@ -55,7 +55,8 @@ fn listed_opcodes() -> BTreeMap<u16, String> {
 #[test]
 fn all_are_finalized() {
     let module = Module::new(&(DEFINITIONS.to_owned() + &kernel("all", ONE_OF_EACH)));
-    let (listed, used) = (listed_opcodes(), BTreeSet::from_iter(brig::opcodes(module.brig())));
+    let listed = listed_opcodes();
+    let used = BTreeSet::from_iter(brig::opcodes(module.brig()));
     let left_out = listed.iter().filter(|(number, _)| !used.contains(number)).map(|(_, name)| name.as_str());
     assert_eq!(Vec::from_iter(left_out), [""; 0]);
     module.finalize(Config::best());

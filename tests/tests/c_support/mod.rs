@@ -51,7 +51,8 @@ pub struct Program(pub TempDir);
 
 impl Program {
     pub fn build(source: &str, flags: &[&str]) -> Program {
-        let (folder, source) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), project(source));
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let source = project(source);
         for entry in source.parent().unwrap().read_dir().unwrap() {
             let path = entry.unwrap().path();
             if path.extension().is_some_and(|extension| extension == "hsail") {

@@ -53,7 +53,8 @@ fn sixteen_kibibytes_for_each_of_1024_work_items_live_across() {
     let expected = Vec::from_iter((0..3072).map(hash));
     for program in Module::new(&kernel("large", &body)).programs() {
         for grid in [Grid::new([3072], [1024]), Grid::new([96, 32], [32, 32])] {
-            let (kernel, output) = (program.kernel("large"), Buffer::filled(grid.items(), UNWRITTEN));
+            let kernel = program.kernel("large");
+            let output = Buffer::filled(grid.items(), UNWRITTEN);
             kernel.run(grid, &[output.address(), 0, 0]);
             assert_same(&output.to_vec(), &expected, format!("{kernel} on {grid}"));
         }

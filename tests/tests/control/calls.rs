@@ -151,7 +151,8 @@ fn a_variadic_function_takes_lists_of_any_length() {
 fn call_tree(height: u32, leaf: &str) -> String {
     let level = |level: u32| {
         let below = format!("level_{}", level - 1);
-        let (first, second) = (call("$s0", &below, &["$s0", "0"]), call("$s0", &below, &["$s0", "$s1"]));
+        let first = call("$s0", &below, &["$s0", "0"]);
+        let second = call("$s0", &below, &["$s0", "$s1"]);
         let body = format!("{first} cmp_eq_b1_u32 $c0, $s1, 0; cbr_b1 $c0, @end; sub_u32 $s1, $s1, 1; {second} @end:");
         function(&format!("level_{level}"), 2, &body)
     };

@@ -141,7 +141,8 @@ fn a_callee_keeps_the_default_rounding_of_its_own_program() {
         let [near, zero] = [word | 0x8000_00ff, word & !0xff | 0x8000_0000].map(|number| (number as f32).to_bits());
         near.wrapping_mul(2 * weights[0]).wrapping_add(zero.wrapping_mul(2 * weights[1]))
     }
-    let (name, body) = ("caller", &body);
+    let name = "caller";
+    let body = &body;
     let [near, zero] = [HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, HSA_DEFAULT_FLOAT_ROUNDING_MODE_ZERO];
     let trials = [
         (near, zero, Case { name, body, expected: |scene| mixed(scene.word(), [3, 1]) }),

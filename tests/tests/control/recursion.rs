@@ -143,7 +143,8 @@ fn without_end_it_is_a_queue_error() {
         kernel("run_count", &(call("$s2", "count", &["$s1", "$s0"]) + "st_global_u32 $s2, [$d4];")),
     ];
     let program = Module::new(&definitions.concat()).finalize(Config::best());
-    let (output, grid) = (Buffer::filled(8, 0_u32), Grid::new([8], [4]));
+    let output = Buffer::filled(8, 0_u32);
+    let grid = Grid::new([8], [4]);
     for name in ["run_bare", "run_waiting", "run_heavy", "run_wide", "run_count"] {
         let outcome = program.kernel_on_any_path(name).try_run(grid, &[output.address(), 0, u32::MAX.into()]);
         assert_eq!(outcome, Err(HSA_STATUS_ERROR_OUT_OF_RESOURCES), "{name}");
@@ -163,8 +164,10 @@ fn without_end_it_is_a_queue_error() {
 fn the_largest_group_with_a_barrier_at_each_level() {
     let body = call("$s2", "count", &["$s1", "$s0"]) + "st_global_u32 $s2, [$d4];";
     let text = descent("count", "barrier;", "count", "add_u32 $s1, $s1, 1;") + &kernel("deep", &body);
-    let (program, output) = (Module::new(&text).finalize(Config::best()), Buffer::filled(1024, 0_u32));
-    let (kernel, grid) = (program.kernel_on_any_path("deep"), Grid::new([1024], [1024]));
+    let program = Module::new(&text).finalize(Config::best());
+    let output = Buffer::filled(1024, 0_u32);
+    let kernel = program.kernel_on_any_path("deep");
+    let grid = Grid::new([1024], [1024]);
     kernel.run(grid, &[output.address(), 0, 1000]);
     assert_eq!(output.to_vec(), Vec::from_iter(1000..2024));
     assert_eq!(kernel.try_run(grid, &[output.address(), 0, 10_000]), Err(HSA_STATUS_ERROR_OUT_OF_RESOURCES));
@@ -176,7 +179,8 @@ fn the_largest_group_with_a_barrier_at_each_level() {
 fn destroying_the_queue_stops_a_recursion_that_has_no_loop() {
     let body = format!("atomicnoret_st_global_screl_system_b32 [$d0], 1; {}", call("$s2", "fibonacci", &["$s1"]));
     let text = fibonacci_text() + &kernel("slow", &(body + "st_global_u32 $s2, [$d0];"));
-    let (program, flag) = (Module::new(&text).finalize(Config::best()), Buffer::filled(1, 0_u32));
+    let program = Module::new(&text).finalize(Config::best());
+    let flag = Buffer::filled(1, 0_u32);
     program.kernel_on_any_path("slow").cancel(Grid::new([8], [2]), &[flag.address(), 0, 90], || flag.to_vec() == [1]);
     assert_eq!(flag.to_vec(), [1], "a work-item went on after its call was cut short");
 }

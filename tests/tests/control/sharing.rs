@@ -50,7 +50,8 @@ fn a_compare_and_swap_retry_stays_in_gangs() {
         cmp_ne_b1_u32 $c0, $s2, $s3; cbr_b1 $c0, @retry;";
     for program in Module::new(&kernel("float_add", body)).programs() {
         for (grid, cells) in [(Grid::new([30_000], [256]), 3), (Grid::new([10, 7, 6], [7, 3, 5]), 1)] {
-            let (kernel, sums) = (program.kernel("float_add"), Buffer::filled(cells, 0_f32));
+            let kernel = program.kernel("float_add");
+            let sums = Buffer::filled(cells, 0_f32);
             kernel.run(grid, &[sums.address(), 0, cells as u64]);
             assert_same(
                 &sums.to_vec(),
@@ -69,8 +70,9 @@ fn a_work_queue_stays_in_gangs() {
         @done:";
     for program in Module::new(&kernel("work_queue", body)).programs() {
         for grid in Grid::assorted() {
-            let (kernel, tasks, next) =
-                (program.kernel("work_queue"), Buffer::filled(5000, 1_u32), Buffer::filled(1, 0));
+            let kernel = program.kernel("work_queue");
+            let tasks = Buffer::filled(5000, 1_u32);
+            let next = Buffer::filled(1, 0);
             kernel.run(grid, &[tasks.address(), next.address(), 5000]);
             assert_same(
                 &tasks.to_vec(),

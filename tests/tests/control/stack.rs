@@ -66,7 +66,9 @@ fn too_much_is_a_queue_error_unless_the_packet_asks_for_it() {
     for program in Module::new(&kernel("take", body)).programs() {
         for (size, asked, fits) in trials {
             let sizes = Vec::from_iter((0..100).map(|id| [u32::MAX, 8, size][id % 3]));
-            let (kernel, input, output) = (program.kernel("take"), Buffer::new(&sizes), Buffer::filled(100, 0_u32));
+            let kernel = program.kernel("take");
+            let input = Buffer::new(&sizes);
+            let output = Buffer::filled(100, 0_u32);
             let grid = Grid::new([100], [64]).with_dynamic_private_bytes(asked);
             let outcome = kernel.try_run(grid, &[output.address(), input.address(), 0]);
             let context = format!("{kernel} takes {size} of {asked} bytes");

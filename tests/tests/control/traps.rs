@@ -35,7 +35,8 @@ fn a_trap_ends_work_items_that_wait_for_the_culprit() {
     let body = "cmp_eq_b1_u32 $c0, $s0, $s1; cbr_b1 $c0, @trap;
         @spin: atomic_ld_global_scacq_agent_b32 $s2, [$d0]; cmp_eq_b1_u32 $c0, $s2, 0; cbr_b1 $c0, @spin; ret;
         @trap: debugtrap_u32 0; atomicnoret_st_global_screl_agent_b32 [$d0], 1;";
-    let (program, flag) = (Module::new(&kernel("spin", body)).finalize(Config::best()), Buffer::filled(1, 0_u32));
+    let program = Module::new(&kernel("spin", body)).finalize(Config::best());
+    let flag = Buffer::filled(1, 0_u32);
     let outcome = program.kernel_on_any_path("spin").try_run(Grid::new([64], [16]), &[flag.address(), 0, 9]);
     assert_eq!((outcome, flag.to_vec()), (Err(HSA_STATUS_ERROR_EXCEPTION), vec![0]));
 }
@@ -62,7 +63,8 @@ fn break_stops_the_queue_on_the_exceptions_that_it_names() {
     let masks = [1, 2, 4, 8, 16, 15];
     let program = Module::new(&(divide + &masks.map(text).concat())).finalize(Config::best());
     for (mask, (operands, raised)) in masks.into_iter().flat_map(|mask| QUOTIENTS.map(|quotient| (mask, quotient))) {
-        let (input, output) = (Buffer::filled(50, [1.0_f32; 2]), Buffer::filled(50, UNWRITTEN));
+        let input = Buffer::filled(50, [1.0_f32; 2]);
+        let output = Buffer::filled(50, UNWRITTEN);
         input.write(41, &[operands]);
         let kernel = program.kernel_on_any_path(&format!("mask_{mask}"));
         let outcome = kernel.try_run(Grid::new([50], [32]), &[output.address(), input.address(), 0]);
@@ -80,7 +82,8 @@ fn policies_given_to_the_finalizer_add_to_the_kernels_own() {
     let module = Module::new(&(divide + &kernel("plain", &body) + &own));
     let program = module.with_policies(1 | 2, 4 | 8).finalize(Config::best());
     for (name, (operands, raised)) in ["plain", "own"].into_iter().flat_map(|name| QUOTIENTS.map(|it| (name, it))) {
-        let (input, output) = (Buffer::new(&operands), Buffer::filled(1, UNWRITTEN));
+        let input = Buffer::new(&operands);
+        let output = Buffer::filled(1, UNWRITTEN);
         let kernel = program.kernel_on_any_path(name);
         let outcome = kernel.try_run(Grid::new([1], [1]), &[output.address(), input.address(), 0]);
         let expected = if raised & 3 == 0 { Ok(raised & 12) } else { Err(HSA_STATUS_ERROR_EXCEPTION) };

@@ -21,7 +21,8 @@ fn check_waiting(definitions: &str, bodies: &[(&str, String)], expected: impl Fn
 #[test]
 fn a_work_item_can_wait_for_a_later_one() {
     let look = "atomic_ld_group_scacq_wg_b32 $s5, [&turn];";
-    let (other, own) = ("cmp_ne_b1_u32 $c0, $s5, $s4; cbr_b1 $c0,", "cmp_eq_b1_u32 $c0, $s5, $s4; cbr_b1 $c0,");
+    let other = "cmp_ne_b1_u32 $c0, $s5, $s4; cbr_b1 $c0,";
+    let own = "cmp_eq_b1_u32 $c0, $s5, $s4; cbr_b1 $c0,";
     let noted = |segment: &str, place: &str| {
         format!(
             "st_{segment}_u32 0, {place}; @wait: {look} {other} @ask; st_{segment}_u32 1, {place};

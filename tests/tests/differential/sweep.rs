@@ -31,10 +31,12 @@ fn compare(
     grids: &[Grid],
     input: &Input,
 ) -> Result<(), String> {
-    let (mut random, tally) = (fastrand::Rng::with_seed(kernel.seed), Tally::default());
+    let mut random = fastrand::Rng::with_seed(kernel.seed);
+    let tally = Tally::default();
     for &grid in grids {
         assert!(grid.items() <= MAX_ITEMS as usize && grid.group.iter().product::<u32>() <= MAX_GROUP as u32);
-        let (a, b) = (random.u64(0..40), random.u32(..).into());
+        let a = random.u64(0..40);
+        let b = random.u32(..).into();
         let run = |program: &Program| {
             let output = Buffer::filled(kernel.output_bytes / 4, 0_u32);
             let name = &kernel.name;
@@ -50,7 +52,10 @@ fn compare(
         for program in gangs {
             let actual = run(program);
             if let Some(word) = (0..expected.len()).find(|&word| actual[word] != expected[word]) {
-                let (config, offset, actual, expected) = (program.config(), 4 * word, actual[word], expected[word]);
+                let config = program.config();
+                let offset = 4 * word;
+                let actual = actual[word];
+                let expected = expected[word];
                 return Err(format!(
                     "{config} on {grid} with a = {a}, b = {b}: out+{offset} is {actual:#x}, not {expected:#x}"
                 ));
@@ -95,11 +100,13 @@ fn check(kernels: &[Generated], configs: &[Config], grids: &[Grid], input: &Inpu
 /// Checks the kernels of the `usual` seeds, or of those that the settings name. `plan` gives a module's target and grids.
 pub fn sweep(usual: Range<u64>, plan: impl Fn(usize) -> (Config, Vec<Grid>) + Sync) {
     let seed = setting("GANGWAY_TEST_SEED");
-    let (first, count) = (seed.unwrap_or(usual.start), setting("GANGWAY_TEST_COUNT").unwrap_or(usual.count() as u64));
+    let first = seed.unwrap_or(usual.start);
+    let count = setting("GANGWAY_TEST_COUNT").unwrap_or(usual.count() as u64);
     assert!(count > 0, "GANGWAY_TEST_COUNT must be at least 1");
     let kernels: Vec<Generated> = (first..first + count).map(generate).collect();
     let size = KERNELS_PER_MODULE[usize::from(count >= 500)];
-    let (input, modules) = (Input::new(), Mutex::new(kernels.chunks(size).enumerate()));
+    let input = Input::new();
+    let modules = Mutex::new(kernels.chunks(size).enumerate());
     let next_module = || modules.lock().unwrap().next();
     let failures = Mutex::new(Vec::new());
     thread::scope(|scope| {

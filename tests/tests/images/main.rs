@@ -29,7 +29,8 @@ fn module(geometry: Geometry) -> Module {
         one if count == 1 => one[0].clone(),
         several => format!("({})", several.join(", ")),
     };
-    let (name, vector) = (geometry.name, if geometry.channels() == 4 { "_v4" } else { "" });
+    let name = geometry.name;
+    let vector = if geometry.channels() == 4 { "_v4" } else { "" };
     let [sampled, stored] = [1, 4].map(|first| list(first, geometry.coordinates));
     let [written, read] = [7, 11].map(|first| list(first, geometry.channels()));
     let formals = |n| {
@@ -45,7 +46,8 @@ fn module(geometry: Geometry) -> Module {
             ld_kernarg_u64 $d1, [%out{n}]; mad_u64 $d1, $d0, 16, $d1; st{vector}_global_u32 {read}, [$d1];\n"
         )
     };
-    let (formals, body) = (Vec::from_iter((0..SLOTS).map(formals)).join(", "), String::from_iter((0..SLOTS).map(slot)));
+    let formals = Vec::from_iter((0..SLOTS).map(formals)).join(", ");
+    let body = String::from_iter((0..SLOTS).map(slot));
     Module::new(&format!(
         "extension \"IMAGE\"; prog kernel &scenes({formals}) {{ workitemabsid_u64 $d0, 0; {body} ret; }};"
     ))
@@ -112,7 +114,8 @@ fn every_format_in_vectors() {
 #[test]
 fn every_sampler_in_vectors() {
     with_variants("every_sampler_in_vectors", "formats of its images", || {
-        let (geometry, order) = (Geometry::named("2d"), HSA_EXT_IMAGE_CHANNEL_ORDER_RGBA);
+        let geometry = Geometry::named("2d");
+        let order = HSA_EXT_IMAGE_CHANNEL_ORDER_RGBA;
         let programs = Vec::from_iter(module(geometry).programs_for(Config::pair(0)));
         for ty in [HSA_EXT_IMAGE_CHANNEL_TYPE_UNORM_INT8, HSA_EXT_IMAGE_CHANNEL_TYPE_FLOAT] {
             let scenes = Vec::from_iter(
@@ -132,7 +135,8 @@ fn opencl_reads_neighbours_in_small_and_huge_images() {
         write_imageui(out, at, read_imageui(in, border, at - 1) + 2 * read_imageui(in, at + (int2)(1, 0)).wzyx);
     }";
     with_variants("opencl_reads_neighbours_in_small_and_huge_images", "formats of its images", || {
-        let (width, height) = (45, 6);
+        let width = 45;
+        let height = 6;
         let format = hsa_ext_image_format_t {
             channel_type: HSA_EXT_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32,
             channel_order: HSA_EXT_IMAGE_CHANNEL_ORDER_RGBA,

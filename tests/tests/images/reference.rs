@@ -59,7 +59,8 @@ impl Format {
     }
 
     pub fn size(self) -> usize {
-        let (count, bits) = (ORDERS[self.order as usize].0.len(), TYPES[self.ty as usize].1 as usize);
+        let count = ORDERS[self.order as usize].0.len();
+        let bits = TYPES[self.ty as usize].1 as usize;
         match (self.order, self.ty) {
             (_, 5..=7) => bits / 8,
             (HSA_EXT_IMAGE_CHANNEL_ORDER_DEPTH_STENCIL, _) => {
@@ -96,7 +97,8 @@ impl Format {
             (Snorm | Signed, _) if raw >> (bits - 1) == 1 => raw as f64 - 2f64.powi(bits as i32),
             (Float, 32) => f32::from_bits(raw as u32).into(),
             (Float, _) => {
-                let (exponent, fraction) = ((raw >> 10 & 31) as i32, (raw & 1023) as f64);
+                let exponent = (raw >> 10 & 31) as i32;
+                let fraction = (raw & 1023) as f64;
                 let size = match exponent {
                     0 => fraction * 2f64.powi(-24),
                     31 => {
@@ -150,7 +152,8 @@ impl Format {
 
     /// What a component would hold after a store, if it could hold fractions.
     pub fn ideal(self, letter: char, bits: u32, colour: [u32; 4]) -> f64 {
-        let (mut value, count) = (self.value(colour["rgba".find(letter).unwrap()]), 2f64.powi(bits as i32));
+        let mut value = self.value(colour["rgba".find(letter).unwrap()]);
+        let count = 2f64.powi(bits as i32);
         if self.is_curved(letter) {
             value = if value < 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };
         }

@@ -109,7 +109,8 @@ impl Scene {
     fn image(&self, bytes: &[u8], ends_at_guard: bool) -> Image {
         let [width, height, depth] = self.sizes;
         let format = hsa_ext_image_format_t { channel_type: self.format.ty, channel_order: self.format.order };
-        let (geometry, array_size) = (self.geometry.number, self.sizes[self.geometry.coordinates - 1]);
+        let geometry = self.geometry.number;
+        let array_size = self.sizes[self.geometry.coordinates - 1];
         let pitches = [self.steps[1], if self.geometry.coordinates == 3 { self.steps[2] } else { 0 }];
         let bytes = if ends_at_guard { Buffer::new(bytes) } else { Buffer::after_guard(bytes) };
         Image::new(&hsa_ext_image_descriptor_t { geometry, width, height, depth, array_size, format }, pitches, bytes)
@@ -167,7 +168,8 @@ impl Scene {
         let is_exact = self.modes.filter_mode == 0 && !matches!(format.class(), Class::Snorm | Class::Unorm);
         for (item, colour) in self.input.iter().zip(colours).take(ITEMS - 24) {
             let place = [0, 1, 2].map(|axis| f64::from(f32::from_bits(item[axis])));
-            let (got, expected) = (colour.map(|word| format.value(word)), self.sample(place));
+            let got = colour.map(|word| format.value(word));
+            let expected = self.sample(place);
             let is_right = |at: usize| (got[at] - expected[at]).abs() <= if is_exact { 0.0 } else { 1e-6 };
             assert!((0..self.geometry.channels()).all(is_right), "{name} at {place:?}: {got:?}, not {expected:?}");
         }
@@ -175,8 +177,8 @@ impl Scene {
         for (place, colour) in self.stores() {
             let bytes = self.bytes_of(place.map(|it| it as usize));
             for (letter, start, bits) in format.components() {
-                let (got, ideal) =
-                    (format.stored(&written[bytes.clone()], start, bits), format.ideal(letter, bits, colour));
+                let got = format.stored(&written[bytes.clone()], start, bits);
+                let ideal = format.ideal(letter, bits, colour);
                 let room = match (format.class(), bits) {
                     (Class::Float, 16) if ideal.is_finite() => (ideal.abs() * 2f64.powi(-11)).max(2f64.powi(-25)),
                     // A float's product has no more digits than this.

@@ -44,7 +44,8 @@ fn comparison(
     source: Type,
     relation: impl Fn(u64, u64) -> Option<Ordering> + 'static,
 ) -> Row {
-    let ((operation, true_for), (name, result, truth)) = (COMPARISONS[operation], RESULTS[result]);
+    let (operation, true_for) = COMPARISONS[operation];
+    let (name, result, truth) = RESULTS[result];
     let opcode = pattern.replace("OP", operation).replace("RESULT", name);
     row(opcode, result, &[source; 2], move |[a, b, ..]| if true_for.contains(&relation(a, b)) { truth } else { 0 })
 }

@@ -74,7 +74,8 @@ fn to_and_from_b1() {
 
 /// `modifiers` is what stands between `cvt` and the types, such as `_ftz_supi_sat`.
 fn to_integer(modifiers: &str, to: Integer, bits: u32) -> Row {
-    let (ftz, saturates) = (modifiers.contains("ftz"), modifiers.contains("sat"));
+    let ftz = modifiers.contains("ftz");
+    let saturates = modifiers.contains("sat");
     let round = match modifiers {
         _ if modifiers.contains("upi") => f64::ceil,
         _ if modifiers.contains("downi") => f64::floor,
@@ -135,11 +136,13 @@ fn in_a_program_that_rounds_to_zero() {
     for other in Integer::all().filter(|other| other.bits >= 32) {
         let source = [other.as_source()];
         rows.push(row(format!("cvt_f32_{other}"), F32, &source, move |[a, ..]| {
-            let (exact, nearest) = (other.read(a), other.read(a) as f32);
+            let exact = other.read(a);
+            let nearest = other.read(a) as f32;
             single::towards_zero(nearest, (nearest as i128).abs() > exact.abs())
         }));
         rows.push(row(format!("cvt_f64_{other}"), F64, &source, move |[a, ..]| {
-            let (exact, nearest) = (other.read(a), other.read(a) as f64);
+            let exact = other.read(a);
+            let nearest = other.read(a) as f64;
             double::towards_zero(nearest, (nearest as i128).abs() > exact.abs())
         }));
         // Integer roundings owe nothing to the default.

@@ -94,7 +94,8 @@ macro_rules! float_type {
                     row(name("max"), t, &[t, t], move |[a, b, ..]| choose(f(a), f(b), f(a) > f(b))),
                     row(name("fma"), t, &[t; 3], move |[a, b, c, _]| rounded(f(a).mul_add(f(b), f(c)), ftz)),
                     row(name("mad"), t, &[t; 3], move |[a, b, c, _]| {
-                        let (product, fused) = (f(a) * f(b), f(a).mul_add(f(b), f(c)));
+                        let product = f(a) * f(b);
+                        let fused = f(a).mul_add(f(b), f(c));
                         let may_be_tiny = ftz && [product, fused].iter().any(|x| x.abs() == $float::MIN_POSITIVE);
                         let [once, twice] = [fused, flush(product, ftz) + f(c)].map(|sum| bits(flush(sum, ftz)));
                         (!may_be_tiny).then_some(Expected::Either(once, twice))
@@ -109,7 +110,8 @@ macro_rules! float_type {
 
             /// These keep every bit of a NaN, so their results are compared as integers.
             pub fn bit_operations() -> Vec<Row> {
-                let (t, exact) = (Type::float($bits::BITS), Type::integer($bits::BITS));
+                let t = Type::float($bits::BITS);
+                let exact = Type::integer($bits::BITS);
                 vec![
                     row(format!("mov_{NAME}"), exact, &[t], |[a, ..]| a),
                     row(format!("abs_{NAME}"), exact, &[t], |[a, ..]| a & !SIGN),
@@ -128,7 +130,8 @@ macro_rules! float_type {
             }
 
             pub fn sum_towards_zero(a: $float, b: $float) -> u64 {
-                let (sum, (large, small)) = (a + b, if a.abs() < b.abs() { (b, a) } else { (a, b) });
+                let sum = a + b;
+                let (large, small) = if a.abs() < b.abs() { (b, a) } else { (a, b) };
                 // Dekker's exact error of the sum. After an overflow it is infinite, with the right sign.
                 let error = small - (sum - large);
                 towards_zero(sum, a.is_finite() && b.is_finite() && error != 0.0 && (error < 0.0) == (sum > 0.0))
@@ -167,7 +170,8 @@ fn bit_operations() {
 
 #[test]
 fn arithmetic_in_a_program_that_rounds_to_zero() {
-    let (s, d) = (|bits| single::read(bits, false), |bits| double::read(bits, false));
+    let s = |bits| single::read(bits, false);
+    let d = |bits| double::read(bits, false);
     // An f64 product of two f32s is exact, and an f64 quotient or root is never rounded onto an f32.
     let wide = move |bits| f64::from(s(bits));
     let rows = [
@@ -208,7 +212,8 @@ fn ftz_flushes_what_only_a_lost_digit_would_round_up() {
 fn the_gcn_instructions_that_compilers_use() {
     let binary = |name: &str, function: fn(f32, f32) -> f32| {
         row(format!("amd_gcn_{name}_f32"), F32, &[F32; 2], move |[a, b, ..]| {
-            let (a, b) = (single::read(a, false), single::read(b, false));
+            let a = single::read(a, false);
+            let b = single::read(b, false);
             (!a.is_nan() && !b.is_nan() && a != b).then(|| single::rounded(function(a, b), false))
         })
     };

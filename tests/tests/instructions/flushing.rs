@@ -12,7 +12,9 @@ fn flushed(number: f64, bits: u32) -> Expected {
 
 /// `TINY` is a subnormal constant, `ZERO`, `ONE` and `HUGE` are others, and `fN` and `bN` have the width.
 fn rows(bits: u32) -> Vec<Row> {
-    let (t, exact, tiny) = (Type::float(bits), Type::integer(bits), 0x12_3456);
+    let t = Type::float(bits);
+    let exact = Type::integer(bits);
+    let tiny = 0x12_3456;
     let constant = |x: f64| t.immediate(if bits == 64 { x.to_bits() } else { (x as f32).to_bits().into() });
     let fill = |text: &str| {
         let text = text.replace("TINY", &t.immediate(tiny)).replace("ZERO", &constant(0.0));

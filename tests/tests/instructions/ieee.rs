@@ -36,7 +36,8 @@ fn ftz_modifier(ftz: bool) -> &'static str {
 
 /// An integer constant is no `f16`, so those sources go through `$s5` to `$s7`.
 pub fn text(opcode: &str, destination: &str, sources: &[Type]) -> String {
-    let (mut copies, mut instruction) = (String::new(), format!("{opcode} {destination}"));
+    let mut copies = String::new();
+    let mut instruction = format!("{opcode} {destination}");
     for (index, &kind) in sources.iter().enumerate() {
         if kind == Half {
             copies += &format!("mov_b32 $s{}, {{{index}}}; ", 5 + index);
@@ -50,8 +51,8 @@ pub fn text(opcode: &str, destination: &str, sources: &[Type]) -> String {
 
 fn arithmetic(format: Format, ftz: bool) -> Vec<Operation> {
     let operation = |(name, arity): (&'static str, usize), mode: Option<&'static str>| {
-        let (rules, suffix) =
-            (Rules { format, mode: mode.unwrap_or("near"), ftz }, mode.map(|mode| format!("_{mode}")));
+        let rules = Rules { format, mode: mode.unwrap_or("near"), ftz };
+        let suffix = mode.map(|mode| format!("_{mode}"));
         Operation {
             opcode: format!("{name}{}{}_f{}", ftz_modifier(ftz), suffix.unwrap_or_default(), format.bits),
             format,
@@ -100,7 +101,8 @@ fn operations(format: Format) -> impl Iterator<Item = Operation> {
 }
 
 fn result_row(Operation { opcode, format, sources, outcome }: Operation) -> Row {
-    let (unsigned, quiet) = (format.sign() - 1, format.infinity() | format.quiet_bit());
+    let unsigned = format.sign() - 1;
+    let quiet = format.infinity() | format.quiet_bit();
     row(text(&opcode, "{result}", &sources), Type::integer(format.bits), &sources, move |sources| {
         match outcome(sources).answer {
             Answer::Bits(bits) => Expected::Masked([bits; 3], format.sign() | unsigned),
@@ -133,7 +135,8 @@ fn results_f64() {
 #[test]
 fn a_nan_keeps_its_payload_through_a_wider_type() {
     let there_and_back = |(narrow, wide): (Format, Format)| {
-        let (register, sources) = (Type::integer(wide.bits).register(9), [source(narrow)]);
+        let register = Type::integer(wide.bits).register(9);
+        let sources = [source(narrow)];
         let there = text(&format!("cvt_f{}_f{}", wide.bits, narrow.bits), &register, &sources);
         let both = format!("{there}; cvt_f{}_f{} {{result}}, {register}", narrow.bits, wide.bits);
         row(both, I32, &sources, move |[a, ..]| {
@@ -174,7 +177,8 @@ fn invalid_if(condition: bool) -> (u64, u64) {
 fn flags_of_comparisons_and_bit_operations() {
     let mut rows = Vec::new();
     for format in FORMATS {
-        let (bits, pair) = (format.bits, [source(format); 2]);
+        let bits = format.bits;
+        let pair = [source(format); 2];
         let mut add = |opcode: String, destination: &str, arity: usize, is_invalid: fn(Format, u64) -> bool| {
             rows.push(flag_row(&text(&opcode, destination, &pair[..arity]), &pair[..arity], move |sources| {
                 invalid_if(sources[..arity].iter().any(|&bits| is_invalid(format, bits)))
@@ -203,10 +207,13 @@ fn flags_of_conversions_to_integers() {
     for format in FORMATS {
         // The 24 pairs of a type and a form take the directions and `ftz` in turn.
         for turn in 0..4 * INTEGERS.len() {
-            let ((name, signed, bits), signals, saturates) = (INTEGERS[turn / 4], turn & 1 != 0, turn & 2 != 0);
-            let ((direction, round), ftz) =
-                (directions[(turn + turn / 4 + format.bits as usize / 32) % 4], turn % 3 == 0);
-            let (prefix, suffix) = (if signals { "s" } else { "" }, if saturates { "_sat" } else { "" });
+            let (name, signed, bits) = INTEGERS[turn / 4];
+            let signals = turn & 1 != 0;
+            let saturates = turn & 2 != 0;
+            let (direction, round) = directions[(turn + turn / 4 + format.bits as usize / 32) % 4];
+            let ftz = turn % 3 == 0;
+            let prefix = if signals { "s" } else { "" };
+            let suffix = if saturates { "_sat" } else { "" };
             let opcode = format!("cvt{}_{prefix}{direction}{suffix}_{name}_f{}", ftz_modifier(ftz), format.bits);
             rows.push(flag_row(&text(&opcode, &scratch(bits), &[many(format)]), &[many(format)], move |[a, ..]| {
                 let value = format.value(a, ftz);
@@ -247,7 +254,8 @@ fn flags_of_packed_operations() {
     ];
     let mut rows = Vec::new();
     for (format, result, left, right, pack) in pairs {
-        let (bits, sources) = (format.bits, [source(format); 3]);
+        let bits = format.bits;
+        let sources = [source(format); 3];
         for (name, ftz, control) in
             [("add", false, "pp"), ("mul", true, "ps"), ("div", false, "ss"), ("max", false, "sp")]
         {

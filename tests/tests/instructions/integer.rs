@@ -16,7 +16,8 @@ fn for_each_type<const N: usize>(rows: impl Fn(&str, bool, u32) -> [Row; N]) -> 
 #[test]
 fn arithmetic() {
     let mut rows = for_each_type(|name, signed, bits| {
-        let (t, n) = (Type::integer(bits), move |value| number(value, signed, bits));
+        let t = Type::integer(bits);
+        let n = move |value| number(value, signed, bits);
         [
             row(format!("add_{name}"), t, &[t, t], |[a, b, ..]| a.wrapping_add(b)),
             row(format!("sub_{name}"), t, &[t, t], |[a, b, ..]| a.wrapping_sub(b)),
@@ -39,7 +40,8 @@ fn arithmetic() {
 #[test]
 fn division() {
     check(&for_each_type(|name, signed, bits| {
-        let (t, n) = (Type::integer(bits), move |value| number(value, signed, bits));
+        let t = Type::integer(bits);
+        let n = move |value| number(value, signed, bits);
         let quotient = move |a, b| n(a).checked_div(n(b)).filter(|&quotient| n(quotient as u64) == quotient);
         [
             row(format!("div_{name}"), t, &[t, t], move |[a, b, ..]| quotient(a, b)).with_every_immediate(),
@@ -68,7 +70,8 @@ fn arithmetic_in_24_bits() {
 #[test]
 fn shifts() {
     check(&for_each_type(|name, signed, bits| {
-        let (t, amount) = (Type::integer(bits), move |count| count % u64::from(bits));
+        let t = Type::integer(bits);
+        let amount = move |count| count % u64::from(bits);
         let left = row(format!("shl_{name}"), t, &[t, Count], move |[a, b, ..]| a << amount(b));
         let right = row(format!("shr_{name}"), t, &[t, Count], move |[a, b, ..]| number(a, signed, bits) >> amount(b));
         [if signed { left } else { left.with_every_immediate() }, right.with_every_immediate()]
@@ -77,7 +80,8 @@ fn shifts() {
 
 /// The offset, the width and the mask of a bit field that fits.
 fn field(offset: u64, width: u64, bits: u32) -> Option<(u32, u32, u64)> {
-    let (offset, width) = (offset as u32 % bits, width as u32 % bits);
+    let offset = offset as u32 % bits;
+    let width = width as u32 % bits;
     (offset + width <= bits).then(|| (offset, width, ((1 << width) - 1) << offset))
 }
 
@@ -133,8 +137,8 @@ fn bits_and_moves() {
 
 #[test]
 fn combine_and_expand() {
-    let (from_words, from_longs) =
-        ("combine_v4_b128_b32 $q0, ({0}, {1}, {2}, {3})", "combine_v2_b128_b64 $q0, ({0}, {1})");
+    let from_words = "combine_v4_b128_b32 $q0, ({0}, {1}, {2}, {3})";
+    let from_longs = "combine_v2_b128_b64 $q0, ({0}, {1})";
     let words = |combine, parts| format!("{combine}; expand_v4_b32_b128 ({parts}), $q0");
     let longs = |combine, parts| format!("{combine}; mov_b128 $q1, $q0; expand_v2_b64_b128 ({parts}), $q1");
     check(&[

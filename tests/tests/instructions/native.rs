@@ -24,7 +24,8 @@ fn elementary_functions_are_within_four_units() {
     inputs.extend(
         (0..4000).flat_map(|_| [f32::from_bits(random.u32(..)), 300.0 * random.f32() - 160.0, 0.5 + random.f32()]),
     );
-    let (input, output) = (Buffer::new(&inputs), Buffer::filled(inputs.len(), 0_f32));
+    let input = Buffer::new(&inputs);
+    let output = Buffer::filled(inputs.len(), 0_f32);
     for program in Module::new(&functions.map(text).concat()).programs() {
         for (name, function, range) in functions {
             let kernel = program.kernel(name);

@@ -61,7 +61,8 @@ const HALVES: [u64; 22] = [
 fn limits() -> impl Iterator<Item = f64> {
     let near = |power| [-1.5, -1.0, -0.5, 0.0, 0.5, 1.0].map(|offset| 2_f64.powi(power) + offset);
     let integers = [0, 7, 8, 15, 16, 24, 31, 32, 52, 63, 64].into_iter().flat_map(near);
-    let (largest, smallest) = (f64::from(f32::MAX), f64::from(f32::MIN_POSITIVE));
+    let largest = f64::from(f32::MAX);
+    let smallest = f64::from(f32::MIN_POSITIVE);
     let floats = [largest, largest * 1.000_000_1, 1e300, smallest, smallest / 3.0, 1e-45, 1e-300, 1.000_000_1];
     let halves = [65504.0, 65520.0, 2049.0, 2051.0, 2_f64.powi(-14), 2_f64.powi(-25), 3.0 * 2_f64.powi(-25)];
     integers.chain(floats).chain(halves).flat_map(|number| [number, -number])

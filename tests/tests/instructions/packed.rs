@@ -38,7 +38,8 @@ impl Packed {
     /// An integer constant is no packed one, so `text` finds the sources in `A` and `B`. The result starts as `B`.
     fn row(self, text: &str, third: &[Type], reference: impl Fn(Packed, [u64; 4]) -> u64 + 'static) -> Row {
         let size = self.bits * self.count;
-        let (ty, first) = (Type::integer(size), if size == 64 { "$d9" } else { "$s9" });
+        let ty = Type::integer(size);
+        let first = if size == 64 { "$d9" } else { "$s9" };
         let text = text.replace('A', first).replace('B', "{result}");
         let text = format!("mov_b{size} {first}, {{0}}; mov_b{size} {{result}}, {{1}}; {text}");
         row(text, ty, &[&[ty, ty], third].concat(), move |sources| reference(self, sources))

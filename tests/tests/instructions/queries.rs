@@ -70,7 +70,8 @@ fn ids_and_sizes() {
 fn each_dispatch_has_the_next_packet_id() {
     let body = "packetid_u64 $d8; mad_u64 $d4, $d3, 8, $d0; st_global_u64 $d8, [$d4];";
     for program in Module::new(&kernel("packet_id", body)).programs() {
-        let (kernel, output) = (program.kernel("packet_id"), Buffer::filled(40, u64::MAX));
+        let kernel = program.kernel("packet_id");
+        let output = Buffer::filled(40, u64::MAX);
         for id in 0..3 {
             kernel.run(Grid::new([40], [16]), &[output.address(), 0, 0]);
             assert_same(&output.to_vec(), &[id; 40], &kernel);
@@ -110,7 +111,8 @@ fn running_work_items_differ_in_unit_or_wavefront() {
         let [last_unit, last_wavefront] = last.to_vec()[0];
         let owners = Buffer::filled(((last_unit + 1) * (last_wavefront + 1)) as usize, 0_u32);
         for grid in Grid::assorted().into_iter().chain([Grid::new([200_000], [1024])]) {
-            let (kernel, output) = (program.kernel("claim"), Buffer::filled(grid.items(), [u32::MAX; 4]));
+            let kernel = program.kernel("claim");
+            let output = Buffer::filled(grid.items(), [u32::MAX; 4]);
             kernel.run(grid, &[output.address(), owners.address(), 0]);
             for found @ [unit, wavefront, other_owners, change] in output.to_vec() {
                 let is_right = unit <= last_unit && wavefront <= last_wavefront && other_owners == 0 && change == 0;

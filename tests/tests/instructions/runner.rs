@@ -90,7 +90,8 @@ fn uses<'a>(row: &'a Row, cases: &[Sources], depth: Depth, random: &mut fastrand
         forms[index] = Form::Varying;
         forms
     };
-    let (varying, uniform) = (vec![Form::Varying; count], vec![Form::Uniform; count]);
+    let varying = vec![Form::Varying; count];
+    let uniform = vec![Form::Uniform; count];
     let used = |reach, forms| Use { row, forms, reach };
     if depth != Depth::Full {
         let other = if is_heads && depth == Depth::InTurns { uniform } else { constants() };
@@ -180,11 +181,12 @@ impl Batch<'_> {
 
     /// Returns a line for each use that is wrong.
     fn run(&self, program: &Program) -> Vec<String> {
-        let (items, cases) = (self.items(), self.cases);
+        let items = self.items();
+        let cases = self.cases;
         let columns =
             (0..self.types.len()).flat_map(|source| (0..items).map(move |id| cases[id % cases.len()][source]));
-        let (input, output) =
-            (Buffer::new(&Vec::from_iter(columns)), Buffer::filled(items * self.uses.len(), UNWRITTEN));
+        let input = Buffer::new(&Vec::from_iter(columns));
+        let output = Buffer::filled(items * self.uses.len(), UNWRITTEN);
         let grid = Grid::new([items as u32], [GROUP as u32]);
         program.kernel(&self.name).run(grid, &[output.address(), input.address(), 0]);
         let output = output.to_vec();
@@ -193,7 +195,8 @@ impl Batch<'_> {
     }
 
     fn check(&self, instruction: &Use, column: &[u64]) -> Option<String> {
-        let (row, varying) = (instruction.row, instruction.is_varying());
+        let row = instruction.row;
+        let varying = instruction.is_varying();
         (0..column.len()).step_by(if varying { 1 } else { GROUP }).find_map(|id| {
             let mut sources = [0; 4];
             for (index, form) in instruction.forms.iter().enumerate() {
@@ -209,7 +212,8 @@ impl Batch<'_> {
                 (false, true) => column[id / GROUP],
                 (false, false) => column[id / GROUP] & 0xffff_ffff,
             };
-            let (expected, forms) = ((row.reference)(sources), &instruction.forms);
+            let expected = (row.reference)(sources);
+            let forms = &instruction.forms;
             (!expected.allows(actual, row.result)).then(|| {
                 format!(
                     "{} of {:x?} as {forms:x?} gives {actual:x}, not {expected:x?}",

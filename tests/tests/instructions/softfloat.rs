@@ -27,7 +27,8 @@ struct Exact {
 
 impl Exact {
     fn of(number: f64) -> Exact {
-        let (field, fraction) = ((number.to_bits() >> 52 & 0x7ff) as i32, number.to_bits() & ((1 << 52) - 1));
+        let field = (number.to_bits() >> 52 & 0x7ff) as i32;
+        let fraction = number.to_bits() & ((1 << 52) - 1);
         let magnitude = u128::from(fraction | u64::from(field != 0) << 52);
         Exact { negative: number.is_sign_negative(), magnitude, exponent: field.max(1) - 1075 }
     }
@@ -49,7 +50,8 @@ impl Exact {
     }
 
     fn times(self, other: Exact) -> Exact {
-        let (magnitude, exponent) = (self.magnitude * other.magnitude, self.exponent + other.exponent);
+        let magnitude = self.magnitude * other.magnitude;
+        let exponent = self.exponent + other.exponent;
         Exact { negative: self.negative != other.negative, magnitude, exponent }
     }
 
@@ -77,7 +79,8 @@ impl Exact {
     /// The magnitude in whole units of `2^exponent`, and whether that is inexact.
     fn units(self, exponent: i32, mode: &str) -> (u128, bool) {
         let quarters = self.with_exponent(exponent - 2).magnitude;
-        let (whole, rest) = (quarters / 4, quarters % 4);
+        let whole = quarters / 4;
+        let rest = quarters % 4;
         let outwards = if mode == "near" { rest + whole % 2 > 2 } else { rest != 0 && self.leads_outwards(mode) };
         (whole + u128::from(outwards), rest != 0)
     }
@@ -157,7 +160,8 @@ impl Rules {
         if exact.magnitude == 0 {
             return Outcome::new(signed(0), 0);
         }
-        let (digits, least) = (format.digits as i32, format.least_exponent());
+        let digits = format.digits as i32;
+        let least = format.least_exponent();
         let carries = exact.units(exact.top() - digits, mode).0 >> (digits + 1) != 0;
         let is_tiny = exact.top() + i32::from(carries) < least;
         let top = exact.top().max(least);
@@ -197,7 +201,8 @@ impl Rules {
         let format = self.format;
         let values = std::array::from_fn(|at| sources.get(at).map_or(0.0, |&bits| format.value(bits, self.ftz)));
         let Some(&nan) = sources.iter().find(|&&bits| format.is_nan(bits)) else { return self.compute(opcode, values) };
-        let ([a, b, _], signals) = (values, sources.iter().any(|&bits| format.signals(bits)));
+        let [a, b, _] = values;
+        let signals = sources.iter().any(|&bits| format.signals(bits));
         if matches!(opcode, "min" | "max") && !signals && !a.min(b).is_nan() {
             return self.number(a.min(b));
         }
@@ -210,7 +215,8 @@ impl Rules {
 
     /// The host's arithmetic serves only where an operand or the result is infinite, or the result is exact.
     fn compute(self, opcode: &str, values: [f64; 3]) -> Outcome {
-        let ([a, b, c], [x, y, z]) = (values, values.map(Exact::of));
+        let [a, b, c] = values;
+        let [x, y, z] = values.map(Exact::of);
         let is_finite = values.iter().all(|value| value.is_finite());
         match opcode {
             "sub" => self.compute("add", [a, -b, c]),

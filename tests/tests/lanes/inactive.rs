@@ -24,7 +24,8 @@ fn for_each_element(prefix: &str, body: impl Fn(Element) -> String, check: impl 
 fn check_copy(element: Element, kernel: &Kernel, grid: Grid, count: usize, n: u64) {
     let bytes: Vec<u8> = random_values(n, count * element.bytes);
     for buffer in [Buffer::new, Buffer::after_guard] {
-        let (input, output) = (buffer(&bytes), buffer(&vec![0; bytes.len()]));
+        let input = buffer(&bytes);
+        let output = buffer(&vec![0; bytes.len()]);
         kernel.run(grid, &[output.address(), input.address(), n]);
         assert_same(&output.to_vec(), &bytes, format!("{kernel} on {grid} with n = {n:#x}"));
     }
@@ -91,7 +92,8 @@ fn in_the_gaps_of_a_strided_access() {
     for_each_element("strided", body, |element, kernel| {
         for grid in grids() {
             let bytes: Vec<u8> = random_values(0, (2 * grid.items() - 1) * element.bytes);
-            let (input, output) = (Buffer::new(&bytes), Buffer::filled(bytes.len(), 0xee_u8));
+            let input = Buffer::new(&bytes);
+            let output = Buffer::filled(bytes.len(), 0xee_u8);
             kernel.run(grid, &[output.address(), input.address(), 0]);
             let expected =
                 (0..bytes.len()).map(|at| if (at / element.bytes).is_multiple_of(2) { bytes[at] } else { 0xee });
@@ -120,7 +122,8 @@ fn with_null_and_wild_pointers() {
     for_each_element("indirect", body, |element, kernel| {
         for (grid, active) in grids().into_iter().flat_map(|grid| patterns.map(|pattern| (grid, pattern))) {
             let bytes: Vec<u8> = random_values(0, grid.items() * element.bytes);
-            let (input, output) = (Buffer::new(&bytes), Buffer::filled(bytes.len(), 0xee_u8));
+            let input = Buffer::new(&bytes);
+            let output = Buffer::filled(bytes.len(), 0xee_u8);
             let records = (0..grid.items()).map(|id| match (id * element.bytes) as u64 {
                 offset if active(id) => [1, input.address() + offset, output.address() + offset],
                 _ => [0, BAD_POINTERS[id % 5], BAD_POINTERS[id / 5 % 5]],
@@ -189,7 +192,8 @@ fn other_accesses_under_a_mask() {
         for (name, _) in UNDER_A_MASK {
             let kernel = program.kernel(name);
             for (grid, n) in grids().into_iter().flat_map(|grid| [0, 1, 70].map(|n| (grid, n))) {
-                let (input, output) = (Buffer::filled(n.min(1), 12_u32), Buffer::filled(n, 100_u32));
+                let input = Buffer::filled(n.min(1), 12_u32);
+                let output = Buffer::filled(n, 100_u32);
                 kernel.run(grid, &[output.address(), input.address(), n as u64]);
                 assert_same(&output.to_vec(), &vec![112; n], format!("{kernel} on {grid} with n = {n}"));
             }
@@ -206,8 +210,10 @@ fn lanes_that_have_left_a_loop() {
         @done: st_global_u32 $s2, [$d4];";
     for program in Module::new(&kernel("walk", body)).programs() {
         for (grid, n) in grids().into_iter().flat_map(|grid| [0, 5, 301].map(|n| (grid, n))) {
-            let (kernel, words) = (program.kernel("walk"), random_values::<u32>(0, n));
-            let (input, output) = (Buffer::new(&words), Buffer::filled(grid.items(), 1_u32));
+            let kernel = program.kernel("walk");
+            let words = random_values::<u32>(0, n);
+            let input = Buffer::new(&words);
+            let output = Buffer::filled(grid.items(), 1_u32);
             kernel.run(grid, &[output.address(), input.address(), n as u64]);
             let expected = (0..grid.items()).map(|id| words.iter().skip(id).step_by(3).fold(0, |sum, word| sum ^ word));
             assert_same(&output.to_vec(), &Vec::from_iter(expected), format!("{kernel} on {grid} with n = {n}"));

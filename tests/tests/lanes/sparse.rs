@@ -24,7 +24,8 @@ fn one_field_of_each_structure() {
                 let kernel = program.kernel(&format!("{name}_{size}_{stride}"));
                 let input: Vec<u8> = random_values(1, (count - 1) * stride + size);
                 let mut expected = vec![0x5a; input.len()];
-                let (from, to) = (Buffer::new(&input), Buffer::new(&expected));
+                let from = Buffer::new(&input);
+                let to = Buffer::new(&expected);
                 kernel.run(Grid::new([items as u32], [64]), &[to.address(), from.address(), count as u64]);
                 for start in (0..count).filter(|item| name == "all" || item % 5 != 3).map(|item| item * stride) {
                     let mut word = [0; 4];
@@ -54,7 +55,9 @@ fn narrow_values_from_a_table_at_any_alignment() {
             // Indexes count back from the last element, which the base points to.
             let last = size - bytes;
             let indexes = Vec::from_iter((0..ITEMS).map(|item| -((item * 7 % (last / scale + 1)) as i32)));
-            let (memory, input, output) = (Buffer::new(&table), Buffer::new(&indexes), Buffer::filled(ITEMS, 0_i32));
+            let memory = Buffer::new(&table);
+            let input = Buffer::new(&indexes);
+            let output = Buffer::filled(ITEMS, 0_i32);
             kernel.run(
                 Grid::new([ITEMS as u32], [64]),
                 &[output.address(), input.address(), memory.address() + last as u64],

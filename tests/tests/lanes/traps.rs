@@ -7,7 +7,8 @@ const VARIANTS: [(bool, bool); 4] = [(true, true), (true, false), (false, true),
 
 /// The input has `[dividend, divisor, skip]` for each work-item. `skip` always varies.
 fn body(opcode: &str, bits: u32, (varying, guarded): (bool, bool)) -> String {
-    let (r, record) = (if bits == 64 { "$d" } else { "$s" }, if varying { "$d5" } else { "$d1" });
+    let r = if bits == 64 { "$d" } else { "$s" };
+    let record = if varying { "$d5" } else { "$d1" };
     let branch = if guarded { "cbr_b1 $c0, @done;" } else { "" };
     format!(
         "mad_u64 $d4, $d3, 8, $d0; mad_u64 $d5, $d3, 24, $d1;
@@ -33,7 +34,8 @@ fn check(bits: u32) {
             {
                 let records =
                     Vec::from_iter((0..grid.items()).map(|id| records[(first + id * usize::from(varying)) % 5]));
-                let (input, output) = (Buffer::new(&records), Buffer::filled(grid.items(), 0_u64));
+                let input = Buffer::new(&records);
+                let output = Buffer::filled(grid.items(), 0_u64);
                 kernel.run(grid, &[output.address(), input.address(), 0]);
                 let expected = records.iter().map(|&[dividend, divisor, skip]| match skip {
                     0 if opcode.starts_with("div") => dividend / divisor,

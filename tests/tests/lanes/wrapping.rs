@@ -33,7 +33,9 @@ impl Variant {
     /// Copies between the indexed element of `in` and element `id + TURN_STEP * turn` of `out`. The number of turns is
     /// the high half of `n`.
     fn body(self, stores: bool) -> String {
-        let (bytes, sign, bits) = (self.element.bytes, if self.signed { 's' } else { 'u' }, self.bits);
+        let bytes = self.element.bytes;
+        let sign = if self.signed { 's' } else { 'u' };
+        let bits = self.bits;
         let advance = if self.backwards { "sub_u32" } else { "add_u32" };
         let copy = if stores { self.element.copy("$d8", "$d7") } else { self.element.copy("$d7", "$d8") };
         let repeat = format!(
@@ -62,7 +64,8 @@ impl Variant {
 
     /// Runs the kernel so that the index wraps after `distance` steps.
     fn check(self, kernel: &gangway_tests::Kernel, stores: bool, grid: Grid, distance: i64) {
-        let (bytes, turns) = (self.element.bytes, if self.looped { TURNS } else { 1 });
+        let bytes = self.element.bytes;
+        let turns = if self.looped { TURNS } else { 1 };
         let (start, direction) =
             if self.backwards { (self.least() + distance - 1, -1) } else { (self.least() - distance, 1) };
         let steps = (0..turns).flat_map(|turn| (0..grid.items()).map(move |id| id + (TURN_STEP * turn) as usize));
@@ -142,7 +145,8 @@ fn as_a_value() {
     for program in Module::new(&kernel("extend", body)).programs() {
         let starts = [0x7fff_fff0, 0x7fff_ff00, 0xffff_fff0, 0xffff_ff00_u32];
         for (grid, n) in Grid::assorted().into_iter().flat_map(|grid| starts.map(|n| (grid, n))) {
-            let (kernel, output) = (program.kernel("extend"), Buffer::filled(grid.items(), [0_i64; 4]));
+            let kernel = program.kernel("extend");
+            let output = Buffer::filled(grid.items(), [0_i64; 4]);
             kernel.run(grid, &[output.address(), 0, n.into()]);
             let expected = grid.work_items().map(|item| n.wrapping_add(3 * item.id)).map(|index| {
                 let signed = index.cast_signed();

@@ -113,8 +113,10 @@ fn check_own_cells(place: Place, configs: Vec<Config>) {
             let values = [0, 1, 5, 6, 0xffff_ffff, 0x1234_5678_9abc_def0, top - 1, top, u64::MAX];
             let records = Vec::from_iter(values.iter().flat_map(|&old| values.map(|a| [old, a, !a ^ 0xf0, 0])));
             let columns = forms().map(|(_, returns)| 1 + usize::from(returns)).sum::<usize>();
-            let (input, output) = (Buffer::new(&records), Buffer::filled(columns * records.len(), 0_u64));
-            let (kernel, items) = (program.kernel(&format!("own_{bits}")), records.len());
+            let input = Buffer::new(&records);
+            let output = Buffer::filled(columns * records.len(), 0_u64);
+            let kernel = program.kernel(&format!("own_{bits}"));
+            let items = records.len();
             kernel.run(Grid::new([items as u32], [64]), &[output.address(), input.address(), items as u64]);
             let output = output.to_vec();
             let mut columns = output.chunks(items);
@@ -153,7 +155,8 @@ fn own_cells_by_flat_addresses() {
 /// The output has a row of cells for each group, or one for the whole grid: a cell for each commutative atomic, and for
 /// the two that wrap, at 6. A third of the work-items stay out.
 fn shared_cell_body(place: Place, bits: u32) -> String {
-    let (r, row) = (register(bits), 8 * SHARED_CELLS);
+    let r = register(bits);
+    let row = 8 * SHARED_CELLS;
     let copy = |label: &str, from: &str, to: &str| {
         let step = |at| format!("ld_u64 $d9, [{from}+{at}]; st_u64 $d9, [{to}+{at}];\n");
         let steps: String = (0..row).step_by(8).map(step).collect();
@@ -196,8 +199,9 @@ fn shared_cells() {
             let values: Vec<u64> = random_values(1, grid.items());
             let start = random_values(2, SHARED_CELLS * grid.items().div_ceil(sharers));
             let mut cells = Vec::from_iter(start.into_iter().map(|cell| truncate(cell, bits)));
-            let (kernel, input, output) =
-                (program.kernel(&name(place, bits)), Buffer::new(&values), Buffer::new(&cells));
+            let kernel = program.kernel(&name(place, bits));
+            let input = Buffer::new(&values);
+            let output = Buffer::new(&cells);
             kernel.run(grid, &[output.address(), input.address(), 0]);
             for id in (0..grid.items()).filter(|id| id % 3 != 1) {
                 for (index, cell) in cells[id / sharers * SHARED_CELLS..][..SHARED_CELLS].iter_mut().enumerate() {
@@ -222,8 +226,9 @@ fn results_from_one_cell_all_differ() {
     for program in Module::new(&text).programs() {
         for (name, _) in kernels {
             for grid in Grid::assorted().into_iter().chain([Grid::new([100_000], [256])]) {
-                let (kernel, cell, output) =
-                    (program.kernel(name), Buffer::filled(1, 0), Buffer::filled(grid.items(), 0));
+                let kernel = program.kernel(name);
+                let cell = Buffer::filled(1, 0);
+                let output = Buffer::filled(grid.items(), 0);
                 kernel.run(grid, &[output.address(), cell.address(), 0]);
                 let mut seen = [output.to_vec(), cell.to_vec()].concat();
                 seen.sort_unstable();
@@ -254,8 +259,9 @@ fn fences_publish_data_to_other_groups() {
         @done:";
     for program in Module::new(&kernel("publish", body)).programs() {
         for (items, group) in [(30_000, 256), (1001, 7)] {
-            let (kernel, words, cells) =
-                (program.kernel("publish"), Buffer::filled(items as usize, 0_u32), Buffer::filled(2, 0));
+            let kernel = program.kernel("publish");
+            let words = Buffer::filled(items as usize, 0_u32);
+            let cells = Buffer::filled(2, 0);
             kernel.run(Grid::new([items], [group]), &[words.address(), cells.address(), items.into()]);
             assert_same(&cells.to_vec(), &[items, (0..items).map(|id| 3 * id).sum()], kernel);
         }

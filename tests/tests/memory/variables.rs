@@ -102,7 +102,8 @@ fn arguments_of_mixed_sizes() {
             ret;
         };";
     for program in Module::new(text).programs() {
-        let (kernel, output) = (program.kernel("mixed"), Buffer::filled(4, 0_u32));
+        let kernel = program.kernel("mixed");
+        let output = Buffer::filled(4, 0_u32);
         kernel.run(Grid::new([1], [1]), &[0xeeee_ee33_8002_eef1, output.address(), 2.5_f32.to_bits().into()]);
         assert_same(&output.to_vec(), &[0xf1, 0xffff_8002, 0x33, 2.5_f32.to_bits()], kernel);
     }

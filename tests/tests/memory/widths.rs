@@ -69,7 +69,8 @@ fn accesses(segment: &str, record: &str, pieces_at: Option<&str>) -> String {
 
 /// What [`accesses`] writes to its columns, and the pieces that it stores.
 fn expected(record: &[u8]) -> (Vec<u64>, [u8; PIECES]) {
-    let (mut registers, mut stored) = (Vec::new(), [0; PIECES]);
+    let mut registers = Vec::new();
+    let mut stored = [0; PIECES];
     for Piece { kind, count, from, to } in pieces() {
         let piece = &record[from..from + count * bytes_of(kind)];
         stored[to..to + piece.len()].copy_from_slice(piece);
@@ -109,8 +110,8 @@ const INPUT_PIECES: (&str, &str) = ("_global", "[$d7+");
 
 /// Copies the record into a segment, runs `accesses` there and copies the pieces back.
 fn through(segment: &str, record: &str, pieces_at: &str, accesses: String) -> String {
-    let (copy_in, copy_out) =
-        (copy(RECORD, INPUT_RECORD, (segment, record)), copy(PIECES, (segment, pieces_at), INPUT_PIECES));
+    let copy_in = copy(RECORD, INPUT_RECORD, (segment, record));
+    let copy_out = copy(PIECES, (segment, pieces_at), INPUT_PIECES);
     [copy_in, pad(segment, pieces_at), accesses, copy_out].concat()
 }
 
@@ -133,7 +134,8 @@ fn check_writable(definitions: &str, body: &str, configs: Vec<Config>) {
     for program in Module::new(&(definitions.to_owned() + &kernel("widths", &(start() + body)))).programs_for(configs) {
         let kernel = program.kernel("widths");
         for grid in grids() {
-            let (items, context) = (grid.items(), format!("{kernel} on {grid}"));
+            let items = grid.items();
+            let context = format!("{kernel} on {grid}");
             let records: Vec<u8> = random_values(1, RECORD * items);
             let input = Buffer::new(&[records.clone(), vec![0; PIECES * items]].concat());
             let output = Buffer::filled(column_count() * items, u64::MAX);
@@ -157,7 +159,8 @@ fn flat_to_global() {
 
 /// Sets `$s6` and `$s7` to the addresses of a record and of its pieces in a segment.
 fn places(segment: &str) -> String {
-    let (size, index) = (RECORD + PIECES, if segment == "group" { "workitemflatid_u32 $s5" } else { "mov_b32 $s5, 0" });
+    let size = RECORD + PIECES;
+    let index = if segment == "group" { "workitemflatid_u32 $s5" } else { "mov_b32 $s5, 0" };
     let count = if segment == "group" { 64 } else { 1 };
     format!(
         "align(16) {segment}_u8 %places[{}];
@@ -204,7 +207,8 @@ fn flat_to_private() {
 #[test]
 fn spill() {
     let variables = format!("align(16) spill_u8 %record[{RECORD}]; align(16) spill_u8 %pieces[{PIECES}];\n");
-    let (record, pieces) = ("[%record][", "[%pieces][");
+    let record = "[%record][";
+    let pieces = "[%pieces][";
     check_writable(
         "",
         &(variables + &through("_spill", record, pieces, accesses("_spill", record, Some(pieces)))),
@@ -214,9 +218,10 @@ fn spill() {
 
 #[test]
 fn arg() {
-    let (record, pieces) = ("[%record][", "[%pieces][");
-    let (result, argument) =
-        (format!("align(16) arg_u8 %pieces[{PIECES}]"), format!("align(16) arg_u8 %record[{RECORD}]"));
+    let record = "[%record][";
+    let pieces = "[%pieces][";
+    let result = format!("align(16) arg_u8 %pieces[{PIECES}]");
+    let argument = format!("align(16) arg_u8 %record[{RECORD}]");
     let function = format!(
         "function &cut({result})({argument}, arg_u64 %column, arg_u64 %height)
         {{ ld_arg_u64 $d4, [%column]; ld_arg_u64 $d2, [%height]; {} {} ret; }};\n",
@@ -254,7 +259,8 @@ fn readonly_and_kernarg() {
     }
     for program in Module::new(&text).programs_for(Config::pair(1)) {
         for ((name, .., in_turn), grid) in kernels.into_iter().flat_map(|kernel| grids().map(|grid| (kernel, grid))) {
-            let (kernel, items) = (program.kernel(name), grid.items());
+            let kernel = program.kernel(name);
+            let items = grid.items();
             let output = Buffer::filled(column_count() * items, u64::MAX);
             kernel.run(grid, &[&[output.address(), 0, items as u64, 0], &words[..]].concat());
             let records = Vec::from_iter((0..items).map(|id| records[if in_turn { id % 2 } else { 1 }]));
@@ -282,9 +288,11 @@ fn contiguous_elements_of_group_memory() {
     });
     for program in Module::new(&kernels.concat()).programs() {
         for (kind, group) in kinds.into_iter().flat_map(|(kind, _)| [(kind, 64), (kind, 37)]) {
-            let (kernel, bytes) = (program.kernel(&format!("reverse_{kind}")), bytes_of(kind));
+            let kernel = program.kernel(&format!("reverse_{kind}"));
+            let bytes = bytes_of(kind);
             let values: Vec<u8> = random_values(3, 150 * bytes);
-            let (input, output) = (Buffer::new(&values), Buffer::filled(values.len(), 0_u8));
+            let input = Buffer::new(&values);
+            let output = Buffer::filled(values.len(), 0_u8);
             kernel.run(Grid::new([150], [group]), &[output.address(), input.address(), 0]);
             let reversed = values.chunks(group as usize * bytes).flat_map(|group| group.rchunks(bytes).flatten());
             assert_same(&output.to_vec(), &Vec::from_iter(reversed.copied()), format!("{kernel} in groups of {group}"));

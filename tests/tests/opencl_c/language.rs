@@ -118,13 +118,15 @@ fn kernels_give_what_the_language_says() {
     });
     let other = "extern global uint cell; uint elsewhere(uint x) { return x ^ cell; }";
     let sources = [PRELUDE.to_owned() + &String::from_iter(kernels), other.into()];
-    let (grid, input) = (Grid::new([GROUP * GROUPS], [GROUP]).with_dynamic_group_bytes(512), &random_values(3, 144));
+    let grid = Grid::new([GROUP * GROUPS], [GROUP]).with_dynamic_group_bytes(512);
+    let input = &random_values(3, 144);
     for program in programs(&sources, Config::all()) {
         for (number, (body, expected)) in CASES.iter().enumerate() {
             let name = format!("k{number}");
             let kernel =
                 if body.contains("fibonacci") { program.kernel_on_any_path(&name) } else { program.kernel(&name) };
-            let (words, output) = (Buffer::new(input), Buffer::filled(input.len(), 0_u32));
+            let words = Buffer::new(input);
+            let output = Buffer::filled(input.len(), 0_u32);
             let scratch = kernel.group_bytes().next_multiple_of(128).into();
             kernel.run(grid, &[OFFSET.into(), 0, 0, 0, output.address(), words.address(), scratch]);
             let wanted =
@@ -140,7 +142,8 @@ fn structures_and_vectors_are_passed_by_value() {
         kernel void k(global long *out, uchar u, S s, short3 v) { int i = get_global_id(0); out[i] = u + s.c + s.l + s.s[i] * v[i]; }";
     for program in programs(&[source.into()], Config::pair(0)) {
         let output = Buffer::filled(3, 0_i64);
-        let (shorts, factors) = (0x0003_0002_0001, 0xffff_0014_000a);
+        let shorts = 0x0003_0002_0001;
+        let factors = 0xffff_0014_000a;
         program
             .kernel("k")
             .run(Grid::new([3], [3]), &[0, 0, 0, 0, output.address(), 200, 0xff, 1 << 40, shorts, factors]);
@@ -181,7 +184,9 @@ fn a_tile_of_vectors_is_shared_out_by_flattened_ids() {
     let words = Vec::from_iter((0..128).map(|word: u32| word * word));
     for program in programs(&[shapes.iter().enumerate().map(kernel).collect()], Config::all()) {
         for (number, &[x, y, across]) in shapes.iter().enumerate() {
-            let (input, output, down) = (Buffer::new(&words), Buffer::filled((x * y) as usize, 0u32), x * y / across);
+            let input = Buffer::new(&words);
+            let output = Buffer::filled((x * y) as usize, 0u32);
+            let down = x * y / across;
             let arguments = [0, 0, 0, 0, output.address(), input.address()];
             program.kernel(&format!("k{number}")).run(Grid::new([x, y], [x, y]), &arguments);
             let tile = |word: u32| words[(4 * (word / 4 % down * across + word / 4 / down) + word % 4) as usize];

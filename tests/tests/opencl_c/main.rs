@@ -28,7 +28,8 @@ fn programs(sources: &[String], configs: Vec<Config>) -> Vec<Program> {
 }
 
 fn run_elementwise<T: Pod, U: Pod>(program: &Program, number: usize, input: &[[T; 3]]) -> Vec<U> {
-    let (words, output) = (Buffer::new(input.as_flattened()), Buffer::filled(input.len(), U::zeroed()));
+    let words = Buffer::new(input.as_flattened());
+    let output = Buffer::filled(input.len(), U::zeroed());
     let grid = Grid::new([input.len() as u32], [64]);
     program.kernel(&format!("k{number}")).run(grid, &[0, 0, 0, 0, output.address(), words.address()]);
     output.to_vec()

@@ -17,8 +17,8 @@ fn translate(modules: &[&[u8]], options: &Options) -> Result<()> {
 fn a_failure_names_its_cause() {
     let options = Options::new("").unwrap();
     let refusal = |modules: &[&[u8]]| translate(modules, &options).unwrap_err().to_string();
-    let (calls, defines) =
-        (spirv("int f(int);\nkernel void k(global int *p) { *p = f(1); }"), spirv("int f(int x) { return x; }"));
+    let calls = spirv("int f(int);\nkernel void k(global int *p) { *p = f(1); }");
+    let defines = spirv("int f(int x) { return x; }");
     let brig = gangway_tests::Module::new("");
     for (modules, cause) in [
         (&[&calls[..]][..], ":2: no module defines f"),
@@ -45,7 +45,9 @@ fn altered_words_never_cause_a_panic() {
             vstore_half4(l[1], i, (global half *)out); printf(\"%d\", i);
         }",
     );
-    let (options, mut random, mut accepted) = (Options::new("").unwrap(), fastrand::Rng::with_seed(5), 0);
+    let options = Options::new("").unwrap();
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut accepted = 0;
     let cases = std::env::var("GANGWAY_TEST_COUNT").map_or(400, |count| count.parse().unwrap());
     for _ in 0..cases {
         let mut words: Vec<u32> = module.chunks(4).map(bytemuck::pod_read_unaligned).collect();

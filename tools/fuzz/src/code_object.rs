@@ -75,7 +75,9 @@ fn load(bytes: &[u8]) -> bool {
         }
         HSA_STATUS_SUCCESS
     }
-    let (agent, mut code, mut executable) = (*AGENT, Default::default(), Default::default());
+    let agent = *AGENT;
+    let mut code = Default::default();
+    let mut executable = Default::default();
     let mut room = vec![0_u64; bytes.len()];
     // SAFETY: each pointer outlives its call. No kernel runs.
     unsafe {

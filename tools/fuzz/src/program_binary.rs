@@ -34,7 +34,8 @@ macro_rules! call {
 }
 
 static DRIVER: LazyLock<Driver> = LazyLock::new(|| {
-    let (mut platform, mut device) = (null_mut(), null_mut());
+    let mut platform = null_mut();
+    let mut device = null_mut();
     // SAFETY: each result goes to a local of its type, and a handle points to the address of the dispatch table.
     unsafe {
         assert_eq!(clIcdGetPlatformIDsKHR(1, &mut platform, null_mut()), CL_SUCCESS);
@@ -69,8 +70,12 @@ pub fn run(input: &[u8], _: bool) -> bool {
 
 fn build(binary: &[u8]) -> bool {
     let &Driver { table, device, context } = &*DRIVER;
-    let (mut start, mut count, mut kernels, mut room) = (binary.as_ptr(), 0, [null_mut(); 8], [0_u64; 64]);
-    let (size, place) = (size_of_val(&room), room.as_mut_ptr().cast());
+    let mut start = binary.as_ptr();
+    let mut count = 0;
+    let mut kernels = [null_mut(); 8];
+    let mut room = [0_u64; 64];
+    let size = size_of_val(&room);
+    let place = room.as_mut_ptr().cast();
     // SAFETY: each pointer comes with its size. No kernel runs.
     unsafe {
         let program = call!(

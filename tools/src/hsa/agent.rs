@@ -27,7 +27,10 @@ impl Agent {
 
 impl Runtime {
     pub fn agent(&self) -> Result<Agent> {
-        let (mut name, mut device, mut threads, mut workgroup_max_size) = ([0u8; 64], 0u32, 0u32, 0u32);
+        let mut name = [0u8; 64];
+        let mut device = 0u32;
+        let mut threads = 0u32;
+        let mut workgroup_max_size = 0u32;
         for (attribute, value) in [
             (HSA_AGENT_INFO_NAME, name.as_mut_ptr().cast()),
             (HSA_AGENT_INFO_DEVICE, (&raw mut device).cast()),
@@ -60,7 +63,8 @@ impl Runtime {
         // SAFETY: the callback gets the data that it expects.
         unsafe { call!(hsa_agent_iterate_regions(self.agent, Some(push), (&raw mut handles).cast())) }?;
         let describe = |handle| {
-            let (mut segment, mut size) = (0u32, 0usize);
+            let mut segment = 0u32;
+            let mut size = 0usize;
             // SAFETY: each attribute goes to a local of its type.
             unsafe {
                 call!(hsa_region_get_info(handle, HSA_REGION_INFO_SEGMENT, (&raw mut segment).cast()))?;

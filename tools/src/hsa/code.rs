@@ -37,9 +37,12 @@ fn c_profile(profile: Profile) -> hsa_profile_t {
 
 impl Runtime {
     pub fn finalize(&self, source: &Source<'_>, options: &str) -> Result<Code<'_>> {
-        let (mut program, mut isa, mut code) = (Default::default(), hsa_isa_t::default(), Default::default());
-        let (options, profile, kind) =
-            (CString::new(options)?, c_profile(source.profile), HSA_CODE_OBJECT_TYPE_PROGRAM);
+        let mut program = Default::default();
+        let mut isa = hsa_isa_t::default();
+        let mut code = Default::default();
+        let options = CString::new(options)?;
+        let profile = c_profile(source.profile);
+        let kind = HSA_CODE_OBJECT_TYPE_PROGRAM;
         let rounding = match source.rounding {
             DefaultRounding::Default => HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT,
             DefaultRounding::Zero => HSA_DEFAULT_FLOAT_ROUNDING_MODE_ZERO,
@@ -65,7 +68,9 @@ impl Runtime {
     }
 
     pub fn deserialize(&self, object: &CodeObject) -> Result<Code<'_>> {
-        let (start, size, mut code) = (object.bytes().as_ptr().cast_mut(), object.bytes().len(), Default::default());
+        let start = object.bytes().as_ptr().cast_mut();
+        let size = object.bytes().len();
+        let mut code = Default::default();
         // SAFETY: the call only reads the bytes, and its result goes to a local of its type.
         unsafe { call!(hsa_code_object_deserialize(start.cast(), size, null(), &mut code)) }?;
         let profile = c_profile(object.metadata().profile);
@@ -76,9 +81,13 @@ impl Runtime {
 impl<'a> Code<'a> {
     /// Loads the code into an executable of its own, and finds one of its kernels.
     pub fn load(&self, name: &str) -> Result<Kernel<'a>> {
-        let (name, profile, agent) = (CString::new(name)?, self.profile, self.runtime.agent);
+        let name = CString::new(name)?;
+        let profile = self.profile;
+        let agent = self.runtime.agent;
         let (mut executable, mut symbol) = Default::default();
-        let (mut object, mut group_size, mut private_size) = (0u64, 0u32, 0u32);
+        let mut object = 0u64;
+        let mut group_size = 0u32;
+        let mut private_size = 0u32;
         // SAFETY: strings are C strings, and each result goes to a local of its type.
         unsafe {
             call!(hsa_executable_create(profile, HSA_EXECUTABLE_STATE_UNFROZEN, null(), &mut executable))?;

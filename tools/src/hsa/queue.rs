@@ -26,7 +26,8 @@ impl Runtime {
             // SAFETY: the library checks the handle.
             unsafe { hsa_signal_store_screlease(hsa_signal_t { handle: done as u64 }, -i64::from(status)) };
         }
-        let (mut done, mut queue) = (hsa_signal_t::default(), null_mut());
+        let mut done = hsa_signal_t::default();
+        let mut queue = null_mut();
         // SAFETY: each result goes to a local of its type, and the callback gets the data that it expects.
         unsafe {
             call!(hsa_signal_create(0, 0, null(), &mut done))?;
@@ -54,7 +55,8 @@ impl Queue<'_> {
         const HEADER: u32 = HSA_PACKET_TYPE_KERNEL_DISPATCH
             | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE
             | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
-        let (queue, done) = (self.queue.0, self.done.0);
+        let queue = self.queue.0;
+        let done = self.done.0;
         // SAFETY: the queue is alive and empty, so the slot is ours until its header is stored, atomically.
         let left = unsafe {
             let status = hsa_signal_load_relaxed(done);

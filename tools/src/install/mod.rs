@@ -62,14 +62,17 @@ pub fn install(arguments: &Install) -> Result<()> {
     let below_top =
         |path: &Path| top.as_ref().map_or(Ok(path.into()), |top| path.strip_prefix("/").map(|it| top.join(it)));
     let root = below_top(&prefix)?;
-    let (files, recorded) = (contents::all(&prefix)?, Manifest::read(&root)?);
+    let files = contents::all(&prefix)?;
+    let recorded = Manifest::read(&root)?;
     let mut earlier = recorded.map_or_else(|| without_record(&root, &files), Ok)?;
     let mut manifest =
         Manifest { folders: earlier.folders.clone(), vendors: earlier.vendors.clone(), ..Manifest::default() };
     // A file of somebody else's that is the same as ours needs no force, but has to be there after `uninstall`.
-    let (mut theirs, mut foreign) = (Vec::new(), Vec::new());
+    let mut theirs = Vec::new();
+    let mut foreign = Vec::new();
     for (name, content) in &files {
-        let (new, old) = (content.fingerprint(), earlier.files.remove(name).filter(|_| earlier.reaches(&root, name)));
+        let new = content.fingerprint();
+        let old = earlier.files.remove(name).filter(|_| earlier.reaches(&root, name));
         if let Some(found) = fingerprint(&root.join(name))?
             && old.is_none_or(|old| found != old && found != new)
         {
@@ -102,7 +105,8 @@ pub fn install(arguments: &Install) -> Result<()> {
         registration::add(&mut changes, &folder, &prefix)?;
     }
     // All that is likely to fail comes before anything is replaced, and the record comes last.
-    let (record, mut staged) = ((manifest::PATH.to_owned(), manifest.content()), Vec::new());
+    let record = (manifest::PATH.to_owned(), manifest.content());
+    let mut staged = Vec::new();
     for (name, content) in files.iter().chain([&record]) {
         staged.push((changes.stage(content, &root.join(name))?, name));
     }
@@ -215,7 +219,8 @@ struct Removal<'a> {
 fn remove_files<'a>(changes: &mut Changes, root: &Path, manifest: &'a Manifest) -> Result<Removal<'a>> {
     let mut removal = Removal::default();
     for (name, ours) in &manifest.files {
-        let (path, is_reached) = (root.join(name), manifest.reaches(root, name));
+        let path = root.join(name);
+        let is_reached = manifest.reaches(root, name);
         match fingerprint(&path)? {
             Some(found) if found != *ours || !is_reached => removal.kept.push(name),
             Some(_) => {

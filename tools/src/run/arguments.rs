@@ -32,7 +32,8 @@ pub enum Value {
 
 impl Parameter<'_> {
     pub fn new(argument: &Argument) -> Parameter<'_> {
-        let (ty, size) = (&argument.type_name, argument.size as usize);
+        let ty = &argument.type_name;
+        let size = argument.size as usize;
         let (element, lanes) = ty.split_once('x').map_or((&**ty, 1), |(ty, lanes)| (ty, lanes.parse().unwrap_or(1)));
         let element = Element::named(element).ok();
         let length = element.map_or(1, |element| size / (element.size * lanes.max(1)));
@@ -69,7 +70,8 @@ impl Parameter<'_> {
     fn value(&self, word: &OsStr, grid: &[u64], seed: u64) -> Result<Value> {
         let wrong = |error| Status::Usage.because(error);
         let element = self.element.ok_or_else(|| usage!("a handle needs a host program to make it"))?;
-        let (text, path) = (word.to_string_lossy(), Path::new(word));
+        let text = word.to_string_lossy();
+        let path = Path::new(word);
         if let Some(size) = ["group:", "local:"].iter().find_map(|prefix| text.strip_prefix(prefix)) {
             return self.group(size).map_err(wrong);
         } else if self.space() == Some(AddressSpace::Local) {
@@ -134,7 +136,8 @@ impl Parameter<'_> {
         // A vector of three has the size of four.
         let is_three =
             !self.holds_address(8) && self.declaration.and_then(declared::built_in).is_some_and(|it| it.1 == 3);
-        let (given, wanted) = (bytes.len() / element.size, if is_three { 3 } else { self.size / element.size });
+        let given = bytes.len() / element.size;
+        let wanted = if is_three { 3 } else { self.size / element.size };
         ensure!(text.contains(':') || given == wanted, "it takes {}, not {given}", output::count(wanted, "number"));
         if is_three && bytes.len() == 3 * element.size {
             bytes.resize(self.size, 0);
@@ -178,7 +181,8 @@ pub fn bind(kernel: &Kernel, words: &[OsString], grid: &[u64], seed: u64) -> Res
         let missing: Vec<_> =
             parameters.iter().zip(&slots).filter(|(_, slot)| slot.is_none()).map(|(it, _)| it.name).collect();
         let missing = if missing.is_empty() { String::new() } else { format!("; missing: {}", missing.join(", ")) };
-        let (signature, count) = (Parameter::signature(kernel), output::count(parameters.len(), "argument"));
+        let signature = Parameter::signature(kernel);
+        let count = output::count(parameters.len(), "argument");
         return Err(usage!("{signature} takes {count}, not {}{missing}", words.len()));
     }
     // Each parameter has a stream of its own, so a change to one buffer leaves the others as they were.

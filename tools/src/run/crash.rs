@@ -14,7 +14,8 @@ static REPORTED: AtomicBool = AtomicBool::new(false);
 
 /// Holds until the process ends: a stray store can damage the heap, which only shows when that is freed.
 pub fn report_from_now_on(kernel: &str, hint: &'static str) {
-    let (mut name, length) = ([0; NAME_SIZE], kernel.floor_char_boundary(NAME_SIZE));
+    let mut name = [0; NAME_SIZE];
+    let length = kernel.floor_char_boundary(NAME_SIZE);
     name[..length].copy_from_slice(&kernel.as_bytes()[..length]);
     WORDS.get_or_init(|| (name, length, hint));
     // SAFETY: all zeros is a valid action, and the handler has the signature that SA_SIGINFO asks for.

@@ -33,7 +33,8 @@ fn fill(generator: &str, mut fields: Vec<&str>, grid: &[u64], seed: u64) -> Resu
         ("range", Class::Float) => indexes.for_each(|index| part.push(part.round(index as f64).into(), &mut bytes)),
         ("range", _) => indexes.for_each(|index| part.push(index.into(), &mut bytes)),
         _ => {
-            let (mut rng, draw) = (Rng::with_seed(seed), distribution(part, bounds)?);
+            let mut rng = Rng::with_seed(seed);
+            let draw = distribution(part, bounds)?;
             indexes.for_each(|_| part.push(draw(&mut rng), &mut bytes));
         }
     }
@@ -77,7 +78,8 @@ fn distribution(element: Element, bounds: Option<(&str, &str)>) -> Result<Draw> 
         let (is_negative, magnitude) = element::integer(text)?;
         i128::try_from(magnitude).ok().map(|magnitude| if is_negative { -magnitude } else { magnitude })
     };
-    let ((low, high), (least, greatest)) = (parse(low).zip(parse(high)).with_context(refusal)?, element.bounds());
+    let (low, high) = parse(low).zip(parse(high)).with_context(refusal)?;
+    let (least, greatest) = element.bounds();
     ensure!(least <= low && low < high && high <= greatest + 1, refusal());
     Ok(Box::new(move |rng| (low + i128::from(rng.u64(0..=(high - low - 1) as u64))) as u128))
 }

@@ -42,7 +42,8 @@ impl Launch<'_> {
         let agent = runtime.agent()?;
         // Checks know the exact ends of an allocation, which fences would hide from them.
         let allocate = if is_checked() { Runtime::allocate } else { Runtime::allocate_fenced };
-        let (mut segment, mut buffers) = (vec![0; self.kernel.kernarg_segment_size as usize], Vec::new());
+        let mut segment = vec![0; self.kernel.kernarg_segment_size as usize];
+        let mut buffers = Vec::new();
         let offset = self.offset.into_iter().flatten().flat_map(u64::to_le_bytes);
         segment.iter_mut().zip(offset).for_each(|(slot, byte)| *slot = byte);
         for (argument, value) in self.kernel.arguments.iter().zip(values) {
@@ -61,7 +62,8 @@ impl Launch<'_> {
         let kernarg = runtime.allocate(&agent, &segment)?;
 
         let code = progress::during(|| "Compiling".into(), || self.program.hand_to(&runtime))?;
-        let (done, repeat) = (AtomicU32::new(0), self.repeat);
+        let done = AtomicU32::new(0);
+        let repeat = self.repeat;
         let status = || format!("Run {} of {repeat}", done.load(Ordering::Relaxed) + 1);
         let times = progress::during(status, || self.dispatch(&runtime, &code, &kernarg, &mut buffers, &done, trace))?;
         buffers.iter_mut().for_each(|(memory, bytes)| bytes.copy_from_slice(memory.bytes()));
@@ -90,7 +92,9 @@ impl Launch<'_> {
         trace: Option<Trace>,
     ) -> Result<Vec<Duration>> {
         let name = self.kernel.symbol.to_string();
-        let (mut loaded, mut queue, mut times) = (code.load(&name)?, runtime.queue()?, Vec::new());
+        let mut loaded = code.load(&name)?;
+        let mut queue = runtime.queue()?;
+        let mut times = Vec::new();
         let mut variables = self.program.metadata().variables.iter();
         let has_state = variables.any(|variable| variable.segment == VariableSegment::Global && !variable.is_const);
         let hint = match is_checked() {

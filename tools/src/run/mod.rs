@@ -161,7 +161,8 @@ struct Outcome<'a> {
 impl Outcome<'_> {
     /// The least, the median and the greatest time.
     fn spread(&self) -> [Duration; 3] {
-        let (mut times, last) = (self.times.clone(), self.times.len() - 1);
+        let mut times = self.times.clone();
+        let last = self.times.len() - 1;
         times.sort();
         [times[0], (times[last / 2] + times[last.div_ceil(2)]) / 2, times[last]]
     }
@@ -190,7 +191,8 @@ impl Outcome<'_> {
 
     fn as_text(&self) -> Vec<String> {
         let Launch { kernel, grid, .. } = &self.launch;
-        let (size, group) = (grid::show(&grid.size[..grid.dimensions]), grid::show(&grid.group[..grid.dimensions]));
+        let size = grid::show(&grid.size[..grid.dimensions]);
+        let group = grid::show(&grid.group[..grid.dimensions]);
         let [least, median, greatest] = self.spread().map(output::time);
         let time = match self.times.len() {
             1 => least,

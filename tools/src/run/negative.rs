@@ -12,7 +12,8 @@ pub fn mark(mut words: Vec<OsString>, run: &clap::Command) -> Vec<OsString> {
     let takes_value = |word: &OsStr| {
         let mut options = run.get_arguments().filter(|option| option.get_action().takes_values());
         options.any(|option| {
-            let (long, short) = (option.get_long(), option.get_short());
+            let long = option.get_long();
+            let short = option.get_short();
             long.is_some_and(|name| word == &*format!("--{name}")) || short.is_some_and(|it| word == &*format!("-{it}"))
         })
     };

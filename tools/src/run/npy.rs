@@ -23,7 +23,8 @@ fn parse(mut bytes: Vec<u8>) -> Result<Array> {
     check_nesting(&bytes)?;
     let mut data = &bytes[..];
     let header = NpyHeader::from_reader(&mut data).map_err(|_| anyhow!(DAMAGED))?;
-    let (dtype, shape) = (header.dtype(), header.shape().to_vec());
+    let dtype = header.dtype();
+    let shape = header.shape().to_vec();
     let item_size = dtype.num_bytes().filter(|_| !dtype.uses_pickled_array());
     let item_size = item_size.context("it holds Python objects, which a kernel cannot use")?;
     let size = byte_size(&shape, item_size).context("its header is damaged: the shape is too large")?;
@@ -52,7 +53,10 @@ fn check_nesting(file: &[u8]) -> Result<()> {
         [_, _, a, b, c, d, ref rest @ ..] => rest.get(..u32::from_le_bytes([a, b, c, d]) as usize),
         _ => None,
     };
-    let (mut bytes, mut quote, mut depth, mut work) = (header.context(DAMAGED)?.iter(), None, 0u32, 0u64);
+    let mut bytes = header.context(DAMAGED)?.iter();
+    let mut quote = None;
+    let mut depth = 0u32;
+    let mut work = 0u64;
     while let Some(&byte) = bytes.next() {
         match (quote, byte) {
             // NumPy writes no `\N{...}`, in which a quote would not end the string, and only one dictionary.

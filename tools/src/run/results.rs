@@ -45,7 +45,8 @@ impl<'a> Results<'a> {
         for word in save {
             let pair = arguments::split_name(word).filter(|(_, path)| !path.is_empty());
             let (name, path) = pair.ok_or_else(|| usage!("--save takes NAME=FILE, not {}", word.display()))?;
-            let ((index, name, _), path) = (find(name)?, Path::new(path));
+            let (index, name, _) = find(name)?;
+            let path = Path::new(path);
             let destination = Destination::new(path)?;
             if results.saved.iter().any(|other| other.destination.collides_with(&destination)) {
                 return Err(usage!("two buffers would be saved to {}", path.display()));

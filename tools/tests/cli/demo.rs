@@ -28,7 +28,8 @@ fn without_a_compiler_the_demo_says_so() {
 
 #[test]
 fn the_embedded_module_matches_its_source() {
-    let (sandbox, kernels) = (Sandbox::empty(), checkout().join("tools/kernels"));
+    let sandbox = Sandbox::empty();
+    let kernels = checkout().join("tools/kernels");
     sandbox.write("fresh.hsail", fs::read(kernels.join("mandelbrot.hsail")).unwrap());
     sandbox.ok("HSAILasm fresh.hsail");
     assert!(sandbox.read("fresh.brig") == fs::read(kernels.join("mandelbrot.brig")).unwrap(), "assemble it again");

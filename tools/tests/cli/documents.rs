@@ -32,7 +32,9 @@ struct Step {
 }
 
 fn steps(page: &str) -> Vec<Step> {
-    let (mut steps, mut lines, mut may_be_code) = (Vec::new(), page.lines().peekable(), true);
+    let mut steps = Vec::new();
+    let mut lines = page.lines().peekable();
+    let mut may_be_code = true;
     while let Some(line) = lines.next() {
         if let Some(language) = line.trim_start().strip_prefix("```") {
             let indent = line.len() - line.trim_start().len();
@@ -107,7 +109,8 @@ fn copy_of_checkout() -> Sandbox {
         }
     }
     // `cargo test` leaves the driver in `deps`, where `cargo build` would bring it out.
-    let (built, release) = (std::path::Path::new(GANGWAY).parent().unwrap(), sandbox.path("target/release"));
+    let built = std::path::Path::new(GANGWAY).parent().unwrap();
+    let release = sandbox.path("target/release");
     fs::create_dir_all(&release).unwrap();
     for file in ["gangway", "libhsa-runtime64.so", "libhsa-runtime64.so.1", "deps/libgangway_opencl.so"] {
         std::os::unix::fs::symlink(built.join(file), release.join(file.trim_start_matches("deps/"))).unwrap();
@@ -120,7 +123,9 @@ fn the_commands_in_the_documents_work() {
     let pages = fs::read_dir(checkout().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages =
         pages.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([checkout().join("README.md")]);
-    let (mut unused, mut problems, mut has_package) = (EXEMPT.to_vec(), Vec::new(), false);
+    let mut unused = EXEMPT.to_vec();
+    let mut problems = Vec::new();
+    let mut has_package = false;
     for page in pages {
         let mut steps = steps(&fs::read_to_string(&page).unwrap());
         unused.retain(|(start, _)| !steps.iter().any(|step| step.command.starts_with(start)));

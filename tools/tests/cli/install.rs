@@ -15,7 +15,8 @@ fn check_program(sandbox: &Sandbox, program: &str, prefix: &str) {
 
 #[test]
 fn projects_build_against_a_prefix_with_spaces_and_accents() {
-    let (sandbox, prefix) = (Sandbox::new(), "mon préfixe");
+    let sandbox = Sandbox::new();
+    let prefix = "mon préfixe";
     sandbox.ok(&format!("umask 077 && gangway install --prefix '{prefix}'"));
     let built = std::fs::read(Path::new(GANGWAY).with_file_name("libhsa-runtime64.so.1")).unwrap();
     assert!(sandbox.read(&format!("{prefix}/lib/libhsa-runtime64.so")) == built, "the command carries a stale library");

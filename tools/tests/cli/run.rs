@@ -75,7 +75,8 @@ fn every_type_of_argument_arrives_bit_for_bit() {
     sandbox.module("copy", &format!("prog kernel &copy(kernarg_u64 %out{parameters}) {{ {body} }};"));
     let layout = sandbox.json("gangway explain copy.hsail")["kernels"][0]["arguments"].take();
     let offset = |index: usize| layout[index + 1]["offset"].as_u64().unwrap() as usize;
-    let (size, words) = (offset(15) + 6, cases.map(|(_, word, _)| word).join(" "));
+    let size = offset(15) + 6;
+    let words = cases.map(|(_, word, _)| word).join(" ");
     let segment = printed(&sandbox, &format!("copy.hsail --grid {size} zeros:u8 {words}"), "out");
     let segment: Vec<u8> = serde_json::from_value(segment).unwrap();
     for (index, (parameter, _, bytes)) in cases.iter().enumerate() {

@@ -67,7 +67,8 @@ impl Sandbox {
 
     /// Runs a line of bash. Tests share one cache, so that a kernel is compiled once.
     pub fn shell(&self, line: &str) -> Outcome {
-        let (top, mut command) = (self.top.path(), Command::new("timeout"));
+        let top = self.top.path();
+        let mut command = Command::new("timeout");
         command.args(["300", "bash", "-o", "pipefail", "-c", line]).current_dir(self.path("")).stdin(Stdio::null());
         // The system's folders come first, because only Debian's Python has Debian's NumPy.
         let path = format!("{}:/usr/bin:/bin:{}", top.join("bin").display(), std::env::var("PATH").unwrap());

@@ -52,7 +52,8 @@ impl Instruction<'_> {
 
 impl Module {
     pub(super) fn instruction<'m>(&'m self, entry: Entry<'m>) -> Result<Instruction<'m>> {
-        let (name, ty) = (format::opcode(entry.u16(4))?, DataType::decode(entry.u16(6))?);
+        let name = format::opcode(entry.u16(4))?;
+        let ty = DataType::decode(entry.u16(6))?;
         Ok(Instruction { entry, name, ty, operands: self.operand_list(entry.u32(8))? })
     }
 

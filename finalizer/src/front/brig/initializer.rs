@@ -49,7 +49,8 @@ impl Module {
             }
             kind::CONSTANT_LIST if depth > 0 => {
                 for inner in self.list(part.u32(8))? {
-                    let (inner, before) = (self.operand_entry(inner)?, all.bytes.len());
+                    let inner = self.operand_entry(inner)?;
+                    let before = all.bytes.len();
                     // Variables can share a long list of empty parts.
                     limits::count_data(1)?;
                     self.append(inner, size, depth - 1, all)?;

@@ -195,7 +195,8 @@ fn section_range(bytes: &[u8], index: usize, name: &str) -> Result<Range<usize>>
     }
     let start = field(bytes, table + 8 * index, 8) as usize;
     let rest = bytes.get(start..).unwrap_or_default();
-    let (size, header_size) = (field(rest, 0, 8) as usize, field(rest, 8, 4) as usize);
+    let size = field(rest, 0, 8) as usize;
+    let header_size = field(rest, 8, 4) as usize;
     if size > rest.len() || !(16..=size).contains(&header_size) || !rest[16..].starts_with(name.as_bytes()) {
         return invalid(format!("its section {name} is truncated or damaged"));
     }
@@ -209,7 +210,8 @@ impl Section {
         let mut entries = Vec::new();
         let mut offset = field(bytes, 8, 4) as usize;
         while offset < bytes.len() {
-            let (size, kind) = (field(bytes, offset, 2) as usize, field(bytes, offset + 2, 2) as u16);
+            let size = field(bytes, offset, 2) as usize;
+            let kind = field(bytes, offset + 2, 2) as u16;
             let least = kind::size(kind).filter(|_| kind == kind::NONE || kinds.contains(&kind));
             if least.is_none_or(|least| size < least) || !size.is_multiple_of(4) || offset + size > bytes.len() {
                 return invalid(format!("the entry at offset {offset} of {name} is truncated or damaged"));

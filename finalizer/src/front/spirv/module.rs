@@ -133,7 +133,8 @@ impl Module {
 
     fn decorate(&mut self, inst: Instruction) -> Result<()> {
         let [id, decoration] = inst.first()?;
-        let (own, operand) = (self.decorations.entry(id).or_default(), inst.from(2).first().copied());
+        let own = self.decorations.entry(id).or_default();
+        let operand = inst.from(2).first().copied();
         match Decoration::from_u32(decoration) {
             Some(Decoration::LinkageAttributes) => {
                 let (name, rest) = inst.string(2)?;

@@ -54,7 +54,8 @@ pub fn segment(class: u32) -> Result<Segment> {
 
 impl Type {
     fn scalar(scalar: Scalar) -> Type {
-        let (form, size) = (Form::Scalar(scalar), scalar.bytes());
+        let form = Form::Scalar(scalar);
+        let size = scalar.bytes();
         Type { form, size, alignment: size as u32, parts: 1, element: Some(scalar), ..Type::opaque(None) }
     }
 
@@ -102,12 +103,13 @@ impl Types {
                 let &Form::Scalar(scalar) = &self.get(element)?.form else {
                     return invalid("a vector holds no scalars");
                 };
-                let (form, size) =
-                    (Form::Row(element, length.into()), scalar.bytes() * u64::from(length.next_power_of_two()));
+                let form = Form::Row(element, length.into());
+                let size = scalar.bytes() * u64::from(length.next_power_of_two());
                 Type { form, size, alignment: size as u32, parts: length.into(), depth: 1, ..Type::scalar(scalar) }
             }
             (Opcode::TypeArray, &[element, length]) => {
-                let (inner, length) = (self.get(element)?, literal(length)?);
+                let inner = self.get(element)?;
+                let length = literal(length)?;
                 let [size, parts] = [inner.size, inner.parts].map(|each| each.saturating_mul(length));
                 let form = Form::Row(element, length);
                 Type { form, size, parts, alignment: inner.alignment, depth: inner.depth + 1, ..Type::opaque(None) }
@@ -137,7 +139,8 @@ impl Types {
     }
 
     fn structure(&self, members: &[Id], is_packed: bool) -> Result<Type> {
-        let (mut whole, mut placed) = (Type::opaque(None), Vec::new());
+        let mut whole = Type::opaque(None);
+        let mut placed = Vec::new();
         for &id in members {
             let member = self.get(id)?;
             let alignment = if is_packed { 1 } else { member.alignment };
@@ -205,7 +208,8 @@ impl Types {
             _ if ty.parts == 0 => Cells::new(),
             &Form::Scalar(scalar) => [(0, scalar)].into_iter().collect(),
             &Form::Row(element, length) => {
-                let (cells, size) = (self.cells(element)?, self.get(element)?.size);
+                let cells = self.cells(element)?;
+                let size = self.get(element)?.size;
                 (0..length).flat_map(|index| moved(cells.clone(), index * size)).collect()
             }
             Form::Struct(members) => {

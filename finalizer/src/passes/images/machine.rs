@@ -18,15 +18,17 @@ pub struct Vectors<'a, 'f> {
 impl<'a, 'f> Vectors<'a, 'f> {
     /// `None` if the tag is no image's.
     pub fn new(b: &'a mut Builder<'f>, image: Value, tag: Tag) -> Option<Vectors<'a, 'f>> {
-        let (format, texels) = (tag.format()?, b.image_texels(image));
-        let (pitches, sizes) =
-            ([1, 2].map(|axis| b.image_pitch(image, axis)), [0, 1, 2].map(|axis| b.image_size(image, axis)));
+        let format = tag.format()?;
+        let texels = b.image_texels(image);
+        let pitches = [1, 2].map(|axis| b.image_pitch(image, axis));
+        let sizes = [0, 1, 2].map(|axis| b.image_size(image, axis));
         Some(Vectors { b: RefCell::new(b), format, is_small: tag.is_small(), texels, pitches, sizes })
     }
 
     /// Offsets of 32 bits make a gather of one instruction, where they reach.
     fn address(&self, place: [Value; 3]) -> Value {
-        let (b, ty) = (&mut *self.b.borrow_mut(), if self.is_small { Type::I32 } else { Type::I64 });
+        let b = &mut *self.b.borrow_mut();
+        let ty = if self.is_small { Type::I32 } else { Type::I64 };
         let pitches = [b.constant(ty, self.format.size().into()), self.pitches[0], self.pitches[1]];
         let offset = (0..3).rfold(b.constant(ty, 0), |offset, axis| {
             let [steps, pitch] = [place[axis], pitches[axis]].map(|value| b.resize(ty, value, false));
@@ -47,7 +49,8 @@ impl<'a, 'f> Vectors<'a, 'f> {
     }
 
     pub fn store(&self, place: [Value; 3], colour: [Value; 4]) {
-        let (words, address) = (encode(self, self.format, colour), self.address(place));
+        let words = encode(self, self.format, colour);
+        let address = self.address(place);
         let b = &mut *self.b.borrow_mut();
         for (offset, width) in self.pieces() {
             let (access, [base, index]) = b.access(Segment::Global, width, address, offset);
@@ -68,12 +71,14 @@ impl Texels<Value> for Vectors<'_, '_> {
     }
 
     fn fetch(&self, place: [Value; 3]) -> [Value; 4] {
-        let (address, mut words) = (self.address(place), [self.int(0); 4]);
+        let address = self.address(place);
+        let mut words = [self.int(0); 4];
         let b = &mut *self.b.borrow_mut();
         for (offset, width) in self.pieces() {
             let (access, operands) = b.access(Segment::Global, width, address, offset);
             let piece = b.push(Kind::Load(access), Type::I32, &operands);
-            let (word, piece) = (&mut words[offset as usize / 4], b.imm(Op::Shl, piece, offset % 4 * 8));
+            let word = &mut words[offset as usize / 4];
+            let piece = b.imm(Op::Shl, piece, offset % 4 * 8);
             *word = b.op(Op::Or, [piece, *word]);
         }
         words
@@ -134,7 +139,8 @@ impl Machine for Vectors<'_, '_> {
             Test::FloatEqual => (Op::FEq, Type::F32),
         };
         let b = &mut *self.b.borrow_mut();
-        let (sides, no) = (sides.map(|side| b.bitcast(ty, side)), b.bitcast(b.ty(yes), no));
+        let sides = sides.map(|side| b.bitcast(ty, side));
+        let no = b.bitcast(b.ty(yes), no);
         let holds = b.op(op, sides);
         b.select(holds, yes, no)
     }

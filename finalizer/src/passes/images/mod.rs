@@ -17,7 +17,8 @@ pub type Tags = [(HandlePlace, u16)];
 
 /// Returns the places whose tags would make more vector code.
 pub fn expand(f: &mut Function, variables: &[Variable], tags: &Tags) -> Vec<HandlePlace> {
-    let (mut wanted, mut last) = (BTreeSet::new(), None);
+    let mut wanted = BTreeSet::new();
+    let mut last = None;
     f.rewrite(|b, value| {
         let inst = b.f[value].clone();
         let mut known = |handles: &[Value]| {
@@ -28,7 +29,8 @@ pub fn expand(f: &mut Function, variables: &[Variable], tags: &Tags) -> Vec<Hand
         };
         match (inst.kind, inst.args.as_slice()) {
             (Kind::ReadImage(read, channel), &[image, sampler, x, y, z]) => {
-                let (tags, key) = (known(&[image, sampler]), (b.block, read, inst.args.clone()));
+                let tags = known(&[image, sampler]);
+                let key = (b.block, read, inst.args.clone());
                 // The channels of one read come one after the other.
                 let (_, channels) = match last.take().filter(|(other, _)| *other == key) {
                     Some(same) => last.insert(same),
@@ -45,7 +47,8 @@ pub fn expand(f: &mut Function, variables: &[Variable], tags: &Tags) -> Vec<Hand
                 channels[channel].map_or(Rewrite::Keep, Rewrite::Replace)
             }
             (Kind::WriteImage, &[image, x, y, z, red, green, blue, alpha]) => {
-                let (tag, colour) = (known(&[image]).map(|tags| tags[0]), [red, green, blue, alpha]);
+                let tag = known(&[image]).map(|tags| tags[0]);
+                let colour = [red, green, blue, alpha];
                 match tag.and_then(|tag| Vectors::new(b, image, tag)) {
                     Some(vectors) => vectors.store([x, y, z], colour),
                     None => ask_to_write(b, image, [x, y, z], colour),
@@ -79,7 +82,8 @@ fn origin(f: &Function, handle: Value, variables: &[Variable]) -> Option<Result<
 }
 
 fn sample(b: &mut Builder, read: Read, image: Value, tags: [Tag; 2], place: [Value; 3]) -> Option<[Value; 4]> {
-    let (sampler, vectors) = (tags[1].sampler()?, Vectors::new(b, image, tags[0])?);
+    let sampler = tags[1].sampler()?;
+    let vectors = Vectors::new(b, image, tags[0])?;
     let colour = read.sample(&vectors, &vectors, sampler, place, [0, 1, 2, 3]);
     Some(colour.map(|channel| b.bits(channel)))
 }
@@ -91,7 +95,8 @@ fn ask_for_pair(
     [image, sampler]: [Value; 2],
     [x, y, z]: [Value; 3],
 ) -> [Value; 2] {
-    let (modes, depth) = (b.imm(Op::And, sampler, Tag(u16::MAX).handle()), b.resize(Type::I64, z, false));
+    let modes = b.imm(Op::And, sampler, Tag(u16::MAX).handle());
+    let depth = b.resize(Type::I64, z, false);
     let modes = b.imm(Op::Or, modes, u64::from(pair) << 40 | u64::from(read.number()) << 32);
     let operands = [image, b.join_halves([x, y]), b.op(Op::Or, [modes, depth])];
     let both = b.push(Kind::Request(Request::ReadImage), Type::I64, &operands);
@@ -99,9 +104,11 @@ fn ask_for_pair(
 }
 
 fn ask_to_write(b: &mut Builder, image: Value, place: [Value; 3], [red, green, blue, alpha]: [Value; 4]) {
-    let (tag, start) = (b.imm(Op::And, image, Tag(u16::MAX).handle()), b.image_texels(image));
+    let tag = b.imm(Op::And, image, Tag(u16::MAX).handle());
+    let start = b.image_texels(image);
     let target = (0..3).fold(b.op(Op::Or, [start, tag]), |address, axis| {
-        let (steps, pitch) = (b.resize(Type::I64, place[axis], false), b.image_pitch(image, axis));
+        let steps = b.resize(Type::I64, place[axis], false);
+        let pitch = b.image_pitch(image, axis);
         b.multiply_add(steps, pitch, address)
     });
     let operands = [target, b.join_halves([red, green]), b.join_halves([blue, alpha])];

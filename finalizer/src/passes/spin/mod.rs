@@ -60,7 +60,8 @@ impl<'a> Watch<'a> {
             // The blocks before this place may or may not run, depending on a watched value.
             let mut decided_until = None;
             for &block in loops.blocks(of) {
-                let (data, position) = (&f.blocks[block], loops.position(block));
+                let data = &f.blocks[block];
+                let position = loops.position(block);
                 decided_until = decided_until.max(self.headers[block].then(|| loops.subtree(block).end));
                 if decided_until.is_some_and(|end| position <= end) {
                     data.params.iter().for_each(|&param| self.watched[param] = true);
@@ -92,7 +93,8 @@ impl<'a> Watch<'a> {
 
     /// Notes what an instruction stores, and returns whether its result is watched.
     fn follow(&mut self, value: Value, is_decided: bool) -> bool {
-        let (progress, inst) = (self.progress, &self.progress.code.f[value]);
+        let progress = self.progress;
+        let inst = &self.progress.code.f[value];
         let uses_watched = inst.operands().any(|operand| self.watched[operand]);
         let stored = match inst.kind {
             Kind::Atomic(_, AtomicOp::Load | AtomicOp::CompareExchange, _) => None,

@@ -33,8 +33,10 @@ fn reach(links: &Links, mut stack: Vec<Value>) -> FxHashSet<Value> {
 
 impl<'a> Progress<'a> {
     pub fn new(code: &'a Counting<'a>, of: Loop) -> Progress<'a> {
-        let (f, blocks) = (code.f, code.loops.blocks(of));
-        let (mut users, mut sources) = (Links::default(), Links::default());
+        let f = code.f;
+        let blocks = code.loops.blocks(of);
+        let mut users = Links::default();
+        let mut sources = Links::default();
         let operands = f.instructions(blocks).flat_map(|value| f[value].operands().map(move |from| (from, value)));
         let edges = blocks.iter().flat_map(|&block| f.blocks[block].end.edges());
         let passed = edges.flat_map(|edge| edge.args.iter().copied().zip(f.blocks[edge.block].params.iter().copied()));
@@ -42,7 +44,8 @@ impl<'a> Progress<'a> {
             users.entry(from).or_default().push(to);
             sources.entry(to).or_default().extend((f[from].ty != Type::Bool).then_some(from));
         }
-        let (mut writers, mut places) = (FxHashMap::default(), Vec::new());
+        let mut writers = FxHashMap::default();
+        let mut places = Vec::new();
         for inst in f.instructions(blocks).map(|value| &f[value]).filter(|inst| inst.kind.access().is_some()) {
             places.extend(&inst.args[..2]);
             if matches!(inst.kind, Kind::Atomic(_, op, _) if op != AtomicOp::Load) {
@@ -106,7 +109,8 @@ impl<'a> Progress<'a> {
     fn step(&self, value: Value, depth: u32) -> Option<i64> {
         let Counting { f, loops, homes, .. } = self.code;
         let home = homes[value].filter(|&home| depth > 0 && loops.contains(self.of, home))?;
-        let (inst, data) = (&f[value], &loops.all[self.of]);
+        let inst = &f[value];
+        let data = &loops.all[self.of];
         match inst.kind {
             Kind::Atomic(access, AtomicOp::Apply(op @ (Op::Add | Op::Sub)), _) if self.writers(value) == 1 => {
                 let unused = 64 - 8 * access.width.bytes();

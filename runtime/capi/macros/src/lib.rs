@@ -34,12 +34,14 @@ pub fn entry_point(kind: proc_macro::TokenStream, item: proc_macro::TokenStream)
 }
 
 fn export(function: &ItemFn, name: &Ident, wrapper: Option<&Ident>) -> TokenStream {
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    let mut parameters = Vec::new();
+    let mut arguments = Vec::new();
     for (index, input) in function.sig.inputs.iter().enumerate() {
         let FnArg::Typed(input) = input else {
             return Error::new_spanned(input, "an entry point is no method").into_compile_error();
         };
-        let (raw, kind) = (format_ident!("argument{index}"), &input.ty);
+        let raw = format_ident!("argument{index}");
+        let kind = &input.ty;
         if matches!(&**kind, Type::Reference(to) if matches!(&*to.elem, Type::Path(to) if to.path.is_ident("Runtime")))
         {
             arguments.push(quote!(&*::gangway_runtime::Runtime::current()?));

@@ -50,7 +50,8 @@ impl FreeCallback {
     }
 
     pub fn bind(self, address: *mut c_void, data: *mut c_void) -> impl FnOnce() + Send {
-        let (address, data) = (address as usize, data as usize);
+        let address = address as usize;
+        let data = data as usize;
         // SAFETY: the API lets the thread that frees the memory call the function.
         move || unsafe { (self.0)(address as *mut c_void, data as *mut c_void) }
     }

@@ -41,7 +41,8 @@ fn capabilities(number: hsa_ext_image_geometry_t, given: hsa_ext_image_format_t)
 
 fn shape(descriptor: hsa_ext_image_descriptor_t, pitches: [usize; 2]) -> Result<Shape> {
     let extent = [descriptor.width, descriptor.height, descriptor.depth, descriptor.array_size].map(|size| size as u64);
-    let (geometry, format) = (geometry(descriptor.geometry)?, format(descriptor.format).ok_or(Problem::Format)?);
+    let geometry = geometry(descriptor.geometry)?;
+    let format = format(descriptor.format).ok_or(Problem::Format)?;
     Ok(Shape::new(geometry, format, extent, pitches.map(|pitch| pitch as u64))?)
 }
 

@@ -62,14 +62,17 @@ impl Generator {
 
     pub fn indirect_call(&mut self) {
         self.may_be_scalar = true;
-        let (name, handle) = (self.indirect_function.clone().expect("there is such a function"), self.code.new_d());
+        let name = self.indirect_function.clone().expect("there is such a function");
+        let handle = self.code.new_d();
         emit!(self, "ld_kernarg_u64 {handle}, [%callee]");
         self.call_with(&format!("icall_u64 {handle}"), &format!(" &{name}_signature"));
     }
 
     /// The instruction's text comes in two parts, before and after the arguments.
     fn call_with(&mut self, before: &str, after: &str) {
-        let (a, b, result) = (self.any_value(), self.any_value(), self.code.new_s());
+        let a = self.any_value();
+        let b = self.any_value();
+        let result = self.code.new_s();
         self.code.line("\t{\n\targ_u32 %r;\n\targ_u64 %p;\n\targ_u32 %x;\n\targ_u32 %y;");
         emit!(self, "st_arg_u64 {IN}, [%p]");
         emit!(self, "st_arg_u32 {a}, [%x]");

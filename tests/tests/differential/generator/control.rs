@@ -15,7 +15,8 @@ pub struct Exit {
 impl Generator {
     /// Makes a construct whose own conditions come from `source`, and from whose inside jumps may go to `labels`.
     pub fn construct(&mut self, source: Source, labels: &[Label], inside: impl FnOnce(&mut Generator)) {
-        let (converged, exits) = (self.converged, self.exits.len());
+        let converged = self.converged;
+        let exits = self.exits.len();
         // Some constructs with uniform conditions let single work-items jump out.
         let stays_together = labels.is_empty() || self.random.u32(0..4) < if self.features.barriers { 3 } else { 1 };
         self.converged &= source.same_for_group() && stays_together;
@@ -36,7 +37,8 @@ impl Generator {
         let [then, otherwise, end] = [(); 3].map(|()| self.code.new_label());
         let mut source = self.control_source();
         for _ in 0..self.pick(&[0, 0, 0, 1, 1, 2]) {
-            let (first, label) = (self.control_source(), self.pick(&[then, otherwise]));
+            let first = self.control_source();
+            let label = self.pick(&[then, otherwise]);
             self.jump_if(first, label);
             if !first.same_for_group() && source.same_for_group() {
                 self.jump_if(source, otherwise);
@@ -71,7 +73,8 @@ impl Generator {
 
     /// `sbr`, with repeated labels and cases that fall through.
     pub fn switch(&mut self) {
-        let (source, end) = (self.control_source(), self.code.new_label());
+        let source = self.control_source();
+        let end = self.code.new_label();
         let cases = [(); 3].map(|()| self.code.new_label());
         let mut table = [cases[0], cases[1], cases[2], self.pick(&[cases[0], cases[2], end])];
         table.rotate_left(self.random.u32(0..4) as usize);
@@ -158,7 +161,8 @@ impl Generator {
 
     /// The group's first work-item runs the instructions, and the others wait for it.
     pub fn once_for_the_group(&mut self, instructions: &str) {
-        let (id, done) = (self.code.s("workitemflatid_u32", []), self.code.new_label());
+        let id = self.code.s("workitemflatid_u32", []);
+        let done = self.code.new_label();
         let other = self.code.c("cmp_ne_b1_u32", [id, Number(0)]);
         emit!(self, "cbr_b1 {other}, {done}");
         emit!(self, "{instructions}");

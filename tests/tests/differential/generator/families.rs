@@ -100,7 +100,9 @@ impl Generator {
     }
 
     fn several_results(&mut self) {
-        let (condition, long, [a, b]) = (self.any_condition(), self.long_bits(), [(); 2].map(|()| self.code.new_s()));
+        let condition = self.any_condition();
+        let long = self.long_bits();
+        let [a, b] = [(); 2].map(|()| self.code.new_s());
         if self.random.bool() {
             emit!(self, "expand_v2_b32_b64 ({a}, {b}), {long}");
         } else {
@@ -113,7 +115,9 @@ impl Generator {
 
     /// Any atomic, on a word that only this work-item uses.
     pub fn own_atomic(&mut self, address: &str) {
-        let (value, other, old) = (self.any_value(), self.any_value(), self.code.new_s());
+        let value = self.any_value();
+        let other = self.any_value();
+        let old = self.code.new_s();
         let (operation, ty) = self.pick(&ATOMICS);
         self.may_be_scalar |= !self.counters.is_empty()
             && matches!(operation, "ld" | "cas" | "exch" | "and" | "or" | "xor" | "min" | "max");
@@ -122,7 +126,8 @@ impl Generator {
             "cas" => format!(", {value}, {other}"),
             _ => format!(", {value}"),
         };
-        let (segment, order) = (self.pick(&["_global", ""]), self.pick(&["rlx", "rlx", "scacq"]));
+        let segment = self.pick(&["_global", ""]);
+        let order = self.pick(&["rlx", "rlx", "scacq"]);
         emit!(self, "atomic_{operation}{segment}_{order}_agent_{ty} {old}, {address}{sources}");
         self.absorb(old);
     }
@@ -137,7 +142,9 @@ impl Generator {
         if self.one_in(3) {
             return LONG;
         }
-        let (low, high, both) = (self.any_value(), self.scrambled(), self.code.new_d());
+        let low = self.any_value();
+        let high = self.scrambled();
+        let both = self.code.new_d();
         emit!(self, "combine_v2_b64_b32 {both}, ({low}, {high})");
         both
     }
@@ -157,7 +164,8 @@ impl Generator {
             }
             'l' | 'd' => self.long_bits(),
             'q' => {
-                let (low, high) = (self.long_bits(), self.long_bits());
+                let low = self.long_bits();
+                let high = self.long_bits();
                 emit!(self, "combine_v2_b128_b64 $q{at}, ({low}, {high})");
                 return format!("$q{at}");
             }
@@ -167,7 +175,8 @@ impl Generator {
     }
 
     fn keep(&mut self, kind: char, result: &str) {
-        let (word, long) = (self.code.new_s(), self.code.new_d());
+        let word = self.code.new_s();
+        let long = self.code.new_d();
         match kind {
             'c' => emit!(self, "cvt_u32_b1 {word}, {result}"),
             'w' => emit!(self, "mov_b32 {word}, {result}"),
@@ -195,7 +204,8 @@ impl Generator {
 
     /// An image with a texel for each work-item, and a black one to sample, of which only the border shows.
     pub fn define_images(&mut self, name: &str) -> String {
-        let ((order, channels, colour), filter) = (self.pick(&FORMATS), self.pick(&["nearest", "linear"]));
+        let (order, channels, colour) = self.pick(&FORMATS);
+        let filter = self.pick(&["nearest", "linear"]);
         self.images = (format!("&{name}"), colour);
         format!(
             "alloc(agent) global_rwimg &{name}_own = rwimg(geometry = 1db, width = {MAX_ITEMS}, \
@@ -208,11 +218,13 @@ impl Generator {
     }
 
     pub fn image_access(&mut self) {
-        let ((name, colour), image, channels) =
-            (self.images.clone(), self.code.new_d(), [(); 4].map(|()| self.code.new_s()));
+        let (name, colour) = self.images.clone();
+        let image = self.code.new_d();
+        let channels = [(); 4].map(|()| self.code.new_s());
         let texel = format!("({})", channels.map(|channel| channel.to_string()).join(", "));
         if self.one_in(3) {
-            let ([x, y], sampler) = ([(); 2].map(|()| self.any_value()), self.code.new_d());
+            let [x, y] = [(); 2].map(|()| self.any_value());
+            let sampler = self.code.new_d();
             let [x, y] = [x, y].map(|value| {
                 let near = self.code.s("and_b32", [value, Number(7)]);
                 self.code.s("cvt_f32_u32", [near])
@@ -221,7 +233,8 @@ impl Generator {
             emit!(self, "rdimage_v4_2d_f32_roimg_f32 {texel}, {image}, {sampler}, ({x}, {y})");
             return self.keep('f', &channels[3].to_string());
         }
-        let (id, [a, b]) = (self.flat_id(), [(); 2].map(|()| self.scrambled()));
+        let id = self.flat_id();
+        let [a, b] = [(); 2].map(|()| self.scrambled());
         emit!(self, "ld_global_rwimg {image}, [{name}_own]");
         if self.one_in(8) {
             emit!(self, "queryimage_1db_{}_u32_rwimg {}, {image}", self.pick(&["width", "channelorder"]), channels[0]);

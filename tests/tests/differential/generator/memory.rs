@@ -97,13 +97,15 @@ impl Generator {
     }
 
     fn element(&mut self) -> Element {
-        let (sign, bits) = (self.pick(&['u', 's']), self.pick(&[8, 16, 32, 32, 32, 64]));
+        let sign = self.pick(&['u', 's']);
+        let bits = self.pick(&[8, 16, 32, 32, 32, 64]);
         Element { sign, bits, count: self.pick(&[1, 1, 1, 1, 1, 2, 4]) }
     }
 
     pub fn store_result(&mut self, value: Operand) {
         let bytes = if matches!(value, D(_)) { 8 } else { 4 };
-        let (id, offset) = (self.code.s("workitemflatabsid_u32", []), self.reserve(bytes));
+        let id = self.code.s("workitemflatabsid_u32", []);
+        let offset = self.reserve(bytes);
         let address = self.element_address(OUT, id, bytes, false);
         emit!(self, "st_global_u{} {value}, [{address}+{offset}]", 8 * bytes);
     }
@@ -136,7 +138,8 @@ impl Generator {
     /// A word of the input, from the table that starts `offset` bytes in.
     pub fn table_entry(&mut self, offset: i64, index: Operand) -> Operand {
         let signed = self.random.bool();
-        let (address, value) = (self.element_address(IN, index, 4, signed), self.code.new_s());
+        let address = self.element_address(IN, index, 4, signed);
+        let value = self.code.new_s();
         emit!(self, "ld_global_u32 {value}, [{address}+{offset}]");
         value
     }
@@ -187,7 +190,8 @@ impl Generator {
         let any_index = element.bytes() <= 4;
         let mut index = self.small_index();
         if !self.counters.is_empty() && !self.one_in(3) {
-            let (counter, stride) = (self.pick(&self.counters.clone()), self.pick(&[1, 1, -1, 5]));
+            let counter = self.pick(&self.counters.clone());
+            let stride = self.pick(&[1, 1, -1, 5]);
             index = self.code.s("mad_u32", [counter, Number(stride), index]);
         }
         if any_index && self.one_in(3) {
@@ -220,21 +224,27 @@ impl Generator {
                 self.id(dimension)
             }
             2 | 3 => {
-                let (x, y, width) = (self.id(0), self.id(1), self.masked(Source::Uniform, 31));
+                let x = self.id(0);
+                let y = self.id(1);
+                let width = self.masked(Source::Uniform, 31);
                 let [row, column] = if self.one_in(4) { [x, y] } else { [y, x] };
                 self.code.s("mad_u32", [row, width, column])
             }
             4 => {
-                let (id, stride) = (self.flat_id(), self.pick(&[-1, -2, 2, 3, 4]));
+                let id = self.flat_id();
+                let stride = self.pick(&[-1, -2, 2, 3, 4]);
                 self.code.s("mul_s32", [id, Number(stride)])
             }
             5 => {
-                let (id, shift) = (self.flat_id(), self.number(100..256));
-                let (sum, narrow) = (self.code.s("add_u32", [id, shift]), self.pick(&["cvt_s32_s8", "cvt_u32_u8"]));
+                let id = self.flat_id();
+                let shift = self.number(100..256);
+                let sum = self.code.s("add_u32", [id, shift]);
+                let narrow = self.pick(&["cvt_s32_s8", "cvt_u32_u8"]);
                 self.code.s(narrow, [sum])
             }
             6 => {
-                let (id, level) = (self.flat_id(), self.array_index(7));
+                let id = self.flat_id();
+                let level = self.array_index(7);
                 let distance = self.code.s("shl_u32", [Number(1), level]);
                 let low_bits = self.code.s("sub_u32", [distance, Number(1)]);
                 self.butterfly(id, low_bits)
@@ -245,7 +255,8 @@ impl Generator {
 
     /// An ID with a zero put in above its `low_bits`.
     fn butterfly(&mut self, id: Operand, low_bits: Operand) -> Operand {
-        let (low, twice) = (self.code.s("and_b32", [id, low_bits]), self.code.s("shl_u32", [id, Number(1)]));
+        let low = self.code.s("and_b32", [id, low_bits]);
+        let twice = self.code.s("shl_u32", [id, Number(1)]);
         self.code.s("sub_u32", [twice, low])
     }
 
@@ -264,7 +275,8 @@ impl Generator {
             Layout::Butterfly(distance) => (self.butterfly(id, Number(distance - 1)), distance),
             Layout::Indirect => (self.table_entry(PERMUTATION_TABLE, id), MAX_ITEMS),
         };
-        let (which, signed) = (self.array_index(1), self.random.bool());
+        let which = self.array_index(1);
+        let signed = self.random.bool();
         let index = self.code.s("mad_u32", [which, Number(distance), own]);
         let address = self.element_address(OUT, index, plane.element.bytes(), signed);
         let address = format!("[{address}+{}]", plane.offset);
@@ -285,7 +297,8 @@ impl Generator {
     pub fn atomic(&mut self) {
         let cell = self.array_index(7);
         if self.features.barriers && !self.reading_phase && self.random.bool() {
-            let (offset, value) = (self.code.s("shl_u32", [cell, Number(2)]), self.any_value());
+            let offset = self.code.s("shl_u32", [cell, Number(2)]);
+            let value = self.any_value();
             return emit!(self, "atomicnoret_add_group_rlx_wg_u32 [%bins][{offset}], {value}");
         }
         let row = self.random.u32(0..ATOMICS.len() as u32) as usize;
@@ -339,7 +352,8 @@ impl Generator {
     }
 
     pub fn group_store(&mut self) {
-        let (own, element) = (self.own_slot(), self.slot_element());
+        let own = self.own_slot();
+        let element = self.slot_element();
         let (segment, address) = self.segment_address("group", "%slots", own);
         self.store(&segment, element, &address);
     }
@@ -348,7 +362,8 @@ impl Generator {
         if self.reading_phase {
             return self.read_from_others();
         }
-        let (own, element) = (self.own_slot(), self.slot_element());
+        let own = self.own_slot();
+        let element = self.slot_element();
         let (segment, address) = if self.features.private && self.one_in(3) {
             (String::new(), self.group_or_private_address(own))
         } else {
@@ -359,7 +374,8 @@ impl Generator {
 
     /// A flat address whose segment depends on a condition.
     fn group_or_private_address(&mut self, own: Operand) -> String {
-        let (group, private) = (self.code.new_s(), self.code.new_s());
+        let group = self.code.new_s();
+        let private = self.code.new_s();
         emit!(self, "lda_group_u32 {group}, [%slots][{own}]");
         emit!(self, "lda_private_u32 {private}, [%array][4]");
         let group = self.code.d("stof_group_u64_u32", [group]);
@@ -377,7 +393,8 @@ impl Generator {
         let [x, y, z] = [0, 1, 2].map(|dimension| self.code.s("currentworkgroupsize_u32", [Number(dimension)]));
         let area = self.code.s("mul_u32", [x, y]);
         let size = self.code.s("mul_u32", [area, z]);
-        let (id, last) = (self.code.s("currentworkitemflatid_u32", []), self.code.s("sub_u32", [size, Number(1)]));
+        let id = self.code.s("currentworkitemflatid_u32", []);
+        let last = self.code.s("sub_u32", [size, Number(1)]);
         let slot = match self.random.u32(0..4) {
             0 => Number(0),
             1 => self.code.s("sub_u32", [last, id]),
@@ -391,7 +408,8 @@ impl Generator {
                 self.code.s("rem_u32", [value, size])
             }
         };
-        let (offset, element) = (self.code.s("shl_u32", [slot, Number(2)]), self.slot_element());
+        let offset = self.code.s("shl_u32", [slot, Number(2)]);
+        let element = self.slot_element();
         let (segment, address) = self.segment_address("group", "%slots", offset);
         self.load(&segment, element, &address);
     }

@@ -96,7 +96,8 @@ struct Generator {
 pub fn generate(seed: u64) -> Generated {
     let mut random = Rng::with_seed(seed);
     let name = format!("seed_{seed}");
-    let (kind, returns) = (random.u32(0..10), random.u32(0..3) == 0);
+    let kind = random.u32(0..10);
+    let returns = random.u32(0..3) == 0;
     let features = Features {
         groups: kind >= 3,
         barriers: kind >= 5,

@@ -35,8 +35,10 @@ impl Generator {
 
     /// Only the sum of all work-items' updates can be compared.
     fn signal_update(&mut self) {
-        let (signal, old) = (self.kernel_argument("signal"), self.code.new_d());
-        let (operation, order) = (self.pick(&["add", "sub"]), self.pick(&["rlx", "screl", "scar"]));
+        let signal = self.kernel_argument("signal");
+        let old = self.code.new_d();
+        let operation = self.pick(&["add", "sub"]);
+        let order = self.pick(&["rlx", "screl", "scar"]);
         let amount = if self.random.bool() { LONG } else { self.number(1..9) };
         if self.random.bool() {
             emit!(self, "signalnoret_{operation}_{order}_u64_sig64 {signal}, {amount}");
@@ -48,7 +50,9 @@ impl Generator {
 
     fn queue_update(&mut self) {
         self.may_be_scalar |= !self.counters.is_empty();
-        let (queue, index, source) = (self.kernel_argument("queue"), self.code.new_d(), self.any_source());
+        let queue = self.kernel_argument("queue");
+        let index = self.code.new_d();
+        let source = self.any_source();
         let amount = self.masked(source, 3);
         let amount = self.code.d("cvt_u64_u32", [amount]);
         emit!(self, "addqueuewriteindex_global_{}_u64 {index}, [{queue}], {amount}", self.pick(&["rlx", "scar"]));
@@ -76,7 +80,8 @@ impl Generator {
         let answer = match self.random.u32(0..4) {
             0 => self.code.s("dim_u32", []),
             1 => {
-                let (base, word) = (self.code.d("kernargbaseptr_u64", []), self.code.new_s());
+                let base = self.code.d("kernargbaseptr_u64", []);
+                let word = self.code.new_s();
                 emit!(self, "ld_kernarg_u32 {word}, [{base}+{}]", self.pick(&[16, 24]));
                 word
             }
@@ -90,14 +95,17 @@ impl Generator {
     }
 
     fn spill_exchange(&mut self) {
-        let (new, old) = (self.any_value(), self.code.new_s());
+        let new = self.any_value();
+        let old = self.code.new_s();
         emit!(self, "ld_spill_u32 {old}, [%spilled]; st_spill_u32 {new}, [%spilled]");
         self.absorb(old);
     }
 
     fn allocation(&mut self) {
-        let (values, source) = ([(); 2].map(|()| self.any_value()), self.any_source());
-        let (start, word) = (self.code.s("alloca_align(4)_u32", [Number(8)]), self.code.new_s());
+        let values = [(); 2].map(|()| self.any_value());
+        let source = self.any_source();
+        let start = self.code.s("alloca_align(4)_u32", [Number(8)]);
+        let word = self.code.new_s();
         emit!(self, "st_v2_private_u32 ({}, {}), [{start}]", values[0], values[1]);
         let offset = self.masked(source, 4);
         let address = self.code.s("add_u32", [start, offset]);
@@ -106,9 +114,11 @@ impl Generator {
     }
 
     fn variable_load(&mut self) {
-        let ((segment, name), source) = (self.pick(&[("readonly", "fixed"), ("global", "filled")]), self.any_source());
+        let (segment, name) = self.pick(&[("readonly", "fixed"), ("global", "filled")]);
+        let source = self.any_source();
         let offset = self.masked(source, 4 * (TABLE_WORDS as i64 - 1));
-        let (offset, word) = (self.code.d("cvt_u64_u32", [offset]), self.code.new_s());
+        let offset = self.code.d("cvt_u64_u32", [offset]);
+        let word = self.code.new_s();
         emit!(self, "ld_{segment}_u32 {word}, [%{name}][{offset}]");
         self.absorb(word);
     }

@@ -71,7 +71,9 @@ impl Generator {
             Source::Y => self.id(1),
             Source::Z => self.id(2),
             Source::Linear => {
-                let (x, y, stride) = (self.id(0), self.id(1), self.number(-3..9));
+                let x = self.id(0);
+                let y = self.id(1);
+                let stride = self.number(-3..9);
                 if self.random.bool() { self.code.s("mad_u32", [y, stride, x]) } else { self.flat_id() }
             }
             Source::Data => {
@@ -156,7 +158,8 @@ impl Generator {
             }
             _ => {
                 let mask = self.pick(&[1, 3, 3, 7]);
-                let (value, limit) = (self.masked(source, mask), self.number(1..mask.max(2)));
+                let value = self.masked(source, mask);
+                let limit = self.number(1..mask.max(2));
                 self.code.c(&opcode, [value, limit])
             }
         }
@@ -180,7 +183,8 @@ impl Generator {
 
     pub fn shared_assignment(&mut self) {
         let source = self.group_source();
-        let (variable, value) = (self.pick(&SHARED), self.value(source));
+        let variable = self.pick(&SHARED);
+        let value = self.value(source);
         emit!(self, "mad_u32 {variable}, {variable}, 3, {value}");
     }
 
@@ -202,7 +206,9 @@ impl Generator {
             8 => self.float_assignment(FLOAT, "f32"),
             9 => self.float_assignment(DOUBLE, "f64"),
             _ => {
-                let (flag, other, condition) = (self.pick(&FLAGS), self.pick(&FLAGS), self.any_condition());
+                let flag = self.pick(&FLAGS);
+                let other = self.pick(&FLAGS);
+                let condition = self.any_condition();
                 match self.pick(&["mov", "not", "and", "or", "xor"]) {
                     unary @ ("mov" | "not") => emit!(self, "{unary}_b1 {flag}, {condition}"),
                     binary => emit!(self, "{binary}_b1 {flag}, {other}, {condition}"),
@@ -259,7 +265,8 @@ impl Generator {
     }
 
     fn long_value(&mut self) -> Operand {
-        let (value, extension) = (self.any_value(), self.pick(&["cvt_s64_s32", "cvt_u64_u32"]));
+        let value = self.any_value();
+        let extension = self.pick(&["cvt_s64_s32", "cvt_u64_u32"]);
         self.code.d(extension, [value])
     }
 
@@ -278,7 +285,8 @@ impl Generator {
 
     fn small_float(&mut self, kind: &str) -> Operand {
         let source = self.any_source();
-        let (value, opcode) = (self.masked(source, 63), format!("cvt_{kind}_s32"));
+        let value = self.masked(source, 63);
+        let opcode = format!("cvt_{kind}_s32");
         if kind == "f32" { self.code.s(&opcode, [value]) } else { self.code.d(&opcode, [value]) }
     }
 

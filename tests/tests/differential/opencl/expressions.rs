@@ -70,7 +70,8 @@ impl Scope {
     }
 
     pub fn condition(&mut self) -> String {
-        let (ty, relation) = (self.any_type(), self.pick(&["<", "<=", "==", "!=", ">", ">="]));
+        let ty = self.any_type();
+        let relation = self.pick(&["<", "<=", "==", "!=", ">", ">="]);
         match self.random.u32(0..6) {
             0 => format!("({} {} {})", self.condition(), self.pick(&["&&", "||"]), self.condition()),
             1 | 2 => {
@@ -108,7 +109,8 @@ impl Scope {
             return self.leaf(ty);
         }
         let [x, y, z] = [depth - 1, depth / 3, 0].map(|depth| self.expression(ty, depth));
-        let (unsigned, one) = (ty.unsigned(), format!("({ty})1"));
+        let unsigned = ty.unsigned();
+        let one = format!("({ty})1");
         let text = match (ty.is_float(), self.random.u32(0..12)) {
             (_, 0) => format!("{} ? {x} : {y}", self.condition()),
             (_, 1) if ty.length > 1 => format!("{x} < {z} ? {y} : {z}"),

@@ -37,14 +37,16 @@ fn opencl_agrees_on_all_paths_and_with_pocl() {
     let pocl =
         [("OCL_ICD_VENDORS", "libpocl.so.2"), ("POCL_WORK_GROUP_SPECIALIZATION", "0"), ("POCL_CACHE_DIR", pocl_cache)];
     let seed = setting("GANGWAY_TEST_SEED");
-    let (first, count) = (seed.unwrap_or(1), setting("GANGWAY_TEST_COUNT").unwrap_or(2 * KERNELS_PER_MODULE));
+    let first = seed.unwrap_or(1);
+    let count = setting("GANGWAY_TEST_COUNT").unwrap_or(2 * KERNELS_PER_MODULE);
     let mut failures = Vec::new();
     for (turn, start) in (first..first + count).step_by(KERNELS_PER_MODULE as usize).enumerate() {
         let seeds = start..(start + KERNELS_PER_MODULE).min(first + count);
         let source = scratch_folder("differential").join(format!("seed_{start}.cl"));
         std::fs::write(&source, PRELUDE.to_owned() + &String::from_iter(seeds.clone().map(statements::kernel)))
             .unwrap();
-        let (expected, before) = (results(folder.path(), &source, &[("GANGWAY_VECTORIZE", "0")]), failures.len());
+        let expected = results(folder.path(), &source, &[("GANGWAY_VECTORIZE", "0")]);
+        let before = failures.len();
         assert!(expected.len() >= seeds.count());
         let mut compare = |name: &str, settings: &[(&str, &str)]| {
             let actual = results(folder.path(), &source, settings);

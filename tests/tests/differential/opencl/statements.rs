@@ -27,9 +27,11 @@ pub fn kernel(seed: u64) -> String {
     (kernel.is_kernel, kernel.has_barriers, kernel.has_images) = (true, random.bool(), random.u32(0..6) == 0);
     let mut text = String::new();
     if random.u32(0..3) == 0 {
-        let (mut function, name) = (Writer::new(random.fork(), 3, &["a", "b"]), format!("function_{seed}"));
+        let mut function = Writer::new(random.fork(), 3, &["a", "b"]);
+        let name = format!("function_{seed}");
         let ty = function.scope.any_type();
-        let (body, result) = (function.body(2), function.scope.value(ty));
+        let body = function.body(2);
+        let result = function.scope.value(ty);
         text = format!(
             "static {ty} {name}(global const uint *in, uint a, uint b, uint *list) {{\n{body}return {result};\n}}\n"
         );
@@ -64,7 +66,11 @@ pub fn kernel(seed: u64) -> String {
 impl Writer {
     fn new(random: Rng, budget: u32, words: &[&str]) -> Writer {
         let scope = Scope { random, variables: Vec::new(), words: words.iter().map(|&word| word.into()).collect() };
-        let (has_barriers, has_images, may_leave, is_kernel, function) = (false, false, false, false, None);
+        let has_barriers = false;
+        let has_images = false;
+        let may_leave = false;
+        let is_kernel = false;
+        let function = None;
         Writer { scope, budget, depth: 0, has_barriers, has_images, is_converged: true, may_leave, function, is_kernel }
     }
 
@@ -91,7 +97,8 @@ impl Writer {
     }
 
     fn any_loop(&mut self) -> String {
-        let (counter, is_uniform) = (format!("i{}", self.depth), self.scope.random.bool());
+        let counter = format!("i{}", self.depth);
+        let is_uniform = self.scope.random.bool();
         let limit = if is_uniform { self.scope.pick(&["a", "b", "3"]).into() } else { self.scope.word() };
         self.scope.words.push(counter.clone());
         let has_barriers = is_uniform && self.has_barriers && self.is_converged;
@@ -121,7 +128,8 @@ impl Writer {
         if self.has_images && self.scope.random.u32(0..4) == 0 {
             return self.image_access();
         }
-        let (nests, leaves) = (self.depth < 3 && self.budget > 0, self.may_leave);
+        let nests = self.depth < 3 && self.budget > 0;
+        let leaves = self.may_leave;
         let (variable, ty) = self.scope.pick(&self.scope.variables.clone());
         let absorb = |word: &str| format!("{variable} = max({variable}, ({ty})(uchar)({word}));\n");
         match self.scope.random.u32(0..30) {
@@ -159,12 +167,14 @@ impl Writer {
             }
             20 | 21 if let Some((name, result)) = self.function.clone() => {
                 let call = format!("{name}(in, {}, {}, list)", self.scope.word(), self.scope.word());
-                let (element, first) = (result.scalar(), if result.length == 1 { "" } else { ".s1" });
+                let element = result.scalar();
+                let first = if result.length == 1 { "" } else { ".s1" };
                 format!("{{ {element} result = {call}{first}; list[2] += convert_uint_sat(result); }}\n")
             }
             22 if ty.length > 1 => format!("{variable}.s1 = {};\n", self.scope.value(ty.scalar())),
             23 if self.is_kernel => {
-                let (name, value) = (self.scope.pick(&["add", "sub", "xchg", "min", "and"]), self.scope.value(UINT));
+                let name = self.scope.pick(&["add", "sub", "xchg", "min", "and"]);
+                let value = self.scope.value(UINT);
                 match self.scope.random.u32(0..4) {
                     0 => format!("{{ uint old = atomic_cmpxchg(mine + 6, 0, {value}); list[3] ^= old; }}\n"),
                     _ => format!("{{ uint old = atomic_{name}(mine + 7, {value}); list[3] ^= old; }}\n"),
@@ -176,17 +186,21 @@ impl Writer {
                 format!("{{ {pairs}; list[0] += q.tag + q.wide.y; }}\n")
             }
             25 => {
-                let (length, at, by) = (self.scope.pick(&[8, 16]), self.scope.word(), self.scope.word());
+                let length = self.scope.pick(&[8, 16]);
+                let at = self.scope.word();
+                let by = self.scope.word();
                 let wide = format!("rotate(vload{length}({at} & 31, in), (uint{length})({by}))");
                 format!("{{ uint{length} w = {wide}; vstore4(vload4(0, list) ^ w.s7052, 0, list); }}\n")
             }
             26 => {
-                let (word, mode) = (self.scope.word(), self.scope.pick(&["", "_rtz", "_rtp", "_rtn"]));
+                let word = self.scope.word();
+                let mode = self.scope.pick(&["", "_rtz", "_rtp", "_rtn"]);
                 let store = format!("vstore_half{mode}((int)({word}) * 0.37f, 0, (half *)&h)");
                 format!("{{ ushort h; {store}; list[1] ^= h + as_uint(vload_half(0, (half *)&h)); }}\n")
             }
             27 if nests => {
-                let (label, condition) = (format!("past{}", self.scope.random.u64(..)), self.scope.condition());
+                let label = format!("past{}", self.scope.random.u64(..));
+                let condition = self.scope.condition();
                 format!("if ({condition}) goto {label};\n{}{label}:;\n", self.block(true, leaves))
             }
             _ => format!("{variable} = {};\n", self.scope.value(ty)),

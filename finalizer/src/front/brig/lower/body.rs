@@ -57,7 +57,8 @@ pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<(Function, Subn
         let formal = match kernargs.get(index) {
             Some(&Argument { offset, size, .. }) => Formal::Kernarg { offset, size },
             None => {
-                let (address, var) = (b.f.add_param(b.block, Type::I32), b.f.vars.push(Type::I32));
+                let address = b.f.add_param(b.block, Type::I32);
+                let var = b.f.vars.push(Type::I32);
                 b.set(var, address);
                 Formal::Reference(var)
             }

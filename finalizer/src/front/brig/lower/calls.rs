@@ -63,7 +63,8 @@ impl Body<'_, '_> {
 
     /// The callee gets the address of each of the caller's arg variables.
     fn call_operands(&mut self, declared: &Executable, [results, arguments]: [u32; 2]) -> Result<Vec<Value>> {
-        let (results, arguments) = (self.code_list(results)?, self.code_list(arguments)?);
+        let results = self.code_list(results)?;
+        let arguments = self.code_list(arguments)?;
         if results.len() != declared.results || results.len() + arguments.len() != declared.arguments.len() {
             return invalid(format!("it passes the wrong number of arguments to {}", declared.name));
         }
@@ -83,9 +84,11 @@ impl Body<'_, '_> {
         let alignment = format::alignment(inst.format(kind::INST_MEM)?.u8(13))?;
         let size = self.read(size, DataType::U32)?;
         let b = &mut self.b;
-        let (free, limit) = (b.get(self.stack), b.leaf(Leaf::PrivateSegmentSize, Type::I32));
+        let free = b.get(self.stack);
+        let limit = b.leaf(Leaf::PrivateSegmentSize, Type::I32);
         let start = b.align_up(free, alignment);
-        let (end, room) = (b.op(Op::Add, [start, size]), b.op(Op::Sub, [limit, start]));
+        let end = b.op(Op::Add, [start, size]);
+        let room = b.op(Op::Sub, [limit, start]);
         b.set(self.stack, end);
         let overflows = b.op(Op::ULt, [room, size]);
         self.write(destination, inst.ty, start)?;

@@ -15,7 +15,8 @@ impl Body<'_, '_> {
         }
         let b = &mut self.b;
         if space == Space::Kernarg {
-            let (base, size) = (b.leaf(Leaf::KernargBase, Type::I64), b.leaf(Leaf::KernargSegmentSize, Type::I32));
+            let base = b.leaf(Leaf::KernargBase, Type::I64);
+            let size = b.leaf(Leaf::KernargSegmentSize, Type::I32);
             let offset = b.op(Op::Sub, [address, base]);
             let is_outside = b.leaves(offset, bytes, size);
             b.report_if(is_outside, Request::OutsideKernarg, offset, bytes as u16 | kind);

@@ -15,11 +15,12 @@ const QUIET: [u8; 14] = [0, 1, 2, 3, 4, 5, 11, 6, 7, 8, 9, 12, 13, 10];
 impl Body<'_, '_> {
     pub fn compare(&mut self, inst: &Instruction) -> Result<()> {
         let from = inst.source_type(kind::INST_CMP)?;
-        let (ftz, code) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
+        let ftz = inst.entry.u8(14) & 1 != 0;
+        let code = inst.entry.u8(15);
         let flushes = self.must_flush(from.element(), ftz, true);
         self.elementwise(inst, &[from; 2], Packing::default(), |this, bits| {
-            let (mut x, mut y) =
-                (this.number(bits[0], from.element(), flushes)?, this.number(bits[1], from.element(), flushes)?);
+            let mut x = this.number(bits[0], from.element(), flushes)?;
+            let mut y = this.number(bits[1], from.element(), flushes)?;
             if ftz && !flushes && from.is_float() {
                 // GCC would take a subnormal constant for more than zero, in this comparison or by way of another.
                 x = this.b.op(Op::Opaque, [x]);
@@ -60,7 +61,8 @@ impl Body<'_, '_> {
             Type::F64 => (f64::MIN_POSITIVE.to_bits(), f64::INFINITY.to_bits()),
             _ => return wrong_type(from),
         };
-        let (x, wanted) = (self.read_bits(x, from)?[0], self.read(wanted, DataType::U32)?);
+        let x = self.read_bits(x, from)?[0];
+        let wanted = self.read(wanted, DataType::U32)?;
         let b = &mut self.b;
         let x = b.imm(Op::Shl, x, if from.is_half() { 16 } else { 0 });
         let magnitude = b.imm(Op::And, x, !b.ty(x).sign_bit());
@@ -75,7 +77,8 @@ impl Body<'_, '_> {
         ];
         let mut class = b.constant(Type::I32, 0x002);
         for (end, if_negative, if_positive) in classes {
-            let (within, positive) = (b.imm(Op::SLt, magnitude, end), b.constant(Type::I32, if_positive));
+            let within = b.imm(Op::SLt, magnitude, end);
+            let positive = b.constant(Type::I32, if_positive);
             let bit = b.select_constant(negative, if_negative, positive);
             class = b.select(within, bit, class);
         }

@@ -19,7 +19,8 @@ impl<'p> Body<'_, 'p> {
                 self.end_block(|_| End::Jump(target.into()));
             }
             ("cbr", [condition, Operand::Code(label)]) => {
-                let (condition, target) = (self.read(condition, DataType::B1)?, self.label(label)?);
+                let condition = self.read(condition, DataType::B1)?;
+                let target = self.label(label)?;
                 self.end_block(|next| End::Branch(condition, [target.into(), next.into()]));
             }
             ("sbr", [index, Operand::CodeList(labels)]) => {
@@ -54,7 +55,8 @@ impl<'p> Body<'_, 'p> {
             return self.end_block(|_| End::Jump(targets[0].into()));
         }
         let (low, high) = targets.split_at(targets.len() / 2);
-        let (is_low, high_block) = (self.b.imm(Op::ULt, index, (first + low.len()) as u64), self.b.f.add_block());
+        let is_low = self.b.imm(Op::ULt, index, (first + low.len()) as u64);
+        let high_block = self.b.f.add_block();
         self.end_block(|next| End::Branch(is_low, [next.into(), high_block.into()]));
         self.search(index, first, low);
         self.b.block = high_block;

@@ -12,7 +12,8 @@ impl Body<'_, '_> {
     pub fn convert(&mut self, inst: &Instruction) -> Result<()> {
         let [destination, source] = inst.operands()?;
         let from = inst.source_type(kind::INST_CVT)?;
-        let (ftz, round) = (inst.entry.u8(14) & 1 != 0, inst.entry.u8(15));
+        let ftz = inst.entry.u8(14) & 1 != 0;
+        let round = inst.entry.u8(15);
         let bits = self.read_elements(source, from)?[0];
         // Rounded to the nearest integer or towards zero, a subnormal number is 0 like a flushed one.
         let is_indifferent =

@@ -80,7 +80,8 @@ impl Body<'_, '_> {
 
     pub fn raise_if(&mut self, exceptions: u32, condition: impl FnOnce(&mut Builder) -> Value) {
         self.raise(|b| {
-            let (condition, none) = (condition(b), b.constant(Type::I32, 0));
+            let condition = condition(b);
+            let none = b.constant(Type::I32, 0);
             b.select_constant(condition, exceptions.into(), none)
         });
     }
@@ -103,7 +104,8 @@ impl Body<'_, '_> {
                 _ => continue,
             };
             self.raise_if(INVALID, |b| {
-                let (is_number, bits) = (b.op(Op::FEq, [source, source]), b.bits(source));
+                let is_number = b.op(Op::FEq, [source, source]);
+                let bits = b.bits(source);
                 let excuse = b.imm(Op::And, bits, if even_quiet { 0 } else { quiet_bit });
                 let conditions = [b.not(is_number), b.imm(Op::Eq, excuse, 0)];
                 b.op(Op::And, conditions)
@@ -132,9 +134,11 @@ impl Body<'_, '_> {
             let half = b.round_to_half(float, rounding);
             let back = b.widen_half(half);
             let back = if ty == Type::F32 { back } else { b.convert(Op::FConvert, ty, back) };
-            let (is_inexact, zero) = (b.differ(back, float), b.float(ty, 0.0));
+            let is_inexact = b.differ(back, float);
+            let zero = b.float(ty, 0.0);
             let loses = if ftz { b.differ(zero, float) } else { is_inexact };
-            let (is_tiny, fits) = (is_below(b, 2.0, 2 * HALF_MIN_NORMAL), is_below(b, 0.5, HALF_32768));
+            let is_tiny = is_below(b, 2.0, 2 * HALF_MIN_NORMAL);
+            let fits = is_below(b, 0.5, HALF_32768);
             let is_huge = b.not(fits);
             let cases = [
                 (is_inexact, INEXACT),
@@ -155,7 +159,8 @@ impl Body<'_, '_> {
             let whole = b.op(Op::FTrunc, [whole]);
             let [low, high] = [if to.is_signed() { -limit } else { 0.0 }, limit].map(|bound| b.float(b.ty(x), bound));
             let bounds = [b.op(Op::FLe, [low, whole]), b.op(Op::FLt, [whole, high])];
-            let (fits, is_inexact) = (b.op(Op::And, bounds), b.differ(whole, x));
+            let fits = b.op(Op::And, bounds);
+            let is_inexact = b.differ(whole, x);
             let [none, inexact, invalid] = [0, INEXACT, INVALID].map(|bits| b.constant(Type::I32, bits.into()));
             let if_it_fits = b.select(is_inexact, if signals { inexact } else { none }, none);
             b.select(fits, if_it_fits, if saturates { none } else { invalid })

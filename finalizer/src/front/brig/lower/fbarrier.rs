@@ -34,7 +34,8 @@ impl Body<'_, '_> {
                 let round = self.counter(at, ROUND);
                 self.count(at, ARRIVED, 1);
                 self.end_block(|next| End::Jump(next.into()));
-                let (test, wait) = (self.b.block, self.b.f.add_block());
+                let test = self.b.block;
+                let wait = self.b.f.add_block();
                 let now = self.counter(at, ROUND);
                 let is_same = self.b.op(Op::Eq, [now, round]);
                 self.end_block(|next| End::Branch(is_same, [wait.into(), next.into()]));
@@ -57,9 +58,10 @@ impl Body<'_, '_> {
         let new = self.b.imm(Op::Add, old, by as u64);
         self.set_counter(at, counter, new);
         let [members, arrived, round] = [MEMBERS, ARRIVED, ROUND].map(|counter| self.counter(at, counter));
-        let (is_satisfied, next) = (self.b.op(Op::Eq, [arrived, members]), self.b.imm(Op::Add, round, 1));
-        let (arrived, round) =
-            (self.b.select_constant(is_satisfied, 0, arrived), self.b.select(is_satisfied, next, round));
+        let is_satisfied = self.b.op(Op::Eq, [arrived, members]);
+        let next = self.b.imm(Op::Add, round, 1);
+        let arrived = self.b.select_constant(is_satisfied, 0, arrived);
+        let round = self.b.select(is_satisfied, next, round);
         self.set_counter(at, ARRIVED, arrived);
         self.set_counter(at, ROUND, round);
     }

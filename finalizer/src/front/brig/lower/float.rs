@@ -33,7 +33,8 @@ impl Body<'_, '_> {
         self.raise_as(exception::ALL, op, ty, args, rounding);
         if self.policy.flushes {
             // A constant divisor could become a subnormal factor.
-            let (mut args, at) = (args.to_vec(), usize::from(op == Op::FDiv));
+            let mut args = args.to_vec();
+            let at = usize::from(op == Op::FDiv);
             if self.b.ty(args[at]).is_float() {
                 args[at] = self.b.op(Op::Opaque, [args[at]]);
             }
@@ -145,7 +146,8 @@ impl Body<'_, '_> {
         rounding: Rounding,
         ftz: bool,
     ) -> Value {
-        let (x, ty) = (args[0], self.b.ty(args[0]));
+        let x = args[0];
+        let ty = self.b.ty(args[0]);
         let b = &mut self.b;
         let one = b.float(ty, 1.0);
         let op = match name {
@@ -192,9 +194,12 @@ impl Body<'_, '_> {
         let below_one = b.float(ty, 1.0 - 0.5f64.powi(digits));
         let too_large = b.op(Op::FLt, [below_one, difference]);
         let fraction = b.select(too_large, below_one, difference);
-        let (zero, infinity, magnitude) = (b.float(ty, 0.0), b.float(ty, f64::INFINITY), b.op(Op::FAbs, [x]));
+        let zero = b.float(ty, 0.0);
+        let infinity = b.float(ty, f64::INFINITY);
+        let magnitude = b.op(Op::FAbs, [x]);
         let cases = [b.op(Op::FEq, [x, zero]), b.op(Op::FEq, [magnitude, infinity])];
-        let (special, signed_zero) = (b.op(Op::Or, cases), b.copy_sign(zero, x));
+        let special = b.op(Op::Or, cases);
+        let signed_zero = b.copy_sign(zero, x);
         let result = b.select(special, signed_zero, fraction);
         // The wider type may hold exactly what an `f16` does not, and after the clamp narrowing cannot tell.
         self.raise_if(exception::INEXACT, |_| too_large);

@@ -40,7 +40,8 @@ impl Body<'_, '_> {
     /// `rdimage`, `ldimage` and `stimage`
     pub fn access_image(&mut self, inst: &Instruction) -> Result<()> {
         let entry = inst.format(kind::INST_IMAGE)?;
-        let (ty, geometry) = (DataType::decode(entry.u16(14))?, geometry(entry.u8(16))?);
+        let ty = DataType::decode(entry.u16(14))?;
+        let geometry = geometry(entry.u8(16))?;
         let (colour, sources) = inst.split(if inst.name == "rdimage" { 3 } else { 2 })?;
         let image = self.image(&sources[0])?;
         let place = self.read_words(&sources[sources.len() - 1], ty, geometry.coordinates())?;
@@ -61,8 +62,10 @@ impl Body<'_, '_> {
     }
 
     pub fn query_image(&mut self, inst: &Instruction) -> Result<()> {
-        let ([destination, source], entry) = (inst.operands()?, inst.format(kind::INST_QUERY_IMAGE)?);
-        let (image, geometry) = (self.image(source)?, geometry(entry.u8(14))?);
+        let [destination, source] = inst.operands()?;
+        let entry = inst.format(kind::INST_QUERY_IMAGE)?;
+        let image = self.image(source)?;
+        let geometry = geometry(entry.u8(14))?;
         let result = match usize::from(entry.u8(15)) {
             axis @ 0..=2 if axis < geometry.dimensions() => self.b.image_size(image, axis),
             3 if geometry.is_array() => self.b.image_size(image, geometry.dimensions()),
@@ -74,7 +77,8 @@ impl Body<'_, '_> {
     }
 
     pub fn query_sampler(&mut self, inst: &Instruction) -> Result<()> {
-        let ([destination, source], property) = (inst.operands()?, inst.format(kind::INST_QUERY_SAMPLER)?.u8(12));
+        let [destination, source] = inst.operands()?;
+        let property = inst.format(kind::INST_QUERY_SAMPLER)?.u8(12);
         let Some(bits) = [Tag::ADDRESSING, Tag::COORDINATES, Tag::FILTER].into_iter().nth(property.into()) else {
             return invalid(format!("a sampler has no property {property}"));
         };
@@ -93,7 +97,8 @@ impl Body<'_, '_> {
 impl Lowering<'_> {
     /// Adds a variable that holds an image's descriptor and then its texels, and returns its index.
     pub(super) fn add_image(&mut self, owner: &SymbolName, shape: &Shape) -> u32 {
-        let (index, header) = (self.unit.variables.len() as u32, size_of::<Descriptor>() as u64);
+        let index = self.unit.variables.len() as u32;
+        let header = size_of::<Descriptor>() as u64;
         self.unit.variables.push(Variable {
             symbol: owner.clone(),
             visible: false,

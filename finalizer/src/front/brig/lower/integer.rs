@@ -69,13 +69,15 @@ impl Body<'_, '_> {
             "firstbit" => {
                 let sign = if from.is_signed() { b.imm(Op::SShr, x, top) } else { b.constant(b.ty(x), 0) };
                 let x = b.op(Op::Xor, [x, sign]);
-                let (zeros, none) = (b.op(Op::LeadingZeros, [x]), b.imm(Op::Eq, x, 0));
+                let zeros = b.op(Op::LeadingZeros, [x]);
+                let none = b.imm(Op::Eq, x, 0);
                 b.select_constant(none, u64::MAX, zeros)
             }
             _ => {
                 let negated = b.negate(x);
                 let lowest = b.op(Op::And, [x, negated]);
-                let (top, zeros) = (b.constant(b.ty(x), top), b.op(Op::LeadingZeros, [lowest]));
+                let top = b.constant(b.ty(x), top);
+                let zeros = b.op(Op::LeadingZeros, [lowest]);
                 b.op(Op::Sub, [top, zeros])
             }
         };
@@ -89,7 +91,8 @@ impl Body<'_, '_> {
         let data = ["bitmask", "bitextract"].iter().position(|&name| name == inst.name).unwrap_or(2);
         let (destination, sources) = inst.split(data + 2)?;
         let values = sources[..data].iter().map(|source| self.read(source, inst.ty)).collect::<Result<Vec<_>>>()?;
-        let (offset, width) = (self.read_count(&sources[data], ty)?, self.read_count(&sources[data + 1], ty)?);
+        let offset = self.read_count(&sources[data], ty)?;
+        let width = self.read_count(&sources[data + 1], ty)?;
         let b = &mut self.b;
         let one = b.constant(ty, 1);
         let past = b.op(Op::Shl, [one, width]);
@@ -120,7 +123,8 @@ fn extract(b: &mut Builder, x: Value, offset: Value, mask: Value, past: Option<V
 
 /// One element. Narrow sources are extended, and only the element's bits of the result count.
 fn operate(b: &mut Builder, name: &str, element: DataType, [x, y, z]: [Value; 3]) -> Value {
-    let (ty, signed) = (b.ty(x), element.is_signed());
+    let ty = b.ty(x);
+    let signed = element.is_signed();
     let by_sign = |if_signed, if_unsigned| if signed { if_signed } else { if_unsigned };
     match name {
         "abs" => {
@@ -146,7 +150,8 @@ fn operate(b: &mut Builder, name: &str, element: DataType, [x, y, z]: [Value; 3]
         "max" => b.op(by_sign(Op::SMax, Op::UMax), [x, y]),
         "borrow" | "carry" => {
             let room = if name == "carry" { b.not(x) } else { x };
-            let (overflows, zero) = (b.op(Op::ULt, [room, y]), b.constant(ty, 0));
+            let overflows = b.op(Op::ULt, [room, y]);
+            let zero = b.constant(ty, 0);
             b.select_constant(overflows, 1, zero)
         }
         "shl" | "shr" => {

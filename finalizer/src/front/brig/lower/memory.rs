@@ -196,7 +196,8 @@ impl Body<'_, '_> {
         let results = usize::from(inst.name == "atomic");
         inst.split(results + count)?;
         let (destination, operands) = inst.operands.split_at(results);
-        let (ty, address) = (word_type(inst.ty)?, self.address(&operands[0], space)?);
+        let ty = word_type(inst.ty)?;
+        let address = self.address(&operands[0], space)?;
         self.check_access(space, address, inst.ty.bytes(), access::ATOMIC);
         let (access, place) = self.access(space, width(inst.ty)?, address, 0);
         let mut args = place.to_vec();
@@ -219,7 +220,8 @@ impl Body<'_, '_> {
     pub fn convert_address(&mut self, inst: &Instruction) -> Result<()> {
         let [destination, source] = inst.operands()?;
         let entry = inst.format(kind::INST_SEG_CVT)?;
-        let (space, may_be_null) = (Space::decode(entry.u8(14))?, entry.u8(15) & 1 == 0);
+        let space = Space::decode(entry.u8(14))?;
+        let may_be_null = entry.u8(15) & 1 == 0;
         let x = self.read(source, if inst.name == "stof" { space.address() } else { DataType::U64 })?;
         let b = &mut self.b;
         let (result, null, null_result) = match (inst.name, space) {

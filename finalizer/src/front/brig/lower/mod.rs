@@ -101,7 +101,8 @@ enum Subnormals {
 
 impl Lowering<'_> {
     fn kernel(&mut self, place: Place, kernel: &Executable, given: &ControlDirectives) -> Result<()> {
-        let (mut end, mut alignment) = (0u64, 16);
+        let mut end = 0u64;
+        let mut alignment = 16;
         let mut arguments = Vec::new();
         for argument in &kernel.arguments {
             let offset = end.next_multiple_of(argument.alignment.into());
@@ -110,7 +111,8 @@ impl Lowering<'_> {
             if argument.space != Space::Kernarg || end > MAX_KERNARG_SIZE {
                 return invalid(format!("{} is not within {MAX_KERNARG_SIZE} bytes of kernarg segment", argument.name));
             }
-            let (name, type_name) = (argument.name.clone(), argument.ty.to_string());
+            let name = argument.name.clone();
+            let type_name = argument.ty.to_string();
             arguments.push(Argument {
                 name,
                 type_name,
@@ -224,7 +226,8 @@ impl Lowering<'_> {
             let rule = "only a global or readonly variable of program linkage can be left to the executable";
             return Err(Error::Failed(format!("no module defines it, and {rule}")));
         }
-        let (size, alignment) = (variable.size, variable.alignment);
+        let size = variable.size;
+        let alignment = variable.alignment;
         let limit = if variable.initializer.is_some() { MAX_INITIALIZED_SIZE } else { MAX_VARIABLE_SIZE };
         if size > limit {
             return Err(Error::Failed(format!("its {size} bytes are past the limit of {limit}")));

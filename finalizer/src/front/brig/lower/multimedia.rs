@@ -18,7 +18,8 @@ impl Body<'_, '_> {
             let b = &mut this.b;
             let shift = b.imm(Op::Mul, sources[2], if inst.name == "bytealign" { 8 } else { 1 });
             // In two steps, since a shift by 32 would be one by nothing.
-            let (doubled, rest) = (b.imm(Op::Shl, sources[1], 1), b.not(shift));
+            let doubled = b.imm(Op::Shl, sources[1], 1);
+            let rest = b.not(shift);
             let halves = [b.op(Op::UShr, [sources[0], shift]), b.op(Op::Shl, [doubled, rest])];
             Ok(b.op(Op::Or, halves))
         })

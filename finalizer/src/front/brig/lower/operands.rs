@@ -146,7 +146,8 @@ impl Body<'_, '_> {
 
     pub fn write_choice(&mut self, inst: &Instruction, [destination, condition, yes, no]: [&Operand; 4]) -> Result<()> {
         let condition = self.read(condition, DataType::B1)?;
-        let (yes, no) = (self.read_bits(yes, inst.ty)?, self.read_bits(no, inst.ty)?);
+        let yes = self.read_bits(yes, inst.ty)?;
+        let no = self.read_bits(no, inst.ty)?;
         let parts: Parts = yes.into_iter().zip(no).map(|(yes, no)| self.b.select(condition, yes, no)).collect();
         self.write_bits(destination, inst.ty, &parts)
     }
@@ -154,7 +155,8 @@ impl Body<'_, '_> {
     /// `combine` and `expand`
     pub fn regroup(&mut self, inst: &Instruction) -> Result<()> {
         let [destination, source] = inst.operands()?;
-        let (destinations, sources) = (destination.elements()?, source.elements()?);
+        let destinations = destination.elements()?;
+        let sources = source.elements()?;
         let from = inst.source_type(kind::INST_SOURCE_TYPE)?;
         let total = |ty: DataType, count: usize| (ty.total_bits() >= 32).then_some(ty.total_bits() as usize * count);
         if total(from, sources.len()).is_none_or(|bits| Some(bits) != total(inst.ty, destinations.len())) {

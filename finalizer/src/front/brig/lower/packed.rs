@@ -49,7 +49,8 @@ impl Body<'_, '_> {
         if ty.bits > 64 || ty.bits == 0 {
             return wrong_type(ty);
         }
-        let (parts, part_bits) = (self.read_bits(operand, ty)?, part_type(ty).bits());
+        let parts = self.read_bits(operand, ty)?;
+        let part_bits = part_type(ty).bits();
         let element = |index: u32| {
             let start = index * ty.bits;
             let moved = self.b.imm(Op::UShr, parts[(start / part_bits) as usize], (start % part_bits).into());
@@ -69,7 +70,8 @@ impl Body<'_, '_> {
             let bits = self.narrow(only, ty);
             return self.write_bits(operand, ty, &[bits]);
         }
-        let (b, part) = (&mut self.b, part_type(ty));
+        let b = &mut self.b;
+        let part = part_type(ty);
         let join = |run: &[Value]| {
             run.iter().zip((0..).step_by(ty.bits as usize)).fold(b.constant(part, 0), |joined, (&element, shift)| {
                 let low = b.extend_low(element, ty.bits, false);
@@ -128,14 +130,16 @@ impl Body<'_, '_> {
         }
         let (destination, sources) = inst.split(if matches!(inst.name, "shuffle" | "pack") { 3 } else { 2 })?;
         let first = self.read_elements(&sources[0], packed)?;
-        let (count, half) = (first.len(), first.len() / 2);
+        let count = first.len();
+        let half = first.len() / 2;
         let results = match inst.name {
             "unpack" => {
                 let index = self.read(&sources[1], DataType::U32)?;
                 vec![self.pick(&first, index, 0)]
             }
             "pack" => {
-                let (new, index) = (self.read_elements(&sources[1], from)?[0], self.read(&sources[2], DataType::U32)?);
+                let new = self.read_elements(&sources[1], from)?[0];
+                let index = self.read(&sources[2], DataType::U32)?;
                 let index = self.b.imm(Op::And, index, count as u64 - 1);
                 let replace = |(old, at)| {
                     let is_here = self.b.imm(Op::Eq, index, at);
@@ -144,14 +148,14 @@ impl Body<'_, '_> {
                 first.into_iter().zip(0..).map(replace).collect()
             }
             "shuffle" => {
-                let (second, control) =
-                    (self.read_elements(&sources[1], packed)?, self.read(&sources[2], DataType::U32)?);
+                let second = self.read_elements(&sources[1], packed)?;
+                let control = self.read(&sources[2], DataType::U32)?;
                 let from = |at: usize| if at < half { &first } else { &second };
                 (0..count).map(|at| self.pick(from(at), control, at as u32 * count.ilog2())).collect()
             }
             _ => {
-                let (second, start) =
-                    (self.read_elements(&sources[1], packed)?, if inst.name == "unpackhi" { half } else { 0 });
+                let second = self.read_elements(&sources[1], packed)?;
+                let start = if inst.name == "unpackhi" { half } else { 0 };
                 (start..start + half).flat_map(|at| [first[at], second[at]]).collect()
             }
         };

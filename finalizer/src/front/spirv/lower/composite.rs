@@ -19,7 +19,8 @@ impl Decoder<'_, '_> {
 
     /// `OpCompositeExtract` and `OpCompositeInsert`
     pub(super) fn member(&mut self, inst: &Instruction) -> Result<Parts> {
-        let (inserts, types) = (inst.opcode == Opcode::CompositeInsert, &self.module.types);
+        let inserts = inst.opcode == Opcode::CompositeInsert;
+        let types = &self.module.types;
         if let [_, _, vector, (3..)] = *inst.words
             && let Some(&beyond) = self.beyond.get(&vector).filter(|_| !inserts)
         {
@@ -41,14 +42,16 @@ impl Decoder<'_, '_> {
 
     /// `OpVectorExtractDynamic` and `OpVectorInsertDynamic`
     pub(super) fn dynamic_member(&mut self, inst: &Instruction) -> Result<Parts> {
-        let ([_, _, id, second], vector) = (inst.first()?, self.argument(inst, 0)?);
+        let [_, _, id, second] = inst.first()?;
+        let vector = self.argument(inst, 0)?;
         let ty = self.element(&vector)?.ty();
         if inst.opcode == Opcode::VectorExtractDynamic {
             let index = self.integer(second, Type::I32, false)?;
             let otherwise = self.beyond.get(&id).map_or(vector.parts[0], |&beyond| self.body.b.constant(ty, beyond));
             return Ok(one(pick(&mut self.body.b, index, &vector.parts, otherwise)));
         }
-        let ((new, _), index) = (self.scalar(second)?, self.integer(inst.first::<5>()?[4], Type::I32, false)?);
+        let (new, _) = self.scalar(second)?;
+        let index = self.integer(inst.first::<5>()?[4], Type::I32, false)?;
         let each = |(&old, number)| {
             let is_picked = self.body.b.imm(Op::Eq, index, number);
             self.body.b.select(is_picked, new, old)

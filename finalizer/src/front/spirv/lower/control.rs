@@ -15,7 +15,8 @@ impl Decoder<'_, '_> {
     pub(super) fn blocks(&mut self, code: &[Instruction]) -> Result<()> {
         let mut blocks = FxHashMap::<Block, (Id, &[Instruction])>::default();
         for block in code.chunk_by(|_, next| next.opcode != Opcode::Label) {
-            let ([label], own) = (block[0].first()?, self.body.b.f.add_block());
+            let [label] = block[0].first()?;
+            let own = self.body.b.f.add_block();
             self.labels.insert(label, own);
             blocks.insert(own, (label, &block[1..]));
         }
@@ -43,7 +44,8 @@ impl Decoder<'_, '_> {
                 self.merge(phi)?.into_iter().zip(parts).for_each(|(var, part)| self.body.b.set(var, part));
             }
             // A switch leaves through blocks of its own.
-            let (last, added) = (self.body.b.block, self.body.b.f.blocks.len());
+            let last = self.body.b.block;
+            let added = self.body.b.f.blocks.len();
             self.lower(&code[end])?;
             let f = &*self.body.b.f;
             waiting.extend(f.blocks.keys().skip(added).chain([last]).flat_map(|from| f.successors(from)));
