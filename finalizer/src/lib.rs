@@ -1,18 +1,22 @@
 //! Turns modules of BRIG, SPIR-V and LLVM IR into native code objects.
 //!
-//! `front` reads modules and lowers them to the `ir`, `passes` make gangs of each kernel, `emit` prints C, and the
+//! `front` reads modules and lowers them to the `ir`, the `pipeline` makes gangs of each kernel, `back` prints C, and the
 //! `toolchain` compiles it.
 #![forbid(unsafe_code)]
 
-mod emit;
+mod analysis;
+mod back;
 mod error;
 mod front;
+mod gang;
 mod ir;
 mod limits;
+mod lower;
 mod math;
 mod module;
+mod opt;
 mod options;
-mod passes;
+mod pipeline;
 mod program;
 mod report;
 mod toolchain;

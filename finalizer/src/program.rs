@@ -1,10 +1,12 @@
 //! A program's way from modules to a code object.
 
+use crate::back::c;
 use crate::front::{brig, common};
+use crate::ir::Callee;
 use crate::ir::{KernelSource, Rounding};
 use crate::module::Language;
-use crate::passes::{Callee, Code, Plan};
-use crate::{Error, Module, Options, Report, Result, emit, limits, passes, toolchain};
+use crate::pipeline::{Code, Plan};
+use crate::{Error, Module, Options, Report, Result, limits, pipeline, toolchain};
 use gangway_code_object::{
     Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
     Variable, Variant,
@@ -70,7 +72,7 @@ impl Program {
             true => brig::lower(&self.linked, options)?,
             false => common::lower(&self.opencl, options)?,
         };
-        let origin = &emit::Source::new(&unit, options.debug);
+        let origin = &c::Source::new(&unit, options.debug);
         let mut reports = Vec::new();
         let mut ir = String::new();
         let mut c = Vec::new();
@@ -87,14 +89,14 @@ impl Program {
             options.part != Part::Program && options.variant.as_ref().is_none_or(|it| Some(it.kernel) == number)
         };
         for (number, source) in unit.kernels.iter().enumerate().filter(|&(number, _)| is_wanted(Some(number))) {
-            let plan = passes::plan(&unit, source, options);
+            let plan = pipeline::plan(&unit, source, options);
             let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
             let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
             log::info!("kernel {}: {}", source.symbol, plan.code.summary(options.target));
             if explains {
                 ir += &format!("kernel {}\n{}{}", source.symbol, plan.code, print(&plan.functions));
                 let remarks = if let Code::Gangs { bodies, .. } = &plan.code {
-                    emit::remarks(origin, &bodies[0])
+                    c::remarks(origin, &bodies[0])
                 } else {
                     Vec::new()
                 };
@@ -104,18 +106,18 @@ impl Program {
                     remarks,
                 });
             }
-            emit::kernel(origin, source, &kernel.entry, &plan).into_iter().try_for_each(&mut add)?;
+            c::kernel(origin, source, &kernel.entry, &plan).into_iter().try_for_each(&mut add)?;
             kernels.push(kernel);
         }
         let mut indirect_functions = Vec::new();
         for (symbol, root) in unit.indirect_functions.iter().filter(|_| is_wanted(None)) {
-            let callees = passes::plan_indirect(&unit, *root, options);
+            let callees = pipeline::plan_indirect(&unit, *root, options);
             let callees = callees.map_err(|error| error.within(&format!("indirect function {}", symbol.name)))?;
             if explains {
                 ir += &format!("indirect function {symbol}\n{}", print(&callees));
             }
             let entry = format!("gangway_indirect{}", indirect_functions.len());
-            add(emit::indirect_function(origin, &entry, *root, &callees))?;
+            add(c::indirect_function(origin, &entry, *root, &callees))?;
             indirect_functions.push(IndirectFunction { symbol: symbol.clone(), entry });
         }
         let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
@@ -141,7 +143,7 @@ impl Program {
         };
         let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
         let parts = c;
-        let mut c = emit::preamble(options.target, has_gangs);
+        let mut c = c::preamble(options.target, has_gangs);
         let mut starts = Vec::new();
         for part in parts {
             starts.push(c.len());

@@ -113,10 +113,7 @@ impl Cfg {
 
 /// The position and size of each block's subtree in the preorder of a tree. `order` starts with the root, has parents
 /// before their children, and orders siblings.
-pub(super) fn preorder_spans(
-    order: &[Block],
-    parent: &SecondaryMap<Block, Block>,
-) -> SecondaryMap<Block, (usize, usize)> {
+pub fn preorder_spans(order: &[Block], parent: &SecondaryMap<Block, Block>) -> SecondaryMap<Block, (usize, usize)> {
     let mut span = SecondaryMap::<Block, (usize, usize)>::with_default((0, 1));
     for &block in order[1..].iter().rev() {
         span[parent[block]].1 += span[block].1;

@@ -2,10 +2,9 @@
 //!
 //! There are few types. Integers narrower than 32 bits exist only in memory, and wider or compound values are split on
 //! the way in. Besides SSA values a function may have [`Var`]s: front ends and passes that reshape control flow use
-//! them, and [`promote`](crate::passes::promote) turns them into values again.
+//! them, and [`promote`](crate::opt::promote) turns them into values again.
 
 mod builder;
-mod calls;
 mod cfg;
 mod checks;
 mod compose;
@@ -14,7 +13,6 @@ mod fold;
 mod half;
 mod images;
 mod inst;
-mod loops;
 mod math;
 mod ops;
 mod print;
@@ -25,11 +23,9 @@ mod unit;
 mod verify;
 
 pub use builder::{Builder, Rewrite};
-pub use calls::CallGraph;
-pub use cfg::Cfg;
+pub use cfg::{Cfg, preorder_spans};
 pub use half::*;
 pub use inst::*;
-pub use loops::{Loop, LoopData, Loops};
 pub use math::Math;
 pub use ops::{Op, Vector};
 pub use unit::*;

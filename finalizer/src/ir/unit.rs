@@ -31,6 +31,9 @@ pub struct Routine {
     pub function: Function,
 }
 
+/// A function that is not inlined.
+pub type Callee = (FunctionId, Function);
+
 pub struct KernelSource {
     pub symbol: SymbolName,
     pub function: FunctionId,

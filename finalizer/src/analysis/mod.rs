@@ -1,0 +1,14 @@
+//! What is true of a function. Nothing here changes one.
+
+pub mod alignment;
+pub mod calls;
+pub mod divergence;
+pub mod induction;
+pub mod loops;
+pub mod range;
+pub mod shape;
+
+pub use alignment::Alignments;
+pub use calls::CallGraph;
+pub use loops::{Loop, LoopData, Loops};
+pub use shape::{Shape, Shapes, SlotData, Why};

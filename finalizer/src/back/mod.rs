@@ -1,0 +1,3 @@
+//! Back ends, which print what the pipeline has planned.
+
+pub mod c;

@@ -1,0 +1,129 @@
+//! Finds the loops in which a work-item may wait for another. In a gang, the lane that wins a lock would wait at the
+//! loop's exit for the lanes that wait for the lock.
+
+mod progress;
+
+use crate::analysis::Loop;
+use crate::analysis::induction::Counting;
+use crate::ir::{AtomicOp, Block, Function, Kind, Segment, Value};
+use crate::opt::canonicalize;
+use cranelift_entity::SecondaryMap;
+use progress::Progress;
+
+/// Whether an instruction can see what another work-item does while this one runs.
+pub fn may_observe(kind: &Kind) -> bool {
+    matches!(kind, Kind::Atomic(..) | Kind::CallIndirect)
+        || matches!(kind, Kind::Request(request) if request.observes())
+}
+
+/// Makes each loop whose end depends on what another work-item writes let the others run, unless it ends without
+/// their help. `calls_observe` says whether any function that is called [`may_observe`] them.
+pub fn pause_spin_loops(f: &mut Function, calls_observe: bool) {
+    if !calls_observe && !f.contains(may_observe) {
+        return;
+    }
+    let (cfg, loops) = canonicalize(f);
+    let code = &Counting::new(f, &cfg, &loops);
+    let observes = |kind: &Kind| may_observe(kind) || calls_observe && kind.is_call();
+    let spins = |&of: &Loop| {
+        f.instructions(loops.blocks(of)).any(|value| observes(&f[value].kind)) && {
+            let progress = Progress::new(code, of);
+            !progress.is_sure() && Watch::new(&progress, calls_observe).decides_an_exit()
+        }
+    };
+    let latches: Vec<Block> = loops.all.keys().filter(spins).map(|of| loops.all[of].latch).collect();
+    latches.into_iter().for_each(|latch| f.at(latch).effect(Kind::Pause, &[]));
+}
+
+/// Follows what a loop observes: through values, through the branches on them and through memory.
+struct Watch<'a> {
+    progress: &'a Progress<'a>,
+    calls_observe: bool,
+    watched: SecondaryMap<Value, bool>,
+    /// Where something watched may have been stored.
+    segments: Vec<Segment>,
+    /// The headers of the inner loops whose number of turns is watched.
+    headers: SecondaryMap<Block, bool>,
+    /// Whether this pass over the loop has found nothing that an earlier block depends on.
+    is_settled: bool,
+}
+
+impl<'a> Watch<'a> {
+    fn new(progress: &'a Progress<'a>, calls_observe: bool) -> Watch<'a> {
+        let (watched, segments, headers) = Default::default();
+        Watch { progress, calls_observe, watched, segments, headers, is_settled: false }
+    }
+
+    fn decides_an_exit(&mut self) -> bool {
+        let Progress { code: &Counting { f, loops, .. }, of, .. } = *self.progress;
+        let is_endless = loops.exits(f, of).is_empty();
+        while !std::mem::replace(&mut self.is_settled, true) {
+            // The blocks before this place may or may not run, depending on a watched value.
+            let mut decided_until = None;
+            for &block in loops.blocks(of) {
+                let data = &f.blocks[block];
+                let position = loops.position(block);
+                decided_until = decided_until.max(self.headers[block].then(|| loops.subtree(block).end));
+                if decided_until.is_some_and(|end| position <= end) {
+                    data.params.iter().for_each(|&param| self.watched[param] = true);
+                }
+                let is_decided = decided_until.is_some_and(|end| position < end);
+                for &value in &data.body {
+                    self.watched[value] = self.follow(value, is_decided);
+                }
+                let is_decided = is_decided || data.end.condition().is_some_and(|condition| self.watched[condition]);
+                for edge in data.end.edges() {
+                    if is_decided {
+                        if is_endless || !loops.contains(of, edge.block) {
+                            return true;
+                        }
+                        decided_until = decided_until.max(Some(loops.position(edge.block)));
+                        for left in loops.around(block).take_while(|&inner| !loops.contains(inner, edge.block)) {
+                            self.is_settled &= std::mem::replace(&mut self.headers[loops.all[left].header], true);
+                        }
+                    }
+                    for (&arg, &param) in edge.args.iter().zip(&f.blocks[edge.block].params) {
+                        let is_new = self.watched[arg] && !std::mem::replace(&mut self.watched[param], true);
+                        self.is_settled &= !(is_new && loops.position(edge.block) <= position);
+                    }
+                }
+            }
+        }
+        false
+    }
+
+    /// Notes what an instruction stores, and returns whether its result is watched.
+    fn follow(&mut self, value: Value, is_decided: bool) -> bool {
+        let progress = self.progress;
+        let inst = &self.progress.code.f[value];
+        let uses_watched = inst.operands().any(|operand| self.watched[operand]);
+        let stored = match inst.kind {
+            Kind::Atomic(_, AtomicOp::Load | AtomicOp::CompareExchange, _) => None,
+            Kind::Store(to) | Kind::Atomic(to, ..) => (uses_watched || is_decided).then_some(to.segment),
+            Kind::Call(_) | Kind::CallIndirect => {
+                (self.calls_observe || uses_watched || is_decided || !self.segments.is_empty()).then_some(Segment::Flat)
+            }
+            _ => None,
+        };
+        if let Some(segment) = stored.filter(|segment| !self.segments.contains(segment)) {
+            self.segments.push(segment);
+            self.is_settled = false;
+        }
+        match inst.kind {
+            Kind::Atomic(_, op, _) => uses_watched || op != AtomicOp::Store && !progress.only_counts(value),
+            Kind::Request(request) => request.observes(),
+            Kind::Load(from) => {
+                uses_watched || progress.writers(value) > 0 || self.may_hold_watched(from.segment, value)
+            }
+            _ => uses_watched && !progress.is_retry_test(value),
+        }
+    }
+
+    /// A loop that walks through shared memory is taken not to read its own notes there.
+    fn may_hold_watched(&self, from: Segment, load: Value) -> bool {
+        let overlaps = |&stored: &Segment| stored == from || [stored, from].contains(&Segment::Flat);
+        from != Segment::Constant
+            && self.segments.iter().any(overlaps)
+            && (from == Segment::Private || !self.progress.moves_on(load))
+    }
+}

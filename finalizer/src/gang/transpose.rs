@@ -1,0 +1,56 @@
+//! Lets the lanes run along y, by exchanging x and y in the kernel. The agent exchanges them in the grid.
+
+use crate::analysis::shape::analyze;
+use crate::ir::{Function, Kind, Leaf, Type};
+use crate::opt::canonicalize;
+use cranelift_entity::PrimaryMap;
+
+/// Neighbours that are further apart than this share no cache line.
+const FAR: u64 = 64;
+/// With fewer work-items than this in a row, folding rows into a vector costs more than gathers do.
+const NARROW: u32 = 4;
+/// How much more an access counts for each loop around it.
+const TURNS: u64 = 8;
+
+/// Transposes a kernel in which x tells no work-items of a group apart. If the agent may cut the grid as it likes, it
+/// also does where that leaves under half the gathers. If the size of the `group` is known, that decides. Returns whether
+/// it did.
+pub fn transpose(f: &mut Function, ignores_groups: bool, group: Option<[u32; 3]>) -> bool {
+    let uses = |axis| f.uses_leaf(|leaf| leaf == Leaf::AbsoluteId(axis) || leaf == Leaf::LocalId(axis));
+    let is_sure = group.map_or(uses(1) && !uses(0), |[x, y, _]| x < NARROW && x < y);
+    let may_pay = group.is_none() && ignores_groups && uses(1);
+    // The agent takes IDs as they are in its own grid.
+    if !(is_sure || may_pay) || f.contains(|kind| kind.is_call() || matches!(kind, Kind::Request(_))) {
+        return false;
+    }
+    let mut other = f.clone();
+    other.map_leaves(|b, leaf| exchanged(leaf).map(|leaf| b.leaf(leaf, Type::I32)));
+    let is_better = is_sure || gathers(&mut other).saturating_mul(2) < gathers(f);
+    if is_better {
+        *f = other;
+    }
+    is_better
+}
+
+fn exchanged(mut leaf: Leaf) -> Option<Leaf> {
+    use Leaf::*;
+    let (GridSize(axis) | GroupCount(axis) | GroupSize(axis) | GroupExtent(axis) | GroupId(axis) | GroupOrigin(axis)
+    | LocalId(axis) | AbsoluteId(axis)) = &mut leaf
+    else {
+        return None;
+    };
+    *axis = [1, 0, 2][*axis];
+    Some(leaf)
+}
+
+fn gathers(f: &mut Function) -> u64 {
+    let (cfg, loops) = canonicalize(f);
+    let shapes = analyze(f, Some(&loops), &mut PrimaryMap::new());
+    let count = |&block| {
+        let accesses = f.blocks[block].body.iter().filter(|&&value| f[value].kind.access().is_some());
+        let far =
+            accesses.filter(|&&value| shapes[f[value].args[0]].stride.is_none_or(|bytes| bytes.unsigned_abs() > FAR));
+        far.count() as u64 * TURNS.pow(loops.around(block).take(8).count() as u32)
+    };
+    cfg.order.iter().map(count).sum()
+}
