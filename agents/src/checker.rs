@@ -1,6 +1,6 @@
 //! The checks that a checked kernel leaves to its agent: flat and global addresses, and barriers.
 
-use crate::dispatch::volume;
+use crate::grid::volume;
 use crate::report::{Report, bytes};
 use gangway_runtime::guard::{self, Extent};
 use gangway_runtime::{Error, Result};

@@ -1,17 +1,15 @@
 //! The agent as the runtime sees it.
 
+use crate::limits::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
 use crate::loader::{self, Library};
 use crate::pool::Pool;
 use crate::variants::{Finalize, Variants};
-use crate::{machine, processor, seats};
+use crate::{machine, processor, wave_slots};
 use gangway_code_object::CodeObject;
 use gangway_host::fork::PerProcess;
 use gangway_host::thread::{self, Thread};
 use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table};
 use std::sync::Arc;
-
-pub(crate) const WORKGROUP_MAX_SIZE: u16 = 4096;
-pub(crate) const GROUP_SEGMENT_MAX_SIZE: u32 = 1 << 20;
 
 /// All the cores that the process may use, as one agent.
 pub struct CpuAgent {
@@ -32,7 +30,7 @@ impl CpuAgent {
             architecture: std::env::consts::ARCH,
             compute_units: threads,
             wavefront_size: 1,
-            unit_wavefronts: seats::UNIT_WAVEFRONTS,
+            unit_wavefronts: wave_slots::UNIT_WAVEFRONTS,
             workgroup_max_size: WORKGROUP_MAX_SIZE,
             fbarrier_max_count: 32,
             group_segment_max_size: GROUP_SEGMENT_MAX_SIZE,

@@ -1,6 +1,7 @@
 //! Checks a kernel dispatch packet against the agent's limits and the kernel's promises.
 
-use crate::cpu::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
+use crate::grid::{Grid, volume};
+use crate::limits::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
 use gangway_code_object::abi::{MAX_ALIGNMENT, MAX_STACK_SEGMENT_SIZE, MEMORY_ALIGNMENT};
 use gangway_code_object::{ControlDirectives, Kernel};
 use gangway_runtime::{Error, Result};
@@ -16,33 +17,6 @@ const GROUP_SPARE_STACK: u32 = 32 << 20;
 const STAGGER: u32 = 5 * MEMORY_ALIGNMENT as u32;
 /// A function's registers go on the processor's stack, and take more room than its arguments.
 const NATIVE_PER_PRIVATE: u32 = 4;
-
-/// Unused dimensions have size 1, no size is 0, and the number of work-items fits 64 bits.
-#[derive(Clone, Copy)]
-pub struct Grid {
-    pub dimensions: u32,
-    pub size: [u32; 3],
-    pub group_size: [u32; 3],
-}
-
-impl Grid {
-    pub fn items(&self) -> u64 {
-        volume(self.size)
-    }
-
-    pub fn group_count(&self) -> [u32; 3] {
-        array::from_fn(|axis| {
-            let size = self.size[axis];
-            let group = self.group_size[axis];
-            if size <= group { 1 } else { size.div_ceil(group) }
-        })
-    }
-}
-
-/// The product of three sizes, or `u64::MAX` if it is larger.
-pub fn volume([x, y, z]: [u32; 3]) -> u64 {
-    (u64::from(x) * u64::from(y)).saturating_mul(z.into())
-}
 
 /// The packet's grid, or `None` if it is empty.
 #[inline]

@@ -1,7 +1,7 @@
 //! Runs a chunk of work-groups: places each in the grid, gives it memory, and picks the kernel's body for it.
 
-use crate::dispatch::volume;
-use crate::race::Race;
+use crate::grid::volume;
+use crate::tuner::Tuner;
 use gangway_code_object::abi::{Body, Group, Launch, MAX_ALIGNMENT, MEMORY_ALIGNMENT, Plan, status};
 use gangway_runtime::wait;
 use std::cell::Cell;
@@ -14,7 +14,7 @@ pub struct Groups<'a> {
     plan: &'a Plan,
     general: &'a Body,
     fast: &'a [Body],
-    rival: Option<&'a Body>,
+    scalar_alternative: Option<&'a Body>,
 }
 
 impl<'a> Groups<'a> {
@@ -26,7 +26,7 @@ impl<'a> Groups<'a> {
         let (general, fast) =
             unsafe { std::slice::from_raw_parts(plan.bodies, plan.body_count as usize) }.split_last()?;
         // SAFETY: the same.
-        Some(Groups { launch, plan, general, fast, rival: unsafe { plan.rival.as_ref() } })
+        Some(Groups { launch, plan, general, fast, scalar_alternative: unsafe { plan.rival.as_ref() } })
     }
 
     /// Where the private segments and the gangs' state start in a work-group's memory, and where that ends.
@@ -51,7 +51,7 @@ impl<'a> Groups<'a> {
     }
 
     /// `memory` holds the addresses of the group segment, the private segments and the state.
-    pub fn run(&self, worker: *mut c_void, memory: [u64; 3], first: u64, count: u64, race: &Cell<Race>) -> u32 {
+    pub fn run(&self, worker: *mut c_void, memory: [u64; 3], first: u64, count: u64, tuner: &Cell<Tuner>) -> u32 {
         let launch = self.launch;
         let [group_memory, private_memory, state] = memory;
         let id = [0; 3];
@@ -66,24 +66,24 @@ impl<'a> Groups<'a> {
             self.place(&mut group, axis, id as u32);
             rest = if rest == 0 { 0 } else { rest / u64::from(groups) };
         }
-        let mut time = self.rival.map_or(0, |_| wait::now());
+        let mut time = self.scalar_alternative.map_or(0, |_| wait::now());
         for _ in 0..count {
             // SAFETY: the launch is live, as `new` requires.
             if unsafe { &*launch.cancel }.load(Relaxed) != 0 {
                 break;
             }
-            let outcome = match self.rival.filter(|_| race.get().picks_rival()) {
-                Some(rival) => self.run_part(rival, &group, [0, group.extent[0], 0, group.extent[1]]),
+            let outcome = match self.scalar_alternative.filter(|_| tuner.get().picks_scalar()) {
+                Some(scalar) => self.run_part(scalar, &group, [0, group.extent[0], 0, group.extent[1]]),
                 None => self.run_group(&group, guarded),
             };
             if let Err(status) = outcome {
                 return status;
             }
-            if self.rival.is_some() {
-                let mut state = race.get();
+            if self.scalar_alternative.is_some() {
+                let mut state = tuner.get();
                 let before = std::mem::replace(&mut time, wait::now());
-                state.note(time - before);
-                race.set(state);
+                state.record(time - before);
+                tuner.set(state);
             }
             for axis in 0..3 {
                 let next = Some(group.id[axis] + 1).filter(|&next| next < launch.group_count[axis]);

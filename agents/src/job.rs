@@ -1,6 +1,6 @@
 //! Runs a dispatch's work-groups, in chunks that are claimed in order: a later group may wait on an earlier one.
 
-use crate::dispatch::volume;
+use crate::grid::volume;
 use crate::policy::{Chunks, Share};
 use crate::worker::Worker;
 use gangway_code_object::abi::{Entry, Launch, status};

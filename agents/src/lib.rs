@@ -2,8 +2,8 @@
 //!
 //! Each queue has a thread, its packet processor, which checks a packet (`dispatch`), decides how to cut it and
 //! whether it is worth sharing (`policy`), and runs its work-groups (`job`) with or without the help of the `pool`.
-//! Every thread that runs kernels has a `worker`, which provides their services; the first of them walks
-//! through a chunk of `groups`.
+//! Every thread that runs kernels has a `worker`. Generated code calls back into the `services`, the first of which
+//! walks through a chunk of `groups`.
 
 mod checker;
 mod coroutines;
@@ -11,25 +11,28 @@ mod cpu;
 mod discover;
 mod dispatch;
 mod float_mode;
+mod grid;
 mod groups;
 mod host;
 mod images;
 mod job;
 mod library;
+mod limits;
 mod loader;
 mod machine;
 mod policy;
 mod pool;
 mod print;
 mod processor;
-mod race;
 mod report;
 mod requests;
-mod seats;
+mod services;
 mod slices;
 mod stacks;
 mod timeline;
+mod tuner;
 mod variants;
+mod wave_slots;
 mod worker;
 
 pub use discover::discover;

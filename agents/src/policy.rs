@@ -1,6 +1,6 @@
 //! How a grid is cut up, and when it is shared between threads. Nothing here affects a result.
 
-use crate::dispatch::volume;
+use crate::grid::volume;
 use gangway_code_object::Path;
 use gangway_runtime::Kernel;
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,12 +1,12 @@
 //! The workers that help packet processors with large dispatches.
 //!
 //! A processor never depends on them: it works on its own job, and waits only for chunks that a worker has claimed.
-//! Workers start when they are first wanted. While jobs come that may yet prove long, one of them is the lookout and
+//! Workers start when they are first wanted. While jobs come that may yet prove long, one of them is the monitor and
 //! checks now and then, so that posting such a job wakes nobody.
 
 use crate::job::{Dispatch, Job};
 use crate::policy::{Plan, Share};
-use crate::seats::Seats;
+use crate::wave_slots::WaveSlots;
 use crate::worker::Worker;
 use gangway_host::sync::{Padded, lock};
 use gangway_host::thread::{self, Thread};
@@ -20,14 +20,14 @@ use std::time::Duration;
 const SPIN_FOR_JOB: u64 = 200 * MICROSECOND;
 /// How long a job that should be short may run before it gets help.
 const SLOW: u64 = 100 * MICROSECOND;
-const LOOKOUT_PERIOD: Duration = Duration::from_millis(1);
+const MONITOR_PERIOD: Duration = Duration::from_millis(1);
 
 pub struct Pool(Arc<Shared>);
 
 struct Shared {
     /// The most workers, which is one less than the threads on a job.
     size: u32,
-    unit_seats: Arc<Seats>,
+    wave_slots: Arc<WaveSlots>,
     state: Mutex<State>,
     wake: Condvar,
     /// Changes when workers are wanted. Spinning ones watch it, and leave the lock alone.
@@ -40,16 +40,16 @@ struct State {
     workers: Vec<Thread>,
     spinning: u32,
     sleeping: u32,
-    has_lookout: bool,
-    /// Whether a job was posted for the lookout since it last looked.
-    is_lively: bool,
+    has_monitor: bool,
+    /// Whether a job was posted for the monitor since it last looked.
+    has_new_watched_post: bool,
     is_closing: bool,
 }
 
 struct Post {
     job: Arc<Job>,
     /// How many more workers may join.
-    seats: u32,
+    vacancies: u32,
     /// For a job that gets more help if it is slow: the time from which it is.
     slow_at: Option<u64>,
 }
@@ -58,7 +58,7 @@ impl Pool {
     pub fn new(threads: u32) -> Pool {
         Pool(Arc::new(Shared {
             size: threads - 1,
-            unit_seats: Arc::new(Seats::new(threads)),
+            wave_slots: Arc::new(WaveSlots::new(threads)),
             state: Mutex::default(),
             wake: Condvar::new(),
             calls: Padded::default(),
@@ -72,7 +72,7 @@ impl Pool {
 
     /// A worker for a packet processor's own thread.
     pub fn new_worker(&self) -> Worker {
-        Worker::new(self.0.unit_seats.clone())
+        Worker::new(self.0.wave_slots.clone())
     }
 
     /// Runs a dispatch to its end, on this thread and on workers. Returns this thread's share.
@@ -80,9 +80,9 @@ impl Pool {
         let job = Arc::new(Job::new(dispatch, plan.chunks));
         let slow_at = plan.is_watched.then(|| wait::now() + SLOW);
         let mut state = lock(&self.0.state);
-        state.posts.push(Post { job: job.clone(), seats: plan.helpers, slow_at });
-        state.is_lively |= plan.is_watched;
-        let wanted = plan.helpers + u32::from(plan.is_watched && !state.has_lookout);
+        state.posts.push(Post { job: job.clone(), vacancies: plan.helpers, slow_at });
+        state.has_new_watched_post |= plan.is_watched;
+        let wanted = plan.helpers + u32::from(plan.is_watched && !state.has_monitor);
         self.0.call(state, wanted);
         let share = job.work(worker);
         lock(&self.0.state).posts.retain(|post| !Arc::ptr_eq(&post.job, &job));
@@ -129,14 +129,14 @@ impl Shared {
 
     /// A worker's life.
     fn serve(self: Arc<Self>) {
-        let worker = Worker::new(self.unit_seats.clone());
+        let worker = Worker::new(self.wave_slots.clone());
         let mut has_worked = false;
         let mut state = lock(&self.state);
         while !state.is_closing {
             let opened = state.open_slow_posts(self.size);
-            if let Some(job) = state.take_seat() {
-                // If this was the lookout, other jobs need a new one.
-                let relief = u32::from(!state.has_lookout && state.has_watched_posts());
+            if let Some(job) = state.join_job() {
+                // If this was the monitor, other jobs need a new one.
+                let relief = u32::from(!state.has_monitor && state.has_watched_posts());
                 self.call(state, opened.saturating_sub(1) + relief);
                 job.work(&worker);
                 has_worked = true;
@@ -161,10 +161,10 @@ impl Shared {
 
     fn sleep<'a>(&self, mut state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
         state.sleeping += 1;
-        if !state.has_lookout && (std::mem::take(&mut state.is_lively) || state.has_watched_posts()) {
-            state.has_lookout = true;
-            state = self.wake.wait_timeout(state, LOOKOUT_PERIOD).unwrap_or_else(PoisonError::into_inner).0;
-            state.has_lookout = false;
+        if !state.has_monitor && (std::mem::take(&mut state.has_new_watched_post) || state.has_watched_posts()) {
+            state.has_monitor = true;
+            state = self.wake.wait_timeout(state, MONITOR_PERIOD).unwrap_or_else(PoisonError::into_inner).0;
+            state.has_monitor = false;
         } else {
             state = self.wake.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
@@ -178,21 +178,21 @@ impl State {
         self.posts.iter().any(|post| post.slow_at.is_some())
     }
 
-    /// Gives seats to the jobs that have proved slow, and returns how many.
+    /// Opens vacancies in the jobs that have proved slow, and returns how many.
     fn open_slow_posts(&mut self, most: u32) -> u32 {
         let mut opened = 0;
         for post in &mut self.posts {
             if post.slow_at.take_if(|&mut time| time <= wait::now()).is_some() {
-                post.seats = post.job.unclaimed().min(most.into()) as u32;
-                opened += post.seats;
+                post.vacancies = post.job.unclaimed().min(most.into()) as u32;
+                opened += post.vacancies;
             }
         }
         opened
     }
 
-    fn take_seat(&mut self) -> Option<Arc<Job>> {
-        let post = self.posts.iter_mut().find(|post| post.seats > 0 && post.job.unclaimed() > 0)?;
-        post.seats -= 1;
+    fn join_job(&mut self) -> Option<Arc<Job>> {
+        let post = self.posts.iter_mut().find(|post| post.vacancies > 0 && post.job.unclaimed() > 0)?;
+        post.vacancies -= 1;
         Some(post.job.clone())
     }
 }

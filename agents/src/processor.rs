@@ -1,11 +1,13 @@
 //! The packet processor: one queue's thread.
 
-use crate::dispatch::{self, Grid};
+use crate::dispatch;
+use crate::grid::Grid;
 use crate::job::Dispatch;
 use crate::pool::Pool;
+use crate::services::SERVICES;
 use crate::slices::Slices;
 use crate::variants::{Variant, Variants};
-use crate::worker::{SERVICES, Worker};
+use crate::worker::Worker;
 use crate::{policy, timeline};
 use gangway_code_object::abi::{Launch, Slice};
 use gangway_runtime::trace::Span;

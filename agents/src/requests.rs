@@ -1,7 +1,7 @@
 //! What kernels ask of the runtime: signals, queue indexes, the time, their place on the agent and some of libm.
 
 use crate::library::library;
-use crate::seats::UNIT_WAVEFRONTS;
+use crate::wave_slots::UNIT_WAVEFRONTS;
 use crate::worker::Worker;
 use gangway_code_object::abi::{Library, Request};
 use gangway_runtime::wait::{self, MICROSECOND, TICK};
@@ -58,10 +58,10 @@ pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u6
         Request::CompareExchangeWriteIndex => {
             on_queue(&|queue| queue.write_index().compare_exchange(a, b, SeqCst, SeqCst).unwrap_or_else(|found| found))
         }
-        Request::ComputeUnit => asker.worker.seat(asker.cancel).map_or(0, |seat| seat.unit.into()),
-        Request::LastComputeUnit => u64::from(asker.worker.seats.units - 1),
+        Request::ComputeUnit => asker.worker.wave_slot(asker.cancel).map_or(0, |slot| slot.unit.into()),
+        Request::LastComputeUnit => u64::from(asker.worker.wave_slots.units - 1),
         Request::Wavefront => {
-            asker.worker.seat(asker.cancel).map_or(0, |seat| u64::from(seat.first_wavefront) + target)
+            asker.worker.wave_slot(asker.cancel).map_or(0, |slot| u64::from(slot.first_wavefront) + target)
         }
         Request::LastWavefront => u64::from(UNIT_WAVEFRONTS - 1),
         Request::Erfc => calculate(Library::Erfc),

@@ -1,6 +1,7 @@
 //! Cuts a grid that is too long for one launch into slices, each with sizes of 32 bits.
 
-use crate::dispatch::{self, Grid};
+use crate::dispatch;
+use crate::grid::Grid;
 use gangway_code_object::Kernel;
 use gangway_code_object::abi::Slice;
 use gangway_runtime::{Error, LongDispatch, Result};
@@ -109,7 +110,7 @@ mod tests {
                         assert_eq!(u64::from(grid.size[axis]) + slice.other_items[axis], size[axis]);
                         assert_eq!(u64::from(grid.group_count()[axis]) + slice.other_groups[axis], counts[axis]);
                     }
-                    groups += dispatch::volume(grid.group_count());
+                    groups += crate::grid::volume(grid.group_count());
                     items += grid.items();
                 }
                 assert_eq!(groups, counts.iter().product::<u64>());

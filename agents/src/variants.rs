@@ -6,7 +6,7 @@
 //!
 //! A grid that runs in slices always needs a variant, since ordinary code takes the launch for the whole grid.
 
-use crate::dispatch::Grid;
+use crate::grid::Grid;
 use crate::loader::Library;
 use crate::policy;
 use gangway_code_object::abi::Entry;

@@ -1,0 +1,4 @@
+//! What a dispatch may ask of the CPU agent.
+
+pub const WORKGROUP_MAX_SIZE: u16 = 4096;
+pub const GROUP_SEGMENT_MAX_SIZE: u32 = 1 << 20;

@@ -1,0 +1,95 @@
+//! The table of functions through which generated code calls its agent.
+
+use crate::coroutines::Wait;
+use crate::grid::volume;
+use crate::groups::Groups;
+use crate::library::library;
+use crate::report::Report;
+use crate::requests::{self, Asker};
+use crate::worker::Worker;
+use crate::{images, print};
+use gangway_code_object::abi::{Group, Launch, Plan, Request, Services, WorkItem, status};
+use std::cell::Cell;
+use std::ffi::{CStr, c_void};
+
+#[link(name = "m")]
+unsafe extern "C" {
+    fn fmaf(a: f32, b: f32, c: f32) -> f32;
+    fn fma(a: f64, b: f64, c: f64) -> f64;
+}
+
+pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library };
+
+unsafe extern "C" fn run_groups(
+    launch: *const Launch,
+    worker: *mut c_void,
+    plan: *const Plan,
+    first: u64,
+    count: u64,
+) -> u32 {
+    // SAFETY: a kernel passes the launch and the worker that it was given, and its own plan.
+    let (launch, plan, own) = unsafe { (&*launch, &*plan, Worker::from_pointer(worker)) };
+    // SAFETY: the kernel's entry made the plan, and waits for this call.
+    let Some(groups) = (unsafe { Groups::new(launch, plan) }) else {
+        return status::DONE;
+    };
+    let native_stack = launch.native_stack_size;
+    let [private, state, size] = groups.memory_layout();
+    let Some(start) = own.reserve(size as usize, native_stack != 0) else {
+        return status::OUT_OF_MEMORY;
+    };
+    let memory = [start, start + private, start + state];
+    let tuner = own.tuner(plan);
+    if native_stack == 0 {
+        return groups.run(worker, memory, first, count, tuner);
+    }
+    let outcome = Cell::new(status::DONE);
+    let ran = own.outer.run(1, native_stack, &|_| outcome.set(groups.run(worker, memory, first, count, tuner)));
+    ran.map_or(status::OUT_OF_MEMORY, |()| outcome.get())
+}
+
+unsafe extern "C" fn run_items(worker: *mut c_void, item: WorkItem, group: *mut c_void, count: u32) -> u32 {
+    // SAFETY: a kernel passes the worker and the group that it was given.
+    let (worker, launch) = unsafe { (Worker::from_pointer(worker), &*(*group.cast::<Group>()).launch) };
+    // SAFETY: it also passes a function of its own, which expects that group.
+    match worker.scheduler.run(count, launch.native_stack_size, &|index| unsafe { item(group, index) }) {
+        Ok(()) => status::DONE,
+        Err(_) => status::OUT_OF_MEMORY,
+    }
+}
+
+unsafe extern "C" fn barrier(worker: *mut c_void) {
+    // SAFETY: a kernel passes the worker that it was given.
+    unsafe { Worker::from_pointer(worker) }.scheduler.suspend(Wait::Barrier);
+}
+
+unsafe extern "C" fn pause(worker: *mut c_void) {
+    // SAFETY: a kernel passes the worker that it was given.
+    unsafe { Worker::from_pointer(worker) }.pause();
+}
+
+unsafe extern "C" fn request(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64 {
+    // SAFETY: a kernel passes the group that it was given, whose worker and launch are live while it runs.
+    let (group, worker, launch) = unsafe { (&*group, Worker::from_pointer((*group).worker), &*(*group).launch) };
+    // SAFETY: the flag lives as long as the launch.
+    let cancel = unsafe { &*launch.cancel };
+    match request {
+        // SAFETY: a kernel passes what the ABI says. That the values fit the format is its author's promise, as in C.
+        Request::Print => return unsafe { print::print(target, a, b) },
+        // SAFETY: a program passes only images that exist.
+        Request::ReadImage => return unsafe { images::read(target, a, b) }.unwrap_or(0),
+        Request::WriteTexel => {
+            // SAFETY: the same, and the kernel has checked the coordinates.
+            unsafe { images::write(target, [a, b]) };
+            return 0;
+        }
+        _ => {}
+    }
+    if !request.is_report() {
+        return requests::serve(&Asker { group_items: volume(group.extent), worker, cancel }, request, target, a, b);
+    }
+    // SAFETY: a report names its place with a string in the kernel's code object.
+    let place = &|| unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(b as usize)) };
+    worker.handle_report(request, &Report { launch, group, detail: target, about: a, place }, cancel);
+    0
+}
