@@ -70,7 +70,7 @@ impl Scheduler {
             let all_arrived = waiting.iter().all(|(_, wait)| *wait == Wait::Barrier);
             spins = if all_arrived { 0 } else { spins.wrapping_add(1) };
             if spins % ROUNDS_PER_YIELD == ROUNDS_PER_YIELD - 1 {
-                std::thread::yield_now();
+                gangway_runtime::wait::try_yield();
             }
             waiting.retain_mut(|(item, wait)| {
                 (*wait == Wait::Barrier && !all_arrived) || self.resume(item).map(|next| *wait = next).is_some()

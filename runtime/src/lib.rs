@@ -26,6 +26,7 @@ mod symbol;
 pub mod trace;
 pub mod wait;
 mod watcher;
+mod yielding;
 
 pub use agent::{Agent, AgentId, Hardware, LoadedCode, Properties};
 pub use block::Block;

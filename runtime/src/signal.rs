@@ -194,10 +194,8 @@ fn wait_on<T, Sources: AsRef<[&'static Sleepers]>>(
     active: bool,
     poll: impl Fn() -> Option<T>,
 ) -> Option<T> {
-    let timeout = timeout.saturating_mul(wait::TICK);
-    let spin = timeout.min(if active { SPIN_ACTIVE } else { SPIN_BLOCKED });
-    wait::spin(spin, &poll)
-        .or_else(|| (timeout > spin).then(|| wait::sleep(sources().as_ref(), timeout - spin, &poll)).flatten())
+    let spin = if active { SPIN_ACTIVE } else { SPIN_BLOCKED };
+    wait::within(sources, spin, timeout.saturating_mul(wait::TICK), poll)
 }
 
 /// The owner of a signal, whose handle ends with it.

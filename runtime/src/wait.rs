@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 pub use crate::platform::now;
+pub use crate::yielding::try_yield;
 
 // Times here are in nanoseconds.
 pub const MICROSECOND: u64 = 1000;
@@ -20,6 +21,8 @@ pub const FOREVER: u64 = u64::MAX;
 /// How long a spinner keeps its core. After that it yields on each turn, since the thread that it waits for may
 /// need that very core.
 const HOLD_CORE: u64 = 2 * MICROSECOND;
+/// How long a spinner goes on that [may not yield](try_yield). That is about what sleeping and waking cost.
+const SPIN_ON_BUSY_CORE: u64 = 10 * MICROSECOND;
 
 /// The threads that sleep until something changes.
 #[derive(Default)]
@@ -61,22 +64,23 @@ impl Sleepers {
     }
 }
 
-/// Polls for about `duration`, without sleeping.
+/// Polls for about `duration` without sleeping, or only briefly if another process keeps this core busy.
 #[inline]
 pub fn spin<T>(duration: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
-    if let Some(result) = poll() {
-        return Some(result);
-    }
-    let start = now();
+    poll().or_else(|| spin_since(now(), duration, poll))
+}
+
+#[inline]
+fn spin_since<T>(start: u64, duration: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
     let mut elapsed = 0;
     while elapsed < duration {
-        let polls = if elapsed < HOLD_CORE { POLLS_PER_TURN } else { 1 };
+        let has_yielded = elapsed >= HOLD_CORE && try_yield();
+        if !has_yielded && elapsed >= SPIN_ON_BUSY_CORE {
+            return None;
+        }
+        let polls = if has_yielded { 1 } else { POLLS_PER_TURN };
         for _ in 0..polls {
-            if elapsed < HOLD_CORE {
-                std::hint::spin_loop()
-            } else {
-                std::thread::yield_now()
-            }
+            std::hint::spin_loop();
             if let Some(result) = poll() {
                 return Some(result);
             }
@@ -109,4 +113,23 @@ pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> O
 /// Spins for `duration`, and then sleeps for as long as it takes.
 pub fn until<T>(sources: &[&Sleepers], duration: u64, mut poll: impl FnMut() -> Option<T>) -> T {
     spin(duration, &mut poll).or_else(|| sleep(sources, FOREVER, poll)).expect("an endless wait ends with a result")
+}
+
+/// Spins for `duration` and then sleeps, and gives up once `timeout` has passed in all.
+#[inline]
+pub fn within<'a, T, Sources: AsRef<[&'a Sleepers]>>(
+    sources: impl FnOnce() -> Sources,
+    duration: u64,
+    timeout: u64,
+    mut poll: impl FnMut() -> Option<T>,
+) -> Option<T> {
+    if let Some(result) = poll() {
+        return Some(result);
+    }
+    let start = now();
+    if let Some(result) = spin_since(start, duration.min(timeout), &mut poll) {
+        return Some(result);
+    }
+    let left = timeout.saturating_sub(now() - start);
+    if left == 0 { None } else { sleep(sources().as_ref(), left, poll) }
 }

@@ -38,6 +38,13 @@ use packet::{Barrier, Packet};
 use ring::QueueHeader;
 use signal::Signal;
 
+/// A spin ends before it would yield.
+mod yielding {
+    pub fn try_yield() -> bool {
+        false
+    }
+}
+
 /// `memory` names this type, and no model has an agent.
 type AgentId = ();
 
