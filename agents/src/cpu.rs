@@ -3,7 +3,7 @@
 use crate::limits::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
 use crate::loader::{self, Library};
 use crate::pool::Pool;
-use crate::variants::{Finalize, Variants};
+use crate::variants::Variants;
 use crate::{machine, processor, wave_slots};
 use gangway_code_object::CodeObject;
 use gangway_host::fork::PerProcess;
@@ -20,7 +20,7 @@ pub struct CpuAgent {
 
 impl CpuAgent {
     /// Starts no thread yet. The type is only what programs are told.
-    pub fn new(device_type: hsa_sys::hsa_device_type_t, finalize: Finalize) -> Result<CpuAgent> {
+    pub fn new(device_type: hsa_sys::hsa_device_type_t) -> Result<CpuAgent> {
         let threads = machine::thread_count()?;
         log::debug!("the CPU agent runs a dispatch on up to {threads} threads");
         let properties = Properties {
@@ -38,7 +38,7 @@ impl CpuAgent {
             queue_min_size: 8,
             queue_max_size: 1 << 17,
         };
-        Ok(CpuAgent { properties, pool: PerProcess::default(), variants: Variants::new(finalize)? })
+        Ok(CpuAgent { properties, pool: PerProcess::default(), variants: Variants::read_setting()? })
     }
 }
 

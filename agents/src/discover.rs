@@ -2,18 +2,16 @@
 
 use crate::cpu::CpuAgent;
 use crate::host::HostAgent;
-use crate::variants::Finalize;
 use gangway_runtime::{Agent, Error, Result};
 use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_DSP, HSA_DEVICE_TYPE_GPU};
 
 /// The agents that `GANGWAY_DEVICE_TYPE` asks for. The one that runs kernels comes first.
-pub fn discover(finalize: Finalize) -> Result<Vec<Box<dyn Agent>>> {
+pub fn discover() -> Result<Vec<Box<dyn Agent>>> {
     let setting = std::env::var_os("GANGWAY_DEVICE_TYPE").unwrap_or_default();
     match setting.to_ascii_lowercase().to_str() {
-        Some("" | "cpu") => Ok(vec![Box::new(CpuAgent::new(HSA_DEVICE_TYPE_CPU, finalize)?)]),
+        Some("" | "cpu") => Ok(vec![Box::new(CpuAgent::new(HSA_DEVICE_TYPE_CPU)?)]),
         Some(name @ ("gpu" | "accelerator")) => {
-            let device =
-                CpuAgent::new(if name == "gpu" { HSA_DEVICE_TYPE_GPU } else { HSA_DEVICE_TYPE_DSP }, finalize)?;
+            let device = CpuAgent::new(if name == "gpu" { HSA_DEVICE_TYPE_GPU } else { HSA_DEVICE_TYPE_DSP })?;
             let host = HostAgent::new(device.properties().compute_units);
             Ok(vec![Box::new(device), Box::new(host)])
         }

@@ -1,12 +1,12 @@
 //! Runs a dispatch's work-groups, in chunks that are claimed in order: a later group may wait on an earlier one.
 
-use crate::grid::volume;
 use crate::policy::{Chunks, Share};
 use crate::worker::Worker;
 use gangway_code_object::abi::{Entry, Launch, status};
 use gangway_host::sync::Padded;
 use gangway_runtime::wait::{self, MICROSECOND, Sleepers};
 use gangway_runtime::{Error, Result};
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -14,10 +14,11 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 /// How long a job's owner spins for its helpers' last chunks.
 const SPIN_FOR_HELPERS: u64 = 200 * MICROSECOND;
 
-/// A kernel and the launch to call it with.
+/// A kernel, the launch to call it with, and the work-groups of that which are to run.
 pub struct Dispatch {
     entry: Entry,
     launch: Launch,
+    range: Range<u64>,
 }
 
 // SAFETY: the ABI lets any number of threads run one launch.
@@ -29,12 +30,12 @@ impl Dispatch {
     /// # Safety
     ///
     /// The launch must suit the kernel. Its code, and all that the launch points to, must stay valid while groups run.
-    pub unsafe fn new(entry: Entry, launch: Launch) -> Dispatch {
-        Dispatch { entry, launch }
+    pub unsafe fn new(entry: Entry, launch: Launch, range: Range<u64>) -> Dispatch {
+        Dispatch { entry, launch, range }
     }
 
     pub fn groups(&self) -> u64 {
-        volume(self.launch.group_count)
+        self.range.end - self.range.start
     }
 
     /// Only for a thread that has groups to run, which keeps the flag alive.
@@ -43,10 +44,11 @@ impl Dispatch {
         unsafe { &*self.launch.cancel }.load(Relaxed) != 0
     }
 
+    /// `first` counts from the start of the range.
     #[inline]
     pub fn run(&self, worker: &Worker, first: u64, count: u64) -> Result<()> {
         // SAFETY: see `new`. The services get the worker that they expect.
-        let status = unsafe { (self.entry)(&self.launch, worker.as_pointer(), first, count) };
+        let status = unsafe { (self.entry)(&self.launch, worker.as_pointer(), self.range.start + first, count) };
         worker.finish()?;
         match status {
             status::DONE => Ok(()),

@@ -26,6 +26,7 @@ mod print;
 mod processor;
 mod report;
 mod requests;
+mod rounds;
 mod services;
 mod slices;
 mod stacks;

@@ -18,8 +18,6 @@ const WORK_PER_THREAD: f32 = 10_000.0;
 /// First guesses at the nanoseconds that one instruction takes for one work-item.
 const GANG_INSTRUCTION: f32 = 0.04;
 const SCALAR_INSTRUCTION: f32 = 0.3;
-/// And at the instructions of a work-item with loops.
-const LOOPING_INSTRUCTIONS: f32 = 200.0;
 
 /// A thread takes its fair share of the remaining groups, divided by this.
 const CHUNKS_PER_SHARE: u64 = 4;
@@ -72,21 +70,16 @@ impl Chunks {
 }
 
 /// The nanoseconds that a work-item took last time, or else a guess if one can be made.
-fn pace(kernel: &Kernel, slowdown: u32) -> Option<f32> {
+fn pace(kernel: &Kernel) -> Option<f32> {
     let metadata = kernel.metadata();
     let instruction = if metadata.path == Path::Gangs { GANG_INSTRUCTION } else { SCALAR_INSTRUCTION };
     let measured = Some(f32::from_bits(kernel.pace.load(Relaxed))).filter(|&pace| pace > 0.0);
-    measured.or(metadata.cost.map(|cost| cost as f32 * instruction * slowdown as f32))
-}
-
-/// The nanoseconds of a dispatch in gangs, of whose lanes only one in `waste` is used.
-pub fn estimate(kernel: &Kernel, items: u64, waste: u32) -> f32 {
-    items as f32 * pace(kernel, waste).unwrap_or(LOOPING_INSTRUCTIONS * GANG_INSTRUCTION * waste as f32)
+    measured.or(metadata.cost.map(|cost| cost as f32 * instruction))
 }
 
 pub fn plan(kernel: &Kernel, items: u64, groups: u64, threads: u32) -> Plan {
     let metadata = kernel.metadata();
-    let pace = pace(kernel, 1).unwrap_or(f32::INFINITY);
+    let pace = pace(kernel).unwrap_or(f32::INFINITY);
     let useful = groups.min(threads.into()) as u32;
     let paid_for = ((pace * items as f32 / WORK_PER_THREAD) as u32).clamp(1, useful);
     let group_items = items.div_ceil(groups);

@@ -1,18 +1,23 @@
 //! The packet processor: one queue's thread.
 
 use crate::dispatch;
-use crate::grid::Grid;
+use crate::grid::{Grid, volume};
 use crate::job::Dispatch;
+use crate::loader::Library;
 use crate::pool::Pool;
+use crate::rounds::Rounds;
 use crate::services::SERVICES;
 use crate::slices::Slices;
-use crate::variants::{Variant, Variants};
+use crate::variants::{Candidate, Variant, Variants};
 use crate::worker::Worker;
 use crate::{policy, timeline};
-use gangway_code_object::abi::{Launch, Slice};
+use gangway_code_object::abi::{Entry, Launch, Slice};
+use gangway_code_object::{self as format, CodeObject};
+use gangway_host::cancel;
 use gangway_runtime::trace::Span;
-use gangway_runtime::{Consumer, Error, Kernel, LongDispatch, Packet, Queue, Result, Table};
+use gangway_runtime::{Consumer, Error, Kernel, LoadedCode, LongDispatch, Packet, Queue, Result, Table};
 use hsa_sys::hsa_kernel_dispatch_packet_t;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -33,12 +38,37 @@ struct Processor<'a> {
     worker: Worker,
 }
 
-/// A dispatch packet, and the code that runs it.
+/// A dispatch packet, and its kernel.
 struct Task<'a> {
     kernel: &'a Kernel,
-    variant: Option<&'a Variant>,
     packet: &'a hsa_kernel_dispatch_packet_t,
     packet_id: u64,
+    /// Set if the code is a variant for slices.
+    slice: Option<&'a Slice>,
+}
+
+/// The code that runs a task: the kernel's own, or a variant's.
+#[derive(Clone, Copy)]
+struct Code<'a> {
+    metadata: &'a format::Kernel,
+    entry: Entry,
+    /// The only size of work-groups that it takes.
+    group_size: Option<[u32; 3]>,
+}
+
+impl<'a> From<&'a Variant> for Code<'a> {
+    fn from(variant: &'a Variant) -> Code<'a> {
+        Code { metadata: &variant.metadata, entry: variant.entry, group_size: variant.group_size }
+    }
+}
+
+impl Code<'_> {
+    /// Whether it can go on with a grid that was arranged for other code of the same kernel.
+    fn can_take_over(&self, other: &Code) -> bool {
+        let both_ignore_groups = self.metadata.tile.is_some() && other.metadata.tile.is_some();
+        let keeps_the_packets_groups = other.metadata.tile.is_none();
+        self.metadata.is_transposed == other.metadata.is_transposed && (both_ignore_groups || keeps_the_packets_groups)
+    }
 }
 
 impl Processor<'_> {
@@ -48,9 +78,9 @@ impl Processor<'_> {
             let span = Span::start();
             let outcome = match &packet {
                 Packet::KernelDispatch(packet) => (last.look_up(packet.kernel_object, kernels))
-                    .and_then(|kernel| self.dispatch(kernel, packet, consumer.packet_id())),
+                    .and_then(|kernel| self.dispatch(kernel, packet, &mut consumer)),
                 Packet::LongDispatch(long) => (last.look_up(long.packet.kernel_object, kernels))
-                    .and_then(|kernel| self.dispatch_in_slices(kernel, long, consumer.packet_id())),
+                    .and_then(|kernel| self.dispatch_in_slices(kernel, long, &mut consumer)),
                 Packet::Barrier(barrier) => consumer.wait_for(barrier),
             };
             // Before the program hears that the packet is done, since it may then exit.
@@ -63,55 +93,116 @@ impl Processor<'_> {
         Ok(())
     }
 
-    fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, packet_id: u64) -> Result<()> {
-        let Some(grid) = dispatch::check(packet, kernel.metadata())? else { return Ok(()) };
+    fn is_stopped(&self) -> bool {
+        self.queue.stop_flag().load(SeqCst) != 0
+    }
+
+    fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, consumer: &mut Consumer) -> Result<()> {
+        let Some(entry) = self.entry(kernel, consumer)? else { return Ok(()) };
+        let own = Code { metadata: kernel.metadata(), entry, group_size: None };
+        let Some(grid) = dispatch::check(packet, own.metadata)? else { return Ok(()) };
+        let task = Task { kernel, packet, packet_id: consumer.packet_id(), slice: None };
+        let kernarg = packet.kernarg_address.cast();
         // SAFETY: the program vouches for the arguments.
-        let variant =
-            unsafe { self.variants.find(kernel, &grid, packet.kernarg_address.cast(), self.queue.stop_flag()) };
-        self.launch(&Task { kernel, variant: variant.as_deref(), packet, packet_id }, grid, None)
+        let Some(candidate) = (unsafe { self.variants.find(kernel, &grid, kernarg, self.queue.stop_flag()) }) else {
+            return self.launch(&task, own, grid);
+        };
+        let variant = candidate.variant(kernel);
+        consumer.restart_clock();
+        match variant {
+            Some(variant) => self.launch(&task, variant.into(), grid),
+            None if candidate.is_settled() => self.launch(&task, own, grid),
+            None => self.launch_in_rounds(&task, own, grid, &candidate),
+        }
+    }
+
+    /// Compiles a kernel that was deferred, unless the program has seen to that. `None` if the queue stops meanwhile.
+    #[inline]
+    fn entry(&self, kernel: &Kernel, consumer: &mut Consumer) -> Result<Option<Entry>> {
+        if let Some(entry) = kernel.entry() {
+            return Ok(Some(entry));
+        }
+        let load = |object: &CodeObject| Ok(Box::new(Library::load(object)?) as Box<dyn LoadedCode>);
+        let loaded = cancel::with_flag(self.queue.stop_flag(), || kernel.load(load));
+        consumer.restart_clock();
+        self.unless_stopped(loaded, kernel, "could not be compiled")
+    }
+
+    /// A compilation's failure is the queue's error, unless the queue's end is its cause.
+    fn unless_stopped<T>(&self, compiled: Result<T>, kernel: &Kernel, what: &str) -> Result<Option<T>> {
+        match compiled {
+            Ok(code) => Ok(Some(code)),
+            Err(_) if self.is_stopped() => Ok(None),
+            Err(error) => {
+                let symbol = &kernel.metadata().symbol;
+                Err(Error::OUT_OF_RESOURCES.because(format_args!("kernel {symbol} {what}: {error}")))
+            }
+        }
     }
 
     #[cold]
-    fn dispatch_in_slices(&self, kernel: &Kernel, long: &LongDispatch, packet_id: u64) -> Result<()> {
+    fn dispatch_in_slices(&self, kernel: &Kernel, long: &LongDispatch, consumer: &mut Consumer) -> Result<()> {
+        if self.entry(kernel, consumer)?.is_none() {
+            return Ok(());
+        }
         let Some(slices) = Slices::check(long, kernel.metadata())? else { return Ok(()) };
-        let stop = self.queue.stop_flag();
         // SAFETY: the program vouches for the arguments.
-        let variant = match unsafe { self.variants.for_slices(kernel, long.packet.kernarg_address.cast(), stop) } {
-            Ok(variant) => variant,
-            Err(_) if stop.load(SeqCst) != 0 => return Ok(()),
-            Err(error) => {
-                let symbol = &kernel.metadata().symbol;
-                let cause = format_args!("kernel {symbol} could not be finalized again for a long grid: {error}");
-                return Err(Error::OUT_OF_RESOURCES.because(cause));
-            }
+        let made = unsafe { Variant::for_slices(kernel, long.packet.kernarg_address.cast(), self.queue.stop_flag()) };
+        let Some(variant) = self.unless_stopped(made, kernel, "could not be finalized again for a long grid")? else {
+            return Ok(());
         };
-        let task = Task { kernel, variant: Some(&variant), packet: &long.packet, packet_id };
-        for (grid, slice) in slices.take_while(|_| stop.load(SeqCst) == 0) {
-            self.launch(&task, grid, Some(&slice))?;
+        consumer.restart_clock();
+        for (grid, slice) in slices.take_while(|_| !self.is_stopped()) {
+            let task = Task { kernel, packet: &long.packet, packet_id: consumer.packet_id(), slice: Some(&slice) };
+            self.launch(&task, Code::from(&variant), grid)?;
         }
         Ok(())
     }
 
-    /// Runs a grid that has been checked. It is a `slice` if the task's variant is for those.
+    /// Runs a grid that has been checked.
     #[inline(always)]
-    fn launch(&self, task: &Task, mut grid: Grid, slice: Option<&Slice>) -> Result<()> {
-        let &Task { kernel, variant, packet, packet_id } = task;
-        let (metadata, entry) = match variant {
-            Some(variant) => {
-                grid.group_size = variant.group_size.unwrap_or(grid.group_size);
-                (&variant.metadata, variant.entry)
-            }
-            None => (kernel.metadata(), kernel.entry()),
-        };
-        if metadata.is_transposed {
+    fn launch(&self, task: &Task, code: Code, grid: Grid) -> Result<()> {
+        let grid = self.arrange(code, grid);
+        self.run_groups(task, code, &grid, 0..volume(grid.group_count()))
+    }
+
+    /// The same with the kernel's own code, but only until the candidate's variant can take over.
+    fn launch_in_rounds(&self, task: &Task, own: Code, grid: Grid, candidate: &Candidate) -> Result<()> {
+        let grid = self.arrange(own, grid);
+        let groups = volume(grid.group_count());
+        let threads = self.pool.threads().into();
+        let rounds = Rounds { candidate, groups, group_items: grid.items().div_ceil(groups), threads };
+        let is_over = || self.is_stopped() || candidate.variant(task.kernel).is_some() || candidate.is_settled();
+        let rest = rounds.run(|range| self.run_groups(task, own, &grid, range), is_over)?;
+        if rest.is_empty() || self.is_stopped() {
+            return Ok(());
+        }
+        let variant = candidate.variant(task.kernel).map(Code::from);
+        let code = variant.filter(|variant| variant.can_take_over(&own)).unwrap_or(own);
+        self.run_groups(task, code, &grid, rest)
+    }
+
+    /// The grid as the code wants it: with x and y exchanged, or cut into other work-groups.
+    #[inline(always)]
+    fn arrange(&self, code: Code, mut grid: Grid) -> Grid {
+        grid.group_size = code.group_size.unwrap_or(grid.group_size);
+        if code.metadata.is_transposed {
             grid.size.swap(0, 1);
             grid.group_size.swap(0, 1);
         }
-        if let Some(tile) = metadata.tile {
-            grid.group_size = policy::cut(grid.size, tile, metadata.cost, self.pool.threads());
+        if let Some(tile) = code.metadata.tile {
+            grid.group_size = policy::cut(grid.size, tile, code.metadata.cost, self.pool.threads());
         }
-        let Grid { dimensions, size, group_size } = grid;
-        let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata, &grid);
+        grid
+    }
+
+    /// Runs some work-groups of a grid that is arranged for the code.
+    #[inline(always)]
+    fn run_groups(&self, task: &Task, code: Code, grid: &Grid, range: Range<u64>) -> Result<()> {
+        let &Task { kernel, packet, packet_id, slice } = task;
+        let metadata = code.metadata;
+        let group_count = grid.group_count();
+        let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata, grid);
         let launch = Launch {
             services: &SERVICES,
             variables: kernel.variables().as_ptr(),
@@ -119,10 +210,10 @@ impl Processor<'_> {
             cancel: self.queue.stop_flag(),
             packet_id,
             completion_signal: packet.completion_signal.handle,
-            grid_size: size,
-            group_size,
-            group_count: grid.group_count(),
-            dimensions,
+            grid_size: grid.size,
+            group_size: grid.group_size,
+            group_count,
+            dimensions: grid.dimensions,
             group_segment_size: packet.group_segment_size.max(metadata.group_segment_size),
             private_segment_size,
             native_stack_size,
@@ -131,16 +222,17 @@ impl Processor<'_> {
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
-        let dispatch = unsafe { Dispatch::new(entry, launch) };
-        self.run(kernel, dispatch, grid.items())
+        let dispatch = unsafe { Dispatch::new(code.entry, launch, range) };
+        self.run(kernel, dispatch, grid)
             .map_err(|error| error.clone().because(format_args!("in kernel {}, {error}", metadata.symbol)))
     }
 
-    fn run(&self, kernel: &Kernel, dispatch: Dispatch, items: u64) -> Result<()> {
+    fn run(&self, kernel: &Kernel, dispatch: Dispatch, grid: &Grid) -> Result<()> {
         let groups = dispatch.groups();
         if groups == 1 {
             return dispatch.run(&self.worker, 0, 1);
         }
+        let items = grid.items().div_ceil(volume(grid.group_count())).saturating_mul(groups);
         let plan = policy::plan(kernel, items, groups, self.pool.threads());
         let share = if plan.helpers == 0 && !plan.is_watched {
             dispatch.run_alone(&self.worker, plan.chunks)?

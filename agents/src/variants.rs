@@ -1,38 +1,39 @@
 //! Code for what only a dispatch shows: work-groups that are too narrow to fill a vector, and the formats of images.
 //!
-//! Once dispatches of one kind have cost a kernel enough time, it is finalized again for them: with several rows in a
-//! vector or with the lanes along y, and with vector code for its images and samplers. Without a compiler the kernel
-//! stays as it is.
+//! A variant has several rows in a vector or the lanes along y, and vector code for its images and samplers. One that
+//! the cache has is used at once. Any other is compiled in the background, once dispatches of its kind have run for
+//! long enough. Meanwhile, and without a compiler, the kernel runs as it is.
 //!
 //! A grid that runs in slices always needs a variant, since ordinary code takes the launch for the whole grid.
 
 use crate::grid::Grid;
 use crate::loader::Library;
-use crate::policy;
 use gangway_code_object::abi::Entry;
-use gangway_code_object::{self as format, CodeObject, HandlePlace, Metadata, Path, Target};
+use gangway_code_object::{self as format, HandlePlace, Path, Target};
 use gangway_host::cancel;
 use gangway_host::sync::lock_briefly;
 use gangway_image::Tag;
-use gangway_runtime::{Error, Kernel, LoadedCode, Result};
-use std::sync::atomic::AtomicU32;
-use std::sync::{Arc, Mutex};
+use gangway_runtime::wait::MICROSECOND;
+use gangway_runtime::{Compilation, Compiled, Error, Kernel, LoadedCode, Result};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::{Arc, Mutex, OnceLock};
 
-/// The nanoseconds of slow work that pay for a variant. The cache keeps it for later runs.
-const WORTH: f32 = 1e6;
+/// A variant is started when its dispatches have taken the processor time of its compilation, divided by this. A kernel
+/// that has run for so long mostly goes on, and the cache keeps the variant for later runs.
+const PAYBACK_DIVISOR: u64 = 4;
 /// The most kinds of dispatch that one kernel keeps count of.
 const MAX_KINDS: usize = 64;
-/// About how many times slower a kernel is whose images go lane by lane.
-const IMAGE_WASTE: u32 = 64;
 /// The rows of a work-group in a narrow grid that the agent may cut as it likes.
 const FREE_ROWS: u32 = 128;
 
-pub type Finalize = fn(code: &Metadata, kind: &format::Variant) -> Result<CodeObject>;
-
-#[derive(Clone, Copy)]
-pub struct Variants {
-    finalize: Finalize,
-    worth: f32,
+/// When variants are made, as `GANGWAY_VARIANTS` says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Variants {
+    Never,
+    OnceTheyPay,
+    /// Before the first dispatch of their kind, which waits for that.
+    AtOnce,
 }
 
 pub struct Variant {
@@ -42,123 +43,168 @@ pub struct Variant {
     _library: Library,
 }
 
-enum State {
-    /// With the nanoseconds so far.
-    Counting(f32),
-    /// `None` while it is being made, and if it could not be.
-    Tried(Option<Arc<Variant>>),
+/// One kind of a kernel's dispatches, and the variant that would suit it.
+pub struct Candidate {
+    compilation: Arc<Compilation>,
+    /// The nanoseconds of processor time that these dispatches have taken without it.
+    spent: AtomicU64,
+    /// How many of their work-items ran in the last [round](crate::rounds).
+    pub round_items: AtomicU64,
+    /// `None` inside if it cannot be had.
+    variant: OnceLock<Option<Variant>>,
 }
 
-type Kinds = Mutex<Vec<(format::Variant, State)>>;
+type Candidates = Mutex<Vec<Arc<Candidate>>>;
 
 impl Variants {
-    pub fn new(finalize: Finalize) -> Result<Variants> {
+    pub fn read_setting() -> Result<Variants> {
         let setting = gangway_code_object::switch::read("GANGWAY_VARIANTS", &[]);
-        let worth = match setting.map_err(|why| Error::GENERIC.because(why))? {
-            None => WORTH,
-            Some(false) => f32::INFINITY,
-            Some(true) => 0.0,
-        };
-        Ok(Variants { finalize, worth })
+        Ok(match setting.map_err(|why| Error::GENERIC.because(why))? {
+            None => Variants::OnceTheyPay,
+            Some(false) => Variants::Never,
+            Some(true) => Variants::AtOnce,
+        })
     }
 
-    /// The variant that should run this dispatch, which may take a finalization. `stop` ends that.
+    /// `None` if no variant would run this dispatch faster. `stop` ends a wait for the compiler.
     ///
     /// # Safety
     ///
     /// `kernarg` holds the kernel's arguments.
     #[inline]
     pub unsafe fn find(
-        &self,
+        self,
         kernel: &Kernel,
         grid: &Grid,
         kernarg: *const u8,
         stop: &AtomicU32,
-    ) -> Option<Arc<Variant>> {
+    ) -> Option<Arc<Candidate>> {
         let metadata = kernel.metadata();
         let (code, index) = kernel.origin();
-        let (along, across) = if metadata.is_transposed { (1, 0) } else { (0, 1) };
-        let mut size = grid.group_size;
-        if metadata.tile.is_some() {
-            (size[along], size[across], size[2]) = (grid.size[along], grid.size[across].min(FREE_ROWS), 1);
-        }
-        let is_narrow = size[along] <= code.target.lanes() / 2 && size[across] > 1 && code.target != Target::Portable;
-        if !is_narrow && metadata.handles.is_empty() || metadata.path != Path::Gangs {
+        let group_size = narrow_group_size(metadata, code.metadata().target, grid);
+        let could_gain = group_size.is_some() || !metadata.handles.is_empty();
+        if !could_gain || metadata.path != Path::Gangs || self == Variants::Never {
             return None;
         }
         // SAFETY: the caller's promise.
         let tags = unsafe { read_tags(kernel, kernarg) }?;
-        let nanoseconds = match (tags.is_empty(), metadata.cost) {
-            (true, _) => policy::estimate(kernel, grid.items(), code.target.lanes() / size[along]),
-            (false, Some(_)) => policy::estimate(kernel, grid.items(), IMAGE_WASTE),
-            // A loop may read any number of texels, and the first dispatch may be the only one.
-            (false, None) => WORTH,
-        };
-        let kind = format::Variant { kernel: index, group_size: is_narrow.then_some(size), tags, is_sliced: false };
-        cancel::with_flag(stop, || self.count(kernel, kind, nanoseconds))
+        let candidate = Candidate::of(kernel, format::Variant { kernel: index, group_size, tags, is_sliced: false })?;
+        if self == Variants::AtOnce && !candidate.is_settled() {
+            candidate.compile_now(kernel, stop);
+        }
+        Some(candidate)
+    }
+}
+
+/// The size of the work-groups, if they leave half of a vector's lanes idle or more.
+fn narrow_group_size(kernel: &format::Kernel, target: Target, grid: &Grid) -> Option<[u32; 3]> {
+    let (along, across) = if kernel.is_transposed { (1, 0) } else { (0, 1) };
+    let mut size = grid.group_size;
+    if kernel.tile.is_some() {
+        size[along] = grid.size[along];
+        size[across] = grid.size[across].min(FREE_ROWS);
+        size[2] = 1;
+    }
+    let is_narrow = size[along] <= target.lanes() / 2 && size[across] > 1 && target != Target::Portable;
+    is_narrow.then_some(size)
+}
+
+impl Candidate {
+    /// `None` if the kernel has too many others.
+    fn of(kernel: &Kernel, wanted: format::Variant) -> Option<Arc<Candidate>> {
+        let all = kernel.notes.get_or_init(|| Box::new(Candidates::default())).downcast_ref::<Candidates>()?;
+        let mut candidates = lock_briefly(all);
+        if let Some(known) = candidates.iter().find(|known| *known.compilation.wanted() == wanted) {
+            return Some(known.clone());
+        }
+        if candidates.len() == MAX_KINDS {
+            return None;
+        }
+        let compilation = kernel.origin().0.variant(wanted);
+        let candidate = Candidate { compilation, spent: 0.into(), round_items: 0.into(), variant: OnceLock::new() };
+        let candidate = candidates.push_mut(Arc::new(candidate)).clone();
+        drop(candidates);
+        candidate.compilation.look_in_cache();
+        Some(candidate)
     }
 
+    /// The variant, if it is ready. This waits for no compiler.
+    pub fn variant(&self, kernel: &Kernel) -> Option<&Variant> {
+        if self.variant.get().is_none() {
+            let compiled = self.compilation.result()?;
+            self.settle(Variant::load(kernel, self.compilation.wanted(), compiled));
+        }
+        self.variant.get()?.as_ref()
+    }
+
+    /// Whether the variant is in use, or will never be.
+    pub fn is_settled(&self) -> bool {
+        self.variant.get().is_some() || self.compilation.has_failed()
+    }
+
+    /// Counts processor time that was spent without the variant, and starts that once it will pay.
+    pub fn charge(&self, nanoseconds: u64) {
+        let threshold = u64::from(self.compilation.milliseconds()) * 1000 * MICROSECOND / PAYBACK_DIVISOR;
+        let before = self.spent.fetch_add(nanoseconds, Relaxed);
+        if before < threshold && before + nanoseconds >= threshold {
+            self.compilation.start();
+        }
+    }
+
+    #[cold]
+    fn compile_now(&self, kernel: &Kernel, stop: &AtomicU32) {
+        let made = Variant::make(kernel, &self.compilation, stop);
+        if stop.load(Relaxed) == 0 {
+            self.settle(made);
+        }
+    }
+
+    fn settle(&self, made: Result<Variant>) {
+        let made = made.inspect_err(|error| log::info!("going on without a variant: {error}"));
+        self.variant.get_or_init(|| made.ok());
+    }
+}
+
+impl Variant {
     /// The variant for the slices of a long grid. It is not kept: such a dispatch takes far longer than a cache hit.
     ///
     /// # Safety
     ///
     /// `kernarg` holds the kernel's arguments.
-    pub unsafe fn for_slices(&self, kernel: &Kernel, kernarg: *const u8, stop: &AtomicU32) -> Result<Variant> {
+    pub unsafe fn for_slices(kernel: &Kernel, kernarg: *const u8, stop: &AtomicU32) -> Result<Variant> {
         // SAFETY: the caller's promise.
         let tags = unsafe { read_tags(kernel, kernarg) }.unwrap_or_default();
-        let kind = format::Variant { kernel: kernel.origin().1, group_size: None, tags, is_sliced: true };
-        cancel::with_flag(stop, || self.make(kernel, &kind))
+        let (code, index) = kernel.origin();
+        let wanted = format::Variant { kernel: index, group_size: None, tags, is_sliced: true };
+        Variant::make(kernel, &code.variant(wanted), stop)
     }
 
-    fn count(&self, kernel: &Kernel, kind: format::Variant, nanoseconds: f32) -> Option<Arc<Variant>> {
-        let all = kernel.notes.get_or_init(|| Box::new(Kinds::default())).downcast_ref::<Kinds>()?;
-        let mut kinds = lock_briefly(all);
-        let index = kinds.iter().position(|(known, _)| *known == kind).unwrap_or(kinds.len());
-        if index == kinds.len() && index < MAX_KINDS {
-            kinds.push((kind.clone(), State::Counting(0.0)));
-        }
-        match &mut kinds.get_mut(index)?.1 {
-            State::Tried(variant) => return variant.clone(),
-            State::Counting(spent) if *spent + nanoseconds < self.worth => {
-                *spent += nanoseconds;
-                return None;
-            }
-            state => *state = State::Tried(None),
-        }
-        // Other queues go on meanwhile.
-        drop(kinds);
-        let made = self.make(kernel, &kind).inspect_err(|error| log::info!("going on without a variant: {error}"));
-        let made = made.ok().map(Arc::new);
-        let is_given_up = made.is_none() && cancel::is_asked();
-        lock_briefly(all)[index].1 = if is_given_up { State::Counting(0.0) } else { State::Tried(made.clone()) };
-        made
+    fn make(kernel: &Kernel, compilation: &Arc<Compilation>, stop: &AtomicU32) -> Result<Variant> {
+        let compiled = cancel::with_flag(stop, || compilation.wait())?;
+        Variant::load(kernel, compilation.wanted(), compiled)
     }
 
     #[cold]
-    fn make(&self, kernel: &Kernel, kind: &format::Variant) -> Result<Variant> {
-        let code = kernel.origin().0;
-        let original = kernel.metadata();
-        let groups = kind.group_size.map(|size| format!("work-groups of {size:?}"));
-        let images = (!kind.tags.is_empty()).then(|| "the formats of its images".to_owned());
-        let slices = kind.is_sliced.then(|| "a long grid".to_owned());
-        let purposes = Vec::from_iter([groups, images, slices].into_iter().flatten());
-        log::info!("finalizing {} for {}", original.symbol, purposes.join(" and "));
-        let object = (self.finalize)(code, kind)?;
-        let made = object.metadata();
-        // Another release may have made the code object, and have laid things out otherwise.
-        let fits = |own: &&format::Kernel| {
-            (&own.symbol, own.group_segment_size, &made.variables)
-                == (&original.symbol, original.group_segment_size, &code.variables)
-        };
-        let metadata = made.kernels.first().filter(fits).ok_or(Error::INCOMPATIBLE_ARGUMENTS)?.clone();
-        let library = Library::load(&object)?;
-        Ok(Variant {
-            group_size: kind.group_size,
-            metadata: format::Kernel { tile: metadata.tile.filter(|_| kind.group_size.is_none()), ..metadata },
-            entry: library.entry(0),
-            _library: library,
-        })
+    fn load(kernel: &Kernel, wanted: &format::Variant, compiled: &Compiled) -> Result<Variant> {
+        let mut metadata = compiled.metadata().clone();
+        // Another release may have made the kernel, and have laid things out otherwise.
+        if metadata.group_segment_size != kernel.metadata().group_segment_size {
+            return Err(Error::INCOMPATIBLE_ARGUMENTS.because("its group segment has changed"));
+        }
+        if wanted.group_size.is_some() {
+            metadata.tile = None;
+        }
+        let library = Library::load(&compiled.object)?;
+        log::info!("{} has a variant for {}", metadata.symbol, purpose(wanted));
+        Ok(Variant { group_size: wanted.group_size, metadata, entry: library.entry(compiled.index), _library: library })
     }
+}
+
+fn purpose(wanted: &format::Variant) -> String {
+    let groups = wanted.group_size.map(|size| format!("work-groups of {size:?}"));
+    let images = (!wanted.tags.is_empty()).then(|| "the formats of its images".to_owned());
+    let slices = wanted.is_sliced.then(|| "a long grid".to_owned());
+    Vec::from_iter([groups, images, slices].into_iter().flatten()).join(" and ")
 }
 
 /// # Safety
@@ -179,7 +225,7 @@ unsafe fn read_tag(kernel: &Kernel, kernarg: *const u8, place: HandlePlace) -> O
     let (start, offset, size) = match place {
         HandlePlace::Kernarg(offset) => (kernarg, offset.into(), kernel.metadata().kernarg_segment_size.into()),
         HandlePlace::Variable { index, offset } => {
-            let size = kernel.origin().0.variables.get(index as usize)?.size;
+            let size = kernel.origin().0.metadata().variables.get(index as usize)?.size;
             (std::ptr::with_exposed_provenance(kernel.variables()[index as usize] as usize), offset, size)
         }
     };

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 /// The most instructions that a kernel or function may have with its callees inlined.
-const MAX_INSTRUCTIONS: usize = 2_000_000;
+pub const MAX_INSTRUCTIONS: usize = 2_000_000;
 /// The most branches that lead out of what a block dominates, for all blocks, and values that branches carry.
 const MAX_CROSSINGS: usize = 20_000_000;
 /// The most bytes of C for a program.

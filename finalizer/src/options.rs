@@ -1,6 +1,6 @@
 //! What the caller and the environment may choose.
 
-use crate::{Error, Result};
+use crate::{Environment, Error, Result};
 use gangway_code_object::{ControlDirectives, Debug, Part, Target, Variant, switch};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,6 +8,7 @@ use std::time::Duration;
 const DEFAULT_CACHE_LIMIT: u64 = 512 << 20;
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
 
+/// The cache's keys cover every field, apart from those that `Key::new` leaves out.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub target: Target,
@@ -22,7 +23,10 @@ pub struct Options {
     pub flushes: bool,
     pub directives: ControlDirectives,
     pub part: Part,
+    /// Set for the passes while a [`KernelFinalizer`](crate::KernelFinalizer) makes one.
     pub variant: Option<Variant>,
+    /// Whether kernels should be compiled only when they are needed.
+    pub defers: bool,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
     /// The cache's folder. `None` compiles every time.
@@ -31,6 +35,8 @@ pub struct Options {
     pub cache_limit: u64,
     /// For one finalization, or one compilation of OpenCL C.
     pub time_limit: Duration,
+    /// Where the C compiler is looked for and works, and what it inherits.
+    pub environment: Environment,
 }
 
 /// What `GANGWAY_VECTORIZE`, `GANGWAY_DEBUG` and `GANGWAY_CHECK` ask for.
@@ -56,8 +62,8 @@ impl Options {
     /// The defaults, overridden by the `GANGWAY_*` settings and then by the option string of a finalize call.
     ///
     /// That string may hold `-fvectorize`, `-fno-vectorize`, `-mcpu=TARGET`, `-g`, `-gline-tables-only`, `-fcheck`,
-    /// `-cl-fast-relaxed-math` and `-cl-denorms-are-zero`. Other words are ignored, since programs pass options that
-    /// were meant for other finalizers.
+    /// `-fdefer-kernels`, `-cl-fast-relaxed-math` and `-cl-denorms-are-zero`. Other words are ignored, since programs
+    /// pass options that were meant for other finalizers.
     pub fn new(words: &str) -> Result<Options> {
         let Switches { vectorize, debug, check } = Switches::read().map_err(Error::Failed)?;
         let mut options = Options {
@@ -70,6 +76,8 @@ impl Options {
             directives: ControlDirectives::default(),
             part: Part::Whole,
             variant: None,
+            defers: false,
+            environment: Environment::current(),
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
             cache_limit: setting("GANGWAY_CACHE_SIZE")
@@ -84,6 +92,7 @@ impl Options {
                 None if word == "-fno-vectorize" => options.vectorize = false,
                 None if word == "-g" => options.debug = Debug::Full,
                 None if word == "-gline-tables-only" => options.debug = Debug::Lines,
+                None if word == "-fdefer-kernels" => options.defers = true,
                 None if word == "-fcheck" => options.check = true,
                 None if word == "-cl-fast-relaxed-math" => options.relaxes_math = true,
                 None if word == "-cl-denorms-are-zero" => options.flushes = true,
@@ -95,7 +104,7 @@ impl Options {
 
     pub fn find_compiler(&self) -> Result<PathBuf> {
         let name = &self.compiler;
-        which::which(name).map_err(|_| {
+        which::which_in(name, self.environment.get("PATH"), std::env::current_dir().unwrap_or_default()).map_err(|_| {
             Error::Failed(format!("the C compiler {name:?} was not found; install gcc, or name another in GANGWAY_CC"))
         })
     }

@@ -1,16 +1,13 @@
 //! A program's way from modules to a code object.
 
-use crate::back::c;
 use crate::front::{brig, common};
-use crate::ir::Callee;
-use crate::ir::{KernelSource, Rounding};
+use crate::ir::Unit;
 use crate::module::Language;
-use crate::pipeline::{Code, Plan};
-use crate::{Error, Module, Options, Report, Result, limits, pipeline, toolchain};
-use gangway_code_object::{
-    Allocation, ByteBuf, CodeObject, DefaultRounding, IndirectFunction, Kernel, Metadata, Part, Path, Profile, Section,
-    Variable, Variant,
-};
+use crate::toolchain::Key;
+use crate::translation::{Translator, log_path};
+use crate::{Error, KernelFinalizer, Module, Options, Result, Translation, limits, outline, prune};
+use gangway_code_object::{Allocation, ByteBuf, CodeObject, Debug, DefaultRounding, Metadata, Part, Profile, Variable};
+use std::sync::Arc;
 
 /// Modules that are finalized together. Cloning is cheap.
 #[derive(Clone)]
@@ -20,31 +17,26 @@ pub struct Program {
     opencl: common::Linked,
 }
 
-/// A program as far as it gets without a compiler.
-pub struct Translation {
-    /// The IR that was emitted.
-    pub ir: String,
-    pub c: String,
-    /// Where each text starts that can be compiled apart from the others.
-    starts: Vec<usize>,
-    pub metadata: Metadata,
-    /// One for each kernel.
-    pub reports: Vec<Report>,
-    section: Section,
-    rounding: Rounding,
-}
-
-impl Translation {
-    /// What the compiler makes of the C, given the options of the translation.
-    pub fn assembly(&self, options: &Options) -> Result<String> {
-        limits::within(options.time_limit, || toolchain::assembly(&self.c, self.rounding, options))
-    }
+/// A program that has been checked, and whose kernels are not compiled yet.
+pub struct Deferred {
+    pub kernels: KernelFinalizer,
+    /// Whether the cache knew nothing of it.
+    pub is_new: bool,
 }
 
 impl Program {
     /// A program of the large machine model.
     pub fn new(profile: Profile, rounding: DefaultRounding) -> Program {
         Program { linked: brig::Linked::new(profile, rounding), opencl: common::Linked::default() }
+    }
+
+    /// The program of the modules that a code object carries.
+    pub(crate) fn carried_by(code: &Metadata, rounding: DefaultRounding) -> Result<Program> {
+        let mut program = Program::new(code.profile, rounding);
+        for bytes in &code.modules {
+            program.add_module(Module::parse(bytes.to_vec())?)?;
+        }
+        Ok(program)
     }
 
     /// Adds a module, or leaves the program as it was.
@@ -56,10 +48,48 @@ impl Program {
         }
     }
 
+    /// Compiles every kernel now.
     pub fn finalize(&self, options: &Options) -> Result<CodeObject> {
         limits::within(options.time_limit, || {
-            let Translation { c, starts, section, rounding, .. } = self.run_passes(options, false)?;
-            toolchain::build(&c, &starts, &section, rounding, options)
+            let key = self.key("whole", options);
+            if let Some(object) = key.and_then(|key| key.read_object(options)) {
+                object.metadata().kernels.iter().for_each(log_path);
+                return Ok(object);
+            }
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let (object, code) = self.run_passes(options, false)?.build(cores, options)?;
+            if let Some(key) = key {
+                key.write(object.metadata(), Some(code), options);
+            }
+            Ok(object)
+        })
+    }
+
+    /// Whether the options ask for [`Program::defer`], and it is possible. Debuggers want all code from the start, and
+    /// only BRIG has indirect functions, which any kernel may call.
+    pub fn is_deferred(&self, options: &Options) -> bool {
+        options.defers
+            && options.debug == Debug::None
+            && options.target.missing_feature().is_none()
+            && !self.opencl.modules.is_empty()
+    }
+
+    /// Links the modules and reports what is wrong with them, but compiles no kernel.
+    pub fn defer(&self, options: &Options) -> Result<Deferred> {
+        limits::within(options.time_limit, || {
+            let key = self.key("outline", options);
+            if let Some(metadata) = key.and_then(|key| key.read_metadata(options)) {
+                let kernels = KernelFinalizer::new(Arc::new(metadata), options.clone(), None);
+                return Ok(Deferred { kernels, is_new: false });
+            }
+            let unit = self.lower(options)?;
+            let metadata = Metadata { kernels: outline::kernels(&unit, options)?, ..self.metadata(&unit, options)? };
+            options.find_compiler()?;
+            if let Some(key) = key {
+                key.write(&metadata, None, options);
+            }
+            let kernels = KernelFinalizer::new(Arc::new(metadata), options.clone(), Some(unit));
+            Ok(Deferred { kernels, is_new: true })
         })
     }
 
@@ -67,89 +97,48 @@ impl Program {
         limits::within(options.time_limit, || self.run_passes(options, true))
     }
 
+    pub(crate) fn lower(&self, options: &Options) -> Result<Unit> {
+        match self.opencl.modules.is_empty() {
+            true => brig::lower(&self.linked, options),
+            false => common::lower(&self.opencl, options),
+        }
+    }
+
     fn run_passes(&self, options: &Options, explains: bool) -> Result<Translation> {
-        let unit = match self.opencl.modules.is_empty() {
-            true => brig::lower(&self.linked, options)?,
-            false => common::lower(&self.opencl, options)?,
-        };
-        let origin = &c::Source::new(&unit, options.debug);
-        let mut reports = Vec::new();
-        let mut ir = String::new();
-        let mut c = Vec::new();
-        let mut kernels = Vec::new();
-        let mut length = 0;
-        let mut add = |part: String| {
-            length += c.push_mut(part).len();
-            limits::check_source(length)
-        };
-        let print = |callees: &[Callee]| -> String {
-            callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", unit.routines[*id].name)).collect()
-        };
-        let is_wanted = |number| {
-            options.part != Part::Program && options.variant.as_ref().is_none_or(|it| Some(it.kernel) == number)
-        };
-        for (number, source) in unit.kernels.iter().enumerate().filter(|&(number, _)| is_wanted(Some(number))) {
-            let plan = pipeline::plan(&unit, source, options);
-            let plan = plan.map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))?;
-            let kernel = describe(source, &plan, format!("gangway_kernel{number}"));
-            log::info!("kernel {}: {}", source.symbol, plan.code.summary(options.target));
-            if explains {
-                ir += &format!("kernel {}\n{}{}", source.symbol, plan.code, print(&plan.functions));
-                let remarks = if let Code::Gangs { bodies, .. } = &plan.code {
-                    c::remarks(origin, &bodies[0])
-                } else {
-                    Vec::new()
-                };
-                reports.push(Report {
-                    symbol: source.symbol.clone(),
-                    summary: plan.code.summary(options.target),
-                    remarks,
-                });
+        let unit = self.lower(options)?;
+        let mut translator = Translator::new(&unit, self.metadata(&unit, options)?, options, explains);
+        if options.part != Part::Program {
+            for number in 0..unit.kernels.len() {
+                translator.add_kernel(number)?;
             }
-            c::kernel(origin, source, &kernel.entry, &plan).into_iter().try_for_each(&mut add)?;
-            kernels.push(kernel);
+            translator.add_indirect_functions()?;
         }
-        let mut indirect_functions = Vec::new();
-        for (symbol, root) in unit.indirect_functions.iter().filter(|_| is_wanted(None)) {
-            let callees = pipeline::plan_indirect(&unit, *root, options);
-            let callees = callees.map_err(|error| error.within(&format!("indirect function {}", symbol.name)))?;
-            if explains {
-                ir += &format!("indirect function {symbol}\n{}", print(&callees));
-            }
-            let entry = format!("gangway_indirect{}", indirect_functions.len());
-            add(c::indirect_function(origin, &entry, *root, &callees))?;
-            indirect_functions.push(IndirectFunction { symbol: symbol.clone(), entry });
+        Ok(translator.finish())
+    }
+
+    /// Names one kind of result for this program in the cache.
+    fn key(&self, kind: &str, options: &Options) -> Option<Key> {
+        let modes = format!("{kind} {:?} {:?}", self.linked.profile, self.linked.rounding);
+        let start = Key::new(options)?.with(modes.as_bytes());
+        Some(self.modules().fold(start, |key, module| key.with(&module)))
+    }
+
+    fn modules(&self) -> impl Iterator<Item = Vec<u8>> {
+        let brig = self.linked.modules.iter().map(|module| module.bytes().to_vec());
+        brig.chain(self.opencl.modules.iter().map(|module| module.bytes()))
+    }
+
+    /// All of the metadata but the kernels and functions.
+    fn metadata(&self, unit: &Unit, options: &Options) -> Result<Metadata> {
+        let mut modules = Vec::from_iter(self.modules());
+        if modules.iter().all(|module| Module::is_llvm(module)) {
+            modules = prune::prune(&modules);
         }
-        let has_gangs = kernels.iter().any(|kernel| kernel.path == Path::Gangs);
-        let modules = self.linked.modules.iter().map(|module| ByteBuf::from(module.bytes()));
-        let modules = Vec::from_iter(modules.chain(self.opencl.modules.iter().map(|module| module.bytes().into())));
+        let modules = Vec::from_iter(modules.into_iter().map(ByteBuf::from));
         let initializers = unit.variables.iter().filter_map(|variable| variable.definition.as_ref());
         limits::check_modules(modules.iter().chain(initializers).map(|bytes| bytes.len()).sum())?;
-        let metadata = Metadata {
-            architecture: std::env::consts::ARCH.into(),
-            target: options.target,
-            profile: self.linked.profile,
-            rounding: self.linked.rounding,
-            kernels,
-            variables: select(unit.variables.clone(), options.part),
-            modules,
-            directives: options.directives.clone(),
-            part: options.part,
-            indirect_functions,
-            debug: options.debug,
-            is_checked: options.check,
-            relaxes_math: options.relaxes_math,
-            flushes: options.flushes,
-        };
-        let section = Section::new(&metadata).map_err(|error| Error::Failed(error.to_string()))?;
-        let parts = c;
-        let mut c = c::preamble(options.target, has_gangs);
-        let mut starts = Vec::new();
-        for part in parts {
-            starts.push(c.len());
-            c += &part;
-        }
-        Ok(Translation { ir, c, starts, metadata, reports, section, rounding: unit.rounding })
+        let empty = empty_metadata(self.linked.profile, self.linked.rounding, options);
+        Ok(Metadata { variables: variables(unit, options.part), modules, ..empty })
     }
 }
 
@@ -159,31 +148,40 @@ pub fn finalize_again(code: &Metadata, rounding: DefaultRounding) -> Result<Code
     let wanted = Options::new("")?;
     let debug = wanted.debug.max(code.debug);
     let check = wanted.check || code.is_checked;
-    finalize_from(code, rounding, Options { debug, check, ..wanted })
+    Program::carried_by(code, rounding)?.finalize(&options_of(code, Options { debug, check, ..wanted }))
 }
 
-/// A code object with one kernel, which takes the variables and the segments that it has in `code`.
-pub fn finalize_variant(code: &Metadata, variant: &Variant) -> Result<CodeObject> {
-    let vectorize = code.kernels.get(variant.kernel).is_some_and(|kernel| kernel.path == Path::Gangs);
-    let variant = Some(variant.clone());
-    let options = Options { variant, vectorize, debug: code.debug, check: code.is_checked, ..Options::new("")? };
-    let variant = finalize_from(code, code.rounding, options)?;
-    // Another version of the finalizer may have made other variables.
-    (variant.metadata().variables == code.variables)
-        .then_some(variant)
-        .ok_or(Error::Failed("its variables have changed".into()))
+/// Metadata that records the options, and lists nothing.
+pub fn empty_metadata(profile: Profile, rounding: DefaultRounding, options: &Options) -> Metadata {
+    Metadata {
+        architecture: std::env::consts::ARCH.into(),
+        target: options.target,
+        profile,
+        rounding,
+        kernels: Vec::new(),
+        variables: Vec::new(),
+        modules: Vec::new(),
+        directives: options.directives.clone(),
+        part: options.part,
+        indirect_functions: Vec::new(),
+        debug: options.debug,
+        is_checked: options.check,
+        relaxes_math: options.relaxes_math,
+        flushes: options.flushes,
+        kernel_objects: Vec::new(),
+    }
 }
 
-fn finalize_from(code: &Metadata, rounding: DefaultRounding, options: Options) -> Result<CodeObject> {
-    let mut program = Program::new(code.profile, rounding);
-    code.modules.iter().try_for_each(|bytes| program.add_module(Module::parse(bytes.to_vec())?))?;
+/// The options that a code object records, but for debugging and checks, and the rest from `others`.
+pub fn options_of(code: &Metadata, others: Options) -> Options {
     let Metadata { target, part, relaxes_math, flushes, .. } = *code;
-    program.finalize(&Options { target, part, relaxes_math, flushes, directives: code.directives.clone(), ..options })
+    Options { target, part, relaxes_math, flushes, directives: code.directives.clone(), ..others }
 }
 
 /// The variables of one part. Code reaches them by index, so the agent's part keeps them all in order. One inside a
 /// kernel or function is no symbol that could be linked, and stays with its code.
-fn select(mut variables: Vec<Variable>, part: Part) -> Vec<Variable> {
+pub fn variables(unit: &Unit, part: Part) -> Vec<Variable> {
+    let mut variables = unit.variables.clone();
     let is_shared = |variable: &Variable| variable.visible && variable.allocation == Allocation::Program;
     match part {
         Part::Whole => {}
@@ -191,35 +189,4 @@ fn select(mut variables: Vec<Variable>, part: Part) -> Vec<Variable> {
         Part::Agent => variables.iter_mut().filter(|it| is_shared(it)).for_each(|variable| variable.definition = None),
     }
     variables
-}
-
-fn describe(source: &KernelSource, plan: &Plan, entry: String) -> Kernel {
-    let (path, tile) = match &plan.code {
-        Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
-        Code::Gangs { bodies, .. } => (Path::Gangs, [bodies[0].layout.width(), bodies[0].layout.rows]),
-    };
-    let waits = match &plan.code {
-        Code::Scalar { waits, .. } => *waits,
-        Code::Gangs { bodies, .. } => bodies.iter().any(|body| body.regions.len() > 1),
-    };
-    Kernel {
-        symbol: source.symbol.clone(),
-        entry,
-        arguments: source.arguments.clone(),
-        kernarg_segment_size: source.kernarg_size,
-        kernarg_segment_alignment: source.kernarg_alignment,
-        group_segment_size: plan.frame.group_size,
-        private_segment_size: plan.frame.private_size,
-        private_segment_alignment: plan.frame.private_alignment,
-        dynamic_callstack: plan.frame.has_stack,
-        waits,
-        directives: source.directives.clone(),
-        path,
-        tile: plan.ignores_groups.then_some(tile),
-        cost: plan.cost,
-        has_global_offset: source.has_global_offset,
-        attributes: source.attributes.clone(),
-        handles: plan.handles.clone(),
-        is_transposed: matches!(plan.code, Code::Gangs { is_transposed: true, .. }),
-    }
 }

@@ -171,7 +171,9 @@ fn the_cache_drops_what_was_used_longest_ago_and_clears_only_its_own() {
             Options { cache: Some(folder.path().into()), cache_limit, ..Options::new("-fno-vectorize").unwrap() };
         program.finalize(&options).unwrap();
         let files = folder.path().read_dir().unwrap().map(|file| file.unwrap().path());
-        files.filter(|file| file.extension().is_some() && *file != other).collect::<std::collections::BTreeSet<_>>()
+        files
+            .filter(|file| file.extension() == Some("so".as_ref()) && *file != other)
+            .collect::<std::collections::BTreeSet<_>>()
     };
     let first = finalize(0, u64::MAX);
     let limit = cache.usage().unwrap().bytes * 7 / 2;

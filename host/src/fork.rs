@@ -93,11 +93,15 @@ pub struct PerProcess<T>(Mutex<Option<(Process, Arc<T>)>>);
 
 impl<T> Default for PerProcess<T> {
     fn default() -> Self {
-        PerProcess(Mutex::new(None))
+        PerProcess::new()
     }
 }
 
 impl<T> PerProcess<T> {
+    pub const fn new() -> Self {
+        PerProcess(Mutex::new(None))
+    }
+
     pub fn get(&self, make: impl FnOnce() -> T) -> Arc<T> {
         let mut known = lock_briefly(&self.0);
         std::mem::forget(known.take_if(|(maker, _)| !maker.is_current()));

@@ -1,12 +1,13 @@
 //! Buffers, sub-buffers, and the memory of images. The device's memory is the host's, so a buffer has one address and is never moved.
 
+use crate::allocation::allocate;
 use crate::context::{Context, Destructors};
 use crate::device::ALIGNMENT;
 use crate::error::{Result, require};
 use crate::handle::{Handle, Object, object};
-use crate::hsa::Allocation;
 use crate::image::Image;
 use crate::thread::lock;
+use gangway_hsa::Allocation;
 use opencl_sys::*;
 use std::sync::{Arc, Mutex};
 
@@ -76,7 +77,7 @@ impl Buffer {
         if flags & CL_MEM_USE_HOST_PTR != 0 {
             return Ok(Buffer::over(context, flags, host, size, Storage::Host));
         }
-        let allocation = context.device.agent.allocate(size, ALIGNMENT)?;
+        let allocation = allocate(&context.device.agent, size, ALIGNMENT)?;
         Ok(Buffer::over(context, flags, allocation.range().start, size, Storage::Own { _allocation: allocation }))
     }
 

@@ -1,10 +1,11 @@
 //! Contexts, and the shared virtual memory that belongs to them.
 
+use crate::allocation::allocate;
 use crate::device::Device;
 use crate::error::Result;
 use crate::handle::{Handle, Object, Raw, object};
-use crate::hsa::Allocation;
 use crate::thread::lock;
+use gangway_hsa::Allocation;
 use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
 use std::collections::BTreeMap;
 use std::ffi::CStr;
@@ -42,7 +43,7 @@ impl Context {
     }
 
     pub fn allocate_svm(&self, size: usize, alignment: usize) -> Result<usize> {
-        let allocation = self.device.agent.allocate(size, alignment)?;
+        let allocation = allocate(&self.device.agent, size, alignment)?;
         let start = allocation.range().start;
         lock(&self.svm).insert(start, allocation);
         Ok(start)

@@ -3,9 +3,9 @@
 use crate::api::DISPATCH;
 use crate::error::Result;
 use crate::handle::Raw;
-use crate::hsa::Agent;
 use gangway_host::fork::Process;
-use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU};
+use gangway_hsa::Agent;
+use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU, HSA_STATUS_ERROR_OUT_OF_RESOURCES};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use std::sync::OnceLock;
@@ -39,7 +39,14 @@ pub struct Device {
 impl Device {
     /// Starts the runtime if need be, which prints why if it cannot start. A later call may find more resources.
     pub fn get() -> Result<&'static Device> {
-        DEVICE.get().map_or_else(|| Agent::start().map(|agent| DEVICE.get_or_init(|| Device { agent })), Ok)
+        if let Some(device) = DEVICE.get() {
+            return Ok(device);
+        }
+        let agent = Agent::start().map_err(|error| match error.status {
+            HSA_STATUS_ERROR_OUT_OF_RESOURCES => CL_OUT_OF_HOST_MEMORY,
+            _ => CL_DEVICE_NOT_FOUND,
+        })?;
+        Ok(DEVICE.get_or_init(|| Device { agent }))
     }
 
     pub fn raw() -> Raw {
@@ -71,12 +78,12 @@ impl Device {
 
     /// The host's own data needs room too.
     pub fn allocation_max_size(&self) -> usize {
-        self.agent.memory_size / 2
+        self.agent.global_region.size / 2
     }
 
     /// The rest of the group segment is for the padding between a kernel's local arguments.
     pub fn local_memory_size(&self) -> usize {
-        self.agent.group_segment_size / 2
+        self.agent.group_region.size / 2
     }
 }
 

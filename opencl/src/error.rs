@@ -16,6 +16,12 @@ pub fn because(status: cl_int, cause: impl Display) -> cl_int {
     status
 }
 
+/// For a call of the runtime that fails only if the machine runs out of something.
+#[cold]
+pub fn failed(error: gangway_hsa::Error) -> cl_int {
+    because(opencl_sys::CL_OUT_OF_RESOURCES, error)
+}
+
 /// Before work that allocates about this many bytes.
 #[inline]
 pub fn require_room(bytes: usize) -> Result {

@@ -2,14 +2,15 @@
 
 use crate::buffer::Buffer;
 use crate::device::ALIGNMENT;
+use crate::dispatch::{Dispatch, Kernarg};
 use crate::error::{Result, because, require};
 use crate::handle::{Handle, object};
-use crate::hsa::{Argument, ArgumentKind, Dispatch, Kernarg, KernelCode};
-use crate::program::{Attachment, Program};
+use crate::program::{Attachment, Compiled, KernelCode, Program};
 use crate::range::NdRange;
 use crate::sampler::Sampler;
 use crate::schedule::Work;
 use crate::thread::lock;
+use gangway_hsa::{Argument, ArgumentKind};
 use opencl_sys::*;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -43,6 +44,7 @@ enum Setting {
 
 impl Kernel {
     pub fn new(attachment: Attachment, code: Arc<KernelCode>) -> Arc<Kernel> {
+        code.prefetch();
         let bytes = vec![0; code.kernarg_size];
         let settings = vec![Setting::Missing; code.arguments.len()];
         Arc::new(Kernel {
@@ -63,6 +65,11 @@ impl Kernel {
         self.attachment.program()
     }
 
+    /// This waits for the compiler, if the kernel has not been needed before.
+    pub fn compiled(&self) -> Result<&Compiled> {
+        self.code.compiled(&self.program().context.device.agent)
+    }
+
     pub fn argument(&self, index: u32) -> Result<&Argument> {
         self.code.arguments.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)
     }
@@ -76,7 +83,7 @@ impl Kernel {
     }
 
     pub fn set_bytes(&self, index: u32, bytes: &[u8]) -> Result {
-        require(self.argument(index)?.takes_size(bytes.len()), CL_INVALID_ARG_SIZE)?;
+        require(takes_size(self.argument(index)?, bytes.len()), CL_INVALID_ARG_SIZE)?;
         self.set(index, bytes, Setting::Bytes)
     }
 
@@ -98,19 +105,21 @@ impl Kernel {
     }
 
     /// The kernel's own local memory, and that of the arguments that are set.
-    pub fn local_memory_size(&self) -> usize {
+    pub fn local_memory_size(&self) -> Result<usize> {
+        let own = self.compiled()?.group_segment_size;
         let size = |setting: &Setting| if let Setting::LocalSize(size) = setting { *size } else { 0 };
-        lock(&self.arguments).settings.iter().map(size).fold(self.code.group_segment_size, usize::saturating_add)
+        Ok(lock(&self.arguments).settings.iter().map(size).fold(own, usize::saturating_add))
     }
 
     /// A launch with the arguments as they are now.
     pub fn launch(&self, range: &NdRange) -> Result<Work> {
         let code = &self.code;
         let agent = &self.program().context.device.agent;
+        let compiled = self.compiled()?;
         let arguments = lock(&self.arguments);
         let mut kernarg = Kernarg::new(&arguments.bytes);
         let mut buffers = Vec::new();
-        let mut group_segment_size = code.group_segment_size;
+        let mut group_segment_size = compiled.group_segment_size;
         for (argument, setting) in code.arguments.iter().zip(&arguments.settings) {
             match setting {
                 Setting::Missing => return Err(CL_INVALID_KERNEL_ARGS),
@@ -120,11 +129,11 @@ impl Kernel {
                     debug_assert_eq!(argument.kind, ArgumentKind::Local);
                     let offset = group_segment_size.next_multiple_of(local_alignment(*size));
                     kernarg.write(argument.offset, &(offset as u32).to_ne_bytes());
-                    group_segment_size = offset + size.min(&(agent.group_segment_size + 1));
+                    group_segment_size = offset + size.min(&(agent.group_region.size + 1));
                 }
             }
         }
-        if group_segment_size > agent.group_segment_size {
+        if group_segment_size > agent.group_region.size {
             let cause = format!("kernel {} needs more local memory than the device has", code.name);
             return Err(because(CL_OUT_OF_RESOURCES, cause));
         }
@@ -132,7 +141,13 @@ impl Kernel {
         if code.has_global_offset {
             kernarg.write(0, range.offset.map(usize::to_ne_bytes).as_flattened());
         }
-        let dispatch = Dispatch { code: code.clone(), grid, kernarg, group_segment_size: group_segment_size as u32 };
+        let dispatch = Dispatch {
+            code: code.clone(),
+            grid,
+            kernarg,
+            group_segment_size: group_segment_size as u32,
+            private_segment_size: compiled.private_segment_size,
+        };
         Ok(Work::Kernel { dispatch, _buffers: buffers })
     }
 
@@ -141,6 +156,13 @@ impl Kernel {
             format!("argument {} of kernel {} is a memory object that was released", argument.name, self.code.name);
         because(CL_INVALID_MEM_OBJECT, cause)
     }
+}
+
+/// PoCL takes a vector of three without its padding too, so programs pass one so.
+pub fn takes_size(argument: &Argument, size: usize) -> bool {
+    let element = argument.type_name.strip_suffix('3').map(|name| name.strip_prefix('u').unwrap_or(name));
+    let is_three = matches!(element, Some("char" | "short" | "int" | "long" | "float" | "double"));
+    size == argument.size || is_three && size == argument.size / 4 * 3
 }
 
 /// An alignment that suits every type of which a local argument of this size can hold one.

@@ -1,7 +1,8 @@
 //! From an ND-range to the grid of a packet.
 
 use crate::error::{Result, because, require};
-use crate::hsa::{Agent, Grid, KernelCode};
+use crate::program::KernelCode;
+use gangway_hsa::{Agent, Grid};
 use opencl_sys::*;
 use std::array;
 
@@ -31,16 +32,17 @@ impl NdRange {
         };
         let fits = |axis: usize| self.offset[axis].checked_add(self.global[axis]).is_some();
         require((0..3).all(fits), CL_INVALID_GLOBAL_OFFSET)?;
+        let compiled = kernel.compiled(agent)?;
         let group = match self.local.or(kernel.required_group_size) {
             Some(local) => self.check_local(local, agent, kernel, must_be_uniform)?,
             None if items == 0 => return Ok(None),
-            None if kernel.ignores_groups => {
-                array::from_fn(|axis| at_most(kernel.preferred_multiple[axis], size[axis]))
+            None if compiled.ignores_groups => {
+                array::from_fn(|axis| at_most(compiled.preferred_multiple[axis], size[axis]))
             }
             None => {
                 let share = (items / (u64::from(agent.threads) * GROUPS_PER_THREAD)).min(CHOSEN_GROUP_MAX_SIZE);
                 let most = agent.group_max_size.min(RAGGED_GROUP_MAX_SIZE);
-                choose_group(size, kernel.preferred_multiple, share as u32, most as u32)
+                choose_group(size, compiled.preferred_multiple, share as u32, most as u32)
             }
         };
         Ok((items != 0).then_some(Grid { dimensions: self.dimensions, size, group: group.map(|size| size as u16) }))

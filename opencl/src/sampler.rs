@@ -2,8 +2,9 @@
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::error::failed;
 use crate::handle::{Handle, object};
-use crate::hsa::SamplerHandle;
+use gangway_hsa::SamplerHandle;
 use hsa_sys::*;
 use opencl_sys::*;
 use std::sync::Arc;
@@ -45,7 +46,7 @@ impl Sampler {
             _ => return Err(CL_INVALID_VALUE),
         };
         let modes = hsa_ext_sampler_descriptor_t { coordinate_mode: is_normalized.into(), filter_mode, address_mode };
-        let own = context.device.agent.create_sampler(&modes)?;
+        let own = context.device.agent.create_sampler(&modes).map_err(failed)?;
         let properties = properties.to_vec();
         let handle = Handle::default();
         Ok(Arc::new(Sampler { is_normalized, addressing, filter, properties, own, context, handle }))

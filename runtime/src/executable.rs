@@ -3,15 +3,12 @@
 use crate::handle::{self, Registered};
 use crate::memory::Allocation;
 use crate::symbol::{self, Index};
-use crate::{AgentId, Error, LoadedCode, Object, Result, Runtime, Symbol, addresses};
-use gangway_code_object::abi::{Descriptor, Entry};
-use gangway_code_object::{self as format, CodeObject, DefaultRounding, Part, Profile, VariableSegment};
+use crate::{AgentId, Code, Error, Kernel, LoadedCode, Object, Result, Runtime, Symbol, addresses};
+use gangway_code_object::abi::Descriptor;
+use gangway_code_object::{self as format, DefaultRounding, Part, Profile, VariableSegment};
 use gangway_host::sync::lock;
-use std::any::Any;
 use std::collections::HashMap;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub struct Executable {
     pub profile: Profile,
@@ -47,9 +44,10 @@ struct Definition {
 
 /// A code object in an executable.
 struct Unit {
-    code: Arc<CodeObject>,
-    /// A program code object has neither of these.
+    code: Arc<Code>,
+    /// A program code object has none.
     agent: Option<AgentId>,
+    /// Only an agent's code is loaded, and deferred kernels each by itself.
     loaded: Option<Arc<dyn LoadedCode>>,
     /// The memory of each variable that it defines.
     storage: Arc<[Option<Allocation>]>,
@@ -62,53 +60,6 @@ struct Linked {
     descriptors: Vec<Descriptor>,
     _loaded: Option<Arc<dyn LoadedCode>>,
     _storage: Arc<[Option<Allocation>]>,
-}
-
-/// What a packet's kernel object stands for. It keeps all the executable's code and variables alive.
-pub struct Kernel {
-    code: Arc<CodeObject>,
-    index: usize,
-    entry: Entry,
-    variables: Arc<[u64]>,
-    destroyed: AtomicBool,
-    /// For the agent to note how fast the kernel ran; 0 at first.
-    pub pace: AtomicU32,
-    /// For whatever else the agent wants to keep with it.
-    pub notes: OnceLock<Box<dyn Any + Send + Sync>>,
-    _executable: Arc<[Linked]>,
-}
-
-impl Object for Kernel {
-    const INVALID: Error = Error::INVALID_CODE_OBJECT;
-}
-
-impl Kernel {
-    #[inline]
-    pub fn metadata(&self) -> &format::Kernel {
-        &self.code.metadata().kernels[self.index]
-    }
-
-    /// What its code object says, and its place among that one's kernels.
-    pub fn origin(&self) -> (&format::Metadata, usize) {
-        (self.code.metadata(), self.index)
-    }
-
-    #[inline]
-    pub fn entry(&self) -> Entry {
-        self.entry
-    }
-
-    /// The address of each of the code object's variables.
-    #[inline]
-    pub fn variables(&self) -> &[u64] {
-        &self.variables
-    }
-
-    /// Whether its handle has ended, for those who skip the look-up.
-    #[inline]
-    pub fn is_destroyed(&self) -> bool {
-        self.destroyed.load(Relaxed)
-    }
 }
 
 impl Executable {
@@ -139,7 +90,7 @@ impl Executable {
 
     /// Loads a code object and allocates its variables, or leaves the executable as it was. A program code object
     /// takes no agent. Returns a handle for the loaded code object.
-    pub fn load(&self, runtime: &Runtime, agent: Option<AgentId>, code: Arc<CodeObject>) -> Result<u64> {
+    pub fn load(&self, runtime: &Runtime, agent: Option<AgentId>, code: Arc<Code>) -> Result<u64> {
         let mut state = self.unfrozen()?;
         self.check_modes(code.metadata(), agent)?;
         state.check_names(code.metadata(), agent)?;
@@ -199,17 +150,9 @@ impl Executable {
                     Index::Variable(index) => variables[index],
                     Index::Function(index) => std::ptr::from_ref(&descriptors[index]).expose_provenance() as u64,
                     Index::Kernel(index) => {
-                        let loaded = unit.loaded.as_ref().expect("kernels are loaded for an agent");
-                        let kernel = Kernel {
-                            code: unit.code.clone(),
-                            index,
-                            entry: loaded.entry(index),
-                            variables: variables.clone(),
-                            destroyed: AtomicBool::new(false),
-                            pace: AtomicU32::new(0),
-                            notes: OnceLock::new(),
-                            _executable: state.linked.clone(),
-                        };
+                        let executable = Box::new(state.linked.clone());
+                        let loaded = unit.loaded.clone();
+                        let kernel = Kernel::new(unit.code.clone(), index, loaded, variables.clone(), executable);
                         state.kernels.push_mut(Registered::new(&runtime.kernels, kernel)).handle
                     }
                 });
@@ -291,13 +234,17 @@ impl State {
 
 impl Drop for State {
     fn drop(&mut self) {
-        self.kernels.iter().for_each(|kernel| kernel.destroyed.store(true, Relaxed));
+        self.kernels.iter().for_each(|kernel| kernel.mark_destroyed());
     }
 }
 
 impl Unit {
-    fn new(runtime: &Runtime, agent: Option<AgentId>, code: Arc<CodeObject>) -> Result<Unit> {
-        let loaded = agent.map(|agent| runtime.agent(agent).load(&code)).transpose()?.map(Arc::from);
+    fn new(runtime: &Runtime, agent: Option<AgentId>, code: Arc<Code>) -> Result<Unit> {
+        let loaded = agent
+            .zip(code.object())
+            .map(|(agent, object)| runtime.agent(agent).load(object))
+            .transpose()?
+            .map(Arc::from);
         let allocate = |variable: &format::Variable| {
             let size = variable.size as usize;
             let alignment = variable.alignment as usize;

@@ -116,8 +116,14 @@ impl Consumer<'_> {
             before_sleep();
             wait::until(&[queue.doorbell.0.sleepers()], 0, poll)
         });
-        self.start = queue.is_profiled.load(Relaxed).then(wait::now);
+        self.restart_clock();
         received.then(|| queue.ring.take(self.index).decode()).transpose()
+    }
+
+    /// Makes this the start of the packet in hand, so that its profile leaves out what the agent did to prepare it.
+    #[inline]
+    pub fn restart_clock(&mut self) {
+        self.start = self.queue.is_profiled.load(Relaxed).then(wait::now);
     }
 
     /// Some producers write the header before the body and move the write index last, so both must be there.

@@ -39,7 +39,7 @@ pub struct Runtime {
     pub code_symbols: Arc<Table<CodeSymbol>>,
     pub executables: Table<Executable>,
     pub symbols: Arc<Table<Symbol>>,
-    pub(crate) kernels: Arc<Table<Kernel>>,
+    pub kernels: Arc<Table<Kernel>>,
     extension_tables: Mutex<Vec<Arc<dyn AnyTable>>>,
     agents: Vec<Box<dyn Agent>>,
 }
@@ -55,6 +55,7 @@ impl Runtime {
         self.copies.close();
         self.report_leftovers();
         drop(self.queues.remove_all());
+        crate::compile::stop_background();
     }
 
     fn report_leftovers(&self) {

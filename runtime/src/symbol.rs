@@ -1,7 +1,7 @@
 //! The kernels, indirect functions and variables that programs look up by name.
 
-use crate::{AgentId, Error, Object};
-use gangway_code_object::{self as format, CodeObject, SymbolName};
+use crate::{AgentId, Code, Error, Object};
+use gangway_code_object::{self as format, SymbolName};
 use gangway_host::sync::lock_briefly;
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_char};
@@ -24,7 +24,7 @@ pub enum Item<'a> {
 }
 
 pub struct Symbol {
-    pub(crate) code: Arc<CodeObject>,
+    pub(crate) code: Arc<Code>,
     pub(crate) index: Index,
     /// `None` for a variable of program allocation.
     pub agent: Option<AgentId>,
@@ -38,7 +38,7 @@ impl Object for Symbol {
 
 impl Symbol {
     /// A code object's symbols, as they are when it is loaded for this agent or for none.
-    pub(crate) fn all(code: &Arc<CodeObject>, agent: Option<AgentId>) -> impl Iterator<Item = Symbol> {
+    pub(crate) fn all(code: &Arc<Code>, agent: Option<AgentId>) -> impl Iterator<Item = Symbol> {
         let format::Metadata { kernels, indirect_functions, variables, .. } = code.metadata();
         let visible = variables.iter().enumerate().filter(|(_, variable)| variable.visible);
         (0..kernels.len())
@@ -56,7 +56,7 @@ impl Symbol {
 
     pub fn item(&self) -> Item<'_> {
         match self.index {
-            Index::Kernel(index) => Item::Kernel(&self.code.metadata().kernels[index]),
+            Index::Kernel(index) => Item::Kernel(self.code.kernel(index)),
             Index::Function(index) => Item::Function(&self.code.metadata().indirect_functions[index]),
             Index::Variable(index) => Item::Variable(&self.code.metadata().variables[index]),
         }

@@ -138,6 +138,29 @@ static void a_kernel_tells_its_layout(hsa_queue_t *queue) {
     FAILS(INVALID_EXECUTABLE_SYMBOL, hsa_ven_gangway_kernel_get_info(kernel, sizeof info, &info));
 }
 
+static void deferred_kernels_are_compiled_by_a_call_or_a_dispatch(hsa_queue_t *queue) {
+    hsa_ext_program_t program = new_program();
+    hsa_code_object_t code;
+    add(program,
+        "kernel void called(global int *x) { local int all[4]; all[x[0]] = 1; x[1] = all[x[2]]; }\n"
+        "kernel void dispatched(global int *x) { *x = 7; }",
+        NULL);
+    OK(hsa_ven_gangway_program_finalize(program, "-fdefer-kernels", nowhere, &code));
+    hsa_executable_t executable = load(code);
+    hsa_executable_symbol_t called = find(executable, "&called");
+    FAILS(INVALID_EXECUTABLE_SYMBOL, hsa_ven_gangway_kernel_compile(called, into(&messages)));
+    OK(hsa_executable_freeze(executable, NULL));
+    OK(hsa_ven_gangway_kernel_prefetch(called) | hsa_ven_gangway_kernel_compile(called, nowhere));
+    CHECK(dispatch(executable, "&called", 1, 1, NULL).group_segment_size == 16);
+
+    int result = 0;
+    _Alignas(16) uint64_t segment[32] = {0};
+    hsa_executable_symbol_t dispatched = find(executable, "&dispatched");
+    segment[argument(dispatched, 0, "x", "int*", HSA_VEN_GANGWAY_ARGUMENT_GLOBAL, 8).offset / 8] = (uintptr_t)&result;
+    run(queue, dispatch(executable, "&dispatched", 1, 1, segment));
+    CHECK(result == 7);
+}
+
 // The driver checks what this prints.
 static void kernels_print_and_use_libm(hsa_queue_t *queue) {
     hsa_ext_program_t program = new_program();
@@ -167,6 +190,7 @@ int main(void) {
     hsa_queue_t *queue = new_queue(8);
     failures_go_to_the_log();
     a_kernel_tells_its_layout(queue);
+    deferred_kernels_are_compiled_by_a_call_or_a_dispatch(queue);
     kernels_print_and_use_libm(queue);
     OK(hsa_shut_down());
 }

@@ -12,7 +12,7 @@ pub struct Buffer<T> {
     len: usize,
 }
 
-// SAFETY: the buffer owns its mapping and lends no references into it. Tests write one only before they share it.
+// SAFETY: the buffer owns its mapping. Tests write one only before they share it.
 unsafe impl<T: Pod> Sync for Buffer<T> {}
 
 impl<T: Pod> Buffer<T> {
@@ -64,8 +64,10 @@ impl<T: Pod> Buffer<T> {
         self.len
     }
 
-    pub(crate) fn pointer(&self) -> *mut T {
-        self.start
+    /// For the library to read in place, while no kernel has the buffer.
+    pub(crate) fn as_slice(&self) -> &[T] {
+        // SAFETY: any bits are a `T`, and the harness writes no buffer that it has lent so.
+        unsafe { std::slice::from_raw_parts(self.start, self.len) }
     }
 
     pub fn write(&self, index: usize, values: &[T]) {

@@ -1,9 +1,10 @@
 //! From HSAIL text, OpenCL C or LLVM IR to a module.
 
-use crate::program::{Format, compile_opencl};
+use crate::program::compile_opencl;
 use crate::{Buffer, Code, Config, Program, scratch_folder};
 use gangway_finalizer::Options;
 use gangway_finalizer::opencl::{self, Source, Tools};
+use gangway_hsa::Format;
 use hsa_sys::*;
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -132,7 +133,7 @@ impl Module {
 
     /// Compiles OpenCL C as the driver does.
     pub fn from_opencl(source: &str, options: &str) -> Module {
-        Module::from_brig(keep_as_seed(compile_opencl(source, options, Format::Llvm), "ll"))
+        Module::from_brig(keep_as_seed(compile_opencl(source, options, Format::Own), "ll"))
     }
 
     /// Compiles OpenCL C to SPIR-V.

@@ -2,13 +2,15 @@
 
 use crate::embedded::MANDELBROT;
 use crate::files::Destination;
-use crate::hsa::{Grid, Kernel, Queue, Runtime, Source};
+use crate::kernel::{Grid, Kernel, Source};
 use crate::output::Format;
 use crate::progress;
 use anyhow::{Result, bail};
 use gangway_code_object::{DefaultRounding, Profile};
+use gangway_hsa::{Agent, Ring};
 use serde_json::json;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const WIDTH: u32 = 1536;
@@ -52,9 +54,9 @@ struct Timing {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let destination = Destination::new(&arguments.output)?;
     let output = arguments.output.to_string_lossy();
-    let runtime = Runtime::start()?;
-    let agent = runtime.agent()?.name;
-    let (counts, timings) = progress::during(|| "Drawing the Mandelbrot set".into(), || compare(&runtime))?;
+    let agent = Agent::start()?;
+    let (counts, timings) = progress::during(|| "Drawing the Mandelbrot set".into(), || compare(&agent))?;
+    let agent = agent.name;
     destination.write(&picture(&counts)?)?;
     let speedup = timings[0].run.div_duration_f64(timings[1].run);
     let as_json = |timing: &Timing| {
@@ -79,15 +81,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 /// The pixels' counts, once the scalar and then the vectorized path have both got them right.
-fn compare(runtime: &Runtime) -> Result<(Vec<u32>, [Timing; 2])> {
-    let mut queue = runtime.queue()?;
+fn compare(agent: &Agent) -> Result<(Vec<u32>, [Timing; 2])> {
+    let ring = Ring::new(agent, false)?;
     let source = Source { modules: vec![MANDELBROT], profile: Profile::Full, rounding: DefaultRounding::Default };
     let expected: Vec<_> = (0..HEIGHT).flat_map(|y| (0..WIDTH).map(move |x| count_steps(x, y))).collect();
-    let mut measure = |path, options| -> Result<_> {
+    let measure = |path, options| -> Result<_> {
         let start = Instant::now();
-        let kernel = runtime.finalize(&source, options)?.load("&mandelbrot")?;
+        let kernel = Kernel::load(agent, &source.finalize(options)?, "&mandelbrot")?;
         let finalize = start.elapsed();
-        let (counts, run) = draw(&mut queue, &kernel)?;
+        let (counts, run) = draw(&ring, &kernel)?;
         if let Some(at) = counts.iter().zip(&expected).position(|(got, want)| got != want) {
             bail!("the {path} path gave pixel {at} a count of {}, not {}", counts[at], expected[at]);
         }
@@ -97,7 +99,7 @@ fn compare(runtime: &Runtime) -> Result<(Vec<u32>, [Timing; 2])> {
     Ok((expected, timings))
 }
 
-fn draw(queue: &mut Queue<'_>, kernel: &Kernel<'_>) -> Result<(Vec<u32>, Duration)> {
+fn draw(ring: &Arc<Ring>, kernel: &Kernel) -> Result<(Vec<u32>, Duration)> {
     let mut counts = vec![u32::MAX; (WIDTH * HEIGHT) as usize];
     let arguments = KernelArguments { counts: counts.as_mut_ptr(), left: LEFT, top: TOP, pixel: PIXEL, limit: LIMIT };
     let grid =
@@ -106,7 +108,7 @@ fn draw(queue: &mut Queue<'_>, kernel: &Kernel<'_>) -> Result<(Vec<u32>, Duratio
     for _ in 0..RUNS {
         let start = Instant::now();
         // SAFETY: these are the kernel's arguments, and it writes one count for each work-item.
-        unsafe { queue.run(kernel, &grid, (&raw const arguments).cast()) }?;
+        unsafe { kernel.run(ring, &grid, (&raw const arguments).cast()) }?;
         best = best.min(start.elapsed());
     }
     Ok((counts, best))

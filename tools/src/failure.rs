@@ -41,8 +41,13 @@ macro_rules! usage {
 }
 pub(crate) use usage;
 
+/// Whether the library has printed the cause. It tells that only once for each failure.
+pub fn is_printed(error: &anyhow::Error) -> bool {
+    error.is::<Printed>() || error.is::<gangway_hsa::Error>() && gangway_runtime::Error::take_printed()
+}
+
 pub fn report(error: anyhow::Error) -> ExitCode {
-    if !error.is::<Printed>() {
+    if !is_printed(&error) {
         // With standard error closed, the status still tells.
         let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {error:#}");
     }

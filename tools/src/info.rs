@@ -1,12 +1,13 @@
 //! `gangway info`: what Gangway finds on this machine, and how to mend what it lacks.
 
-use crate::hsa::{Agent, Runtime};
 use crate::output::{self, Format, NOTABLE, STRONG};
 use crate::{assembler, cache, embedded, settings};
 use anyhow::{Context, Result, anyhow, ensure};
 use gangway_code_object::{DefaultRounding, Profile, Target};
 use gangway_finalizer::opencl::Tools;
 use gangway_finalizer::{Module, Options, Program};
+use gangway_hsa::Agent;
+use hsa_sys::{HSA_DEVICE_TYPE_DSP, HSA_DEVICE_TYPE_GPU};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -49,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     problems.extend(cache.as_ref().ok().and_then(|cache| cache.problem.clone()));
     let variables = std::env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
     let facts = Facts {
-        agent: Runtime::start()?.agent()?,
+        agent: Agent::start()?,
         compiler: options.find_compiler().ok().map(|path| (path.clone(), version(&path).unwrap_or("unknown".into()))),
         options,
         assembler: assembler.ok(),
@@ -98,11 +99,11 @@ fn supported_targets() -> Vec<&'static str> {
 impl Facts {
     fn as_json(&self) -> Value {
         let Facts { agent, options: Options { target, vectorize, .. }, .. } = self;
-        let regions = agent.regions.iter().map(|region| json!({"segment": region.segment, "size": region.size}));
+        let regions = regions(agent).into_iter().map(|(segment, size)| json!({"segment": segment, "size": size}));
         json!({
             "version": env!("CARGO_PKG_VERSION"),
             "agent": {
-                "name": agent.name, "device_type": agent.device_type, "workgroup_max_size": agent.workgroup_max_size
+                "name": agent.name, "device_type": device_type(agent), "workgroup_max_size": agent.group_max_size
             },
             "target": {
                 "name": target.name(), "lanes": target.lanes(), "vectorize": vectorize, "supported": supported_targets()
@@ -124,10 +125,10 @@ impl Facts {
     fn as_text(&self) -> Vec<String> {
         let Facts { agent, options: Options { target, vectorize, .. }, .. } = self;
         let lanes = if *vectorize { format!("{} lanes", target.lanes()) } else { "vectorizing is off".into() };
-        let regions = agent.regions.iter().map(|region| format!("{} {}", region.segment, output::size(region.size)));
+        let regions = regions(agent).into_iter().map(|(segment, size)| format!("{segment} {}", output::size(size)));
         let mut rows = vec![
             ("Gangway", Some(env!("CARGO_PKG_VERSION").into())),
-            ("Agent", Some(format!("{}, as a {}", agent.name, agent.device_type.to_uppercase()))),
+            ("Agent", Some(format!("{}, as a {}", agent.name, device_type(agent).to_uppercase()))),
             ("Target", Some(format!("{}, {lanes} (this CPU runs {})", target.name(), supported_targets().join(", ")))),
             ("Threads", Some(agent.threads.to_string())),
             ("Regions", Some(Vec::from_iter(regions).join(", "))),
@@ -145,4 +146,17 @@ impl Facts {
         let problems = self.problems.iter().map(|problem| (NOTABLE, "Problem", problem.clone()));
         rows.chain(problems).map(|(style, name, value)| format!("{style}{name:<10}{style:#} {value}")).collect()
     }
+}
+
+fn device_type(agent: &Agent) -> &'static str {
+    match agent.device_type {
+        HSA_DEVICE_TYPE_GPU => "gpu",
+        HSA_DEVICE_TYPE_DSP => "dsp",
+        _ => "cpu",
+    }
+}
+
+/// The segment and the size of each.
+fn regions(agent: &Agent) -> [(&'static str, u64); 2] {
+    [("global", agent.global_region.size as u64), ("group", agent.group_region.size as u64)]
 }

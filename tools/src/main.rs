@@ -1,5 +1,8 @@
 //! The `gangway` command.
 
+// The command has a copy of the library to itself, and calls it through `gangway_hsa`.
+extern crate hsa_runtime64;
+
 mod assembler;
 mod cache;
 mod compile;
@@ -9,10 +12,10 @@ mod exec;
 mod explain;
 mod failure;
 mod files;
-mod hsa;
 mod info;
 mod input;
 mod install;
+mod kernel;
 mod opencl;
 mod output;
 mod progress;

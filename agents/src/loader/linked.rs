@@ -44,9 +44,10 @@ impl Linked {
         let functions = code.metadata().indirect_functions.iter().map(|function| &function.entry);
         let mut exports = Exports::new();
         for name in kernels.chain(functions) {
-            // SAFETY: any symbol's value is an address.
-            let address = *unsafe { library.get::<*mut c_void>(name.as_bytes()) }.map_err(refused)?;
-            exports.insert(name.clone(), address.expose_provenance());
+            // SAFETY: any symbol's value is an address. One that is missing may be in another file of the code object.
+            if let Ok(address) = unsafe { library.get::<*mut c_void>(name.as_bytes()) } {
+                exports.insert(name.clone(), address.expose_provenance());
+            }
         }
         Ok(Linked { exports, library: Some(library), _file: file })
     }

@@ -23,7 +23,7 @@ use std::ptr::NonNull;
 pub struct Library {
     entries: Vec<Entry>,
     functions: Vec<Function>,
-    _image: Image,
+    _images: Vec<Image>,
 }
 
 /// A code object in the address space.
@@ -35,20 +35,23 @@ enum Image {
 impl Library {
     pub fn load(code: &CodeObject) -> Result<Library> {
         check_cpu(code.metadata())?;
-        let image = Image::new(code)?;
+        let mut images = vec![Image::new(code)?];
+        for bytes in &code.metadata().kernel_objects {
+            images.push(Image::new(&CodeObject::parse(bytes.to_vec()).map_err(refused)?)?);
+        }
         let mut entries = Vec::new();
         for kernel in &code.metadata().kernels {
-            let address = image.find(&kernel.entry)?;
+            let address = find(&images, &kernel.entry)?;
             // SAFETY: the format gives every kernel's entry this type.
             entries.push(unsafe { transmute::<NonNull<c_void>, Entry>(address) });
         }
         let mut functions = Vec::new();
         for function in &code.metadata().indirect_functions {
-            let address = image.find(&function.entry)?;
+            let address = find(&images, &function.entry)?;
             // SAFETY: and every indirect function this one.
             functions.push(unsafe { transmute::<NonNull<c_void>, Function>(address) });
         }
-        Ok(Library { entries, functions, _image: image })
+        Ok(Library { entries, functions, _images: images })
     }
 }
 
@@ -65,14 +68,18 @@ impl Image {
         Mapped::new(code).map(Image::Mapped)
     }
 
-    fn find(&self, symbol: &str) -> Result<NonNull<c_void>> {
-        let exports = match self {
+    fn exports(&self) -> &Exports {
+        match self {
             Image::Linked(linked) => &linked.exports,
             Image::Mapped(mapped) => &mapped.exports,
-        };
-        let address = exports.get(symbol).map(|&address| std::ptr::with_exposed_provenance_mut(address));
-        address.and_then(NonNull::new).ok_or_else(|| refused(format_args!("it lacks the symbol {symbol}")))
+        }
     }
+}
+
+fn find(images: &[Image], symbol: &str) -> Result<NonNull<c_void>> {
+    let address = images.iter().find_map(|image| image.exports().get(symbol));
+    let pointer = address.and_then(|&address| NonNull::new(std::ptr::with_exposed_provenance_mut(address)));
+    pointer.ok_or_else(|| refused(format_args!("it lacks the symbol {symbol}")))
 }
 
 /// The address of each entry, by its ELF symbol.

@@ -9,6 +9,7 @@ use object::{Endianness, Object, ObjectSection};
 use std::mem::offset_of;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// The name of the metadata section.
 pub const SECTION: &str = ".gangway";
@@ -71,7 +72,7 @@ impl Section {
 #[derive(Clone, Debug)]
 pub struct CodeObject {
     bytes: Vec<u8>,
-    metadata: Metadata,
+    metadata: Arc<Metadata>,
     checksum: [u8; 32],
     /// A file with the same code. Loaded from there, it can be read by tools that outlive the process.
     pub file: Option<PathBuf>,
@@ -94,7 +95,7 @@ impl CodeObject {
         }
         let metadata =
             ciborium::from_reader(&section[CHECKSUM.end..]).map_err(|error| Error::Metadata(error.to_string()))?;
-        Ok(CodeObject { bytes, metadata, checksum, file: None })
+        Ok(CodeObject { bytes, metadata: Arc::new(metadata), checksum, file: None })
     }
 
     /// The whole file, which `dlopen` can load.
@@ -104,6 +105,11 @@ impl CodeObject {
 
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
+    }
+
+    /// The same, to keep.
+    pub fn shared_metadata(&self) -> Arc<Metadata> {
+        self.metadata.clone()
     }
 
     /// Equal for two code objects only if they are the same.

@@ -36,6 +36,9 @@ pub struct Metadata {
     /// Whether it was finalized with `-cl-denorms-are-zero`.
     #[serde(default)]
     pub flushes: bool,
+    /// Whole code objects with the entries that this file lacks, if its kernels were compiled apart.
+    #[serde(default)]
+    pub kernel_objects: Vec<ByteBuf>,
 }
 
 /// What the code tells debuggers and profilers, apart from the names of its kernels.
@@ -130,6 +133,12 @@ pub struct Kernel {
     /// Where it finds the images and samplers for whose tags it would get vector code.
     #[serde(default)]
     pub handles: Vec<HandlePlace>,
+    /// Its path, and why or how, for the log.
+    #[serde(default)]
+    pub summary: String,
+    /// An estimate of the time that compiling it takes, without the compiler's start. 0 if there is none.
+    #[serde(default)]
+    pub compile_milliseconds: u32,
 }
 
 /// Eight bytes that stay the same while a kernel runs.
@@ -149,6 +158,17 @@ pub struct Variant {
     pub tags: Vec<(HandlePlace, u16)>,
     /// Whether each launch is a [`Slice`](crate::abi::Slice) of a longer grid.
     pub is_sliced: bool,
+}
+
+impl Variant {
+    /// The kernel as it is, for any dispatch.
+    pub fn plain(kernel: usize) -> Variant {
+        Variant { kernel, group_size: None, tags: Vec::new(), is_sliced: false }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        *self == Variant::plain(self.kernel)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

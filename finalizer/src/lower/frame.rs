@@ -7,9 +7,9 @@ use cranelift_entity::PrimaryMap;
 use gangway_code_object::abi::Request;
 use std::collections::BTreeMap;
 
-const MAX_GROUP_SIZE: u64 = 1 << 30;
+pub const MAX_GROUP_SIZE: u64 = 1 << 30;
 /// With this, the private memory of the widest gang has 32-bit offsets.
-const MAX_PRIVATE_SIZE: u64 = 1 << 22;
+pub const MAX_PRIVATE_SIZE: u64 = 1 << 22;
 
 /// Bytes for each work-group and for each work-item.
 #[derive(Clone, Copy, Default)]

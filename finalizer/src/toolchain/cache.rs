@@ -31,6 +31,8 @@ pub struct Usage {
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Code,
+    /// Metadata, and the key of its code.
+    Index,
     /// What OpenCL C was compiled to.
     Module,
     /// OpenCL C that has no file of its own, for debuggers to show.
@@ -38,11 +40,12 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    const ALL: [Kind; 3] = [Kind::Code, Kind::Module, Kind::Source];
+    const ALL: [Kind; 4] = [Kind::Code, Kind::Index, Kind::Module, Kind::Source];
 
     fn suffix(self) -> &'static str {
         match self {
             Kind::Code => ".so",
+            Kind::Index => ".index",
             Kind::Module => ".module",
             Kind::Source => ".cl",
         }

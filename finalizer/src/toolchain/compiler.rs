@@ -80,7 +80,7 @@ impl Compiler<'_> {
 
     fn start(&self, flags: &[&str], inputs: &[PathBuf], output: PathBuf) -> io::Result<Run> {
         let words = self.flags.iter().map(OsStr::new).chain(inputs.iter().map(|input| input.as_os_str()));
-        Run::start(&self.path, words.chain(flags.iter().map(OsStr::new)), output)
+        Run::start(&self.path, words.chain(flags.iter().map(OsStr::new)), output, &self.options.environment)
     }
 }
 

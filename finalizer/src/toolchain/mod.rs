@@ -1,54 +1,71 @@
-//! The system's compilers, behind a cache: from C to a code object, and in `opencl` from OpenCL C to SPIR-V.
+//! The system's compilers, behind a cache: from C to a code object, and in `opencl` from OpenCL C to a module.
 
 mod cache;
 mod compiler;
+mod environment;
+mod index;
 pub mod opencl;
 mod process;
 mod scratch;
 
 use crate::ir::Rounding;
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, limits};
 use cache::Kind;
 pub use cache::{Cache, Usage};
 use compiler::Compiler;
-use gangway_code_object::{CodeObject, Debug, Section};
+pub use environment::Environment;
+use gangway_code_object::{CodeObject, Debug, Metadata, Section};
+pub use index::{CodeKey, Key};
+
+/// Changes with the finalizer's own sources.
+const FINALIZER_HASH: &str = env!("FINALIZER_HASH");
 
 /// The bytes of C that pay for one more compiler, which has to read the headers again.
 const MIN_SHARE: usize = 2500;
 
-/// Compiles `source`, unless the cache has its code, and gives that the metadata in `section`. The text
+/// Compiles `source` on up to this many cores, unless the cache has its code, and gives that the metadata. The text
 /// from each of `starts` to the next needs only what is before the first.
 pub fn build(
     source: &str,
     starts: &[usize],
-    section: &Section,
+    metadata: &Metadata,
     rounding: Rounding,
+    cores: usize,
     options: &Options,
-) -> Result<CodeObject> {
+) -> Result<(CodeObject, CodeKey)> {
+    let failed = |error: gangway_code_object::Error| Error::Failed(error.to_string());
+    let section = Section::new(metadata).map_err(failed)?;
     let compiler = Compiler::find(options, rounding)?;
-    let key = blake3::Hasher::new().update(compiler.identity().as_bytes()).update(source.as_bytes()).finalize();
-    let seal = |file| section.seal(file).map_err(|error| Error::Failed(error.to_string()));
+    let mut hasher = blake3::Hasher::new();
+    let key = CodeKey(hasher.update(compiler.identity().as_bytes()).update(source.as_bytes()).finalize());
+    if let Some(object) = read_code(key, &section, options) {
+        return Ok((object, key));
+    }
+    // Work that is no longer wanted starts no compiler.
+    limits::check_step(0)?;
+    let mut object = section.seal(compiler.build(&share_out(source, starts, cores))?).map_err(failed)?;
     let cache = options.cache.as_deref().and_then(Cache::open);
-    let (mut object, file) = match cache.as_ref().and_then(|cache| cache.read(key, Kind::Code, CodeObject::parse)) {
-        Some((cached, file)) => (seal(cached.bytes().to_vec())?, Some(file)),
-        None => {
-            let object = seal(compiler.build(&share_out(source, starts))?)?;
-            let file = cache.and_then(|cache| cache.write(key, Kind::Code, object.bytes(), options.cache_limit));
-            (object, file)
-        }
-    };
+    let file = cache.and_then(|cache| cache.write(key.0, Kind::Code, object.bytes(), options.cache_limit));
     object.file = file.filter(|_| options.debug != Debug::None);
-    Ok(object)
+    Ok((object, key))
+}
+
+/// Machine code from the cache, with the metadata in `section`.
+fn read_code(key: CodeKey, section: &Section, options: &Options) -> Option<CodeObject> {
+    let cache = Cache::open(options.cache.as_deref()?)?;
+    let (mut object, file) = cache.read(key.0, Kind::Code, |bytes| section.seal(bytes))?;
+    object.file = (options.debug != Debug::None).then_some(file);
+    Some(object)
 }
 
 /// Translation units of about the same size, at most one for each core.
-fn share_out(source: &str, starts: &[usize]) -> Vec<String> {
+fn share_out(source: &str, starts: &[usize], cores: usize) -> Vec<String> {
     let ends = starts.iter().skip(1).copied().chain([source.len()]);
     let mut parts: Vec<&str> = starts.iter().zip(ends).map(|(&start, end)| &source[start..end]).collect();
     let preamble = &source[..starts.first().copied().unwrap_or(source.len())];
     let count = match parts.len().min((source.len() - preamble.len()) / MIN_SHARE) {
         0 | 1 => return vec![source.into()],
-        useful => std::thread::available_parallelism().map_or(1, usize::from).min(useful),
+        useful => cores.clamp(1, useful),
     };
     let mut units = vec![preamble.to_owned(); count];
     parts.sort_by_key(|part| std::cmp::Reverse(part.len()));

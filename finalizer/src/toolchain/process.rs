@@ -1,6 +1,6 @@
 //! Running a tool that writes one file, with no shell in between and none of the host program's habits.
 
-use super::scratch;
+use super::{Environment, scratch};
 use crate::limits::Deadline;
 use gangway_host::streams;
 use nix::fcntl::OFlag;
@@ -27,8 +27,8 @@ const UNSET: &[&str] = &[
 ];
 /// Of a tool's messages, in bytes.
 const MAX_MESSAGES: usize = 16 << 20;
-/// How often the clock and the tool are looked at while it says nothing.
-const PERIOD: Duration = Duration::from_millis(50);
+/// How often the clock and the tool are looked at while it says nothing. A process that exits waits this long.
+const PERIOD: Duration = Duration::from_millis(4);
 
 /// Dropping it ends the tool, and all that the tool has started.
 pub struct Run {
@@ -56,7 +56,12 @@ fn c_strings(all: impl Iterator<Item = OsString>) -> io::Result<Vec<CString>> {
 
 impl Run {
     /// The tool's temporary files go beside its output.
-    pub fn start(tool: &Path, words: impl IntoIterator<Item: AsRef<OsStr>>, output: PathBuf) -> io::Result<Run> {
+    pub fn start(
+        tool: &Path,
+        words: impl IntoIterator<Item: AsRef<OsStr>>,
+        output: PathBuf,
+        environment: &Environment,
+    ) -> io::Result<Run> {
         let words = words.into_iter().map(|word| word.as_ref().to_owned());
         let words = c_strings([tool.into()].into_iter().chain(words).chain(["-o".into(), output.clone().into()]))?;
         let own = [
@@ -65,7 +70,7 @@ impl Run {
             ("LC_ALL".into(), "C".into()),
             ("TMPDIR".into(), output.with_file_name("").into()),
         ];
-        let settings = std::env::vars_os().filter(|(name, _)| !UNSET.iter().any(|unset| name == unset)).chain(own);
+        let settings = environment.variables().filter(|(name, _)| !UNSET.iter().any(|unset| name == unset)).chain(own);
         let settings = c_strings(settings.map(|(name, value)| [name, value].join("=".as_ref())))?;
 
         let (pipe, tool_end) = io::pipe()?;

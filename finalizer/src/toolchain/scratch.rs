@@ -61,7 +61,7 @@ pub fn in_folder<T>(options: &Options, work: impl Fn(&Path) -> io::Result<T>) ->
             tempfile::Builder::new().prefix("gangway").permissions(Permissions::from_mode(0o700)).tempdir_in(parent);
         folder.map_err(|error| explain(error, "cannot make a temporary folder; set TMPDIR"))
     };
-    let error = match make(&std::env::temp_dir()).map(|folder| work(folder.path())) {
+    let error = match make(&options.environment.temporary_folder()).map(|folder| work(folder.path())) {
         Ok(Err(error)) if is_full(&error) => error,
         Ok(outcome) => return outcome,
         Err(error) => error,

@@ -146,6 +146,14 @@ unsafe extern "C" {
         log: hsa_ven_gangway_sink_t,
         code_object: *mut hsa_code_object_t,
     ) -> hsa_status_t;
+    /// With the option -fdefer-kernels, finalizing OpenCL C or SPIR-V to a code object handle reports the program's errors
+    /// but compiles no kernel. This call compiles one kernel of a frozen executable, or waits until that is done. Until
+    /// then its group and private segment sizes, its preferred multiple and `ignores_workgroups` are not known. A dispatch
+    /// compiles its kernel too, and hsa_code_object_serialize all of them. A kernel that has code is left as it is.
+    pub fn hsa_ven_gangway_kernel_compile(kernel: hsa_executable_symbol_t, log: hsa_ven_gangway_sink_t)
+    -> hsa_status_t;
+    /// Says that such a kernel will probably be needed, and returns at once. It may then be compiled in the background.
+    pub fn hsa_ven_gangway_kernel_prefetch(kernel: hsa_executable_symbol_t) -> hsa_status_t;
     /// These two write the first `size` bytes of their structure, which may grow at its end.
     pub fn hsa_ven_gangway_kernel_get_info(
         kernel: hsa_executable_symbol_t,

@@ -2,7 +2,7 @@
 
 use super::argument::Notify;
 use super::prelude::*;
-use crate::hsa::compiler::Failure;
+use crate::program::Failure;
 use crate::program::{Origin, Program};
 
 fn notify(callback: Callback<Notify>, program: Raw) {

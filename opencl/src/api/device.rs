@@ -3,6 +3,7 @@
 use super::platform;
 use super::prelude::*;
 use crate::device::ALIGNMENT;
+use crate::error::failed;
 
 const C_VERSIONS: [(u32, u32); 4] = [(1, 0), (1, 1), (1, 2), (3, 0)];
 const C_FEATURES: [&str; 11] = [
@@ -63,7 +64,7 @@ fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result 
         CL_DEVICE_MAX_WORK_ITEM_SIZES => info.set_all(&[agent.group_max_size; 3]),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => info.set(vector_size() as usize / 4),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => info.set(agent.tick as usize),
-        CL_DEVICE_GLOBAL_MEM_SIZE => info.set(agent.memory_size as cl_ulong),
+        CL_DEVICE_GLOBAL_MEM_SIZE => info.set(agent.global_region.size as cl_ulong),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.set(device.allocation_max_size() as cl_ulong),
         CL_DEVICE_LOCAL_MEM_SIZE => info.set(device.local_memory_size() as cl_ulong),
         CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => info.set(cl_ulong::from(agent.cache_size)),
@@ -72,12 +73,14 @@ fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result 
         CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => info.set(vector_size() / 2),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => info.set(vector_size() / 4),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => info.set(vector_size() / 8),
-        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => info.set(agent.image_limits()?.plane),
-        CL_DEVICE_IMAGE3D_MAX_WIDTH | CL_DEVICE_IMAGE3D_MAX_HEIGHT | CL_DEVICE_IMAGE3D_MAX_DEPTH => {
-            info.set(agent.image_limits()?.volume)
+        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => {
+            info.set(agent.image_limits().map_err(failed)?.plane)
         }
-        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.set(agent.image_limits()?.buffer),
-        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.set(agent.image_limits()?.layers),
+        CL_DEVICE_IMAGE3D_MAX_WIDTH | CL_DEVICE_IMAGE3D_MAX_HEIGHT | CL_DEVICE_IMAGE3D_MAX_DEPTH => {
+            info.set(agent.image_limits().map_err(failed)?.volume)
+        }
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.set(agent.image_limits().map_err(failed)?.buffer),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.set(agent.image_limits().map_err(failed)?.layers),
         _ => constant(name, info),
     }
 }

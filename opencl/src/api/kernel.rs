@@ -2,10 +2,10 @@
 
 use super::prelude::*;
 use crate::buffer::Buffer;
-use crate::hsa::{Argument, ArgumentKind};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, takes_size};
 use crate::program::{Origin, Program};
 use crate::sampler::Sampler;
+use gangway_hsa::{Argument, ArgumentKind};
 use hsa_sys::{
     HSA_VEN_GANGWAY_QUALIFIER_CONST, HSA_VEN_GANGWAY_QUALIFIER_RESTRICT, HSA_VEN_GANGWAY_QUALIFIER_VOLATILE,
 };
@@ -37,7 +37,7 @@ unsafe fn clSetKernelArg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value
     if argument.kind == ArgumentKind::Local {
         return require(value.is_null(), CL_INVALID_ARG_VALUE).and_then(|()| kernel.set_local_size(index, size));
     }
-    require(argument.takes_size(size), CL_INVALID_ARG_SIZE)?;
+    require(takes_size(argument, size), CL_INVALID_ARG_SIZE)?;
     // SAFETY: the program passes that many bytes.
     let bytes = unsafe { slice(value.cast::<u8>(), size) };
     if argument.kind == ArgumentKind::Value {
@@ -103,9 +103,9 @@ fn clGetKernelWorkGroupInfo(kernel: Arc<Kernel>, device: Raw, name: cl_kernel_wo
             info.set(code.required_group_size.map_or(most, |it| most.min(it.iter().product())))
         }
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => info.set_all(&code.required_group_size.unwrap_or_default()),
-        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => info.set(code.preferred_multiple[0] as usize),
-        CL_KERNEL_LOCAL_MEM_SIZE => info.set(kernel.local_memory_size() as cl_ulong),
-        CL_KERNEL_PRIVATE_MEM_SIZE => info.set(cl_ulong::from(code.private_segment_size)),
+        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => info.set(kernel.compiled()?.preferred_multiple[0] as usize),
+        CL_KERNEL_LOCAL_MEM_SIZE => info.set(kernel.local_memory_size()? as cl_ulong),
+        CL_KERNEL_PRIVATE_MEM_SIZE => info.set(cl_ulong::from(kernel.compiled()?.private_segment_size)),
         _ => Err(CL_INVALID_VALUE),
     }
 }

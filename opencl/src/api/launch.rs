@@ -49,7 +49,7 @@ unsafe fn clEnqueueNativeKernel(
     require(arguments.is_null() == (size == 0) && places.is_null() == buffers.0.is_empty(), CL_INVALID_VALUE)?;
     // SAFETY: the program passes that many bytes, and a place among them for each buffer.
     let (bytes, places) = unsafe { (slice(arguments.cast::<u8>(), size), slice(places, buffers.0.len())) };
-    let mut copy = crate::hsa::Kernarg::new(bytes.unwrap_or_default());
+    let mut copy = crate::dispatch::Kernarg::new(bytes.unwrap_or_default());
     let buffers: Vec<Arc<Buffer>> = buffers.objects()?;
     for (buffer, place) in buffers.iter().zip(places.unwrap_or_default()) {
         queue.context.require_same(&buffer.context)?;

@@ -89,9 +89,14 @@ unsafe fn clSetProgramSpecializationConstant(
     lock(specialized).specialize(id, unsafe { slice(value.cast(), size) }.ok_or(CL_INVALID_VALUE)?)
 }
 
+/// Empty if the program has none. The program is not locked while its kernels are compiled for this.
+fn encoded_binary(program: &Program) -> Result<Vec<u8>> {
+    let binary = program.last_build().binary.clone();
+    binary.map_or(Ok(Vec::new()), |binary| apart(|| binary.encode())?)
+}
+
 #[entry_point]
 unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: Info) -> Result {
-    let binary = || apart(|| program.last_build().binary.as_ref().map(|binary| binary.encode()).unwrap_or_default());
     let names = || program.with_executable(|code, _| Ok(Vec::from_iter(code.kernels.iter().map(|it| it.name.clone()))));
     match (name, &program.origin) {
         (CL_PROGRAM_REFERENCE_COUNT, _) => info.set(program.references()),
@@ -102,13 +107,13 @@ unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: I
         (CL_PROGRAM_SOURCE, _) => info.set_text(""),
         (CL_PROGRAM_IL, Origin::Il { given, .. }) => info.set_all(given),
         (CL_PROGRAM_IL, _) => info.set_all::<u8>(&[]),
-        (CL_PROGRAM_BINARY_SIZES, _) => info.set(binary()?.len()),
+        (CL_PROGRAM_BINARY_SIZES, _) => info.set(encoded_binary(&program)?.len()),
         (CL_PROGRAM_BINARIES, _) => {
             let Some(place) = info.reserve(size_of::<*mut u8>())? else { return Ok(()) };
             // SAFETY: the place holds a pointer, which is null or has room for the binary.
             unsafe {
                 let to = place.cast::<*mut u8>().read_unaligned();
-                let bytes = binary()?;
+                let bytes = encoded_binary(&program)?;
                 if !to.is_null() {
                     to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
                 }

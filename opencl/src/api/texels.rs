@@ -127,7 +127,8 @@ unsafe fn clEnqueueFillImage(
     require(!given.is_null(), CL_INVALID_VALUE)?;
     // SAFETY: the program passes one depth or four channels.
     unsafe { given.copy_to(colour.as_mut_ptr().cast(), if layout.format.is_depth() { 4 } else { 16 }) };
-    let fill = move || image.image.iter().for_each(|image| image.handle.clear(origin, region, &colour));
+    // The region has been checked, so clearing cannot fail.
+    let fill = move || image.image.iter().for_each(|image| _ = image.handle.clear(origin, region, &colour));
     events.enqueue(&queue, CL_COMMAND_FILL_IMAGE, Work::transfer(texels.size(), (), fill))
 }
 

@@ -1,7 +1,7 @@
 //! OpenCL's formats and types of image, as the runtime names them.
 
 use crate::error::{Result, require};
-use crate::hsa::Agent;
+use gangway_hsa::Agent;
 use hsa_sys::*;
 use opencl_sys::*;
 

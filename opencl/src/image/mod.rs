@@ -6,10 +6,10 @@ pub use formats::Format;
 
 use crate::buffer::{Buffer, check_flags};
 use crate::context::Context;
-use crate::error::{Result, require};
-use crate::hsa::ImageHandle;
+use crate::error::{Result, failed, require};
 use crate::rectangle::Rectangle;
 use crate::transfer;
+use gangway_hsa::ImageHandle;
 use hsa_sys::hsa_ext_image_descriptor_t;
 use opencl_sys::*;
 use std::sync::Arc;
@@ -43,7 +43,7 @@ impl Layout {
     /// With no gaps.
     fn new(context: &Context, Description { format, kind, extent, .. }: &Description) -> Result<Layout> {
         let format = Format::new(&context.device.agent, *kind, *format)?;
-        let limits = context.device.agent.image_limits()?;
+        let limits = context.device.agent.image_limits().map_err(failed)?;
         let [width, height, depth, layers] = *extent;
         let none = (1, 1);
         let bounded = match *kind {
@@ -156,7 +156,8 @@ impl Image {
         }
         // SAFETY: the buffer has this layout's size, and owns the handle.
         let handle =
-            unsafe { buffer.context.device.agent.create_image(&layout.descriptor(), buffer.address, layout.pitches) }?;
+            unsafe { buffer.context.device.agent.create_image(&layout.descriptor(), buffer.address, layout.pitches) }
+                .map_err(failed)?;
         (buffer.image, buffer.properties) = (Some(Image { layout, handle }), properties.to_vec());
         Ok(Arc::new(buffer))
     }

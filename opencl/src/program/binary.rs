@@ -4,6 +4,8 @@
 //! body: a [`Binary`] in CBOR.
 
 use super::options::Options;
+use crate::error::Result;
+use gangway_hsa::Code;
 use opencl_sys::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -24,6 +26,9 @@ pub(super) enum Contents {
     Library(Vec<ByteBuf>),
     /// A serialized code object.
     Executable(ByteBuf),
+    /// The runtime's code object, whose kernels may not be compiled yet. It is stored as an `Executable`.
+    #[serde(skip)]
+    Linked(Code),
 }
 
 impl Binary {
@@ -31,7 +36,7 @@ impl Binary {
         match self.contents {
             Contents::Object(_) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
             Contents::Library(_) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
-            Contents::Executable(_) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+            Contents::Executable(_) | Contents::Linked(_) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }
     }
 
@@ -39,14 +44,20 @@ impl Binary {
     pub(super) fn modules(&self) -> Option<&[ByteBuf]> {
         match &self.contents {
             Contents::Object(modules) | Contents::Library(modules) => Some(modules),
-            Contents::Executable(_) => None,
+            Contents::Executable(_) | Contents::Linked(_) => None,
         }
     }
 
-    pub fn encode(&self) -> Vec<u8> {
+    /// An executable's binary has to run without a compiler, so this compiles all its kernels.
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        if let Contents::Linked(code) = &self.contents {
+            // The runtime has printed why a kernel could not be compiled.
+            let bytes = code.serialize().map_err(|_| CL_OUT_OF_RESOURCES)?;
+            return Binary { contents: Contents::Executable(bytes.into()), options: self.options.clone() }.encode();
+        }
         let mut body = Vec::new();
         ciborium::into_writer(self, &mut body).expect("writing to memory cannot fail");
-        [&MAGIC[..], &VERSION.to_le_bytes(), blake3::hash(&body).as_bytes(), &body].concat()
+        Ok([&MAGIC[..], &VERSION.to_le_bytes(), blake3::hash(&body).as_bytes(), &body].concat())
     }
 
     /// The error completes the sentence "the binary ...".

@@ -1,26 +1,33 @@
 //! Programs, and the steps from source to an executable.
 
 mod binary;
+mod compiler;
+mod kernel_code;
 mod options;
 mod spirv;
 
 pub use binary::Binary;
-
+pub use compiler::{Executable, Failure};
+pub use kernel_code::{Compiled, KernelCode};
 pub use spirv::Module;
 
 use crate::context::Context;
-use crate::error::{Result, require};
+use crate::error::{Result, because, require};
 use crate::handle::{Handle, object};
-use crate::hsa::Executable;
-use crate::hsa::compiler::{self, Failure, Header};
 use crate::thread::{self, lock};
 use binary::Contents;
+use gangway_hsa::{Code, Header};
+use hsa_sys::HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 use opencl_sys::*;
 use options::{LinkOptions, Options};
 use serde_bytes::ByteBuf;
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard};
+
+/// A program with at most this many kernels is taken to need them all, so compiling them starts when it is built.
+/// Others wait until they are created.
+const FEW_KERNELS: usize = 2;
 
 pub struct Program {
     pub origin: Origin,
@@ -151,22 +158,36 @@ impl Program {
     }
 
     fn load(&self, binary: &Binary, log: &mut Vec<u8>) -> Result<Option<Executable>, Failure> {
-        let Contents::Executable(code) = &binary.contents else { return Ok(None) };
-        Executable::load(&self.context.device.agent, code).map(Some).map_err(|status| {
-            log.extend(b"the program's code cannot be loaded here; standard error has the reason\n");
-            match self.origin {
-                _ if status != CL_INVALID_BINARY => Failure::Resources,
-                Origin::Binary(_) => Failure::Binary,
-                _ => Failure::Program,
-            }
-        })
+        let agent = &self.context.device.agent;
+        let loaded = match &binary.contents {
+            Contents::Object(_) | Contents::Library(_) => return Ok(None),
+            Contents::Executable(bytes) => Code::deserialize(bytes).and_then(|code| compiler::load(agent, &code)),
+            Contents::Linked(code) => compiler::load(agent, code),
+        };
+        let executable = loaded.map_err(|error| self.refuse(error, log))?;
+        if executable.kernels.len() <= FEW_KERNELS {
+            executable.kernels.iter().for_each(|kernel| kernel.prefetch());
+        }
+        Ok(Some(executable))
+    }
+
+    fn refuse(&self, error: gangway_hsa::Error, log: &mut Vec<u8>) -> Failure {
+        because(CL_INVALID_BINARY, error);
+        log.extend(b"the program's code cannot be loaded here; standard error has the reason\n");
+        if error.status == HSA_STATUS_ERROR_OUT_OF_RESOURCES {
+            return Failure::Resources;
+        }
+        match self.origin {
+            Origin::Binary(_) => Failure::Binary,
+            Origin::Source(_) | Origin::Il { .. } | Origin::Link => Failure::Program,
+        }
     }
 }
 
 fn finalize(binary: &Binary, log: &mut Vec<u8>) -> Result<Arc<Binary>, Failure> {
     let modules = Vec::from_iter(binary.modules().into_iter().flatten().map(|module| &module[..]));
-    let code = compiler::finalize(&modules, &binary.options.for_finalizer(), log)?;
-    Ok(Arc::new(Binary { contents: Contents::Executable(code.into()), options: binary.options.clone() }))
+    let code = compiler::link(&modules, &binary.options.for_finalizer(), log)?;
+    Ok(Arc::new(Binary { contents: Contents::Linked(code), options: binary.options.clone() }))
 }
 
 impl Attachment {

@@ -3,9 +3,9 @@
 use super::effects::Effects;
 use super::event::Blocker;
 use super::{Event, Moment, Queue, Work, sweeper};
-use crate::error::{Result, because};
-use crate::hsa::{self, Progress, Ring, Ticket};
+use crate::error::{Result, because, failed};
 use crate::thread::lock;
+use gangway_hsa::{self as hsa, Progress, Ring, Ticket};
 use opencl_sys::*;
 use std::collections::VecDeque;
 use std::ffi::CString;
@@ -39,7 +39,7 @@ impl Lane {
         }
         match &mut self.ring {
             Some(ring) => Ok(ring),
-            none => Ok(none.insert(Ring::new(&queue.context.device.agent, queue.is_profiled())?)),
+            none => Ok(none.insert(Ring::new(&queue.context.device.agent, queue.is_profiled()).map_err(failed)?)),
         }
     }
 
@@ -110,7 +110,7 @@ impl Queue {
         let Work::Kernel { dispatch, .. } = &work else { unreachable!("only kernels are launched") };
         state.times[Moment::Submitted as usize] = self.now();
         // SAFETY: the lane is locked and not full, and it keeps the work and its buffers while the ticket is pending.
-        let ticket = unsafe { ring.submit(dispatch) };
+        let ticket = unsafe { ring.submit(&dispatch.packet()) };
         state.ticket = Some(ticket.clone());
         event.advance(&mut state, CL_SUBMITTED, effects);
         event.watch(&mut state);

@@ -1,7 +1,7 @@
 //! What a command does.
 
 use crate::buffer::Buffer;
-use crate::hsa::Dispatch;
+use crate::dispatch::Dispatch;
 use std::cell::Cell;
 use std::sync::Arc;
 

@@ -3,24 +3,25 @@
 use crate::argument::{Out, Value, require};
 use crate::callback::Allocator;
 use crate::enums::ToC;
-use crate::{entry_point, handles, untrusted};
-use gangway_code_object::{CodeObject, FORMAT_VERSION};
-use gangway_runtime::{Error, HeldCode, Result, Runtime, parse_code_object};
+use crate::{boundary, entry_point, handles, untrusted};
+use gangway_code_object::FORMAT_VERSION;
+use gangway_runtime::{Code, Error, HeldCode, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::Arc;
 
 #[entry_point]
 fn hsa_code_object_serialize(
-    code: Arc<CodeObject>,
+    code: Arc<Code>,
     allocator: Allocator,
     data: hsa_callback_data_t,
     _options: Option<String>,
     bytes: Out<*mut c_void>,
     size: Out<usize>,
 ) -> Result<()> {
-    bytes.set(allocator.copy(code.bytes(), data)?)?;
-    size.set(code.bytes().len())
+    let object = code.object().map_or_else(|| boundary::heavy(|| code.complete()), Ok)?;
+    bytes.set(allocator.copy(object.bytes(), data)?)?;
+    size.set(object.bytes().len())
 }
 
 #[entry_point(heavy)]
@@ -32,7 +33,7 @@ fn hsa_code_object_deserialize(
     code: Out<hsa_code_object_t>,
 ) -> Result<()> {
     require(!bytes.is_null() && size != 0)?;
-    let parsed = parse_code_object(untrusted::read(bytes, size)?)?;
+    let parsed = crate::code::parse(untrusted::read(bytes, size)?)?;
     code.set(hsa_code_object_t { handle: runtime.code_objects.insert(HeldCode::new(runtime, parsed)) })
 }
 
@@ -44,7 +45,7 @@ fn hsa_code_object_destroy(runtime: &Runtime, code: hsa_code_object_t) -> Result
 #[entry_point]
 fn hsa_code_object_get_info(
     runtime: &Runtime,
-    code: Arc<CodeObject>,
+    code: Arc<Code>,
     attribute: hsa_code_object_info_t,
     value: Value,
 ) -> Result<()> {

@@ -4,9 +4,9 @@ use crate::argument::{OptionalOut, Out, Value, require};
 use crate::entry_point;
 use crate::enums::ToC;
 use crate::finalize::traced;
-use gangway_code_object::{CodeObject, Debug, DefaultRounding, Profile, VariableSegment};
+use gangway_code_object::{Debug, DefaultRounding, Profile, VariableSegment};
 use gangway_finalizer::{Switches, finalize_again};
-use gangway_runtime::{AgentId, Error, Executable, Reader, Result, Runtime};
+use gangway_runtime::{AgentId, Code, Error, Executable, Reader, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -45,7 +45,7 @@ fn hsa_executable_load_code_object(
     runtime: &Runtime,
     executable: Arc<Executable>,
     agent: AgentId,
-    code: Arc<CodeObject>,
+    code: Arc<Code>,
     _options: Option<String>,
 ) -> Result<()> {
     load(runtime, &executable, Some(agent), code).map(drop)
@@ -80,12 +80,12 @@ fn load(
     runtime: &Runtime,
     executable: &Executable,
     agent: Option<AgentId>,
-    mut code: Arc<CodeObject>,
+    mut code: Arc<Code>,
 ) -> Result<hsa_loaded_code_object_t> {
     let metadata = code.metadata();
     let rounds_anew = (metadata.rounding, executable.rounding) == (DefaultRounding::Default, DefaultRounding::Zero);
     let Switches { debug, check, .. } = Switches::read().map_err(|why| Error::GENERIC.because(why))?;
-    let lacks_file = debug == Debug::Lines && code.file.is_none();
+    let lacks_file = debug == Debug::Lines && code.object().is_none_or(|object| object.file.is_none());
     let aims = [
         (rounds_anew, "round to zero"),
         (check && !metadata.is_checked, "run checked"),
@@ -94,9 +94,10 @@ fn load(
     let has_code = !metadata.kernels.is_empty() || !metadata.indirect_functions.is_empty();
     if let Some((_, aim)) = aims.into_iter().find(|&(applies, _)| applies && has_code) {
         let rounding = if rounds_anew { executable.rounding } else { metadata.rounding };
-        code = Arc::new(traced(|| finalize_again(metadata, rounding)).map_err(|error| {
+        let object = traced(|| finalize_again(metadata, rounding)).map_err(|error| {
             Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("cannot make the code object {aim}: {error}"))
-        })?);
+        })?;
+        code = Arc::new(crate::code::compiled(object));
     }
     Ok(hsa_loaded_code_object_t { handle: executable.load(runtime, agent, code)? })
 }

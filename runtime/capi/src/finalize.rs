@@ -6,8 +6,8 @@ use crate::callback::Visitor;
 use crate::enums::{MachineModel, ToC};
 use crate::handles::Isa;
 use crate::writer::{self, Writer};
-use crate::{entry_point, untrusted};
-use gangway_code_object::{CodeObject, ControlDirectives, DefaultRounding, Part, Profile};
+use crate::{code, entry_point, untrusted};
+use gangway_code_object::{CodeObject, ControlDirectives, DefaultRounding, Metadata, Part, Profile};
 use gangway_finalizer::{self as finalizer, Module, Options};
 use gangway_host::sync::lock;
 use gangway_runtime::trace::{Span, Track, json};
@@ -75,30 +75,54 @@ impl Program {
         Ok(())
     }
 
-    pub fn finalize(
+    /// Compiles every kernel of one part now.
+    pub fn finalize(&self, part: Part, words: Option<String>) -> finalizer::Result<CodeObject> {
+        let (linked, options) = self.prepare(words)?;
+        traced(|| linked.finalize(&Options { part, ..options }))
+    }
+
+    /// Finalizes the whole program, whose kernels the options may defer.
+    pub fn finalize_to_handle(
         &self,
-        part: Part,
-        options: Option<String>,
+        runtime: &Runtime,
+        words: Option<String>,
         directives: ControlDirectives,
-    ) -> finalizer::Result<CodeObject> {
+    ) -> finalizer::Result<hsa_code_object_t> {
+        let (linked, options) = self.prepare(words)?;
+        let options = Options { directives, ..options };
+        let code = match linked.is_deferred(&options) {
+            true => code::deferred(traced_as("link", || linked.defer(&options), |it| it.kernels.program())?),
+            false => code::compiled(traced(|| linked.finalize(&options))?),
+        };
+        Ok(hsa_code_object_t { handle: runtime.code_objects.insert(HeldCode::new(runtime, code)) })
+    }
+
+    /// Compiling takes long, so it works on a copy of the program and holds no lock.
+    fn prepare(&self, words: Option<String>) -> finalizer::Result<(finalizer::Program, Options)> {
         if self.model == MachineModel::Small {
             return Err(finalizer::Error::Failed("only the large machine model is supported".into()));
         }
-        let options = Options { part, directives, ..Options::new(options.as_deref().unwrap_or_default())? };
-        // Compiling takes long, so it works on a copy and holds no lock.
-        let linked = lock(&self.contents).linked.clone();
-        traced(|| linked.finalize(&options))
+        let options = Options::new(words.as_deref().unwrap_or_default())?;
+        Ok((lock(&self.contents).linked.clone(), options))
     }
 }
 
 /// Puts a finalization on the timeline, if there is one.
 pub fn traced(finalize: impl FnOnce() -> finalizer::Result<CodeObject>) -> finalizer::Result<CodeObject> {
+    traced_as("finalize", finalize, CodeObject::metadata)
+}
+
+fn traced_as<T>(
+    name: &str,
+    work: impl FnOnce() -> finalizer::Result<T>,
+    metadata: fn(&T) -> &Metadata,
+) -> finalizer::Result<T> {
     let span = Span::start();
-    let outcome = finalize();
+    let outcome = work();
     if let Some(span) = span {
-        let kernels = outcome.iter().flat_map(|code| &code.metadata().kernels).map(|kernel| kernel.symbol.to_string());
+        let kernels = outcome.iter().flat_map(|made| &metadata(made).kernels).map(|kernel| kernel.symbol.to_string());
         let error = outcome.as_ref().err().map(ToString::to_string);
-        span.end(Track::Finalizer, "finalize", json!({"kernels": Vec::from_iter(kernels), "error": error}));
+        span.end(Track::Finalizer, name, json!({"kernels": Vec::from_iter(kernels), "error": error}));
     }
     outcome
 }
@@ -207,8 +231,7 @@ fn hsa_ext_program_finalize(
     if let Some(problem) = directives.contradiction() {
         return Err(finalizer::Error::DirectiveMismatch(problem.into()).into());
     }
-    let whole = program.finalize(Part::Whole, options, directives)?;
-    Ok(code.set(hsa_code_object_t { handle: runtime.code_objects.insert(HeldCode::new(runtime, whole)) })?)
+    Ok(code.set(program.finalize_to_handle(runtime, options, directives)?)?)
 }
 
 #[entry_point(heavy)]
@@ -217,7 +240,7 @@ fn hsa_ext_program_code_object_finalize(
     options: Option<String>,
     writer: Arc<Writer>,
 ) -> Result<(), Reported> {
-    Ok(writer.write(&program.finalize(Part::Program, options, ControlDirectives::default())?)?)
+    Ok(writer.write(&program.finalize(Part::Program, options)?)?)
 }
 
 #[entry_point(heavy)]
@@ -227,7 +250,7 @@ fn hsa_ext_agent_code_object_finalize(
     options: Option<String>,
     writer: Arc<Writer>,
 ) -> Result<(), Reported> {
-    Ok(writer.write(&program.finalize(Part::Agent, options, ControlDirectives::default())?)?)
+    Ok(writer.write(&program.finalize(Part::Agent, options)?)?)
 }
 
 /// Takes only the fields that the mask names: programs leave the others uninitialised.

@@ -1,9 +1,8 @@
 //! Turns handles into the objects that they stand for, or into the status of an invalid one.
 
 use crate::argument::checked;
-use gangway_code_object::CodeObject;
 use gangway_runtime::{
-    AgentId, CodeSymbol, Error, Executable, HeldCode, QueueHeader, Region, Result, Runtime, Signal, Symbol,
+    AgentId, Code, CodeSymbol, Error, Executable, HeldCode, QueueHeader, Region, Result, Runtime, Signal, Symbol,
 };
 use hsa_sys::*;
 use std::sync::Arc;
@@ -46,11 +45,7 @@ checked!(Region, |handle: hsa_region_t| {
     let mut all = runtime.kernel_agents().map(Region::Group).chain([Region::Global]);
     all.find(|&candidate| region(candidate) == handle).ok_or(Error::INVALID_REGION)
 });
-checked!(Arc<CodeObject>, |code: hsa_code_object_t| Ok(Runtime::current()?
-    .code_objects
-    .get(code.handle)?
-    .code
-    .clone()));
+checked!(Arc<Code>, |code: hsa_code_object_t| Ok(Runtime::current()?.code_objects.get(code.handle)?.code.clone()));
 checked!(Arc<HeldCode>, |code: hsa_code_object_t| Runtime::current()?.code_objects.get(code.handle));
 checked!(Arc<CodeSymbol>, |symbol: hsa_code_symbol_t| Runtime::current()?.code_symbols.get(symbol.handle));
 checked!(Arc<Executable>, |executable: hsa_executable_t| Runtime::current()?.executables.get(executable.handle));

@@ -10,6 +10,7 @@ mod argument;
 mod boundary;
 mod cache;
 mod callback;
+mod code;
 mod code_object;
 mod enums;
 mod executable;

@@ -2,7 +2,7 @@
 
 use crate::argument::{Out, checked, require};
 use crate::file::ProgramFile;
-use crate::{entry_point, untrusted};
+use crate::{code, entry_point, untrusted};
 use gangway_runtime::{Reader, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 checked!(Arc<Reader>, |reader: hsa_code_object_reader_t| Runtime::current()?.extension_table().get(reader.handle));
 
 fn create(runtime: &Runtime, bytes: Vec<u8>) -> hsa_code_object_reader_t {
-    hsa_code_object_reader_t { handle: runtime.extension_table::<Reader>().insert(Reader::new(bytes)) }
+    hsa_code_object_reader_t { handle: runtime.extension_table::<Reader>().insert(Reader::new(code::parse(bytes))) }
 }
 
 #[entry_point(heavy)]

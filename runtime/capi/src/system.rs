@@ -1,9 +1,8 @@
 //! The life cycle, and facts about the whole system.
 
 use crate::argument::{Out, Value};
-use crate::finalize::traced;
 use crate::{entry_point, extension, logger};
-use gangway_finalizer::{Switches, finalize_variant};
+use gangway_finalizer::Switches;
 use gangway_runtime::{Error, Result, Runtime, guard, trace, wait};
 use hsa_sys::*;
 use std::ffi::c_char;
@@ -16,9 +15,7 @@ pub const VERSION_MINOR: u16 = 1;
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
         let switches = logger::start().and_then(|()| Switches::read()).map_err(|why| Error::GENERIC.because(why))?;
-        let agents = gangway_agents::discover(|code, kind| {
-            traced(|| finalize_variant(code, kind)).map_err(|error| Error::FINALIZATION_FAILED.because(error))
-        })?;
+        let agents = gangway_agents::discover()?;
         trace::start()?;
         guard::enable(switches.check);
         Ok(agents)

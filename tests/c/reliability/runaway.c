@@ -57,10 +57,23 @@ static void new_queues_start_empty(void) {
     CHECK(reused > 0 && hsa_signal_load_scacquire(done) == -100);
 }
 
+static hsa_status_t allocate(size_t size, hsa_callback_data_t unused, void **address) {
+    *address = malloc(size);
+    return HSA_STATUS_SUCCESS;
+}
+
 // Narrow work-groups ask for a variant, which this compiler never finishes. It removes itself once it runs.
 static void a_hung_compiler_is_stopped(const char *compiler) {
     alarm(100);
+    // Code gets the settings of the time when it is read.
+    void *bytes;
+    size_t size;
+    hsa_code_object_t code;
+    OK(hsa_code_object_serialize(finalize("runaway.brig"), allocate, (hsa_callback_data_t){0}, NULL, &bytes, &size));
     CHECK(!setenv("GANGWAY_CC", compiler, 1));
+    OK(hsa_code_object_deserialize(bytes, size, NULL, &code));
+    executable = load(code);
+    OK(hsa_executable_freeze(executable, NULL));
     hsa_queue_t *queue = new_queue(8);
     hsa_kernel_dispatch_packet_t packet = dispatch(executable, "&ends_by_group", 2, 2, &arguments);
     packet.setup = 2, packet.grid_size_y = 1 << 21, packet.workgroup_size_y = 2;
@@ -71,9 +84,9 @@ static void a_hung_compiler_is_stopped(const char *compiler) {
 
 int main(int count, char **compiler) {
     start();
+    if (count > 1) return a_hung_compiler_is_stopped(compiler[1]), 0;
     executable = load(finalize("runaway.brig"));
     OK(hsa_executable_freeze(executable, NULL));
-    if (count > 1) return a_hung_compiler_is_stopped(compiler[1]), 0;
     arguments.never = new_signal(1);
     hsa_queue_t *bystander = new_queue(8);
     const char *names[] = {"&uniform", "&divergent", "&nested", "&barriers", "&spin", "&signal", "&counted", "&brief"};

@@ -8,8 +8,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-/// What the program reports if both builds fail, and if both are out of resources.
+/// What the program reports if both builds fail, if OpenCL's succeeds but its kernel cannot be compiled, and if both
+/// jobs are out of resources.
 const FAILURE: &str = "0x2005 -11\n";
+const LATE_FAILURE: &str = "0x2005 -5\n";
 const SHORTAGE: &str = "0x1008 -5\n";
 
 impl Place {
@@ -70,7 +72,8 @@ fn a_compiler_is_missing_fails_is_killed_or_hangs() {
             let (report, errors) = run(place.command(&HOST).arg(habit).envs(settings));
             // How a compiler ended is lost on a program that ignores that.
             let is_named = errors.matches(cause).count() == 2 || (habit != "reports" && cause.starts_with("SIG"));
-            assert!(report == FAILURE && is_named, "{compiler:?}, {habit}: {report}{errors}");
+            let expected = if compiler.exists() { LATE_FAILURE } else { FAILURE };
+            assert!(report == expected && is_named, "{compiler:?}, {habit}: {report}{errors}");
         }
     }
     let settings = [("GANGWAY_CLANG", cases[4].0.to_str().unwrap()), ("GANGWAY_COMPILE_TIMEOUT", "1")];
@@ -119,8 +122,8 @@ fn eight_processes_start_on_one_empty_cache() {
         let output = child.wait_with_output().unwrap();
         assert_eq!((&output.stdout[..], &output.stderr[..]), (SUCCESS.as_bytes(), &b""[..]));
     }
-    // Two code objects, a module and the tally.
-    assert_eq!(place.files("cache").len(), 4);
+    // Two code objects with an index entry each, the OpenCL program's module and outline, and the tally.
+    assert_eq!(place.files("cache").len(), 7);
 }
 
 #[test]
@@ -130,7 +133,7 @@ fn a_process_is_killed_while_it_writes_to_the_cache() {
     let left = place.files("cache");
     assert!(left.len() == 1 && left[0].metadata().unwrap().len() == 5000 && place.code_files().is_empty());
     assert!(place.compiles() && !place.compiles());
-    assert_eq!(gangway_finalizer::Cache::at(&place.path("cache")).clear().unwrap().files, 4);
+    assert_eq!(gangway_finalizer::Cache::at(&place.path("cache")).clear().unwrap().files, 7);
 }
 
 #[test]

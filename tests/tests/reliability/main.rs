@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "other tests use the rest of it")]
 #[path = "../c_support/mod.rs"]
 mod c_support;
+mod compiling;
 mod extremes;
 mod host;
 mod limits;
@@ -59,7 +60,8 @@ fn runaway_kernels_stop_and_the_largest_grid_is_right() {
         assert_eq!(run(program.command().env("GANGWAY_VECTORIZE", vectorize).env("GANGWAY_THREADS", "3")).1, "");
     }
     let place = Place::new();
-    assert_eq!(run(place.command(&program).arg(place.script("hangs", r#"rm "$0"; sleep 1000"#))).1, "");
+    let hangs = place.script("hangs", r#"rm "$0"; sleep 1000"#);
+    assert_eq!(run(place.command(&program).arg(hangs).env("GANGWAY_VARIANTS", "1")).1, "");
     assert!(place.files("tmp").is_empty());
 }
 

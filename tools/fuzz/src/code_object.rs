@@ -3,7 +3,7 @@
 
 use crate::module::{self, BRIG, DEFAULTS, SPIRV};
 use gangway_code_object::{CodeObject, Metadata, Section, Variant};
-use gangway_finalizer::{finalize_again, finalize_variant};
+use gangway_finalizer::{KernelFinalizer, finalize_again};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::ptr::null;
@@ -53,10 +53,8 @@ pub fn run(input: &[u8], _: bool) -> bool {
     module::accepted(finalize_again(metadata, metadata.rounding));
     if let Some(kernel) = metadata.kernels.first() {
         let tags = Vec::from_iter(kernel.handles.iter().map(|&place| (place, kernel.private_segment_size as u16)));
-        module::accepted(finalize_variant(
-            metadata,
-            &Variant { kernel: 0, group_size: Some([4, 4, 1]), tags, is_sliced: false },
-        ));
+        let variant = Variant { kernel: 0, group_size: Some([4, 4, 1]), tags, is_sliced: false };
+        module::accepted(KernelFinalizer::for_variants(code.shared_metadata()).unwrap().finalize(&[variant], 1));
     }
     load(code.bytes())
 }

@@ -1,8 +1,9 @@
 //! The sizes of a dispatch. The queue would refuse bad ones too, but with a status that does not say what to change.
 
-use crate::hsa::{Agent, Grid};
+use crate::kernel::Grid;
 use anyhow::{Context, Result, ensure};
 use gangway_code_object::ControlDirectives;
+use gangway_hsa::Agent;
 
 /// The work-group that is chosen for one, two and three dimensions, if the grid is as large.
 const USUAL_GROUPS: [[u32; 3]; 3] = [[256, 1, 1], [16, 16, 1], [16, 4, 4]];
@@ -100,10 +101,10 @@ fn usual_group(dimensions: usize, grid: [u32; 3], directives: &ControlDirectives
 }
 
 pub fn check_limits(grid: &Grid, kernel: &gangway_code_object::Kernel, agent: &Agent) -> Result<()> {
-    let most = agent.workgroup_max_size;
+    let most = agent.group_max_size as u32;
     ensure!(volume(grid.group.map(u32::from)) <= most.into(), "a work-group has at most {most} work-items");
     let needed = u64::from(kernel.group_segment_size) + u64::from(grid.dynamic_group_size);
-    let most = agent.region("group").map_or(0, |region| region.size);
+    let most = agent.group_region.size as u64;
     ensure!(needed <= most, "a work-group has at most {most} bytes of group memory, and this one needs more");
     if let Some(most) = kernel.directives.max_dynamic_group_size {
         ensure!(grid.dynamic_group_size <= most, "the kernel allows at most {most} bytes of dynamic group memory");

@@ -1,16 +1,18 @@
 //! Gives a kernel its arguments, and dispatches it.
 
 use super::arguments::Value;
+use super::memory::Memory;
 use super::prepared::Prepared;
 use super::trace::Trace;
 use super::{crash, grid};
-use crate::failure::{Printed, Status};
-use crate::hsa::{Code, Grid, Memory, Runtime};
+use crate::failure::{self, Printed, Status};
+use crate::kernel::{self, Grid};
 use crate::progress;
 use anyhow::{Result, bail};
 use gangway_code_object::abi::MAX_ALIGNMENT;
 use gangway_code_object::{Kernel, VariableSegment};
 use gangway_finalizer::Switches;
+use gangway_hsa::{Agent, Code, Ring};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -38,10 +40,9 @@ impl Launch<'_> {
         if let Some(feature) = target.missing_feature() {
             bail!("this CPU lacks {feature}, which code for {} needs; choose another --target", target.name());
         }
-        let runtime = Runtime::start()?;
-        let agent = runtime.agent()?;
+        let agent = Agent::start()?;
         // Checks know the exact ends of an allocation, which fences would hide from them.
-        let allocate = if is_checked() { Runtime::allocate } else { Runtime::allocate_fenced };
+        let allocate = if is_checked() { Memory::new } else { Memory::fenced };
         let mut segment = vec![0; self.kernel.kernarg_segment_size as usize];
         let mut buffers = Vec::new();
         let offset = self.offset.into_iter().flatten().flat_map(u64::to_le_bytes);
@@ -52,20 +53,20 @@ impl Launch<'_> {
                 Value::Bytes(bytes) => slot.copy_from_slice(bytes),
                 Value::Group(size) => slot.copy_from_slice(&self.reserve_group_memory(*size).to_le_bytes()),
                 Value::Buffer(array) => {
-                    let memory = allocate(&runtime, &agent, &array.bytes)?;
+                    let memory = allocate(&agent, &array.bytes)?;
                     slot.copy_from_slice(&(memory.address() as u64).to_le_bytes());
                     buffers.push((memory, &mut array.bytes));
                 }
             }
         }
         grid::check_limits(&self.grid, self.kernel, &agent).map_err(|error| Status::Usage.because(error))?;
-        let kernarg = runtime.allocate(&agent, &segment)?;
+        let kernarg = Memory::new(&agent, &segment)?;
 
-        let code = progress::during(|| "Compiling".into(), || self.program.hand_to(&runtime))?;
+        let code = progress::during(|| "Compiling".into(), || self.program.hand_to_runtime())?;
         let done = AtomicU32::new(0);
         let repeat = self.repeat;
         let status = || format!("Run {} of {repeat}", done.load(Ordering::Relaxed) + 1);
-        let times = progress::during(status, || self.dispatch(&runtime, &code, &kernarg, &mut buffers, &done, trace))?;
+        let times = progress::during(status, || self.dispatch(&agent, &code, &kernarg, &mut buffers, &done, trace))?;
         buffers.iter_mut().for_each(|(memory, bytes)| bytes.copy_from_slice(memory.bytes()));
         Ok(times)
     }
@@ -84,16 +85,16 @@ impl Launch<'_> {
 
     fn dispatch(
         &self,
-        runtime: &Runtime,
-        code: &Code<'_>,
-        kernarg: &Memory<'_>,
-        buffers: &mut [(Memory<'_>, &mut Vec<u8>)],
+        agent: &Agent,
+        code: &Code,
+        kernarg: &Memory,
+        buffers: &mut [(Memory, &mut Vec<u8>)],
         done: &AtomicU32,
         trace: Option<Trace>,
     ) -> Result<Vec<Duration>> {
         let name = self.kernel.symbol.to_string();
-        let mut loaded = code.load(&name)?;
-        let mut queue = runtime.queue()?;
+        let mut loaded = kernel::Kernel::load(agent, code, &name)?;
+        let ring = Ring::new(agent, false)?;
         let mut times = Vec::new();
         let mut variables = self.program.metadata().variables.iter();
         let has_state = variables.any(|variable| variable.segment == VariableSegment::Global && !variable.is_const);
@@ -106,17 +107,17 @@ impl Launch<'_> {
         for run in 0..self.repeat {
             done.store(run, Ordering::Relaxed);
             if has_state && run != 0 {
-                loaded = code.load(&name)?;
+                loaded = kernel::Kernel::load(agent, code, &name)?;
             }
             buffers.iter_mut().for_each(|(memory, bytes)| memory.bytes().copy_from_slice(bytes));
             let start = Instant::now();
             // SAFETY: the arguments have the kernel's layout. That it stays within its buffers is the user's promise,
             // as with any program that they start, and `crash` reports it if it visibly does not.
-            let result = unsafe { queue.run(&loaded, &self.grid, kernarg.address()) };
+            let result = unsafe { loaded.run(&ring, &self.grid, kernarg.address()) };
             times.push(start.elapsed());
             result.map_err(|error| {
                 let fault = Status::Fault.because(format_args!("the kernel {name} did not finish: {error}"));
-                if error.is::<Printed>() { fault.context(Printed) } else { fault }
+                if failure::is_printed(&error) { fault.context(Printed) } else { fault }
             })?;
         }
         Ok(times)

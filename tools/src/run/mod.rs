@@ -8,6 +8,7 @@ mod element;
 mod generate;
 mod grid;
 mod launch;
+mod memory;
 pub mod negative;
 mod npy;
 mod prepared;

@@ -1,10 +1,11 @@
 //! A program whose kernels are known, so that the command line can be checked before the compiler starts.
 
-use crate::hsa::{Code, Runtime, Source};
 use crate::input::Input;
+use crate::kernel::Source;
 use crate::{progress, settings};
 use anyhow::Result;
 use gangway_code_object::{CodeObject, Debug, Metadata};
+use gangway_hsa::Code;
 use std::path::PathBuf;
 
 pub enum Prepared {
@@ -45,12 +46,12 @@ impl Prepared {
         }
     }
 
-    pub fn hand_to<'a>(&self, runtime: &'a Runtime) -> Result<Code<'a>> {
+    pub fn hand_to_runtime(&self) -> Result<Code> {
         match self {
-            Prepared::Stored(code) => runtime.deserialize(code),
+            Prepared::Stored(code) => Ok(Code::deserialize(code.bytes())?),
             Prepared::Translated(metadata, words) => {
                 let modules = metadata.modules.iter().map(|module| &module[..]).collect();
-                runtime.finalize(&Source { modules, profile: metadata.profile, rounding: metadata.rounding }, words)
+                Source { modules, profile: metadata.profile, rounding: metadata.rounding }.finalize(words)
             }
         }
     }

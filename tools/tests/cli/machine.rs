@@ -41,15 +41,15 @@ fn the_cache_is_shown_kept_small_and_cleared() {
     assert_eq!(sandbox.json(&format!("{gangway} cache clear"))["files"], 0);
     sandbox.ok(&format!("{gangway} compile lookup.hsail --no-vectorize"));
     let state = sandbox.json(&format!("{gangway} cache"));
-    assert_eq!((&state["folder"], &state["files"]), (&json!(sandbox.path("xdg/gangway")), &json!(1)));
+    assert_eq!((&state["folder"], &state["files"]), (&json!(sandbox.path("xdg/gangway")), &json!(2)));
 
     let limit = state["bytes"].as_u64().unwrap() * 3 / 2;
     let gangway = format!("GANGWAY_CACHE_SIZE={limit} {gangway}");
     sandbox.ok(&format!("{gangway} compile vector_add.hsail --no-vectorize"));
     let state = sandbox.json(&format!("{gangway} cache show"));
-    assert_eq!((&state["files"], &state["limit"]), (&json!(1), &json!(limit)));
+    assert!(state["limit"] == limit && state["bytes"].as_u64().unwrap() <= limit);
 
     sandbox.write("xdg/gangway/notes.so", "mine");
-    assert_has(&sandbox.ok(&format!("{gangway} cache clear")), "Removed 1 file (");
+    assert_has(&sandbox.ok(&format!("{gangway} cache clear")), &format!("Removed {} file", state["files"]));
     assert_eq!(sandbox.ok("ls -A xdg/gangway"), "notes.so\n");
 }

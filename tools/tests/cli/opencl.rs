@@ -108,7 +108,7 @@ fn a_cached_program_starts_no_process() {
     assert_has(&sandbox.ok(run), "sums = [28.0]");
     assert_eq!(sandbox.ok("sort -u started && rm started"), "clang\ngcc\n");
     assert_has(&sandbox.ok(&format!("{run} && test ! -e started")), "sums = [28.0]");
-    assert_has(&sandbox.ok("GANGWAY_CACHE_DIR=cache gangway cache clear && rmdir cache"), "Removed 2 files");
+    assert_has(&sandbox.ok("GANGWAY_CACHE_DIR=cache gangway cache clear && rmdir cache"), "Removed 3 files");
 }
 
 #[test]

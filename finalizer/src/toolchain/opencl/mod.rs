@@ -11,7 +11,7 @@ mod spirv;
 mod tools;
 
 use super::cache::{Cache, Kind};
-use super::scratch;
+use super::{FINALIZER_HASH, scratch};
 use crate::{Options, limits};
 use clang::Clang;
 use dialect::Dialect;
@@ -22,9 +22,6 @@ use record::Record;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 pub use tools::Tools;
-
-/// Part of the cache's keys. It goes up whenever the same source, options and tools start to give another module.
-const RECIPE: u32 = 5;
 
 /// What messages call a source that has no file.
 const NAMELESS: &str = "<source>";
@@ -88,7 +85,7 @@ pub fn compile(source: &Source<'_>, tools: &Tools, options: &Options) -> Result<
 
     let mut key = blake3::Hasher::new();
     let headers = source.headers.iter().map(|header| (&header.name, blake3::hash(&header.text)));
-    key.update(format!("{RECIPE} {} {flags:?} {:?}\n", tools.identity(), Vec::from_iter(headers)).as_bytes());
+    key.update(format!("{FINALIZER_HASH} {} {flags:?} {:?}\n", tools.identity(), Vec::from_iter(headers)).as_bytes());
     let key = key.update(&text).finalize();
     if let Some((record, _)) = cache.as_ref().and_then(|cache| cache.read(key, Kind::Module, Record::parse))
         && record.is_current()

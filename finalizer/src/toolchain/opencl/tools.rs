@@ -2,7 +2,7 @@
 
 use super::Error;
 use crate::toolchain::process::{self, Outcome, Run};
-use crate::toolchain::scratch;
+use crate::toolchain::{Environment, scratch};
 use std::cmp::Reverse;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -134,7 +134,7 @@ fn version_in(name: &str, stem: &str) -> Option<u32> {
 pub fn run(tool: &Path, words: &[OsString], output: PathBuf) -> io::Result<Outcome> {
     // If a tool's exit status is lost, what an earlier try has left would pass for its work.
     let _ = fs::remove_file(&output);
-    let outcome = Run::start(tool, words, output).and_then(Run::finish);
+    let outcome = Run::start(tool, words, output, &Environment::current()).and_then(Run::finish);
     outcome.map_err(|error| scratch::explain(error, format_args!("{} failed", tool.display())))
 }
 

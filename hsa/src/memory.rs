@@ -1,13 +1,10 @@
 //! Memory from the runtime, whose bounds a checked run knows.
 
-use super::Agent;
-use crate::error::Result;
-use hsa_sys::{HSA_STATUS_SUCCESS, hsa_memory_allocate, hsa_memory_free};
-use opencl_sys::CL_MEM_OBJECT_ALLOCATION_FAILURE;
+use crate::raw::call;
+use crate::{Agent, Result};
+use hsa_sys::{hsa_memory_allocate, hsa_memory_free};
 use std::ffi::c_void;
 use std::ops::Range;
-
-const HUGE_PAGE: usize = 2 << 20;
 
 pub struct Allocation {
     /// What the runtime returned.
@@ -16,19 +13,13 @@ pub struct Allocation {
 }
 
 impl Agent {
+    /// The size is not 0.
     pub fn allocate(&self, size: usize, alignment: usize) -> Result<Allocation> {
-        let padding = alignment.saturating_sub(self.alignment);
+        let padding = alignment.saturating_sub(self.global_region.alignment);
         let mut base = std::ptr::null_mut();
         // SAFETY: the result goes to a local.
-        if unsafe { hsa_memory_allocate(self.region, size + padding, &mut base) } != HSA_STATUS_SUCCESS {
-            return Err(CL_MEM_OBJECT_ALLOCATION_FAILURE);
-        }
+        unsafe { call!(hsa_memory_allocate(self.global_region.handle, size.saturating_add(padding), &mut base)) }?;
         let start = (base as usize).next_multiple_of(alignment);
-        let huge = start.next_multiple_of(HUGE_PAGE)..(start + size) / HUGE_PAGE * HUGE_PAGE;
-        if !huge.is_empty() {
-            // SAFETY: the pages are the allocation's, and the advice changes no contents. It saves most page faults.
-            unsafe { libc::madvise(huge.start as *mut c_void, huge.len(), libc::MADV_HUGEPAGE) };
-        }
         Ok(Allocation { base: base as usize, range: start..start + size })
     }
 }

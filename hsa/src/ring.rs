@@ -3,13 +3,12 @@
 //! No signal is ever reset. Each lap of the ring takes one from it, so a packet's index tells which value means that it
 //! is done, and that stays true however late somebody looks.
 
-use super::{Agent, KernelCode, Owned, call};
-use crate::device::ALIGNMENT;
-use crate::error::Result;
-use crate::thread;
+use crate::raw::{Owned, call};
+use crate::{Agent, Error, Result, Signal};
 use hsa_sys::*;
 use std::ffi::c_void;
-use std::ptr::{null, null_mut};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -20,6 +19,7 @@ const ORDERING: u32 = 1 << HSA_PACKET_HEADER_BARRIER
 /// Every signal's value once an error has stopped the queue, which ends all waits.
 const STOPPED: i64 = i64::MIN / 2;
 
+#[derive(Clone, Copy)]
 pub struct Grid {
     pub dimensions: u16,
     /// Their product fits 64 bits, so at most one does not fit 32.
@@ -27,41 +27,22 @@ pub struct Grid {
     pub group: [u16; 3],
 }
 
-/// A kernarg segment that is aligned for any of OpenCL's own types.
-pub struct Kernarg {
-    bytes: Box<[u8]>,
-    start: usize,
-}
-
-impl Kernarg {
-    pub fn new(contents: &[u8]) -> Kernarg {
-        let bytes = vec![0; contents.len() + ALIGNMENT].into_boxed_slice();
-        let mut kernarg = Kernarg { start: bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT, bytes };
-        kernarg.write(0, contents);
-        kernarg
-    }
-
-    pub fn write(&mut self, offset: usize, value: &[u8]) {
-        self.bytes[self.start + offset..][..value.len()].copy_from_slice(value);
-    }
-
-    pub fn as_mut_ptr(&mut self) -> *mut c_void {
-        self.bytes[self.start..].as_mut_ptr().cast()
-    }
-}
-
-pub struct Dispatch {
-    pub code: Arc<KernelCode>,
+/// A kernel dispatch. Its segment sizes include the kernel's own.
+pub struct Packet {
+    pub kernel_object: u64,
     pub grid: Grid,
-    pub kernarg: Kernarg,
+    pub kernarg: *const u8,
     pub group_segment_size: u32,
+    pub private_segment_size: u32,
 }
 
 pub struct Ring {
     /// First, so that its callback is over before the signals go.
     queue: Owned<*mut hsa_queue_t>,
     signals: Box<Signals>,
-    agent: &'static Agent,
+    agent: hsa_agent_t,
+    /// The nanoseconds of one timestamp.
+    tick: u64,
 }
 
 // SAFETY: the HSA API takes a queue's pointer from any thread, and the fields behind it never change.
@@ -70,7 +51,7 @@ unsafe impl Send for Ring {}
 unsafe impl Sync for Ring {}
 
 struct Signals {
-    slots: Vec<Owned<hsa_signal_t>>,
+    slots: Vec<Signal>,
     /// The status that stopped the queue, or zero.
     error: AtomicU32,
 }
@@ -78,30 +59,31 @@ struct Signals {
 impl Ring {
     pub const SIZE: usize = 256;
 
-    pub fn new(agent: &'static Agent, is_profiled: bool) -> Result<Arc<Ring>> {
+    pub fn new(agent: &Agent, is_profiled: bool) -> Result<Arc<Ring>> {
         unsafe extern "C" fn stopped(status: hsa_status_t, _: *mut hsa_queue_t, signals: *mut c_void) {
             // SAFETY: the data is the ring's signals, which outlive the queue.
             unsafe {
                 let signals = &*signals.cast::<Signals>();
                 signals.error.store(status, Ordering::SeqCst);
-                signals.slots.iter().for_each(|signal| hsa_signal_store_screlease(signal.0, STOPPED));
+                signals.slots.iter().for_each(|signal| hsa_signal_store_screlease(signal.handle(), STOPPED));
             }
         }
-        let mut signals = Box::new(Signals { slots: Vec::with_capacity(Ring::SIZE), error: AtomicU32::new(0) });
-        let mut signal = Default::default();
+        let slots = (0..Ring::SIZE).map(|_| Signal::new(0)).collect::<Result<_>>()?;
+        let signals = Box::new(Signals { slots, error: AtomicU32::new(0) });
         let mut queue = null_mut();
         let size = Ring::SIZE as u32;
         // SAFETY: each result goes to a local of its type, and the callback gets the data that it expects.
         unsafe {
-            for _ in 0..Ring::SIZE {
-                call!(hsa_signal_create(0, 0, null(), &mut signal))?;
-                signals.slots.push(Owned(signal, hsa_signal_destroy));
-            }
             let data = (&raw const *signals).cast_mut().cast();
             call!(hsa_queue_create(agent.handle, size, HSA_QUEUE_TYPE_SINGLE, Some(stopped), data, 0, 0, &mut queue))?;
-            let ring = Ring { queue: Owned(queue, hsa_queue_destroy), signals, agent };
+            let ring = Ring { queue: Owned(queue, hsa_queue_destroy), signals, agent: agent.handle, tick: agent.tick };
             call!(hsa_amd_profiling_set_profiler_enabled(queue, is_profiled.into())).map(|()| Arc::new(ring))
         }
+    }
+
+    /// What a kernel takes.
+    pub fn as_raw(&self) -> *mut hsa_queue_t {
+        self.queue.0
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -110,10 +92,10 @@ impl Ring {
 
     /// # Safety
     ///
-    /// One thread submits at a time, and only while fewer than [`Ring::SIZE`] packets are pending. The dispatch, and
-    /// the memory that its kernel uses, live until the ticket is no longer pending.
-    pub unsafe fn submit(self: &Arc<Self>, dispatch: &Dispatch) -> Ticket {
-        let Dispatch { code, grid, kernarg, group_segment_size } = dispatch;
+    /// One thread submits at a time, and only while fewer than [`Ring::SIZE`] packets are pending. The kernel, its
+    /// arguments and the memory that it uses live until the ticket is no longer pending.
+    pub unsafe fn submit(self: &Arc<Self>, packet: &Packet) -> Ticket {
+        let grid = &packet.grid;
         let queue = self.queue.0;
         // SAFETY: the slot is free, so it is ours until its header is stored, atomically.
         unsafe {
@@ -121,10 +103,10 @@ impl Ring {
             let slot = (*queue).base_address.cast::<hsa_kernel_dispatch_packet_t>().add(ticket.slot());
             [(*slot).workgroup_size_x, (*slot).workgroup_size_y, (*slot).workgroup_size_z] = grid.group;
             [(*slot).grid_size_x, (*slot).grid_size_y, (*slot).grid_size_z] = grid.size.map(|size| size as u32);
-            (*slot).private_segment_size = code.private_segment_size;
-            (*slot).group_segment_size = *group_segment_size;
-            (*slot).kernel_object = code.object;
-            (*slot).kernarg_address = kernarg.bytes[kernarg.start..].as_ptr().cast_mut().cast();
+            (*slot).private_segment_size = packet.private_segment_size;
+            (*slot).group_segment_size = packet.group_segment_size;
+            (*slot).kernel_object = packet.kernel_object;
+            (*slot).kernarg_address = packet.kernarg.cast_mut().cast();
             (*slot).completion_signal = ticket.signal();
             // The two kinds of packet differ only in the fields that an ordinary one reserves.
             let kind = match grid.size.iter().position(|&size| size > u32::MAX.into()) {
@@ -173,7 +155,7 @@ impl Ticket {
     }
 
     fn signal(&self) -> hsa_signal_t {
-        self.ring.signals.slots[self.slot()].0
+        self.ring.signals.slots[self.slot()].handle()
     }
 
     /// The signal's value while the packet is pending.
@@ -204,12 +186,25 @@ impl Ticket {
         unsafe { hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, value, u64::MAX, HSA_WAIT_STATE_BLOCKED) };
     }
 
+    /// Waits, and gives the error that has stopped the queue unless the packet is done.
+    pub fn finish(&self) -> Result {
+        self.wait();
+        match self.progress() {
+            Progress::Done => Ok(()),
+            Progress::Failed(status) => Err(Error { call: "the dispatch", status }),
+            Progress::Pending | Progress::Abandoned => {
+                Err(Error { call: "an earlier dispatch", status: self.ring.signals.error.load(Ordering::SeqCst) })
+            }
+        }
+    }
+
     /// Has the runtime's thread for handlers call `action` once the packet is no longer pending.
     pub fn then<F: FnOnce() + Send + 'static>(self, action: F) -> Result {
         unsafe extern "C" fn handler<F: FnOnce()>(_: hsa_signal_value_t, data: *mut c_void) -> bool {
             // SAFETY: the data is the box below, and a handler that returns false is called once.
             let (_ticket, action) = *unsafe { Box::from_raw(data.cast::<(Ticket, F)>()) };
-            thread::contain(action);
+            // A panic has been printed, and must not reach the runtime.
+            let _ = catch_unwind(AssertUnwindSafe(action));
             false
         }
         let signal = self.signal();
@@ -226,7 +221,7 @@ impl Ticket {
     pub fn times(&self) -> [u64; 2] {
         let mut time = hsa_amd_profiling_dispatch_time_t { start: 0, end: 0 };
         // SAFETY: the result goes to a local of its type.
-        unsafe { hsa_amd_profiling_get_dispatch_time(self.ring.agent.handle, self.signal(), &mut time) };
-        [time.start, time.end].map(|ticks| ticks * self.ring.agent.tick)
+        unsafe { hsa_amd_profiling_get_dispatch_time(self.ring.agent, self.signal(), &mut time) };
+        [time.start, time.end].map(|ticks| ticks * self.ring.tick)
     }
 }

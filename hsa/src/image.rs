@@ -1,7 +1,7 @@
 //! The runtime's images and samplers.
 
-use super::{Agent, attribute, call};
-use crate::error::Result;
+use crate::raw::{attribute, call};
+use crate::{Agent, Result};
 use hsa_sys::*;
 use std::ffi::c_void;
 
@@ -39,6 +39,19 @@ impl Agent {
         let status =
             unsafe { hsa_ext_image_data_get_info(self.handle, &descriptor, HSA_ACCESS_PERMISSION_RW, &mut info) };
         (status == HSA_STATUS_SUCCESS).then_some(info.size)
+    }
+
+    /// The bytes of a linear image with these pitches of its rows and its slices.
+    pub fn image_size(&self, descriptor: &hsa_ext_image_descriptor_t, [row, slice]: [usize; 2]) -> Result<usize> {
+        let mut info = hsa_ext_image_data_info_t { size: 0, alignment: 0 };
+        let agent = self.handle;
+        let access = HSA_ACCESS_PERMISSION_RW;
+        let layout = HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR;
+        // SAFETY: the result goes to a local.
+        unsafe {
+            call!(hsa_ext_image_data_get_info_with_layout(agent, descriptor, access, layout, row, slice, &mut info))
+        }?;
+        Ok(info.size)
     }
 
     /// # Safety
@@ -85,11 +98,12 @@ impl ImageHandle {
     }
 
     /// The region is inside the image.
-    pub fn clear(&self, origin: [usize; 3], region: [usize; 3], colour: &[u32; 4]) {
+    pub fn clear(&self, origin: [usize; 3], region: [usize; 3], colour: &[u32; 4]) -> Result {
         let [offset, range] = [origin, region].map(|[x, y, z]| hsa_dim3_t { x: x as u32, y: y as u32, z: z as u32 });
+        let region = hsa_ext_image_region_t { offset, range };
         let &ImageHandle(agent, image) = self;
         // SAFETY: no image has more channels than the colour.
-        unsafe { hsa_ext_image_clear(agent, image, colour.as_ptr().cast(), &hsa_ext_image_region_t { offset, range }) };
+        unsafe { call!(hsa_ext_image_clear(agent, image, colour.as_ptr().cast(), &region)) }
     }
 }
 

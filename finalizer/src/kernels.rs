@@ -1,0 +1,106 @@
+//! Finalizes a program's kernels apart from each other: when each is first needed, or again for one kind of dispatch.
+//!
+//! The code objects that this makes hold kernels alone. They use the variables of the program's own metadata.
+
+use crate::ir::Unit;
+use crate::toolchain::Key;
+use crate::translation::{Translator, log_path};
+use crate::{Error, Options, Program, Result, limits, program};
+use gangway_code_object::{CodeObject, Metadata, Path, Variant};
+use gangway_host::sync::lock_briefly;
+use std::sync::{Arc, Mutex};
+
+pub struct KernelFinalizer {
+    program: Arc<Metadata>,
+    options: Options,
+    key: Memo<Option<Key>>,
+    unit: Memo<Arc<Unit>>,
+}
+
+impl KernelFinalizer {
+    /// `unit` is what the program's modules are lowered to, if the caller has that.
+    pub(crate) fn new(program: Arc<Metadata>, mut options: Options, unit: Option<Unit>) -> KernelFinalizer {
+        // The host program may change its working folder before a kernel is compiled.
+        options.cache = options.cache.and_then(|folder| std::path::absolute(folder).ok());
+        KernelFinalizer { program, options, key: Memo(Mutex::new(None)), unit: Memo(Mutex::new(unit.map(Arc::new))) }
+    }
+
+    /// For the variants of a program that is finalized. This reads the settings, and does no other work yet.
+    pub fn for_variants(program: Arc<Metadata>) -> Result<KernelFinalizer> {
+        let vectorize = program.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
+        let own = Options { vectorize, debug: program.debug, check: program.is_checked, ..Options::new("")? };
+        let options = program::options_of(&program, own);
+        Ok(KernelFinalizer::new(program, options, None))
+    }
+
+    pub fn program(&self) -> &Arc<Metadata> {
+        &self.program
+    }
+
+    /// A code object with that kernel among its own, if the cache has one.
+    pub fn cached(&self, wanted: &Variant) -> Option<CodeObject> {
+        let object = self.key(wanted)?.read_object(&self.options)?;
+        let symbol = &self.program.kernels.get(wanted.kernel)?.symbol;
+        log_path(object.metadata().kernels.iter().find(|kernel| kernel.symbol == *symbol)?);
+        Some(object)
+    }
+
+    /// One code object with all that is wanted, made on up to this many cores. The cache finds it by each of them.
+    pub fn finalize(&self, wanted: &[Variant], cores: usize) -> Result<CodeObject> {
+        limits::within(self.options.time_limit, || {
+            let variant = match wanted {
+                [only] if !only.is_plain() => Some(only.clone()),
+                _ if wanted.iter().all(Variant::is_plain) => None,
+                _ => return Err(Error::Failed("a variant has to be finalized alone".into())),
+            };
+            let options = Options { variant, ..self.options.clone() };
+            let unit = self.unit()?;
+            let metadata = program::empty_metadata(self.program.profile, self.program.rounding, &options);
+            let mut translator = Translator::new(&unit, metadata, &options, false);
+            for variant in wanted {
+                translator.add_kernel(variant.kernel)?;
+            }
+            let (object, code) = translator.finish().build(cores, &options)?;
+            for key in wanted.iter().filter_map(|variant| self.key(variant)) {
+                key.write(object.metadata(), Some(code), &options);
+            }
+            Ok(object)
+        })
+    }
+
+    fn key(&self, wanted: &Variant) -> Option<Key> {
+        let program = self.key.get().unwrap_or_else(|| {
+            let key = Key::new(&self.options).and_then(|key| key.with_metadata(&self.program));
+            self.key.set(key)
+        });
+        Some(program?.with_variant(wanted))
+    }
+
+    fn unit(&self) -> Result<Arc<Unit>> {
+        if let Some(unit) = self.unit.get() {
+            return Ok(unit);
+        }
+        let unit = Program::carried_by(&self.program, self.program.rounding)?.lower(&self.options)?;
+        // Another release may have made the program, and have laid it out otherwise.
+        let has_same_kernels =
+            unit.kernels.iter().map(|it| &it.symbol).eq(self.program.kernels.iter().map(|it| &it.symbol));
+        if !has_same_kernels || program::variables(&unit, self.program.part) != self.program.variables {
+            return Err(Error::Failed("its kernels or variables have changed".into()));
+        }
+        Ok(self.unit.set(Arc::new(unit)))
+    }
+}
+
+/// A value that is made on first use. No thread waits for another to make it, since a forked child would wait for ever.
+struct Memo<T>(Mutex<Option<T>>);
+
+impl<T: Clone> Memo<T> {
+    fn get(&self) -> Option<T> {
+        lock_briefly(&self.0).clone()
+    }
+
+    /// The first value stays, and is returned.
+    fn set(&self, value: T) -> T {
+        lock_briefly(&self.0).get_or_insert(value).clone()
+    }
+}

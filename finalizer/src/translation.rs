@@ -1,0 +1,169 @@
+//! From some of a unit's kernels to their C, and to what a code object says about them.
+
+use crate::back::c;
+use crate::ir::{Callee, KernelSource, Rounding, Unit};
+use crate::pipeline::{Code, Plan};
+use crate::toolchain::CodeKey;
+use crate::{Options, Report, Result, limits, outline, pipeline, toolchain};
+use gangway_code_object::{CodeObject, IndirectFunction, Kernel, Metadata, Path};
+
+/// About how many bytes of a kernel's C gcc compiles in a millisecond.
+const BYTES_PER_MILLISECOND: usize = 130;
+
+/// A program as far as it gets without a compiler.
+pub struct Translation {
+    /// The IR that was emitted.
+    pub ir: String,
+    pub c: String,
+    /// Where each text starts that can be compiled apart from the others.
+    starts: Vec<usize>,
+    pub metadata: Metadata,
+    /// One for each kernel.
+    pub reports: Vec<Report>,
+    rounding: Rounding,
+}
+
+impl Translation {
+    /// What the compiler makes of the C, given the options of the translation.
+    pub fn assembly(&self, options: &Options) -> Result<String> {
+        limits::within(options.time_limit, || toolchain::assembly(&self.c, self.rounding, options))
+    }
+
+    /// Compiles the C on up to this many cores.
+    pub(crate) fn build(&self, cores: usize, options: &Options) -> Result<(CodeObject, CodeKey)> {
+        toolchain::build(&self.c, &self.starts, &self.metadata, self.rounding, cores, options)
+    }
+}
+
+/// A translation that is being put together.
+pub struct Translator<'a> {
+    unit: &'a Unit,
+    source: c::Source<'a>,
+    options: &'a Options,
+    /// Whether the IR and the reports are wanted.
+    explains: bool,
+    ir: String,
+    reports: Vec<Report>,
+    texts: Vec<String>,
+    length: usize,
+    metadata: Metadata,
+}
+
+impl<'a> Translator<'a> {
+    /// The kernels and functions are added to `metadata`.
+    pub fn new(unit: &'a Unit, metadata: Metadata, options: &'a Options, explains: bool) -> Translator<'a> {
+        Translator {
+            unit,
+            source: c::Source::new(unit, options.debug),
+            options,
+            explains,
+            ir: String::new(),
+            reports: Vec::new(),
+            texts: Vec::new(),
+            length: 0,
+            metadata,
+        }
+    }
+
+    pub fn add_kernel(&mut self, number: usize) -> Result<()> {
+        let source = &self.unit.kernels[number];
+        let plan = plan_kernel(self.unit, source, self.options)?;
+        let mut kernel = describe(outline::signature(source, number), &plan, self.options);
+        log_path(&kernel);
+        if self.explains {
+            self.explain(&kernel, &plan);
+        }
+        let before = self.length;
+        for text in c::kernel(&self.source, source, &kernel.entry, &plan) {
+            self.add_text(text)?;
+        }
+        kernel.compile_milliseconds = ((self.length - before) / BYTES_PER_MILLISECOND) as u32;
+        self.metadata.kernels.push(kernel);
+        Ok(())
+    }
+
+    pub fn add_indirect_functions(&mut self) -> Result<()> {
+        for (number, (symbol, root)) in self.unit.indirect_functions.iter().enumerate() {
+            let callees = pipeline::plan_indirect(self.unit, *root, self.options);
+            let callees = callees.map_err(|error| error.within(&format!("indirect function {}", symbol.name)))?;
+            if self.explains {
+                self.ir += &format!("indirect function {symbol}\n{}", self.print(&callees));
+            }
+            let entry = format!("gangway_indirect{number}");
+            self.add_text(c::indirect_function(&self.source, &entry, *root, &callees))?;
+            self.metadata.indirect_functions.push(IndirectFunction { symbol: symbol.clone(), entry });
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Translation {
+        let has_gangs = self.metadata.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
+        let mut c = c::preamble(self.options.target, has_gangs);
+        let mut starts = Vec::new();
+        for text in self.texts {
+            starts.push(c.len());
+            c += &text;
+        }
+        Translation {
+            ir: self.ir,
+            c,
+            starts,
+            metadata: self.metadata,
+            reports: self.reports,
+            rounding: self.unit.rounding,
+        }
+    }
+
+    fn add_text(&mut self, text: String) -> Result<()> {
+        self.length += text.len();
+        self.texts.push(text);
+        limits::check_source(self.length)
+    }
+
+    fn explain(&mut self, kernel: &Kernel, plan: &Plan) {
+        self.ir += &format!("kernel {}\n{}{}", kernel.symbol, plan.code, self.print(&plan.functions));
+        let remarks = match &plan.code {
+            Code::Gangs { bodies, .. } => c::remarks(&self.source, &bodies[0]),
+            Code::Scalar { .. } => Vec::new(),
+        };
+        self.reports.push(Report { symbol: kernel.symbol.clone(), summary: kernel.summary.clone(), remarks });
+    }
+
+    fn print(&self, callees: &[Callee]) -> String {
+        callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", self.unit.routines[*id].name)).collect()
+    }
+}
+
+pub fn plan_kernel(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Plan> {
+    pipeline::plan(unit, source, options).map_err(|error| error.within(&format!("kernel {}", source.symbol.name)))
+}
+
+pub fn log_path(kernel: &Kernel) {
+    log::info!("kernel {}: {}", kernel.symbol, kernel.summary);
+}
+
+/// Adds to a kernel's signature what the passes have found.
+fn describe(signature: Kernel, plan: &Plan, options: &Options) -> Kernel {
+    let (path, tile) = match &plan.code {
+        Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
+        Code::Gangs { bodies, .. } => (Path::Gangs, [bodies[0].layout.width(), bodies[0].layout.rows]),
+    };
+    let waits = match &plan.code {
+        Code::Scalar { waits, .. } => *waits,
+        Code::Gangs { bodies, .. } => bodies.iter().any(|body| body.regions.len() > 1),
+    };
+    Kernel {
+        group_segment_size: plan.frame.group_size,
+        private_segment_size: plan.frame.private_size,
+        private_segment_alignment: plan.frame.private_alignment,
+        dynamic_callstack: plan.frame.has_stack,
+        waits,
+        path,
+        tile: plan.ignores_groups.then_some(tile),
+        cost: plan.cost,
+        handles: plan.handles.clone(),
+        is_transposed: matches!(plan.code, Code::Gangs { is_transposed: true, .. }),
+        summary: plan.code.summary(options.target),
+        ..signature
+    }
+}

@@ -1,0 +1,84 @@
+//! A built program's kernels. Each is compiled when it is first needed, or before that in the background.
+
+use crate::error::{Result, because, failed};
+use gangway_hsa::{Agent, Argument, Symbol};
+use opencl_sys::CL_OUT_OF_RESOURCES;
+use std::sync::OnceLock;
+
+/// It keeps its executable loaded.
+pub struct KernelCode {
+    pub name: String,
+    pub attributes: String,
+    pub arguments: Vec<Argument>,
+    pub kernarg_size: usize,
+    pub has_global_offset: bool,
+    pub required_group_size: Option<[usize; 3]>,
+    /// The bytes of the whole program's global variables.
+    pub variables_size: usize,
+    pub object: u64,
+    compiled: OnceLock<Compiled>,
+    symbol: Symbol,
+}
+
+/// What only compiling a kernel tells.
+pub struct Compiled {
+    pub group_segment_size: usize,
+    pub private_segment_size: u32,
+    /// No size is zero, and a work-group can have this size.
+    pub preferred_multiple: [u32; 3],
+    pub ignores_groups: bool,
+}
+
+impl KernelCode {
+    pub(super) fn read(symbol: Symbol) -> gangway_hsa::Result<KernelCode> {
+        let name = symbol.name()?;
+        let info = symbol.kernel_info()?;
+        Ok(KernelCode {
+            name: name.strip_prefix('&').unwrap_or(&name).into(),
+            attributes: info.attributes,
+            arguments: info.arguments,
+            kernarg_size: info.kernarg_segment_size as usize,
+            has_global_offset: info.has_global_offset,
+            required_group_size: info.required_group_size.map(|sizes| sizes.map(|size| size as usize)),
+            variables_size: info.variables_size as usize,
+            object: info.object,
+            compiled: OnceLock::new(),
+            symbol,
+        })
+    }
+
+    /// Lets it be compiled in the background. If that cannot start, it is only compiled later.
+    pub fn prefetch(&self) {
+        let _ = self.symbol.prefetch();
+    }
+
+    /// Compiles it, or waits until that is done.
+    #[inline]
+    pub fn compiled(&self, agent: &Agent) -> Result<&Compiled> {
+        if let Some(compiled) = self.compiled.get() {
+            return Ok(compiled);
+        }
+        let compiled = self.compile(agent)?;
+        Ok(self.compiled.get_or_init(|| compiled))
+    }
+
+    #[cold]
+    fn compile(&self, agent: &Agent) -> Result<Compiled> {
+        let mut log = Vec::new();
+        if let Err(error) = self.symbol.compile(Some(&mut log)) {
+            let cause = if log.is_empty() { error.to_string() } else { String::from_utf8_lossy(&log).into_owned() };
+            let cause = cause.trim_end().replace('\n', " ");
+            return Err(because(CL_OUT_OF_RESOURCES, format_args!("kernel {} cannot be compiled: {cause}", self.name)));
+        }
+        let info = self.symbol.kernel_info().map_err(failed)?;
+        let most = agent.group_max_size as u32;
+        let across = info.preferred_multiple[0].clamp(1, most);
+        let down = info.preferred_multiple[1].clamp(1, most / across);
+        Ok(Compiled {
+            group_segment_size: info.group_segment_size as usize,
+            private_segment_size: info.private_segment_size,
+            preferred_multiple: [across, down, 1],
+            ignores_groups: info.ignores_groups,
+        })
+    }
+}

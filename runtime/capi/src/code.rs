@@ -1,0 +1,34 @@
+//! Joins the runtime's code to the finalizer, which compiles its deferred kernels and its variants.
+
+use crate::boundary::Reported;
+use crate::finalize::traced;
+use gangway_code_object::{CodeObject, Variant};
+use gangway_finalizer::{self as finalizer, Deferred, KernelFinalizer};
+use gangway_runtime::{Code, Error, Finalizer, Result};
+
+/// Code that needs no compiler still loads if the compiler's settings are bad, so that error waits here.
+struct Kernels(finalizer::Result<KernelFinalizer>);
+
+impl Finalizer for Kernels {
+    fn cached(&self, wanted: &Variant) -> Option<CodeObject> {
+        self.0.as_ref().ok()?.cached(wanted)
+    }
+
+    fn finalize(&self, wanted: &[Variant], cores: usize) -> Result<CodeObject> {
+        let outcome = traced(|| self.0.as_ref().map_err(Clone::clone)?.finalize(wanted, cores));
+        outcome.map_err(|error| Reported::from(error).into())
+    }
+}
+
+pub fn compiled(object: CodeObject) -> Code {
+    let kernels = KernelFinalizer::for_variants(object.shared_metadata());
+    Code::compiled(object, Box::new(Kernels(kernels)))
+}
+
+pub fn deferred(Deferred { kernels, is_new }: Deferred) -> Code {
+    Code::deferred(kernels.program().clone(), Box::new(Kernels(Ok(kernels))), is_new)
+}
+
+pub fn parse(bytes: Vec<u8>) -> Result<Code> {
+    CodeObject::parse(bytes).map(compiled).map_err(|error| Error::INVALID_CODE_OBJECT.because(error))
+}
