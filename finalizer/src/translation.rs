@@ -1,9 +1,9 @@
 //! From some of a unit's kernels to their C, and to what a code object says about them.
 
 use crate::back::c;
-use crate::ir::{Callee, KernelSource, Rounding, Unit};
+use crate::ir::{Callee, KernelSource, Unit};
 use crate::pipeline::{Code, Plan};
-use crate::toolchain::CodeKey;
+use crate::toolchain::{CodeKey, Needs};
 use crate::{Options, Report, Result, limits, outline, pipeline, toolchain};
 use gangway_code_object::{CodeObject, IndirectFunction, Kernel, Metadata, Path};
 
@@ -20,18 +20,18 @@ pub struct Translation {
     pub metadata: Metadata,
     /// One for each kernel.
     pub reports: Vec<Report>,
-    rounding: Rounding,
+    needs: Needs,
 }
 
 impl Translation {
     /// What the compiler makes of the C, given the options of the translation.
     pub fn assembly(&self, options: &Options) -> Result<String> {
-        limits::within(options.time_limit, || toolchain::assembly(&self.c, self.rounding, options))
+        limits::within(options.time_limit, || toolchain::assembly(&self.c, self.needs, options))
     }
 
     /// Compiles the C on up to this many cores.
     pub(crate) fn build(&self, cores: usize, options: &Options) -> Result<(CodeObject, CodeKey)> {
-        toolchain::build(&self.c, &self.starts, &self.metadata, self.rounding, cores, options)
+        toolchain::build(&self.c, &self.starts, &self.metadata, self.needs, cores, options)
     }
 }
 
@@ -98,6 +98,9 @@ impl<'a> Translator<'a> {
 
     pub fn finish(self) -> Translation {
         let has_gangs = self.metadata.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
+        let is_simple = |kernel: &Kernel| kernel.path == Path::Gangs && !kernel.waits;
+        let all_passes = !self.metadata.kernels.iter().all(is_simple) || !self.metadata.indirect_functions.is_empty();
+        let needs = Needs { rounding: self.unit.rounding, all_passes };
         let mut c = c::preamble(self.options.target, has_gangs);
         let mut starts = Vec::new();
         for text in self.texts {
@@ -110,7 +113,7 @@ impl<'a> Translator<'a> {
             starts,
             metadata: self.metadata,
             reports: self.reports,
-            rounding: self.unit.rounding,
+            needs,
         }
     }
 

@@ -20,6 +20,22 @@ const FLAGS: &[&str] = &[
     "-shared", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector", "-nostdlib", "-Wl,-z,defs", "-Wl,-z,noexecstack",
 ];
 
+/// `-O1`, and the cheap parts of `-O2`: the layout of code, and `vzeroupper` before calls and returns.
+#[rustfmt::skip]
+const LIGHT: &[&str] = &[
+    "-O1", "-fexpensive-optimizations", "-falign-functions", "-falign-jumps", "-falign-loops",
+    "-freorder-blocks-algorithm=stc", "-fcaller-saves", "-fpeephole2",
+];
+
+/// What the C needs of the compiler.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    pub rounding: Rounding,
+    /// Whether all of `-O2` is worth a third more time. Scalar code gains from it, and so do the loops between barriers,
+    /// whose masks it folds by range propagation and partial redundancy elimination. Other gangs run no faster.
+    pub all_passes: bool,
+}
+
 pub struct Compiler<'a> {
     options: &'a Options,
     path: PathBuf,
@@ -27,16 +43,17 @@ pub struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    pub fn find(options: &Options, rounding: Rounding) -> Result<Compiler<'_>> {
+    pub fn find(options: &Options, needs: Needs) -> Result<Compiler<'_>> {
         let path = options.find_compiler()?;
-        let level: &[&str] = match options.debug {
-            Debug::None => &["-O2"],
-            Debug::Lines => &["-O2", "-g1", "-gno-column-info"],
-            Debug::Full => &["-O0", "-g", "-gno-column-info"],
+        let optimizing = if needs.all_passes { &["-O2"] } else { LIGHT };
+        let (level, debugging): (&[&str], &[&str]) = match options.debug {
+            Debug::None => (optimizing, &["-ftrack-macro-expansion=0"]),
+            Debug::Lines => (optimizing, &["-g1", "-gno-column-info"]),
+            Debug::Full => (&["-O0"], &["-g", "-gno-column-info"]),
         };
-        let mut flags: Vec<String> = level.iter().chain(FLAGS).map(|&flag| flag.into()).collect();
+        let mut flags = Vec::from_iter([level, debugging, FLAGS].concat().into_iter().map(String::from));
         flags.extend(options.target.features().iter().map(|feature| format!("-m{feature}")));
-        flags.extend((rounding != Rounding::Nearest).then(|| "-frounding-math".into()));
+        flags.extend((needs.rounding != Rounding::Nearest).then(|| "-frounding-math".into()));
         Ok(Compiler { options, path, flags })
     }
 

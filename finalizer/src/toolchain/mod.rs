@@ -8,11 +8,11 @@ pub mod opencl;
 mod process;
 mod scratch;
 
-use crate::ir::Rounding;
 use crate::{Error, Options, Result, limits};
 use cache::Kind;
 pub use cache::{Cache, Usage};
 use compiler::Compiler;
+pub use compiler::Needs;
 pub use environment::Environment;
 use gangway_code_object::{CodeObject, Debug, Metadata, Section};
 pub use index::{CodeKey, Key};
@@ -29,13 +29,13 @@ pub fn build(
     source: &str,
     starts: &[usize],
     metadata: &Metadata,
-    rounding: Rounding,
+    needs: Needs,
     cores: usize,
     options: &Options,
 ) -> Result<(CodeObject, CodeKey)> {
     let failed = |error: gangway_code_object::Error| Error::Failed(error.to_string());
     let section = Section::new(metadata).map_err(failed)?;
-    let compiler = Compiler::find(options, rounding)?;
+    let compiler = Compiler::find(options, needs)?;
     let mut hasher = blake3::Hasher::new();
     let key = CodeKey(hasher.update(compiler.identity().as_bytes()).update(source.as_bytes()).finalize());
     if let Some(object) = read_code(key, &section, options) {
@@ -75,6 +75,6 @@ fn share_out(source: &str, starts: &[usize], cores: usize) -> Vec<String> {
     units
 }
 
-pub fn assembly(source: &str, rounding: Rounding, options: &Options) -> Result<String> {
-    Ok(String::from_utf8_lossy(&Compiler::find(options, rounding)?.assemble(source)?).into_owned())
+pub fn assembly(source: &str, needs: Needs, options: &Options) -> Result<String> {
+    Ok(String::from_utf8_lossy(&Compiler::find(options, needs)?.assemble(source)?).into_owned())
 }
