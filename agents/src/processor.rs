@@ -15,7 +15,9 @@ use gangway_code_object::abi::{Entry, Launch, Slice};
 use gangway_code_object::{self as format, CodeObject};
 use gangway_host::cancel;
 use gangway_runtime::trace::Span;
-use gangway_runtime::{Consumer, Error, Kernel, LoadedCode, LongDispatch, Packet, Queue, Result, Table};
+use gangway_runtime::{
+    Consumer, Error, Kernel, LoadedCode, LongDispatch, Packet, Queue, Result, Table, note_parallel_work,
+};
 use hsa_sys::hsa_kernel_dispatch_packet_t;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -237,7 +239,9 @@ impl Processor<'_> {
         let share = if plan.helpers == 0 && !plan.is_watched {
             dispatch.run_alone(&self.worker, plan.chunks)?
         } else {
-            self.pool.run(dispatch, plan, &self.worker)?
+            let share = self.pool.run(dispatch, plan, &self.worker)?;
+            note_parallel_work(share.nanoseconds);
+            share
         };
         policy::record(kernel, items, groups, share);
         Ok(())

@@ -107,14 +107,7 @@ impl<'a> Translator<'a> {
             starts.push(c.len());
             c += &text;
         }
-        Translation {
-            ir: self.ir,
-            c,
-            starts,
-            metadata: self.metadata,
-            reports: self.reports,
-            needs,
-        }
+        Translation { ir: self.ir, c, starts, metadata: self.metadata, reports: self.reports, needs }
     }
 
     fn add_text(&mut self, text: String) -> Result<()> {

@@ -93,6 +93,16 @@ const OVERLOAD: &str = "__attribute__((overloadable)) int clz(float x) { return 
 const CALLS_BOTH: &str = "kernel void k(global int *out) { *out = clz(1.5f) + clz(*out); }\n";
 
 #[test]
+fn an_overload_is_found_in_a_macro_of_the_options_or_of_the_source() {
+    let declaration = "__attribute__((OVERLOAD)) int clz(float x) { return 7; }\n";
+    for (start, options) in [("", "-DOVERLOAD=overloadable"), ("#define OVERLOAD __overloadable__\n", "")] {
+        for compiled in compile_with_each(&format!("{start}{declaration}{CALLS_BOTH}"), options) {
+            assert!(has(&compiled, "@_Z3clzf(") && has(&compiled, "@_Z3clzi("));
+        }
+    }
+}
+
+#[test]
 fn an_overload_hides_no_built_in() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("own.h"), OVERLOAD).unwrap();

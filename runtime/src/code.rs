@@ -1,10 +1,9 @@
 //! A finalized program, whose kernels have machine code or get it when they are needed.
 
-use crate::compile::{Compilation, Compiled, Finalizer, Origin};
+use crate::compile::{self, Compilation, Compiled, Finalizer, Origin};
 use crate::{Error, Result};
 use gangway_code_object::{self as format, ByteBuf, CodeObject, Metadata, Section, Variant};
 use std::cmp::Reverse;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 pub struct Code {
@@ -27,13 +26,13 @@ enum Kernels {
 
 impl Code {
     pub fn compiled(object: CodeObject, finalizer: Box<dyn Finalizer>) -> Code {
-        let origin = Arc::new(Origin { metadata: object.shared_metadata(), finalizer, cancel: 0.into() });
+        let origin = Arc::new(Origin { metadata: object.shared_metadata(), finalizer });
         Code { origin, kernels: Kernels::Compiled(object) }
     }
 
     /// The metadata has only the signatures of the kernels.
     pub fn deferred(metadata: Arc<Metadata>, finalizer: Box<dyn Finalizer>, is_new: bool) -> Code {
-        let origin = Arc::new(Origin { metadata, finalizer, cancel: 0.into() });
+        let origin = Arc::new(Origin { metadata, finalizer });
         let kernels = origin.metadata.kernels.iter().enumerate();
         let compilations =
             kernels.map(|(index, kernel)| Compilation::new(origin.clone(), Variant::plain(index), kernel));
@@ -121,7 +120,7 @@ impl Code {
 
 impl Drop for Code {
     fn drop(&mut self) {
-        self.origin.cancel.store(1, Relaxed);
+        compile::abandon(&self.origin);
     }
 }
 

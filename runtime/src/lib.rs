@@ -34,7 +34,7 @@ mod yielding;
 pub use agent::{Agent, AgentId, Hardware, LoadedCode, Properties};
 pub use block::Block;
 pub use code::Code;
-pub use compile::{Compilation, Compiled, Finalizer};
+pub use compile::{Compilation, Compiled, Finalizer, note_parallel_work};
 pub use error::{Error, Result};
 pub use executable::Executable;
 pub use group::SignalGroup;

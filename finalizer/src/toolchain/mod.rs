@@ -22,8 +22,10 @@ const FINALIZER_HASH: &str = env!("FINALIZER_HASH");
 
 /// The bytes of C that pay for one more compiler, which has to read the headers again.
 const MIN_SHARE: usize = 2500;
+/// The bytes from which that is so little that a source is shared out even if no core is known to be free.
+const MAX_SHARE: usize = 40_000;
 
-/// Compiles `source` on up to this many cores, unless the cache has its code, and gives that the metadata. The text
+/// Compiles `source` with this many cores to itself, unless the cache has its code, and gives that the metadata. The text
 /// from each of `starts` to the next needs only what is before the first.
 pub fn build(
     source: &str,
@@ -58,15 +60,18 @@ fn read_code(key: CodeKey, section: &Section, options: &Options) -> Option<CodeO
     Some(object)
 }
 
-/// Translation units of about the same size, at most one for each core.
+/// Translation units of about the same size, one for each free core.
 fn share_out(source: &str, starts: &[usize], cores: usize) -> Vec<String> {
     let ends = starts.iter().skip(1).copied().chain([source.len()]);
     let mut parts: Vec<&str> = starts.iter().zip(ends).map(|(&start, end)| &source[start..end]).collect();
     let preamble = &source[..starts.first().copied().unwrap_or(source.len())];
-    let count = match parts.len().min((source.len() - preamble.len()) / MIN_SHARE) {
-        0 | 1 => return vec![source.into()],
-        useful => cores.clamp(1, useful),
-    };
+    let size = source.len() - preamble.len();
+    let all_cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let wanted = if size > cores * MAX_SHARE { size.div_ceil(MAX_SHARE).min(all_cores()) } else { cores };
+    let count = wanted.min(parts.len()).min(size / MIN_SHARE);
+    if count <= 1 {
+        return vec![source.into()];
+    }
     let mut units = vec![preamble.to_owned(); count];
     parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
     for part in parts {

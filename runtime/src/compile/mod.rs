@@ -6,7 +6,8 @@
 mod backlog;
 mod pool;
 
-pub(crate) use pool::stop_background;
+pub use pool::note_parallel_work;
+pub(crate) use pool::{abandon, stop_background};
 
 use crate::{Error, Result};
 use gangway_code_object::{self as format, CodeObject, Metadata, Variant};
@@ -30,8 +31,6 @@ pub trait Finalizer: Send + Sync {
 pub(crate) struct Origin {
     pub metadata: Arc<Metadata>,
     pub finalizer: Box<dyn Finalizer>,
-    /// Not zero once its work in the background should end.
-    pub cancel: AtomicU32,
 }
 
 pub struct Compilation {
@@ -90,7 +89,7 @@ impl Compilation {
         self.result()
     }
 
-    /// Has it run in the background, after those that were started before it.
+    /// Has it run in the background.
     pub fn start(self: &Arc<Self>) {
         if self.result().is_none() && !self.has_failed() {
             pool::start(self);
@@ -122,20 +121,18 @@ struct Batch {
     /// There is at least one.
     members: Vec<Arc<Compilation>>,
     cores: usize,
+    /// Not zero once it should end, if it runs in the background.
+    cancel: AtomicU32,
 }
 
 impl Batch {
-    fn origin(&self) -> &Origin {
-        &self.members[0].origin
-    }
-
     fn run(&self) -> Result<()> {
         let missing = Vec::from_iter(self.members.iter().filter(|member| member.look_in_cache().is_none()));
         if missing.is_empty() {
             return Ok(());
         }
         let wanted = Vec::from_iter(missing.iter().map(|member| member.wanted.clone()));
-        let object = Arc::new(self.origin().finalizer.finalize(&wanted, self.cores)?);
+        let object = Arc::new(self.members[0].origin.finalizer.finalize(&wanted, self.cores)?);
         missing.iter().try_for_each(|member| member.accept(object.clone()))
     }
 }

@@ -4,13 +4,14 @@
 //! exit waits until their compilers and temporary folders are gone.
 
 use super::backlog::Backlog;
-use super::{Batch, Compilation};
+use super::{Batch, Compilation, Origin};
+use crate::wait::MICROSECOND;
 use crate::{Error, Result};
 use gangway_host::fork::PerProcess;
 use gangway_host::sync::lock;
 use gangway_host::{cancel, exit, thread};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -20,7 +21,11 @@ const BURST: Duration = Duration::from_micros(500);
 const CANCEL_PERIOD: Duration = Duration::from_millis(10);
 /// How long cancelled threads are waited for. One that takes longer is inside a pass, and has nothing to clean up.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// After this much [parallel work](note_parallel_work), no kernel is compiled on a guess any more.
+const SETTLED: u64 = 50_000 * MICROSECOND;
 
+/// Its nanoseconds since a compilation was last started or needed.
+static PARALLEL_WORK: AtomicU64 = AtomicU64::new(SETTLED);
 /// A forked child gets a new one, and so runs again what its parent's threads were at.
 static POOL: PerProcess<Pool> = PerProcess::new();
 
@@ -50,6 +55,7 @@ fn pool() -> Arc<Pool> {
 
 pub fn start(compilation: &Arc<Compilation>) {
     exit::watch(at_exit);
+    PARALLEL_WORK.store(0, Relaxed);
     let pool = pool();
     let mut state = lock(&pool.state);
     if !state.is_exiting && !state.is_running(compilation) {
@@ -60,29 +66,47 @@ pub fn start(compilation: &Arc<Compilation>) {
 
 /// Runs a compilation on this thread, or waits until the thread that runs it has ended its try.
 pub fn advance(compilation: &Arc<Compilation>) -> Result<()> {
+    PARALLEL_WORK.store(0, Relaxed);
     let pool = pool();
     let mut state = lock(&pool.state);
     if state.is_running(compilation) {
         return pool.wait_for(compilation, state);
     }
     let free_cores = pool.free_cores(&state);
-    let batch = state.backlog.take(compilation.clone(), free_cores);
-    let has_company = batch.members.len() > 1;
-    match pool.run(batch, state, Batch::run).1 {
-        // The fault may be another kernel's. That has left the backlog, so the next try is without it.
-        Err(_) if has_company && !cancel::is_asked() => Ok(()),
-        outcome => outcome,
+    let batch = state.backlog.take(compilation, free_cores);
+    pool.run(batch, state, Batch::run).1
+}
+
+/// Counts nanoseconds in which kernels have had a use for several cores.
+///
+/// A program that goes on so without asking for another kernel has those that it needs. Compiling the rest would only
+/// slow it down.
+#[inline]
+pub fn note_parallel_work(nanoseconds: u64) {
+    if PARALLEL_WORK.load(Relaxed) < SETTLED && PARALLEL_WORK.fetch_add(nanoseconds, Relaxed) + nanoseconds >= SETTLED {
+        abandon_guesses();
     }
+}
+
+#[cold]
+fn abandon_guesses() {
+    let pool = pool();
+    let mut state = lock(&pool.state);
+    if state.waiters == 0 {
+        state.abandon(|compilation| compilation.wanted.is_plain());
+    }
+}
+
+/// Cancels the work in the background for one program.
+pub fn abandon(origin: &Arc<Origin>) {
+    lock(&pool().state).abandon(|compilation| Arc::ptr_eq(&compilation.origin, origin));
 }
 
 /// Cancels all work in the background, and waits for its threads to end.
 pub fn stop_background() {
     let pool = pool();
     let mut state = lock(&pool.state);
-    state.backlog = Backlog::default();
-    for batch in &state.running {
-        batch.origin().cancel.store(1, Relaxed);
-    }
+    state.abandon(|_| true);
     drop(pool.changed.wait_timeout_while(state, PATIENCE, |state| state.threads != 0));
 }
 
@@ -159,19 +183,26 @@ impl Pool {
 }
 
 impl State {
+    /// A batch that runs for a thread which needs it goes on.
+    fn abandon(&mut self, is_unwanted: impl Fn(&Compilation) -> bool) {
+        for batch in self.running.iter().filter(|batch| is_unwanted(&batch.members[0])) {
+            batch.cancel.store(1, Relaxed);
+        }
+        self.backlog.remove(is_unwanted);
+    }
+
     fn is_running(&self, compilation: &Arc<Compilation>) -> bool {
         self.running.iter().flat_map(|batch| &batch.members).any(|member| Arc::ptr_eq(member, compilation))
     }
 }
 
 fn run_in_background(batch: &Batch) -> Result<()> {
-    let cancel = &batch.origin().cancel;
-    let outcome = cancel::with_flag(cancel, || batch.run());
-    if let Err(error) = &outcome {
+    let outcome = cancel::with_flag(&batch.cancel, || batch.run());
+    if let Err(error) = &outcome
+        && batch.cancel.load(Relaxed) == 0
+    {
         batch.members.iter().for_each(|member| member.has_failed.store(true, Relaxed));
-        if cancel.load(Relaxed) == 0 {
-            log::info!("compiling in the background failed: {error}");
-        }
+        log::info!("compiling in the background failed: {error}");
     }
     outcome
 }

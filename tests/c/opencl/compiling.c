@@ -71,6 +71,20 @@ static void releases(char **unused) {
     AWAIT(!rmdir("tmp"));
 }
 
+// The other kernel's compiler is stopped, although nothing is released.
+static void runs_another_for_long(char **unused) {
+    const char *source = "kernel void busy(global uint *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }";
+    cl_kernel busy = MAKE(clCreateKernel, built(from_source(source), NULL), "busy");
+    SET(busy, 0, cl_mem, MAKE(clCreateBuffer, context, 0, sizeof(int) << 22, NULL));
+    INFO(cl_ulong, clGetKernelWorkGroupInfo, busy, device, CL_KERNEL_LOCAL_MEM_SIZE);
+    cl_kernel guessed = kernel_in_the_background(counting_program());
+    while (rmdir("tmp")) {
+        OK(clEnqueueNDRangeKernel(queue, busy, 1, NULL, &(size_t){1 << 22}, NULL, NO_EVENTS) | clFinish(queue));
+    }
+    open_gate();
+    CHECK(run(guessed) == 101);
+}
+
 // The child lacks the thread that compiles the kernel.
 static void forks(char **unused) {
     cl_kernel kernel = kernel_in_the_background(counting_program());
@@ -177,6 +191,7 @@ int main(int count, char **words) {
     CASE(prints_the_builds_log);
     CASE(exits);
     CASE(releases);
+    CASE(runs_another_for_long);
     CASE(forks);
     CASE(launches_while_a_variant_compiles);
     CASE(finds_a_variant_at_once);

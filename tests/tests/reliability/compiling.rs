@@ -109,6 +109,11 @@ fn exiting_or_releasing_the_program_leaves_no_compiler_and_no_folder() {
 }
 
 #[test]
+fn compiling_on_a_guess_gives_way_to_kernels_that_run() {
+    assert_eq!(run(Place::with_compiler().case(&["runs_another_for_long"]).env("GANGWAY_THREADS", "2")).1, "");
+}
+
+#[test]
 fn a_forked_child_compiles_what_its_parent_had_begun() {
     assert_eq!(run(&mut Place::with_compiler().case(&["forks"])).1, "");
 }

@@ -1,6 +1,6 @@
 //! Running clang, as often as it takes to find the source's [`Dialect`].
 
-use super::dialect::{Dialect, FULL_HEADER};
+use super::dialect::{Dialect, FULL_HEADER, POISON_ERROR};
 use super::flags::Flags;
 use super::folder::Folder;
 use super::tools::{self, OLDEST_CLANG};
@@ -64,7 +64,7 @@ impl Clang<'_> {
                 if !log.trim_end().ends_with(" generated.") || log.contains("too old for Gangway") {
                     return Ok(Err(self.complaint_about_age()?.unwrap_or_else(|| log.clone())));
                 }
-                if !next.has_full_header {
+                if !next.has_full_header && !log.contains(POISON_ERROR) {
                     first_log = Some(log.clone());
                 }
                 next.has_full_header = true;

@@ -13,6 +13,12 @@ pub const INLINE_MARK: &str = "section \"gangway.inline\"";
 const INLINE_MACRO: &str = "__attribute__((__unused__, __section__(\"gangway.inline\")))";
 const INLINE_SPELLINGS: [&str; 3] = ["inline", "__inline", "__inline__"];
 
+/// Without the full header, this makes a source fail that has overloads of its own, so that it is compiled again with
+/// the header. Many have theirs only in branches of `#if` that are not taken, and those are spared it.
+const POISON: &str = "#pragma GCC poison overloadable __overloadable__\n";
+/// What clang then says.
+pub const POISON_ERROR: &str = "attempt to use a poisoned identifier";
+
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Dialect {
     /// Otherwise clang declares a built-in when its name is first used, which takes a third of the time. But then a
@@ -25,10 +31,14 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// Takes note of the build options. Their macros are defined before the prelude, so [`POISON`] misses them.
+    pub fn scan_options(&mut self, options: &[u8]) {
+        self.has_full_header |= String::from_utf8_lossy(options).contains("overloadable");
+    }
+
     /// Takes note of a text that is part of the source. A word in a comment counts too.
     pub fn scan(&mut self, text: &[u8]) {
         let text = String::from_utf8_lossy(text);
-        self.has_full_header |= text.contains("overloadable");
         for line in text.lines().filter(|line| line.contains("inline")) {
             let words = line.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty());
             for pair in Vec::from_iter(words).windows(2).filter(|pair| pair[0] == "define") {
@@ -72,7 +82,7 @@ impl Dialect {
 
     fn declarations(&self, macros: &[String], attribute: Option<&str>) -> String {
         if !self.has_full_header {
-            return PRELUDE.into();
+            return format!("{PRELUDE}{POISON}");
         }
         let mut text = format!("#include <{FULL_HEADER}>\n");
         if let Some(attribute) = attribute {
