@@ -6,8 +6,9 @@ CFLAGS := -O2 -Wall -Werror
 libcblas_offload.so: routines.c device.c device.h offload.h kernels.bin
 	$(CC) $(CFLAGS) -shared -fPIC -pthread $(filter %.c,$^) -lOpenCL -o $@
 
+# The library is for machines without a compiler too, so every kernel has to be optimized now.
 kernels.bin: kernels.cl precompile
-	./precompile $< $@
+	GANGWAY_FULL_BINARIES=1 ./precompile $< $@
 
 precompile: precompile.c device.h
 	$(CC) $(CFLAGS) $< -lOpenCL -o $@

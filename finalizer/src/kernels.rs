@@ -5,7 +5,7 @@
 use crate::ir::Unit;
 use crate::toolchain::Key;
 use crate::translation::{Translator, log_path};
-use crate::{Error, Options, Program, Result, limits, program};
+use crate::{Error, Options, Program, Result, fallback, limits, program};
 use gangway_code_object::{CodeObject, Metadata, Path, Variant};
 use gangway_host::sync::lock_briefly;
 use std::sync::{Arc, Mutex};
@@ -27,7 +27,7 @@ impl KernelFinalizer {
 
     /// For the variants of a program that is finalized. This reads the settings, and does no other work yet.
     pub fn for_variants(program: Arc<Metadata>) -> Result<KernelFinalizer> {
-        let vectorize = program.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
+        let vectorize = program.kernels.iter().any(|kernel| kernel.path == Path::Gangs || kernel.is_fallback);
         let own = Options { vectorize, debug: program.debug, check: program.is_checked, ..Options::new("")? };
         let options = program::options_of(&program, own);
         Ok(KernelFinalizer::new(program, options, None))
@@ -48,6 +48,7 @@ impl KernelFinalizer {
     /// One code object with all that is wanted, made on up to this many cores. The cache finds it by each of them.
     pub fn finalize(&self, wanted: &[Variant], cores: usize) -> Result<CodeObject> {
         limits::within(self.options.time_limit, || {
+            self.options.find_compiler()?;
             let variant = match wanted {
                 [only] if !only.is_plain() => Some(only.clone()),
                 _ if wanted.iter().all(Variant::is_plain) => None,
@@ -55,8 +56,7 @@ impl KernelFinalizer {
             };
             let options = Options { variant, ..self.options.clone() };
             let unit = self.unit()?;
-            let metadata = program::empty_metadata(self.program.profile, self.program.rounding, &options);
-            let mut translator = Translator::new(&unit, metadata, &options, false);
+            let mut translator = Translator::new(&unit, self.empty_metadata(), &options, false);
             for variant in wanted {
                 translator.add_kernel(variant.kernel)?;
             }
@@ -68,12 +68,40 @@ impl KernelFinalizer {
         })
     }
 
+    /// Fallback code for all kernels, unless a binary should rather wait this long for their real code.
+    pub fn fallback(&self, remaining_milliseconds: u64) -> Result<Option<CodeObject>> {
+        let options = &self.options;
+        if !fallback::is_wanted(&self.program, remaining_milliseconds, options) {
+            return Ok(None);
+        }
+        let key = self.program_key().map(|key| key.with(b"fallback"));
+        if let Some(object) = key.and_then(|key| key.read_object(options)) {
+            return Ok(Some(object));
+        }
+        limits::within(options.time_limit, || {
+            let translation = fallback::translate(&*self.unit()?, self.empty_metadata(), options)?;
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let (object, code) = translation.build(cores, options)?;
+            if let Some(key) = key {
+                key.write(object.metadata(), Some(code), options);
+            }
+            Ok(Some(object))
+        })
+    }
+
+    fn empty_metadata(&self) -> Metadata {
+        program::empty_metadata(self.program.profile, self.program.rounding, &self.options)
+    }
+
     fn key(&self, wanted: &Variant) -> Option<Key> {
-        let program = self.key.get().unwrap_or_else(|| {
-            let key = Key::new(&self.options).and_then(|key| key.with_metadata(&self.program));
+        Some(self.program_key()?.with_variant(wanted))
+    }
+
+    fn program_key(&self) -> Option<Key> {
+        self.key.get().unwrap_or_else(|| {
+            let key = Key::new(&self.options).and_then(|key| key.with_program(&self.program));
             self.key.set(key)
-        });
-        Some(program?.with_variant(wanted))
+        })
     }
 
     fn unit(&self) -> Result<Arc<Unit>> {

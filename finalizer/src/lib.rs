@@ -7,6 +7,7 @@
 mod analysis;
 mod back;
 mod error;
+mod fallback;
 mod front;
 mod gang;
 mod ir;

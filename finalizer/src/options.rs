@@ -27,6 +27,8 @@ pub struct Options {
     pub variant: Option<Variant>,
     /// Whether kernels should be compiled only when they are needed.
     pub defers: bool,
+    /// Whether a deferred program's binary has optimized code for all kernels. `None` goes by its size.
+    pub full_binaries: Option<bool>,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
     /// The cache's folder. `None` compiles every time.
@@ -39,11 +41,12 @@ pub struct Options {
     pub environment: Environment,
 }
 
-/// What `GANGWAY_VECTORIZE`, `GANGWAY_DEBUG` and `GANGWAY_CHECK` ask for.
+/// What `GANGWAY_VECTORIZE`, `GANGWAY_DEBUG`, `GANGWAY_CHECK` and `GANGWAY_FULL_BINARIES` ask for.
 pub struct Switches {
     pub vectorize: bool,
     pub debug: Debug,
     pub check: bool,
+    pub full_binaries: Option<bool>,
 }
 
 impl Switches {
@@ -54,7 +57,9 @@ impl Switches {
             _ => Debug::None,
         };
         let vectorize = switch::read("GANGWAY_VECTORIZE", &[])?.unwrap_or(true);
-        Ok(Switches { vectorize, debug, check: switch::read("GANGWAY_CHECK", &[])?.unwrap_or(false) })
+        let check = switch::read("GANGWAY_CHECK", &[])?.unwrap_or(false);
+        let full_binaries = switch::read("GANGWAY_FULL_BINARIES", &[])?;
+        Ok(Switches { vectorize, debug, check, full_binaries })
     }
 }
 
@@ -65,7 +70,7 @@ impl Options {
     /// `-fdefer-kernels`, `-cl-fast-relaxed-math` and `-cl-denorms-are-zero`. Other words are ignored, since programs
     /// pass options that were meant for other finalizers.
     pub fn new(words: &str) -> Result<Options> {
-        let Switches { vectorize, debug, check } = Switches::read().map_err(Error::Failed)?;
+        let Switches { vectorize, debug, check, full_binaries } = Switches::read().map_err(Error::Failed)?;
         let mut options = Options {
             debug,
             check,
@@ -77,6 +82,7 @@ impl Options {
             part: Part::Whole,
             variant: None,
             defers: false,
+            full_binaries,
             environment: Environment::current(),
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),

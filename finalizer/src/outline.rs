@@ -1,17 +1,18 @@
 //! What is known of a program's kernels before any pass has run.
 
 use crate::analysis::CallGraph;
-use crate::ir::{FunctionId, KernelSource, Segment, Unit};
+use crate::ir::{FunctionId, KernelSource, Leaf, Segment, Unit};
 use crate::lower::frame::{MAX_GROUP_SIZE, MAX_PRIVATE_SIZE};
 use crate::opt::inline;
 use crate::{Options, Result, limits, translation};
 use gangway_code_object::{Kernel, Path};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// About how many of a front end's instructions, with calls inlined, become machine code in a millisecond.
 const INSTRUCTIONS_PER_MILLISECOND: usize = 5;
 
-/// The signature of each kernel, with a guess at its compile time.
+/// The signature of each kernel, with guesses at its path and its compile time, and a bound on its group segment.
 ///
 /// A build has to report a kernel that is past a limit on its size, so the passes do run on one that might be.
 pub fn kernels(unit: &Unit, options: &Options) -> Result<Vec<Kernel>> {
@@ -24,7 +25,12 @@ pub fn kernels(unit: &Unit, options: &Options) -> Result<Vec<Kernel>> {
             translation::plan_kernel(unit, source, options)?;
         }
         let compile_milliseconds = (size / INSTRUCTIONS_PER_MILLISECOND).try_into().unwrap_or(u32::MAX);
-        kernels.push(Kernel { compile_milliseconds, ..signature(source, number) });
+        let group_segment_size = reachable_group_size(unit, source.function);
+        let mut kernel = Kernel { compile_milliseconds, group_segment_size, ..signature(source, number) };
+        if options.vectorize && !options.check {
+            kernel.path = Path::Gangs;
+        }
+        kernels.push(kernel);
     }
     Ok(kernels)
 }
@@ -52,6 +58,7 @@ pub fn signature(source: &KernelSource, number: usize) -> Kernel {
         handles: Vec::new(),
         summary: String::new(),
         compile_milliseconds: 0,
+        is_fallback: false,
     }
 }
 
@@ -61,8 +68,26 @@ fn segment_bound(unit: &Unit, segment: Segment) -> u64 {
     objects.map(|object| object.size.saturating_add(object.alignment.into())).fold(0, u64::saturating_add)
 }
 
+/// The bytes of the group variables that a kernel and its functions name. The passes may find some to be unused.
+fn reachable_group_size(unit: &Unit, kernel: FunctionId) -> u32 {
+    let mut objects = BTreeSet::new();
+    for id in CallGraph::new(unit, kernel).order {
+        let f = &unit.routines[id].function;
+        for value in f.insts.keys() {
+            if let Some(Leaf::Offset(object)) = f.as_leaf(value) {
+                objects.insert(object);
+            }
+        }
+    }
+    let in_group = objects.into_iter().map(|object| &unit.objects[object]).filter(|it| it.segment == Segment::Group);
+    let end = in_group.fold(0u64, |end, object| {
+        end.next_multiple_of(object.alignment.into()).saturating_add(object.size).min(MAX_GROUP_SIZE)
+    });
+    end as u32
+}
+
 /// The instructions of a kernel with its calls inlined, and of the functions that stay functions.
-fn inlined_size(unit: &Unit, kernel: FunctionId) -> usize {
+pub fn inlined_size(unit: &Unit, kernel: FunctionId) -> usize {
     let graph = CallGraph::new(unit, kernel);
     let kept = inline::choose_kept(unit, &graph, false);
     let mut sizes = FxHashMap::<FunctionId, usize>::default();

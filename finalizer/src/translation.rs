@@ -3,12 +3,15 @@
 use crate::back::c;
 use crate::ir::{Callee, KernelSource, Unit};
 use crate::pipeline::{Code, Plan};
-use crate::toolchain::{CodeKey, Needs};
+use crate::toolchain::{CodeKey, Effort, Needs};
 use crate::{Options, Report, Result, limits, outline, pipeline, toolchain};
 use gangway_code_object::{CodeObject, IndirectFunction, Kernel, Metadata, Path};
 
 /// About how many bytes of a kernel's C gcc compiles in a millisecond.
 const BYTES_PER_MILLISECOND: usize = 130;
+/// Unoptimized C has a place on the stack for every value, and work-items that wait for each other have small stacks. So
+/// their kernel is optimized a little if it has more bytes of C than this.
+const MAX_UNOPTIMIZED_WAITING: usize = 512 << 10;
 
 /// A program as far as it gets without a compiler.
 pub struct Translation {
@@ -68,13 +71,18 @@ impl<'a> Translator<'a> {
     pub fn add_kernel(&mut self, number: usize) -> Result<()> {
         let source = &self.unit.kernels[number];
         let plan = plan_kernel(self.unit, source, self.options)?;
-        let mut kernel = describe(outline::signature(source, number), &plan, self.options);
-        log_path(&kernel);
+        self.add_planned(source, outline::signature(source, number), &plan)?;
+        self.metadata.kernels.last().into_iter().for_each(log_path);
+        Ok(())
+    }
+
+    pub fn add_planned(&mut self, source: &KernelSource, signature: Kernel, plan: &Plan) -> Result<()> {
+        let mut kernel = describe(signature, plan, self.options);
         if self.explains {
-            self.explain(&kernel, &plan);
+            self.explain(&kernel, plan);
         }
         let before = self.length;
-        for text in c::kernel(&self.source, source, &kernel.entry, &plan) {
+        for text in c::kernel(&self.source, source, &kernel.entry, plan) {
             self.add_text(text)?;
         }
         kernel.compile_milliseconds = ((self.length - before) / BYTES_PER_MILLISECOND) as u32;
@@ -98,9 +106,7 @@ impl<'a> Translator<'a> {
 
     pub fn finish(self) -> Translation {
         let has_gangs = self.metadata.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
-        let is_simple = |kernel: &Kernel| kernel.path == Path::Gangs && !kernel.waits;
-        let all_passes = !self.metadata.kernels.iter().all(is_simple) || !self.metadata.indirect_functions.is_empty();
-        let needs = Needs { rounding: self.unit.rounding, all_passes };
+        let needs = Needs { rounding: self.unit.rounding, effort: effort(&self.metadata) };
         let mut c = c::preamble(self.options.target, has_gangs);
         let mut starts = Vec::new();
         for text in self.texts {
@@ -128,6 +134,21 @@ impl<'a> Translator<'a> {
     fn print(&self, callees: &[Callee]) -> String {
         callees.iter().map(|(id, f)| format!("{id}, {}:\n{f}", self.unit.routines[*id].name)).collect()
     }
+}
+
+fn effort(code: &Metadata) -> Effort {
+    let of_kernel = |kernel: &Kernel| {
+        let is_long = kernel.compile_milliseconds as usize * BYTES_PER_MILLISECOND > MAX_UNOPTIMIZED_WAITING;
+        if kernel.is_fallback {
+            if kernel.waits && is_long { Effort::Light } else { Effort::None }
+        } else if kernel.path == Path::Gangs && !kernel.waits {
+            Effort::Light
+        } else {
+            Effort::Full
+        }
+    };
+    let least = if code.indirect_functions.is_empty() { Effort::None } else { Effort::Full };
+    code.kernels.iter().map(of_kernel).fold(least, Effort::max)
 }
 
 pub fn plan_kernel(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Plan> {

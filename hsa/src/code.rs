@@ -24,7 +24,7 @@ impl Code {
         Ok(Code::own(code))
     }
 
-    /// This compiles the kernels that are still deferred.
+    /// This makes code for the kernels that are still deferred.
     pub fn serialize(&self) -> Result<Vec<u8>> {
         unsafe extern "C" fn allocate(size: usize, to: hsa_callback_data_t, address: *mut *mut c_void) -> hsa_status_t {
             // SAFETY: the data is the vector below, and the runtime lends a place for the address.

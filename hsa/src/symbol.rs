@@ -11,7 +11,7 @@ pub struct Symbol {
     _executable: Executable,
 }
 
-/// The sizes of the group and private segments and the last two fields are known once the kernel is compiled.
+/// The sizes of the group and private segments and the last two fields are exact only once the kernel is compiled.
 pub struct KernelInfo {
     pub object: u64,
     pub attributes: String,

@@ -54,8 +54,8 @@ hsa_status_t hsa_ven_gangway_program_finalize(hsa_ext_program_t program, const c
 
 /// With the option -fdefer-kernels, finalizing OpenCL C or SPIR-V to a code object handle reports the program's errors
 /// but compiles no kernel. This call compiles one kernel of a frozen executable, or waits until that is done. Until
-/// then its group and private segment sizes, its preferred multiple and `ignores_workgroups` are not known. A dispatch
-/// compiles its kernel too, and hsa_code_object_serialize all of them. A kernel that has code is left as it is.
+/// then its group segment size is an upper bound, its preferred multiple is a guess, and its private segment size and
+/// `ignores_workgroups` are not known. A dispatch compiles its kernel too. A kernel that has its code is left as it is.
 hsa_status_t hsa_ven_gangway_kernel_compile(hsa_executable_symbol_t kernel, hsa_ven_gangway_sink_t log);
 
 /// Says that such a kernel will probably be needed, and returns at once. It may then be compiled in the background.

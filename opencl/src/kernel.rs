@@ -105,10 +105,10 @@ impl Kernel {
     }
 
     /// The kernel's own local memory, and that of the arguments that are set.
-    pub fn local_memory_size(&self) -> Result<usize> {
-        let own = self.compiled()?.group_segment_size;
+    pub fn local_memory_size(&self) -> usize {
+        let own = self.code.local_variables_size;
         let size = |setting: &Setting| if let Setting::LocalSize(size) = setting { *size } else { 0 };
-        Ok(lock(&self.arguments).settings.iter().map(size).fold(own, usize::saturating_add))
+        lock(&self.arguments).settings.iter().map(size).fold(own, usize::saturating_add)
     }
 
     /// A launch with the arguments as they are now.

@@ -3,6 +3,7 @@
 use crate::{Code, Error, LoadedCode, Object, Result};
 use gangway_code_object::abi::Entry;
 use gangway_code_object::{self as format, CodeObject};
+use gangway_host::cancel;
 use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -12,8 +13,9 @@ use std::sync::{Arc, OnceLock};
 pub struct Kernel {
     code: Arc<Code>,
     index: usize,
-    /// Empty until a kernel that was deferred is loaded.
+    /// Empty until a kernel that was deferred, or has only fallback code, is loaded.
     loaded: OnceLock<Loaded>,
+    fallback: Option<Loaded>,
     variables: Arc<[u64]>,
     destroyed: AtomicBool,
     /// For the agent to note how fast the kernel ran; 0 at first.
@@ -23,6 +25,7 @@ pub struct Kernel {
     _executable: Box<dyn Send + Sync>,
 }
 
+#[derive(Clone)]
 struct Loaded {
     entry: Entry,
     _code: Arc<dyn LoadedCode>,
@@ -42,10 +45,12 @@ impl Kernel {
         executable: Box<dyn Send + Sync>,
     ) -> Kernel {
         let loaded = loaded.map(|code| Loaded { entry: code.entry(index), _code: code });
+        let (loaded, fallback) = if code.compilation(index).is_some() { (None, loaded) } else { (loaded, None) };
         Kernel {
             code,
             index,
             loaded: loaded.map_or_else(OnceLock::new, OnceLock::from),
+            fallback,
             variables,
             destroyed: AtomicBool::new(false),
             pace: AtomicU32::new(0),
@@ -65,18 +70,29 @@ impl Kernel {
         (&self.code, self.index)
     }
 
-    /// `None` for a kernel that was deferred, until it is [loaded](Kernel::load).
+    /// `None` for a kernel that was deferred or has only fallback code, until it is [loaded](Kernel::load).
     #[inline]
     pub fn entry(&self) -> Option<Entry> {
         self.loaded.get().map(|loaded| loaded.entry)
     }
 
-    /// Compiles a kernel that was deferred, or waits for that, and has `load` put its code in the agent's memory.
+    /// Compiles the kernel or waits for that, and has `load` put its code in the agent's memory. Fallback code serves if
+    /// it cannot be compiled.
     pub fn load(&self, load: impl FnOnce(&CodeObject) -> Result<Box<dyn LoadedCode>>) -> Result<Entry> {
         if let Some(entry) = self.entry() {
             return Ok(entry);
         }
-        let compiled = self.code.compilation(self.index).ok_or(Error::INVALID_CODE_OBJECT)?.wait()?;
+        let compilation = self.code.compilation(self.index).ok_or(Error::INVALID_CODE_OBJECT)?;
+        let compiled = match (compilation.wait(), &self.fallback) {
+            (Err(error), Some(fallback)) if !cancel::is_asked() => {
+                let Some(compiled) = compilation.give_up() else {
+                    log::warn!("kernel {} runs its slow fallback code: {error}", self.metadata().symbol);
+                    return Ok(self.loaded.get_or_init(|| fallback.clone()).entry);
+                };
+                compiled
+            }
+            (outcome, _) => outcome?,
+        };
         let code = Arc::<dyn LoadedCode>::from(load(&compiled.object)?);
         let loaded = Loaded { entry: code.entry(compiled.index), _code: code };
         Ok(self.loaded.get_or_init(|| loaded).entry)

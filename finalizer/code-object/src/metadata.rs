@@ -139,6 +139,9 @@ pub struct Kernel {
     /// An estimate of the time that compiling it takes, without the compiler's start. 0 if there is none.
     #[serde(default)]
     pub compile_milliseconds: u32,
+    /// Whether its code is only for want of a compiler. With one, the kernel is finalized again when it is needed.
+    #[serde(default)]
+    pub is_fallback: bool,
 }
 
 /// Eight bytes that stay the same while a kernel runs.

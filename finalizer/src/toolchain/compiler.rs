@@ -31,9 +31,18 @@ const LIGHT: &[&str] = &[
 #[derive(Clone, Copy)]
 pub struct Needs {
     pub rounding: Rounding,
-    /// Whether all of `-O2` is worth a third more time. Scalar code gains from it, and so do the loops between barriers,
-    /// whose masks it folds by range propagation and partial redundancy elimination. Other gangs run no faster.
-    pub all_passes: bool,
+    pub effort: Effort,
+}
+
+/// How much the compiler optimizes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    None,
+    /// Gangs without barriers run no faster with more.
+    Light,
+    /// This takes a third longer. Scalar code gains from it, and so do the loops between barriers, whose masks it folds
+    /// by range propagation and partial redundancy elimination.
+    Full,
 }
 
 pub struct Compiler<'a> {
@@ -45,7 +54,11 @@ pub struct Compiler<'a> {
 impl Compiler<'_> {
     pub fn find(options: &Options, needs: Needs) -> Result<Compiler<'_>> {
         let path = options.find_compiler()?;
-        let optimizing = if needs.all_passes { &["-O2"] } else { LIGHT };
+        let optimizing = match needs.effort {
+            Effort::None => &["-O0"],
+            Effort::Light => LIGHT,
+            Effort::Full => &["-O2"],
+        };
         let (level, debugging): (&[&str], &[&str]) = match options.debug {
             Debug::None => (optimizing, &["-ftrack-macro-expansion=0"]),
             Debug::Lines => (optimizing, &["-g1", "-gno-column-info"]),

@@ -25,7 +25,14 @@ impl Key {
     pub fn new(options: &Options) -> Option<Key> {
         options.cache.as_ref()?;
         let compiler = process::identity(&options.find_compiler().ok()?);
-        let relevant = Options { cache: None, cache_limit: 0, time_limit: Duration::ZERO, ..options.clone() };
+        let relevant = Options {
+            cache: None,
+            cache_limit: 0,
+            time_limit: Duration::ZERO,
+            defers: false,
+            full_binaries: None,
+            ..options.clone()
+        };
         Some(Key(blake3::hash(format!("{FINALIZER_HASH} {compiler} {relevant:?}").as_bytes())))
     }
 
@@ -34,9 +41,11 @@ impl Key {
         Key(blake3::keyed_hash(self.0.as_bytes(), bytes))
     }
 
-    pub fn with_metadata(self, metadata: &Metadata) -> Option<Key> {
+    /// Adds what a finalized program has in common with its outline, so that the two share their kernels' entries.
+    pub fn with_program(self, program: &Metadata) -> Option<Key> {
         let mut hasher = blake3::Hasher::new_keyed(self.0.as_bytes());
-        ciborium::into_writer(metadata, &mut hasher).ok()?;
+        ciborium::into_writer(&(program.profile, program.rounding, &program.modules, &program.variables), &mut hasher)
+            .ok()?;
         Some(Key(hasher.finalize()))
     }
 

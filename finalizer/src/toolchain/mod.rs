@@ -12,7 +12,7 @@ use crate::{Error, Options, Result, limits};
 use cache::Kind;
 pub use cache::{Cache, Usage};
 use compiler::Compiler;
-pub use compiler::Needs;
+pub use compiler::{Effort, Needs};
 pub use environment::Environment;
 use gangway_code_object::{CodeObject, Debug, Metadata, Section};
 pub use index::{CodeKey, Key};

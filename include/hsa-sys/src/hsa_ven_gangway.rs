@@ -148,8 +148,8 @@ unsafe extern "C" {
     ) -> hsa_status_t;
     /// With the option -fdefer-kernels, finalizing OpenCL C or SPIR-V to a code object handle reports the program's errors
     /// but compiles no kernel. This call compiles one kernel of a frozen executable, or waits until that is done. Until
-    /// then its group and private segment sizes, its preferred multiple and `ignores_workgroups` are not known. A dispatch
-    /// compiles its kernel too, and hsa_code_object_serialize all of them. A kernel that has code is left as it is.
+    /// then its group segment size is an upper bound, its preferred multiple is a guess, and its private segment size and
+    /// `ignores_workgroups` are not known. A dispatch compiles its kernel too. A kernel that has its code is left as it is.
     pub fn hsa_ven_gangway_kernel_compile(kernel: hsa_executable_symbol_t, log: hsa_ven_gangway_sink_t)
     -> hsa_status_t;
     /// Says that such a kernel will probably be needed, and returns at once. It may then be compiled in the background.

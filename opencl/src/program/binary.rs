@@ -48,7 +48,7 @@ impl Binary {
         }
     }
 
-    /// An executable's binary has to run without a compiler, so this compiles all its kernels.
+    /// An executable's binary has to run without a compiler, so this makes code for all its kernels.
     pub fn encode(&self) -> Result<Vec<u8>> {
         if let Contents::Linked(code) = &self.contents {
             // The runtime has printed why a kernel could not be compiled.

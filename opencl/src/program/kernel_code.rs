@@ -15,6 +15,9 @@ pub struct KernelCode {
     pub required_group_size: Option<[usize; 3]>,
     /// The bytes of the whole program's global variables.
     pub variables_size: usize,
+    /// These two are for queries, which so need not wait for the compiler. The first is an upper bound.
+    pub local_variables_size: usize,
+    pub preferred_width: usize,
     pub object: u64,
     compiled: OnceLock<Compiled>,
     symbol: Symbol,
@@ -41,6 +44,8 @@ impl KernelCode {
             has_global_offset: info.has_global_offset,
             required_group_size: info.required_group_size.map(|sizes| sizes.map(|size| size as usize)),
             variables_size: info.variables_size as usize,
+            local_variables_size: info.group_segment_size as usize,
+            preferred_width: info.preferred_multiple[0].max(1) as usize,
             object: info.object,
             compiled: OnceLock::new(),
             symbol,

@@ -1,7 +1,7 @@
 //! Joins the runtime's code to the finalizer, which compiles its deferred kernels and its variants.
 
 use crate::boundary::Reported;
-use crate::finalize::traced;
+use crate::finalize::{traced, traced_as};
 use gangway_code_object::{CodeObject, Variant};
 use gangway_finalizer::{self as finalizer, Deferred, KernelFinalizer};
 use gangway_runtime::{Code, Error, Finalizer, Result};
@@ -16,6 +16,12 @@ impl Finalizer for Kernels {
 
     fn finalize(&self, wanted: &[Variant], cores: usize) -> Result<CodeObject> {
         let outcome = traced(|| self.0.as_ref().map_err(Clone::clone)?.finalize(wanted, cores));
+        outcome.map_err(|error| Reported::from(error).into())
+    }
+
+    fn fallback(&self, remaining_milliseconds: u64) -> Result<Option<CodeObject>> {
+        let fallback = || self.0.as_ref().map_err(Clone::clone)?.fallback(remaining_milliseconds);
+        let outcome = traced_as("fallback", fallback, |object| object.as_ref().map(CodeObject::metadata));
         outcome.map_err(|error| Reported::from(error).into())
     }
 }

@@ -4,8 +4,10 @@
 //! that needs its result runs it itself, unless another is already at it.
 
 mod backlog;
+mod bundle;
 mod pool;
 
+pub(crate) use bundle::bundle;
 pub use pool::note_parallel_work;
 pub(crate) use pool::{abandon, stop_background};
 
@@ -25,6 +27,10 @@ pub trait Finalizer: Send + Sync {
 
     /// One code object with all that is wanted: one variant, or any number of plain kernels.
     fn finalize(&self, wanted: &[Variant], cores: usize) -> Result<CodeObject>;
+
+    /// [Fallback code](format::Kernel::is_fallback) for all kernels, if that is better for a whole code object than
+    /// compiling for this long.
+    fn fallback(&self, remaining_milliseconds: u64) -> Result<Option<CodeObject>>;
 }
 
 /// What the compilations of one program share.
@@ -37,11 +43,13 @@ pub struct Compilation {
     origin: Arc<Origin>,
     wanted: Variant,
     milliseconds: u32,
-    result: OnceLock<Compiled>,
+    /// `None` inside once it has been given up.
+    result: OnceLock<Option<Compiled>>,
     has_failed: AtomicBool,
 }
 
 /// A kernel in a code object, which may hold others that were compiled with it.
+#[derive(Clone)]
 pub struct Compiled {
     pub object: Arc<CodeObject>,
     pub index: usize,
@@ -72,7 +80,7 @@ impl Compilation {
 
     #[inline]
     pub fn result(&self) -> Option<&Compiled> {
-        self.result.get()
+        self.result.get()?.as_ref()
     }
 
     /// Whether it has failed in the background. [`Compilation::wait`] still tries again, and so learns why.
@@ -101,9 +109,15 @@ impl Compilation {
         loop {
             match self.look_in_cache() {
                 Some(compiled) => return Ok(compiled),
+                None if self.result.get().is_some() => return Err(Error::FINALIZATION_FAILED),
                 None => pool::advance(self)?,
             }
         }
+    }
+
+    /// From now on it never gets a result, unless it has one by now, which is then returned.
+    pub(crate) fn give_up(&self) -> Option<&Compiled> {
+        self.result.get_or_init(|| None).as_ref()
     }
 
     fn accept(&self, object: Arc<CodeObject>) -> Result<()> {
@@ -111,7 +125,7 @@ impl Compilation {
         let Some(index) = object.metadata().kernels.iter().position(|kernel| kernel.symbol == *symbol) else {
             return Err(Error::INVALID_CODE_OBJECT.because(format_args!("the finalizer made no kernel {symbol}")));
         };
-        self.result.get_or_init(|| Compiled { object, index });
+        self.result.get_or_init(|| Some(Compiled { object, index }));
         Ok(())
     }
 }

@@ -143,7 +143,11 @@ impl Pool {
         let mut state = lock(&self.state);
         while state.threads <= self.thread_limit(&state) {
             let free_cores = self.free_cores(&state);
-            let Some(batch) = state.backlog.take_next(free_cores) else { break };
+            let Some(mut batch) = state.backlog.take_next(free_cores) else { break };
+            // The cores that are busy will have nothing else to do.
+            if state.backlog.len() == 0 {
+                batch.cores = self.cores;
+            }
             state = self.run(batch, state, run_in_background).0;
         }
         state.threads -= 1;

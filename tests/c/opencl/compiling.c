@@ -10,7 +10,18 @@ static const char *counters =
     "int never_called(int x) { return x * x; }"
     "kernel void add_one(global int *x) { *x = count += 1; }"
     "kernel void add_two(global int *x) { *x = count += 2; }"
-    "kernel void add_four(global int *x) { *x = count += 4; }";
+    "kernel void add_four(global int *x) { local int own[3]; own[*x] = 4; barrier(1); *x = count += own[0]; }";
+
+// With its calls inlined, the last kernel is too long for fallback code.
+static const char *long_sums =
+    "#define TEN(x) x x x x x x x x x x\n"
+    "void step(int *sum) { TEN(TEN(*sum += 1;)) }"
+    "void other_step(int *sum) { TEN(TEN(*sum += 2;)) }"
+    "void third_step(int *sum) { TEN(TEN(*sum += 3;)) }"
+    "kernel void first(global int *x) { *x = 1; }"
+    "kernel void second(global int *x) { *x = 2; }"
+    "\n#define STEPS step(&sum); other_step(&sum); third_step(&sum);\n"
+    "kernel void sum(global int *x) { int sum = *x; TEN(STEPS STEPS STEPS STEPS STEPS STEPS STEPS) *x = sum; }";
 
 static void close_gate(void) { CHECK(!fclose(fopen("closed", "w"))); }
 static void await_compiler(void) { AWAIT(!access("waiting", F_OK)); }
@@ -31,10 +42,7 @@ static void run_each(cl_program program, char **names) {
 
 static void runs(char **names) { run_each(counting_program(), names); }
 
-// Each kernel is compiled by itself first, so that the binary has several files in it.
-static void saves_a_binary(char **names) {
-    cl_program program = counting_program();
-    run_each(program, names);
+static void save_binary(cl_program program) {
     size_t size = INFO(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
     unsigned char *bytes = malloc(size);
     OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL));
@@ -42,9 +50,26 @@ static void saves_a_binary(char **names) {
     CHECK(fwrite(bytes, size, 1, file) && !fclose(file));
 }
 
+// These kernels are compiled by themselves first, so that the binary has several files in it.
+static void saves_a_binary(char **names) {
+    cl_program program = counting_program();
+    run_each(program, names);
+    save_binary(program);
+}
+
+static void saves_a_large_binary(char **unused) { save_binary(built(from_source(long_sums), NULL)); }
+
+// The compiler could not work meanwhile.
+static void asks_about_a_kernel(char **unused) {
+    close_gate();
+    cl_kernel kernel = MAKE(clCreateKernel, counting_program(), "add_four");
+    CHECK(INFO(cl_ulong, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE) == 12);
+    CHECK(INFO(size_t, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) >= 4);
+}
+
 static void runs_the_binary(char **names) {
-    const unsigned char *bytes = malloc(1 << 20);
-    size_t size = fread((void *)bytes, 1, 1 << 20, fopen("binary", "rb"));
+    const unsigned char *bytes = malloc(1 << 24);
+    size_t size = fread((void *)bytes, 1, 1 << 24, fopen("binary", "rb"));
     run_each(built(MAKE(clCreateProgramWithBinary, context, 1, &device, &size, &bytes, NULL), NULL), names);
 }
 
@@ -76,7 +101,7 @@ static void runs_another_for_long(char **unused) {
     const char *source = "kernel void busy(global uint *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }";
     cl_kernel busy = MAKE(clCreateKernel, built(from_source(source), NULL), "busy");
     SET(busy, 0, cl_mem, MAKE(clCreateBuffer, context, 0, sizeof(int) << 22, NULL));
-    INFO(cl_ulong, clGetKernelWorkGroupInfo, busy, device, CL_KERNEL_LOCAL_MEM_SIZE);
+    INFO(cl_ulong, clGetKernelWorkGroupInfo, busy, device, CL_KERNEL_PRIVATE_MEM_SIZE);
     cl_kernel guessed = kernel_in_the_background(counting_program());
     while (rmdir("tmp")) {
         OK(clEnqueueNDRangeKernel(queue, busy, 1, NULL, &(size_t){1 << 22}, NULL, NO_EVENTS) | clFinish(queue));
@@ -124,7 +149,7 @@ static cl_kernel adder(const char *name) {
         memset(ones, 1, sizeof ones);
         SET(kernel, 1, cl_mem, MAKE(clCreateImage2D, context, CL_MEM_USE_HOST_PTR, &format, SIDE, SIDE, 0, ones));
     }
-    INFO(cl_ulong, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE);
+    INFO(cl_ulong, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE);
     return kernel;
 }
 
@@ -187,6 +212,8 @@ int main(int count, char **words) {
 #define CASE(name) if (!strcmp(words[1], #name)) return name(words + 2), 0
     CASE(runs);
     CASE(saves_a_binary);
+    CASE(saves_a_large_binary);
+    CASE(asks_about_a_kernel);
     CASE(runs_the_binary);
     CASE(prints_the_builds_log);
     CASE(exits);

@@ -1,7 +1,7 @@
 //! Kernels that are compiled when they are needed, or in the background.
 
 use crate::Place;
-use crate::c_support::{Program, run};
+use crate::c_support::{Program, assert_causes, run};
 use gangway_code_object::Target;
 use std::fs::{self, File};
 use std::process::Command;
@@ -15,6 +15,10 @@ const COMPILER: &str = r#"echo $$ >> compilers
 for word; do case $word in *.c) grep -oh 'add_[a-z]*' "$word" | grep -E 'one|two|four' >> compiled;; esac; done
 while [ -e closed ]; do touch waiting; sleep 0.01; done
 exec gcc "$@""#;
+
+/// The log then names each kernel that runs fallback code.
+const WITHOUT_TOOLS: [(&str, &str); 4] =
+    [("PATH", ""), ("GANGWAY_CC", ""), ("GANGWAY_CACHE_DIR", "empty"), ("GANGWAY_LOG", "warn")];
 
 impl Place {
     fn with_compiler() -> Place {
@@ -75,10 +79,38 @@ fn a_binary_has_all_kernels_and_no_unused_function() {
     let binary = String::from_utf8_lossy(&fs::read(place.path("binary")).unwrap()).into_owned();
     assert!(binary.contains("@add_four") && !binary.contains("never_called"));
     let words = ["runs_the_binary", "add_one", "add_two", "add_four"];
-    let without_tools = [("PATH", ""), ("GANGWAY_CC", ""), ("GANGWAY_CACHE_DIR", "empty")];
-    assert_eq!(run(place.case(&words).envs(without_tools)), ("101\n103\n107\n".into(), String::new()));
+    assert_eq!(run(place.case(&words).envs(WITHOUT_TOOLS)), ("101\n103\n107\n".into(), String::new()));
     // This finalizes again, from what is left of the module.
     assert_eq!(run(place.case(&words).env("GANGWAY_CHECK", "1")).0, "101\n103\n107\n");
+}
+
+#[test]
+fn fallback_code_runs_only_without_a_compiler() {
+    let place = Place::with_compiler();
+    run(place.case(&["saves_a_binary", "add_two"]).env("GANGWAY_FULL_BINARIES", "0"));
+    let words = ["runs_the_binary", "add_one", "add_two", "add_four"];
+    let (out, log) = run(place.case(&words).envs(WITHOUT_TOOLS));
+    assert_eq!(out, "101\n103\n107\n");
+    assert_causes(&Vec::from_iter(log.lines().map(String::from)), &["add_one runs its slow", "add_four runs its slow"]);
+
+    place.take_lines("compiled");
+    assert_eq!(run(place.case(&words[..3]).env("GANGWAY_LOG", "warn")), ("101\n103\n".into(), String::new()));
+    assert_eq!(place.take_lines("compiled"), ["add_one"]);
+}
+
+#[test]
+fn a_large_programs_binary_has_fallback_code() {
+    let place = Place::with_compiler();
+    run(&mut place.case(&["saves_a_large_binary"]));
+    let (out, log) = run(place.case(&["runs_the_binary", "second", "sum"]).envs(WITHOUT_TOOLS));
+    assert_eq!((out.as_str(), log.matches("runs its slow").count()), ("2\n42000\n", 2), "{log}");
+    let binary = String::from_utf8_lossy(&fs::read(place.path("binary")).unwrap()).into_owned();
+    assert!(binary.contains("function_third_step"), "the calls of the long kernel are inlined");
+}
+
+#[test]
+fn the_local_size_and_the_preferred_multiple_need_no_compiler() {
+    run(&mut Place::with_compiler().case(&["asks_about_a_kernel"]));
 }
 
 #[test]
