@@ -7,38 +7,34 @@
 use crate::ir::Unit;
 use crate::translation::{Translator, plan_kernel};
 use crate::{Options, Result, Translation, outline};
-use gangway_code_object::{Debug, Kernel, Metadata};
+use gangway_code_object::{Kernel, Metadata};
 
 /// A program whose remaining kernels take up to this many milliseconds gets no fallback code.
 const AFFORDABLE_MILLISECONDS: u64 = 1000;
 /// Nor does one with so few kernels, since it will need them.
 const FEW_KERNELS: usize = 2;
-/// Inlining makes less C of small functions, and more of a kernel with over this many instructions.
-const MAX_INLINED_INSTRUCTIONS: usize = 100_000;
+/// Nor does one with a kernel that takes longer than this. Its fallback code would not be quick to make either.
+const MAX_KERNEL_MILLISECONDS: u32 = 20_000;
 
 /// `remaining_milliseconds` is the estimate for compiling the kernels that have no code yet.
 pub fn is_wanted(program: &Metadata, remaining_milliseconds: u64, options: &Options) -> bool {
-    let is_large = remaining_milliseconds > AFFORDABLE_MILLISECONDS && program.kernels.len() > FEW_KERNELS;
-    options.vectorize && !options.check && options.full_binaries.map_or(is_large, |is_full| !is_full)
+    let pays = remaining_milliseconds > AFFORDABLE_MILLISECONDS
+        && program.kernels.len() > FEW_KERNELS
+        && program.kernels.iter().all(|kernel| kernel.compile_milliseconds <= MAX_KERNEL_MILLISECONDS);
+    options.vectorize && !options.check && options.full_binaries.map_or(pays, |is_full| !is_full)
 }
 
 /// Adds all of the unit's kernels to the metadata.
 pub fn translate(unit: &Unit, metadata: Metadata, options: &Options) -> Result<Translation> {
-    let inlining = Options { vectorize: false, ..options.clone() };
-    // The passes keep all calls for a debugger. The C is printed without what else one needs.
-    let calling = Options { debug: Debug::Full, ..inlining.clone() };
-    let mut translator = Translator::new(unit, metadata, options, false);
+    let options = Options { vectorize: false, ..options.clone() };
+    let mut translator = Translator::new(unit, metadata, &options, false);
     for (number, source) in unit.kernels.iter().enumerate() {
-        let is_small = outline::inlined_size(unit, source.function) <= MAX_INLINED_INSTRUCTIONS;
-        let mut plan = plan_kernel(unit, source, if is_small { &inlining } else { &calling })?;
+        let mut plan = plan_kernel(unit, source, &options)?;
         // What the driver learns of this code must not decide the work-groups of the real one.
         plan.ignores_groups = false;
         let entry = format!("gangway_fallback{number}");
-        translator.add_planned(
-            source,
-            Kernel { entry, is_fallback: true, ..outline::signature(source, number) },
-            &plan,
-        )?;
+        let signature = Kernel { entry, is_fallback: true, ..outline::signature(source, number) };
+        translator.add_planned(source, signature, &plan)?;
     }
     Ok(translator.finish())
 }

@@ -68,15 +68,17 @@ impl KernelFinalizer {
         })
     }
 
-    /// Fallback code for all kernels, unless a binary should rather wait this long for their real code.
-    pub fn fallback(&self, remaining_milliseconds: u64) -> Result<Option<CodeObject>> {
+    /// Whether a binary should have fallback code, and not wait this long for the real code of its remaining kernels.
+    pub fn prefers_fallback(&self, remaining_milliseconds: u64) -> bool {
+        fallback::is_wanted(&self.program, remaining_milliseconds, &self.options)
+    }
+
+    /// Fallback code for all kernels.
+    pub fn fallback(&self) -> Result<CodeObject> {
         let options = &self.options;
-        if !fallback::is_wanted(&self.program, remaining_milliseconds, options) {
-            return Ok(None);
-        }
         let key = self.program_key().map(|key| key.with(b"fallback"));
         if let Some(object) = key.and_then(|key| key.read_object(options)) {
-            return Ok(Some(object));
+            return Ok(object);
         }
         limits::within(options.time_limit, || {
             let translation = fallback::translate(&*self.unit()?, self.empty_metadata(), options)?;
@@ -85,7 +87,7 @@ impl KernelFinalizer {
             if let Some(key) = key {
                 key.write(object.metadata(), Some(code), options);
             }
-            Ok(Some(object))
+            Ok(object)
         })
     }
 

@@ -87,7 +87,7 @@ fn reachable_group_size(unit: &Unit, kernel: FunctionId) -> u32 {
 }
 
 /// The instructions of a kernel with its calls inlined, and of the functions that stay functions.
-pub fn inlined_size(unit: &Unit, kernel: FunctionId) -> usize {
+fn inlined_size(unit: &Unit, kernel: FunctionId) -> usize {
     let graph = CallGraph::new(unit, kernel);
     let kept = inline::choose_kept(unit, &graph, false);
     let mut sizes = FxHashMap::<FunctionId, usize>::default();

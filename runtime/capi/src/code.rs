@@ -20,9 +20,11 @@ impl Finalizer for Kernels {
     }
 
     fn fallback(&self, remaining_milliseconds: u64) -> Result<Option<CodeObject>> {
-        let fallback = || self.0.as_ref().map_err(Clone::clone)?.fallback(remaining_milliseconds);
-        let outcome = traced_as("fallback", fallback, |object| object.as_ref().map(CodeObject::metadata));
-        outcome.map_err(|error| Reported::from(error).into())
+        let Some(kernels) = self.0.as_ref().ok().filter(|it| it.prefers_fallback(remaining_milliseconds)) else {
+            return Ok(None);
+        };
+        let outcome = traced_as("fallback", || kernels.fallback(), CodeObject::metadata);
+        outcome.map(Some).map_err(|error| Reported::from(error).into())
     }
 }
 

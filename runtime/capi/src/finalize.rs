@@ -91,7 +91,7 @@ impl Program {
         let (linked, options) = self.prepare(words)?;
         let options = Options { directives, ..options };
         let code = match linked.is_deferred(&options) {
-            true => code::deferred(traced_as("link", || linked.defer(&options), |it| Some(it.kernels.program()))?),
+            true => code::deferred(traced_as("link", || linked.defer(&options), |it| it.kernels.program())?),
             false => code::compiled(traced(|| linked.finalize(&options))?),
         };
         Ok(hsa_code_object_t { handle: runtime.code_objects.insert(HeldCode::new(runtime, code)) })
@@ -109,19 +109,18 @@ impl Program {
 
 /// Puts a finalization on the timeline, if there is one.
 pub fn traced(finalize: impl FnOnce() -> finalizer::Result<CodeObject>) -> finalizer::Result<CodeObject> {
-    traced_as("finalize", finalize, |object| Some(object.metadata()))
+    traced_as("finalize", finalize, CodeObject::metadata)
 }
 
 pub fn traced_as<T>(
     name: &str,
     work: impl FnOnce() -> finalizer::Result<T>,
-    metadata: fn(&T) -> Option<&Metadata>,
+    metadata: fn(&T) -> &Metadata,
 ) -> finalizer::Result<T> {
     let span = Span::start();
     let outcome = work();
     if let Some(span) = span {
-        let kernels =
-            outcome.iter().filter_map(metadata).flat_map(|made| &made.kernels).map(|kernel| kernel.symbol.to_string());
+        let kernels = outcome.iter().flat_map(|made| &metadata(made).kernels).map(|kernel| kernel.symbol.to_string());
         let error = outcome.as_ref().err().map(ToString::to_string);
         span.end(Track::Finalizer, name, json!({"kernels": Vec::from_iter(kernels), "error": error}));
     }

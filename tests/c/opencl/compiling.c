@@ -12,16 +12,11 @@ static const char *counters =
     "kernel void add_two(global int *x) { *x = count += 2; }"
     "kernel void add_four(global int *x) { local int own[3]; own[*x] = 4; barrier(1); *x = count += own[0]; }";
 
-// With its calls inlined, the last kernel is too long for fallback code.
 static const char *long_sums =
     "#define TEN(x) x x x x x x x x x x\n"
-    "void step(int *sum) { TEN(TEN(*sum += 1;)) }"
-    "void other_step(int *sum) { TEN(TEN(*sum += 2;)) }"
-    "void third_step(int *sum) { TEN(TEN(*sum += 3;)) }"
     "kernel void first(global int *x) { *x = 1; }"
     "kernel void second(global int *x) { *x = 2; }"
-    "\n#define STEPS step(&sum); other_step(&sum); third_step(&sum);\n"
-    "kernel void sum(global int *x) { int sum = *x; TEN(STEPS STEPS STEPS STEPS STEPS STEPS STEPS) *x = sum; }";
+    "kernel void sum(global int *x) { int sum = *x; TEN(TEN(TEN(sum += 1; sum += 2; sum += 3;))) *x = sum; }";
 
 static void close_gate(void) { CHECK(!fclose(fopen("closed", "w"))); }
 static void await_compiler(void) { AWAIT(!access("waiting", F_OK)); }

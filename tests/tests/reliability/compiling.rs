@@ -103,9 +103,7 @@ fn a_large_programs_binary_has_fallback_code() {
     let place = Place::with_compiler();
     run(&mut place.case(&["saves_a_large_binary"]));
     let (out, log) = run(place.case(&["runs_the_binary", "second", "sum"]).envs(WITHOUT_TOOLS));
-    assert_eq!((out.as_str(), log.matches("runs its slow").count()), ("2\n42000\n", 2), "{log}");
-    let binary = String::from_utf8_lossy(&fs::read(place.path("binary")).unwrap()).into_owned();
-    assert!(binary.contains("function_third_step"), "the calls of the long kernel are inlined");
+    assert_eq!((out.as_str(), log.matches("runs its slow").count()), ("2\n6000\n", 2), "{log}");
 }
 
 #[test]
