@@ -5,9 +5,17 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The alignment and the granule of the global region's allocations.
 pub const ALLOCATION_ALIGNMENT: usize = 128;
+
+const PAGE: usize = 4 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+/// The pages of a huge one at which a large allocation may start, and how many of them the next one skips.
+const COLOURS: usize = 32;
+const COLOUR_STEP: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
@@ -42,11 +50,20 @@ impl Heap {
     /// Zeros come from `calloc`, which leaves fresh pages untouched but cannot align.
     fn new(size: usize, alignment: usize, is_zeroed: bool) -> Option<Heap> {
         let wanted = Layout::from_size_align(size.max(1), alignment).ok()?.pad_to_align();
-        let layout = if is_zeroed { Layout::array::<u8>(wanted.size() + alignment).ok()? } else { wanted };
+        let is_huge = wanted.size() >= HUGE_PAGE && alignment <= PAGE;
+        let layout = match (is_huge, is_zeroed) {
+            (true, _) => Layout::array::<u8>(wanted.size().checked_add(HUGE_PAGE + COLOURS * PAGE)?).ok()?,
+            (false, true) => Layout::array::<u8>(wanted.size() + alignment).ok()?,
+            (false, false) => wanted,
+        };
         // SAFETY: the size is not zero.
         let block =
             NonNull::new(unsafe { if is_zeroed { System.alloc_zeroed(layout) } else { System.alloc(layout) } })?;
-        Some(Heap { block, layout, skipped: block.addr().get().wrapping_neg() % alignment, size: wanted.size() })
+        let skipped = match is_huge {
+            true => start_on_huge_pages(block, wanted.size()),
+            false => block.addr().get().wrapping_neg() % alignment,
+        };
+        Some(Heap { block, layout, skipped, size: wanted.size() })
     }
 
     fn start(&self) -> *mut u8 {
@@ -56,6 +73,18 @@ impl Heap {
     pub fn range(&self) -> Range<usize> {
         self.start().addr()..self.start().addr() + self.size
     }
+}
+
+/// Asks for huge pages, which spare a kernel most of its page faults and misses of the TLB. Returns where in the block
+/// the `size` bytes should start: at a different page each time, lest all buffers share the sets of the caches.
+fn start_on_huge_pages(block: NonNull<u8>, size: usize) -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let to_boundary = block.addr().get().wrapping_neg() % HUGE_PAGE;
+    let colour = COUNT.fetch_add(COLOUR_STEP, Relaxed) % COLOURS * PAGE;
+    let length = (colour + size) / HUGE_PAGE * HUGE_PAGE;
+    // SAFETY: the range is in the block, and the advice changes no contents. A system that refuses it keeps small pages.
+    unsafe { libc::madvise(block.as_ptr().add(to_boundary).cast(), length, libc::MADV_HUGEPAGE) };
+    to_boundary + colour
 }
 
 impl Drop for Heap {
