@@ -27,6 +27,8 @@ pub struct Scheduler {
     running: Cell<Option<NonNull<Yielder<(), Wait>>>>,
     /// The kernel's mode, if it has a call stack: a work-item may wait in an indirect function that rounds otherwise.
     float_mode: Cell<Option<FloatMode>>,
+    /// The turns that spinning gangs have taken since the thread last yielded.
+    gang_rounds: Cell<u32>,
 }
 
 impl Scheduler {
@@ -86,6 +88,17 @@ impl Scheduler {
         match result {
             CoroutineResult::Yield(wait) => Some(wait),
             CoroutineResult::Return(()) => None,
+        }
+    }
+
+    /// Ends the turn of a work-item that spins. Gangs take turns by themselves, and only need the thread to yield.
+    pub fn pause(&self) {
+        if self.running.get().is_some() {
+            return self.suspend(Wait::Turn);
+        }
+        self.gang_rounds.set((self.gang_rounds.get() + 1) % ROUNDS_PER_YIELD);
+        if self.gang_rounds.get() == 0 {
+            std::thread::yield_now();
         }
     }
 

@@ -34,6 +34,7 @@ pub fn check(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel) -> Result<O
     }
     let used = |sizes: [u32; 3]| array::from_fn(|axis| if axis < dimensions as usize { sizes[axis] } else { 1 });
     let grid = Grid {
+        packs_groups: false,
         dimensions,
         size: used([packet.grid_size_x, packet.grid_size_y, packet.grid_size_z]),
         group_size: used([packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z].map(u32::from)),

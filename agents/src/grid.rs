@@ -8,6 +8,8 @@ pub struct Grid {
     pub dimensions: u32,
     pub size: [u32; 3],
     pub group_size: [u32; 3],
+    /// See [`Launch::packs_groups`](gangway_code_object::abi::Launch::packs_groups).
+    pub packs_groups: bool,
 }
 
 impl Grid {

@@ -26,7 +26,7 @@ impl<'a> Groups<'a> {
         let (general, fast) =
             unsafe { std::slice::from_raw_parts(plan.bodies, plan.body_count as usize) }.split_last()?;
         // SAFETY: the same.
-        Some(Groups { launch, plan, general, fast, scalar_alternative: unsafe { plan.rival.as_ref() } })
+        Some(Groups { launch, plan, general, fast, scalar_alternative: unsafe { plan.scalar_alternative.as_ref() } })
     }
 
     /// Where the private segments and the gangs' state start in a work-group's memory, and where that ends.
@@ -59,27 +59,29 @@ impl<'a> Groups<'a> {
         let extent = launch.grid_size;
         let mut group = Group { launch, worker, group_memory, private_memory, state, id, origin, extent };
         // A guard that holds for the whole grid need not be asked again.
-        let guarded = self.fast.iter().take_while(|body| self.admits(body, &group)).count();
+        let admitting = self.fast.iter().enumerate().filter(|(_, body)| self.admits(body, &group));
+        let guarded = admitting.map(|(number, _)| 1 << number).sum();
+        let scalar_alternative = self.scalar_alternative.filter(|body| self.admits(body, &group));
         let mut rest = first;
         for (axis, groups) in launch.group_count.into_iter().enumerate() {
             let id = if rest == 0 { 0 } else { rest % u64::from(groups) };
             self.place(&mut group, axis, id as u32);
             rest = if rest == 0 { 0 } else { rest / u64::from(groups) };
         }
-        let mut time = self.scalar_alternative.map_or(0, |_| wait::now());
+        let mut time = scalar_alternative.map_or(0, |_| wait::now());
         for _ in 0..count {
             // SAFETY: the launch is live, as `new` requires.
             if unsafe { &*launch.cancel }.load(Relaxed) != 0 {
                 break;
             }
-            let outcome = match self.scalar_alternative.filter(|_| tuner.get().picks_scalar()) {
+            let outcome = match scalar_alternative.filter(|_| tuner.get().picks_scalar()) {
                 Some(scalar) => self.run_part(scalar, &group, [0, group.extent[0], 0, group.extent[1]]),
                 None => self.run_group(&group, guarded),
             };
             if let Err(status) = outcome {
                 return status;
             }
-            if self.scalar_alternative.is_some() {
+            if scalar_alternative.is_some() {
                 let mut state = tuner.get();
                 let before = std::mem::replace(&mut time, wait::now());
                 state.record(time - before);
@@ -109,8 +111,8 @@ impl<'a> Groups<'a> {
     }
 
     /// A fast body takes the whole gangs, and the general one the edges. Work-items that wait for each other need
-    /// one body for all of them.
-    fn run_group(&self, group: &Group, guarded: usize) -> Result<(), u32> {
+    /// one body for all of them. `guarded` has a bit for each fast body that is known to admit the group.
+    fn run_group(&self, group: &Group, guarded: u32) -> Result<(), u32> {
         let [right, bottom, _] = group.extent;
         for (number, body) in self.fast.iter().enumerate() {
             let inner_right = if body.is_masked != 0 { right } else { right & !(body.width - 1) };
@@ -119,7 +121,7 @@ impl<'a> Groups<'a> {
                 0 => inner_right != 0 && inner_bottom != 0,
                 _ => (inner_right, inner_bottom) == (right, bottom),
             };
-            if fits && (number < guarded || self.admits(body, group)) {
+            if fits && (guarded & 1 << number != 0 || self.admits(body, group)) {
                 self.run_part(body, group, [0, inner_right, 0, inner_bottom])?;
                 self.run_part(self.general, group, [inner_right, right, 0, inner_bottom])?;
                 return self.run_part(self.general, group, [0, right, inner_bottom, bottom]);

@@ -1,9 +1,9 @@
-//! Runs a dispatch's work-groups, in chunks that are claimed in order: a later group may wait on an earlier one.
+//! Runs a dispatch's work-groups, in chunks.
 
+use crate::claims::Claims;
 use crate::policy::{Chunks, Share};
 use crate::worker::Worker;
 use gangway_code_object::abi::{Entry, Launch, status};
-use gangway_host::sync::Padded;
 use gangway_runtime::wait::{self, MICROSECOND, Sleepers};
 use gangway_runtime::{Error, Result};
 use std::ops::Range;
@@ -73,8 +73,7 @@ impl Dispatch {
 /// the launch.
 pub struct Job {
     dispatch: Dispatch,
-    chunks: Chunks,
-    unclaimed: Padded<AtomicU64>,
+    claims: Claims,
     /// Groups that have been neither run nor abandoned.
     unfinished: AtomicU64,
     owner: Sleepers,
@@ -84,38 +83,28 @@ pub struct Job {
 impl Job {
     pub fn new(dispatch: Dispatch, chunks: Chunks) -> Job {
         let groups = dispatch.groups();
-        let unclaimed = Padded(groups.into());
+        let claims = Claims::new(groups, chunks);
         let unfinished = groups.into();
-        Job { dispatch, chunks, unclaimed, unfinished, owner: Sleepers::default(), error: OnceLock::new() }
+        Job { dispatch, claims, unfinished, owner: Sleepers::default(), error: OnceLock::new() }
     }
 
     pub fn unclaimed(&self) -> u64 {
-        self.unclaimed.0.load(Relaxed)
+        self.claims.unclaimed()
     }
 
-    /// The first group and the size of the next chunk.
-    fn claim(&self) -> Option<(u64, u64)> {
-        let mut count = 0;
-        let take = |left| {
-            count = self.chunks.size(left);
-            (count != 0).then_some(left - count)
-        };
-        let left = self.unclaimed.0.fetch_update(Relaxed, Relaxed, take).ok()?;
-        Some((self.dispatch.groups() - left, count))
-    }
-
-    /// Runs chunks until none is left to claim.
-    pub fn work(&self, worker: &Worker) -> Share {
+    /// Runs chunks until none is left to claim. The packet processor is `thread` 0.
+    pub fn work(&self, worker: &Worker, thread: usize) -> Share {
         let start = wait::now();
         let mut groups = 0;
         let mut abandoned = 0;
-        while let Some((first, count)) = self.claim() {
+        while let Some(chunk) = self.claims.claim(thread) {
+            let count = chunk.end - chunk.start;
             groups += count;
-            if let Err(error) = self.dispatch.run(worker, first, count) {
+            if let Err(error) = self.dispatch.run(worker, chunk.start, count) {
                 self.error.get_or_init(|| error);
             }
             if self.error.get().is_some() || self.dispatch.is_cancelled() {
-                abandoned += self.unclaimed.0.swap(0, Relaxed);
+                abandoned += self.claims.abandon();
             }
         }
         self.unfinished.fetch_sub(groups + abandoned, SeqCst);

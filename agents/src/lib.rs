@@ -6,6 +6,7 @@
 //! walks through a chunk of `groups`.
 
 mod checker;
+mod claims;
 mod coroutines;
 mod cpu;
 mod discover;

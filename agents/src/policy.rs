@@ -21,6 +21,10 @@ const SCALAR_INSTRUCTION: f32 = 0.3;
 
 /// A thread takes its fair share of the remaining groups, divided by this.
 const CHUNKS_PER_SHARE: u64 = 4;
+/// Or the rest of a range, divided by this. That costs less, and all the work may lie in a part of one.
+const CHUNKS_PER_RANGE: u64 = 8;
+/// With fewer lanes in use than this, work-groups of one work-item are not worth packing.
+const MIN_PACKED_LANES: u64 = 3;
 /// The instructions that pay for claiming a chunk.
 const MIN_CHUNK_INSTRUCTIONS: u64 = 1 << 15;
 /// A kernel without loops does not poll for cancellation, so its chunks must not be long.
@@ -46,6 +50,12 @@ pub fn cut(grid: [u32; 3], [width, height]: [u32; 2], cost: Option<u32>, threads
     [across * width, down * height, 1]
 }
 
+/// The runs in which work-groups of one work-item are packed into gangs, if that leaves every thread enough of them.
+pub fn pack(grid: [u32; 3], lanes: u32, threads: u32) -> Option<[u32; 3]> {
+    let share = volume(grid).div_ceil(threads.into()).min(grid[0].into());
+    (share >= MIN_PACKED_LANES).then(|| cut(grid, [share.min(lanes.into()) as u32, 1], None, threads))
+}
+
 #[derive(Clone, Copy)]
 pub struct Plan {
     /// How many pool workers should join at once.
@@ -58,8 +68,10 @@ pub struct Plan {
 /// How many groups a thread claims at a time. Chunks shrink towards the end, so that all threads finish together.
 #[derive(Clone, Copy)]
 pub struct Chunks {
-    divisor: u64,
-    least: u64,
+    /// How many ranges the groups start in.
+    pub ranges: u32,
+    pub divisor: u64,
+    pub least: u64,
     pub most: u64,
 }
 
@@ -83,8 +95,10 @@ pub fn plan(kernel: &Kernel, items: u64, groups: u64, threads: u32) -> Plan {
     let useful = groups.min(threads.into()) as u32;
     let paid_for = ((pace * items as f32 / WORK_PER_THREAD) as u32).clamp(1, useful);
     let group_items = items.div_ceil(groups);
+    let ranges = if metadata.has_independent_groups { paid_for } else { 1 };
     let chunks = Chunks {
-        divisor: u64::from(threads) * CHUNKS_PER_SHARE,
+        ranges,
+        divisor: if ranges > 1 { CHUNKS_PER_RANGE } else { u64::from(threads) * CHUNKS_PER_SHARE },
         least: metadata.cost.map_or(1, |cost| MIN_CHUNK_INSTRUCTIONS.div_ceil(u64::from(cost.max(1)) * group_items)),
         most: MAX_CHUNK_ITEMS.div_ceil(group_items),
     };
@@ -129,8 +143,15 @@ mod tests {
     }
 
     #[test]
+    fn packing_leaves_no_thread_idle() {
+        assert_eq!(pack([12, 1, 1], 8, 2), Some([6, 1, 1]));
+        assert_eq!(pack([100, 1, 1], 8, 2), Some([8, 1, 1]));
+        assert_eq!(pack([4, 1, 1], 8, 2), None);
+    }
+
+    #[test]
     fn chunks_shrink_and_cover_every_group() {
-        let chunks = Chunks { divisor: 8, least: 3, most: 500 };
+        let chunks = Chunks { ranges: 1, divisor: 8, least: 3, most: 500 };
         let mut remaining = 10_000;
         let mut last = 500;
         while remaining > 0 {

@@ -84,7 +84,7 @@ impl Pool {
         state.has_new_watched_post |= plan.is_watched;
         let wanted = plan.helpers + u32::from(plan.is_watched && !state.has_monitor);
         self.0.call(state, wanted);
-        let share = job.work(worker);
+        let share = job.work(worker, 0);
         lock(&self.0.state).posts.retain(|post| !Arc::ptr_eq(&post.job, &job));
         job.finish().map(|()| share)
     }
@@ -113,7 +113,8 @@ impl Shared {
         let room = if state.is_closing { 0 } else { self.size - state.workers.len() as u32 };
         for _ in 0..missing.saturating_sub(sleeping).min(room) {
             let shared = self.clone();
-            match thread::spawn("gangway-worker", move || shared.serve()) {
+            let number = state.workers.len() + 1;
+            match thread::spawn("gangway-worker", move || shared.serve(number)) {
                 Ok(worker) => state.workers.push(worker),
                 Err(error) => log::warn!("going on without another worker: {error}"),
             }
@@ -127,8 +128,8 @@ impl Shared {
         }
     }
 
-    /// A worker's life.
-    fn serve(self: Arc<Self>) {
+    /// A worker's life. They are numbered from 1.
+    fn serve(self: Arc<Self>, number: usize) {
         let worker = Worker::new(self.wave_slots.clone());
         let mut has_worked = false;
         let mut state = lock(&self.state);
@@ -138,7 +139,7 @@ impl Shared {
                 // If this was the monitor, other jobs need a new one.
                 let relief = u32::from(!state.has_monitor && state.has_watched_posts());
                 self.call(state, opened.saturating_sub(1) + relief);
-                job.work(&worker);
+                job.work(&worker, number);
                 has_worked = true;
                 state = lock(&self.state);
             } else if std::mem::take(&mut has_worked) {

@@ -164,13 +164,13 @@ impl Processor<'_> {
     /// Runs a grid that has been checked.
     #[inline(always)]
     fn launch(&self, task: &Task, code: Code, grid: Grid) -> Result<()> {
-        let grid = self.arrange(code, grid);
+        let grid = self.arrange(task, code, grid);
         self.run_groups(task, code, &grid, 0..volume(grid.group_count()))
     }
 
     /// The same with the kernel's own code, but only until the candidate's variant can take over.
     fn launch_in_rounds(&self, task: &Task, own: Code, grid: Grid, candidate: &Candidate) -> Result<()> {
-        let grid = self.arrange(own, grid);
+        let grid = self.arrange(task, own, grid);
         let groups = volume(grid.group_count());
         let threads = self.pool.threads().into();
         let rounds = Rounds { candidate, groups, group_items: grid.items().div_ceil(groups), threads };
@@ -186,7 +186,7 @@ impl Processor<'_> {
 
     /// The grid as the code wants it: with x and y exchanged, or cut into other work-groups.
     #[inline(always)]
-    fn arrange(&self, code: Code, mut grid: Grid) -> Grid {
+    fn arrange(&self, task: &Task, code: Code, mut grid: Grid) -> Grid {
         grid.group_size = code.group_size.unwrap_or(grid.group_size);
         if code.metadata.is_transposed {
             grid.size.swap(0, 1);
@@ -194,6 +194,12 @@ impl Processor<'_> {
         }
         if let Some(tile) = code.metadata.tile {
             grid.group_size = policy::cut(grid.size, tile, code.metadata.cost, self.pool.threads());
+        }
+        if code.metadata.packs_groups && grid.group_size == [1; 3] {
+            let lanes = task.kernel.origin().0.metadata().target.lanes();
+            if let Some(group_size) = policy::pack(grid.size, lanes, self.pool.threads()) {
+                return Grid { group_size, packs_groups: true, ..grid };
+            }
         }
         grid
     }
@@ -221,6 +227,7 @@ impl Processor<'_> {
             native_stack_size,
             kernarg_segment_size: metadata.kernarg_segment_size,
             slice: slice.map_or(std::ptr::null(), std::ptr::from_ref),
+            packs_groups: grid.packs_groups.into(),
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.

@@ -75,7 +75,8 @@ impl Iterator for Slices {
     fn next(&mut self) -> Option<(Grid, Slice)> {
         let first = self.next?;
         self.next = self.after(first);
-        let mut grid = Grid { dimensions: self.dimensions, size: [1; 3], group_size: self.group_size };
+        let mut grid =
+            Grid { dimensions: self.dimensions, size: [1; 3], group_size: self.group_size, packs_groups: false };
         let mut slice = Slice { first_item: first, ..Slice::default() };
         for (axis, whole) in self.size.into_iter().enumerate() {
             let group = u64::from(self.group_size[axis]);
@@ -102,7 +103,9 @@ mod tests {
                 let counts: [u64; 3] = std::array::from_fn(|axis| u64::div_ceil(size[axis], group_size[axis].into()));
                 let mut groups = 0;
                 let mut items = 0;
-                for (grid, slice) in Slices::new(size, long, &Grid { dimensions: 3, size: [10; 3], group_size }) {
+                for (grid, slice) in
+                    Slices::new(size, long, &Grid { dimensions: 3, size: [10; 3], group_size, packs_groups: false })
+                {
                     let [x, y, z] = slice.first_group;
                     assert_eq!((z * counts[1] + y) * counts[0] + x, groups);
                     for axis in 0..3 {

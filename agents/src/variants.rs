@@ -1,4 +1,4 @@
-//! Code for what only a dispatch shows: work-groups that are too narrow to fill a vector, and the formats of images.
+//! Code for what only a dispatch shows: work-groups that are too narrow for the usual gangs, and the formats of images.
 //!
 //! A variant has several rows in a vector or the lanes along y, and vector code for its images and samplers. One that
 //! the cache has is used at once. Any other is compiled in the background, once dispatches of its kind have run for
@@ -26,6 +26,9 @@ const PAYBACK_DIVISOR: u64 = 4;
 const MAX_KINDS: usize = 64;
 /// The rows of a work-group in a narrow grid that the agent may cut as it likes.
 const FREE_ROWS: u32 = 128;
+
+/// Between barriers, a row of up to this many work-items takes less time than the loop over its gangs.
+const MAX_SHORT_ROW: u32 = 32;
 
 /// When variants are made, as `GANGWAY_VARIANTS` says.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +99,8 @@ impl Variants {
     }
 }
 
-/// The size of the work-groups, if they leave half of a vector's lanes idle or more.
+/// The size of the work-groups, if they leave half of a vector's lanes idle or more, have short rows between barriers, or
+/// are not those that the finalizer expected.
 fn narrow_group_size(kernel: &format::Kernel, target: Target, grid: &Grid) -> Option<[u32; 3]> {
     let (along, across) = if kernel.is_transposed { (1, 0) } else { (0, 1) };
     let mut size = grid.group_size;
@@ -105,8 +109,13 @@ fn narrow_group_size(kernel: &format::Kernel, target: Target, grid: &Grid) -> Op
         size[across] = grid.size[across].min(FREE_ROWS);
         size[2] = 1;
     }
-    let is_narrow = size[along] <= target.lanes() / 2 && size[across] > 1 && target != Target::Portable;
-    is_narrow.then_some(size)
+    let is_narrow = size[along] <= target.lanes() / 2 && size[across] > 1;
+    let has_short_rows = kernel.waits && (2..=MAX_SHORT_ROW).contains(&size[along]);
+    let is_wrong_guess = kernel.fitted_group_size.is_some() && kernel.tile.is_none();
+    let gains = (is_narrow || has_short_rows || is_wrong_guess)
+        && target != Target::Portable
+        && kernel.fitted_group_size != Some(size);
+    gains.then_some(size)
 }
 
 impl Candidate {

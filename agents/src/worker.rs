@@ -6,7 +6,7 @@ use crate::report::Report;
 use crate::stacks;
 use crate::tuner::Tuner;
 use crate::wave_slots::{WaveSlot, WaveSlots};
-use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_ALIGNMENT, Plan, Request};
+use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan, Request};
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
 use std::cell::Cell;
@@ -24,8 +24,8 @@ const SLOT_RETRY: Duration = Duration::from_micros(100);
 const MIN_MEMORY: usize = 64 << 10;
 
 /// Room on both sides of a group's memory. A masked access is very slow if its inactive lanes are on no page.
-const MARGIN_BEFORE: usize = MAX_ALIGNMENT;
-const MARGIN_AFTER: usize = MEMORY_ALIGNMENT;
+const MARGIN_BEFORE: usize = MEMORY_MARGIN.next_multiple_of(MAX_ALIGNMENT);
+const MARGIN_AFTER: usize = MEMORY_MARGIN;
 
 /// Services run inside one another, so they share the worker and it keeps its state in cells.
 pub struct Worker {
@@ -70,13 +70,13 @@ impl Worker {
     }
 
     pub fn pause(&self) {
-        self.scheduler.suspend(Wait::Turn);
+        self.scheduler.pause();
     }
 
     /// Only a kernel with a scalar alternative has a use for its tuner.
     pub fn tuner(&self, plan: &Plan) -> &Cell<Tuner> {
         let kernel = plan.bodies.addr();
-        let known = self.tuners.iter().find(|(owner, _)| plan.rival.is_null() || owner.get() == kernel);
+        let known = self.tuners.iter().find(|(owner, _)| plan.scalar_alternative.is_null() || owner.get() == kernel);
         if let Some((_, tuner)) = known {
             return tuner;
         }

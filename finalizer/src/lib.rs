@@ -23,6 +23,7 @@ mod pipeline;
 mod program;
 mod prune;
 mod report;
+mod target;
 mod toolchain;
 mod translation;
 

@@ -29,6 +29,8 @@ pub struct Options {
     pub defers: bool,
     /// Whether a deferred program's binary has optimized code for all kernels. `None` goes by its size.
     pub full_binaries: Option<bool>,
+    /// The passes after which the IR is printed.
+    pub print_after: Vec<String>,
     /// The C compiler: a path, or a name to look for in `PATH`.
     pub compiler: PathBuf,
     /// The cache's folder. `None` compiles every time.
@@ -84,6 +86,8 @@ impl Options {
             defers: false,
             full_binaries,
             environment: Environment::current(),
+            print_after: setting("GANGWAY_PRINT_AFTER")
+                .map_or(Vec::new(), |names| names.to_string_lossy().split(',').map(str::to_owned).collect()),
             compiler: setting("GANGWAY_CC").unwrap_or_else(|| "gcc".into()).into(),
             cache: setting("GANGWAY_CACHE_DIR").map(PathBuf::from).or_else(user_cache),
             cache_limit: setting("GANGWAY_CACHE_SIZE")

@@ -3,7 +3,7 @@
 use crate::analysis::CallGraph;
 use crate::ir::{FunctionId, KernelSource, Leaf, Segment, Unit};
 use crate::lower::frame::{MAX_GROUP_SIZE, MAX_PRIVATE_SIZE};
-use crate::opt::inline;
+use crate::pipeline;
 use crate::{Options, Result, limits, translation};
 use gangway_code_object::{Kernel, Path};
 use rustc_hash::FxHashMap;
@@ -55,6 +55,9 @@ pub fn signature(source: &KernelSource, number: usize) -> Kernel {
         tile: None,
         cost: None,
         is_transposed: false,
+        has_independent_groups: false,
+        packs_groups: false,
+        fitted_group_size: None,
         handles: Vec::new(),
         summary: String::new(),
         compile_milliseconds: 0,
@@ -89,7 +92,7 @@ fn reachable_group_size(unit: &Unit, kernel: FunctionId) -> u32 {
 /// The instructions of a kernel with its calls inlined, and of the functions that stay functions.
 fn inlined_size(unit: &Unit, kernel: FunctionId) -> usize {
     let graph = CallGraph::new(unit, kernel);
-    let kept = inline::choose_kept(unit, &graph, false);
+    let kept = pipeline::sure_to_be_kept(unit, &graph);
     let mut sizes = FxHashMap::<FunctionId, usize>::default();
     for &id in &graph.order {
         let inlined = graph.calls[&id].iter().filter(|callee| !kept.contains(callee)).map(|callee| sizes[callee]);

@@ -25,6 +25,8 @@ pub enum Remarkable {
     Scatter,
     DivergentLoop,
     LaneByLane,
+    SpinLoop,
+    Call,
 }
 
 impl Remarkable {
@@ -34,6 +36,8 @@ impl Remarkable {
             Remarkable::Scatter => "scatter",
             Remarkable::DivergentLoop => "divergent loop",
             Remarkable::LaneByLane => "lane by lane",
+            Remarkable::SpinLoop => "spin loop",
+            Remarkable::Call => "call",
         }
     }
 }

@@ -42,6 +42,7 @@ impl Translation {
 pub struct Translator<'a> {
     unit: &'a Unit,
     source: c::Source<'a>,
+    headers: c::Headers,
     options: &'a Options,
     /// Whether the IR and the reports are wanted.
     explains: bool,
@@ -58,6 +59,7 @@ impl<'a> Translator<'a> {
         Translator {
             unit,
             source: c::Source::new(unit, options.debug),
+            headers: c::Headers::default(),
             options,
             explains,
             ir: String::new(),
@@ -81,6 +83,7 @@ impl<'a> Translator<'a> {
         if self.explains {
             self.explain(&kernel, plan);
         }
+        self.headers.cover(&plan.code);
         let before = self.length;
         for text in c::kernel(&self.source, source, &kernel.entry, plan) {
             self.add_text(text)?;
@@ -105,9 +108,8 @@ impl<'a> Translator<'a> {
     }
 
     pub fn finish(self) -> Translation {
-        let has_gangs = self.metadata.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
         let needs = Needs { rounding: self.unit.rounding, effort: effort(&self.metadata) };
-        let mut c = c::preamble(self.options.target, has_gangs);
+        let mut c = self.headers.text(self.options.target);
         let mut starts = Vec::new();
         for text in self.texts {
             starts.push(c.len());
@@ -123,11 +125,8 @@ impl<'a> Translator<'a> {
     }
 
     fn explain(&mut self, kernel: &Kernel, plan: &Plan) {
-        self.ir += &format!("kernel {}\n{}{}", kernel.symbol, plan.code, self.print(&plan.functions));
-        let remarks = match &plan.code {
-            Code::Gangs { bodies, .. } => c::remarks(&self.source, &bodies[0]),
-            Code::Scalar { .. } => Vec::new(),
-        };
+        self.ir += &format!("kernel {}\n{}", kernel.symbol, plan.code);
+        let remarks = pipeline::remarks(self.unit, &plan.code);
         self.reports.push(Report { symbol: kernel.symbol.clone(), summary: kernel.summary.clone(), remarks });
     }
 
@@ -163,23 +162,25 @@ pub fn log_path(kernel: &Kernel) {
 fn describe(signature: Kernel, plan: &Plan, options: &Options) -> Kernel {
     let (path, tile) = match &plan.code {
         Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
-        Code::Gangs { bodies, .. } => (Path::Gangs, [bodies[0].layout.width(), bodies[0].layout.rows]),
+        Code::Gangs(gangs) => (Path::Gangs, [gangs.bodies[0].layout.width(), gangs.bodies[0].layout.rows]),
     };
-    let waits = match &plan.code {
-        Code::Scalar { waits, .. } => *waits,
-        Code::Gangs { bodies, .. } => bodies.iter().any(|body| body.regions.len() > 1),
-    };
+    let gangs = if let Code::Gangs(gangs) = &plan.code { Some(gangs) } else { None };
+    let is_transposed = gangs.is_some_and(|gangs| gangs.is_transposed);
+    let fitted = gangs.and_then(|gangs| gangs.bodies[0].group_size);
     Kernel {
+        has_independent_groups: plan.has_independent_groups,
+        packs_groups: gangs.is_some_and(|gangs| gangs.packed.is_some()),
+        fitted_group_size: fitted.map(|[x, y, z]| if is_transposed { [y, x, z] } else { [x, y, z] }),
         group_segment_size: plan.frame.group_size,
         private_segment_size: plan.frame.private_size,
         private_segment_alignment: plan.frame.private_alignment,
         dynamic_callstack: plan.frame.has_stack,
-        waits,
+        waits: plan.code.waits(),
         path,
         tile: plan.ignores_groups.then_some(tile),
         cost: plan.cost,
         handles: plan.handles.clone(),
-        is_transposed: matches!(plan.code, Code::Gangs { is_transposed: true, .. }),
+        is_transposed,
         summary: plan.code.summary(options.target),
         ..signature
     }

@@ -37,7 +37,7 @@ fn best_body(name: &str) -> String {
 }
 
 #[test]
-fn a_guard_becomes_a_mask_on_contiguous_accesses() {
+fn a_bound_on_the_id_leaves_only_contiguous_accesses() {
     insta::assert_snapshot!(best_body("saxpy"));
 }
 

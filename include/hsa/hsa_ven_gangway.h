@@ -1,7 +1,8 @@
 // Gangway's vendor extension: OpenCL C and SPIR-V as sources of kernels, and what a kernel says of its arguments.
 //
 // Such a kernel NAME is the symbol "&NAME". Its kernarg segment starts with three uint64_t that are added to its
-// global IDs, and its arguments follow at the offsets that hsa_ven_gangway_kernel_get_argument gives.
+// global IDs. A fourth may say which of its buffers overlap, and its arguments follow at the offsets that
+// hsa_ven_gangway_kernel_get_argument gives.
 
 #ifndef GANGWAY_HSA_VEN_GANGWAY_H
 #define GANGWAY_HSA_VEN_GANGWAY_H
@@ -104,6 +105,14 @@ hsa_status_t hsa_ven_gangway_kernel_get_info(hsa_executable_symbol_t kernel, siz
                                              hsa_ven_gangway_kernel_t *info);
 hsa_status_t hsa_ven_gangway_kernel_get_argument(hsa_executable_symbol_t kernel, uint32_t index, size_t size,
                                                  hsa_ven_gangway_argument_t *argument);
+
+/// A kernel with a global offset runs faster if it knows which of its buffers overlap. If the uint64_t at
+/// HSA_VEN_GANGWAY_OVERLAP_OFFSET in its kernarg segment has HSA_VEN_GANGWAY_OVERLAP_TAG as its upper half, then bit n
+/// promises that no other argument points into the memory of its nth global or constant pointer, counted from 0.
+typedef enum {
+    HSA_VEN_GANGWAY_OVERLAP_OFFSET = 24,
+    HSA_VEN_GANGWAY_OVERLAP_TAG = 0x6e1da9c3,
+} hsa_ven_gangway_overlap_t;
 
 typedef enum {
     HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH = 0x47,

@@ -5,6 +5,7 @@ use crate::device::ALIGNMENT;
 use crate::dispatch::{Dispatch, Kernarg};
 use crate::error::{Result, because, require};
 use crate::handle::{Handle, object};
+use crate::overlap;
 use crate::program::{Attachment, Compiled, KernelCode, Program};
 use crate::range::NdRange;
 use crate::sampler::Sampler;
@@ -12,6 +13,8 @@ use crate::schedule::Work;
 use crate::thread::lock;
 use gangway_hsa::{Argument, ArgumentKind};
 use opencl_sys::*;
+use smallvec::SmallVec;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, Weak};
 
 /// The largest alignment that a type may have.
@@ -140,6 +143,7 @@ impl Kernel {
         let Some(grid) = range.grid(agent, code, self.attachment.must_be_uniform)? else { return Ok(Work::nothing()) };
         if code.has_global_offset {
             kernarg.write(0, range.offset.map(usize::to_ne_bytes).as_flattened());
+            kernarg.write(overlap::OFFSET, &overlap::describe(&self.reaches(&arguments)).to_ne_bytes());
         }
         let dispatch = Dispatch {
             code: code.clone(),
@@ -149,6 +153,23 @@ impl Kernel {
             private_segment_size: compiled.private_segment_size,
         };
         Ok(Work::Kernel { dispatch, _buffers: buffers })
+    }
+
+    /// The addresses that the kernel may reach through each of its pointers to global or constant memory.
+    fn reaches(&self, arguments: &Arguments) -> SmallVec<[Range<usize>; 8]> {
+        let all = self.code.arguments.iter().zip(&arguments.settings);
+        let pointers =
+            all.filter(|(argument, _)| matches!(argument.kind, ArgumentKind::Global | ArgumentKind::Constant));
+        let reach = |(argument, setting): (&Argument, &Setting)| match setting {
+            Setting::Buffer(buffer) => buffer.upgrade().map_or(0..0, |it| it.address..it.address + it.size),
+            Setting::Missing | Setting::Bytes | Setting::LocalSize(_) => {
+                match arguments.bytes[argument.offset..].first_chunk().copied().map_or(0, usize::from_ne_bytes) {
+                    0 => 0..0,
+                    address => self.program().context.svm_around(address).unwrap_or(0..usize::MAX),
+                }
+            }
+        };
+        pointers.map(reach).collect()
     }
 
     fn released(&self, argument: &Argument) -> cl_int {

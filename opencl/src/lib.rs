@@ -17,6 +17,7 @@ mod exit;
 mod handle;
 mod image;
 mod kernel;
+mod overlap;
 mod program;
 mod range;
 mod rectangle;

@@ -201,7 +201,7 @@ macro_rules! same_layout {
 #[test]
 fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
     let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library });
-    let plan = same_layout!(Plan { bodies, body_count, private_size, waits, rival });
+    let plan = same_layout!(Plan { bodies, body_count, private_size, waits, scalar_alternative });
     let body = same_layout!(Body { run, guard, width, rows, is_masked, state_size });
     let group = same_layout!(Group { launch, worker, group_memory, private_memory, state, id, origin, extent });
     let launch = same_layout!(Launch {
@@ -219,7 +219,8 @@ fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
         private_segment_size,
         native_stack_size,
         kernarg_segment_size,
-        slice
+        slice,
+        packs_groups
     });
     let slice = same_layout!(Slice { first_item, first_group, other_items, other_groups });
     let item = same_layout!(Item { group, private_memory, stack_limit, local_id, detected });
@@ -228,6 +229,8 @@ fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
         format!("STATUS_DONE == {}", abi::status::DONE),
         format!("STATUS_OUT_OF_MEMORY == {}", abi::status::OUT_OF_MEMORY),
     ];
+    let overlap = (hsa_sys::HSA_VEN_GANGWAY_OVERLAP_OFFSET, hsa_sys::HSA_VEN_GANGWAY_OVERLAP_TAG);
+    assert_eq!(overlap, (abi::OVERLAP_OFFSET, abi::OVERLAP_TAG));
     let claims = [services, launch, slice, plan, body, group, item, descriptor, statuses].concat();
     let assertions: String = claims.iter().map(|claim| format!("_Static_assert({claim}, \"{claim}\");\n")).collect();
     let source = tempfile::NamedTempFile::with_suffix(".c").unwrap();

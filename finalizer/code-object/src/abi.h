@@ -45,6 +45,7 @@ struct Launch {
     u32 native_stack_size;
     u32 kernarg_segment_size;
     const Slice *slice;
+    u32 packs_groups;
 };
 
 struct Group {
@@ -72,7 +73,7 @@ struct Plan {
     u32 body_count;
     u32 private_size;
     u32 waits;
-    const Body *rival;
+    const Body *scalar_alternative;
 };
 
 typedef struct {

@@ -2,6 +2,7 @@
 //!
 //! Stored code objects depend on these layouts, so each only ever grows at its end.
 
+use serde::{Deserialize, Serialize};
 use std::ffi::c_void;
 use std::sync::atomic::AtomicU32;
 
@@ -13,6 +14,15 @@ pub const MEMORY_ALIGNMENT: usize = 256;
 
 /// The largest alignment that a variable or an argument may ask for.
 pub const MAX_ALIGNMENT: usize = 4096;
+
+/// The bytes before and after a [`Group`]'s memory that a kernel may read, and write back unchanged.
+pub const MEMORY_MARGIN: usize = 4096;
+
+/// Where a kernel with a global offset finds out which of its buffers overlap: a `u64` at this kernarg offset. If its
+/// upper half is [`OVERLAP_TAG`], bit `n` says that no other argument points into the memory of the kernel's `n`th pointer
+/// to global or constant memory. Any other value says nothing.
+pub const OVERLAP_OFFSET: u32 = 24;
+pub const OVERLAP_TAG: u32 = 0x6e1d_a9c3;
 
 /// Runs the `count` work-groups from flattened ID `first` on, in order, on the calling thread, and returns a
 /// [`status`]. `worker` is the agent's own, and only goes back to the services.
@@ -66,6 +76,9 @@ pub struct Launch {
     pub kernarg_segment_size: u32,
     /// Null, unless this is a part of a longer grid. Only a kernel that was finalized for that reads it.
     pub slice: *const Slice,
+    /// Not zero if the packet's work-groups have one work-item each, and those here are runs of them. Only for a kernel
+    /// that says it can.
+    pub packs_groups: u32,
 }
 
 /// What has to be added to a [`Launch`]'s IDs and sizes to give those of the whole grid, in each dimension.
@@ -94,7 +107,8 @@ pub struct Services {
     pub run_items: unsafe extern "C" fn(worker: *mut c_void, item: WorkItem, group: *mut c_void, count: u32) -> u32,
     /// Inside `run_items`: waits until every work-item that has not returned waits here too.
     pub barrier: unsafe extern "C" fn(worker: *mut c_void),
-    /// Inside `run_items`: lets the group's other work-items run. A spin loop calls it on each turn.
+    /// A spin loop calls it on each turn. It lets other threads run now and then, and inside `run_items` the group's
+    /// other work-items.
     pub pause: unsafe extern "C" fn(worker: *mut c_void),
     /// The C library's, for CPUs with no fused multiply-add.
     pub fmaf: unsafe extern "C" fn(f32, f32, f32) -> f32,
@@ -106,7 +120,7 @@ pub struct Services {
 }
 
 /// Each is OpenCL's function of that name, within its error bound for `double`. Generated code has these as numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(u32)]
 pub enum Library {
     Acos,
@@ -153,7 +167,7 @@ pub enum Library {
 
 /// Most are operations on the signal or the queue `target`, in sequentially consistent order, and give the value that
 /// they found. Generated code has these as numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash, Serialize, Deserialize)]
 #[repr(u32)]
 pub enum Request {
     Timestamp,
@@ -262,7 +276,7 @@ pub struct Plan {
     /// private memory and state of its own. Otherwise the gangs share those of one.
     pub waits: u32,
     /// Null, or a body that takes any rectangle too, and may be faster than the others or slower.
-    pub rival: *const Body,
+    pub scalar_alternative: *const Body,
 }
 
 /// A kernel's code for one shape of gang. This stands in arrays, so it cannot grow.

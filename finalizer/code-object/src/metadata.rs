@@ -124,6 +124,15 @@ pub struct Kernel {
     /// Whether its launch, and its tile, have x and y exchanged.
     #[serde(default)]
     pub is_transposed: bool,
+    /// Whether no work-group can wait for another, so that they may start in any order.
+    #[serde(default)]
+    pub has_independent_groups: bool,
+    /// Whether it has code for [`Launch::packs_groups`](crate::abi::Launch::packs_groups).
+    #[serde(default)]
+    pub packs_groups: bool,
+    /// The size of work-group for which it has a body of its own.
+    #[serde(default)]
+    pub fitted_group_size: Option<[u32; 3]>,
     /// Whether its kernarg segment starts with three `u64`s that are added to its global IDs, as in SPIR-V kernels.
     #[serde(default)]
     pub has_global_offset: bool,

@@ -1,8 +1,9 @@
 //! Where work-items that a branch has parted meet again, and which loops they leave at different times.
 
+use super::dataflow::Fact;
 use super::{Loop, Loops};
 use super::{Shape, Shapes};
-use crate::ir::{Block, Function, Location};
+use crate::ir::{Block, Function, Location, Value};
 use cranelift_entity::SecondaryMap;
 use std::collections::BTreeMap;
 
@@ -88,20 +89,34 @@ impl Divergence {
     }
 }
 
-/// For each loop that the lanes of a vector leave at different times, the place of a test that parts them.
-pub fn divergent_exits(f: &Function, loops: &Loops, shapes: &Shapes) -> Vec<Location> {
-    let test = |of: Loop| {
-        let branches = loops.blocks(of).iter().filter_map(|&block| Some((block, f.blocks[block].end.condition()?)));
-        let parting = branches.filter(|&(_, condition)| !shapes[condition].is_flat());
-        let (block, condition) =
-            parting.min_by_key(|&(block, _)| f.successors(block).all(|to| loops.contains(of, to)))?;
-        let nearby = std::iter::once(condition).chain(f.blocks[block].body.iter().rev().copied());
-        nearby
-            .chain(f.instructions(loops.blocks(of)))
-            .map(|value| f[value].location)
-            .find(|&at| at != Location::default())
-    };
-    loops.all.keys().filter(|&of| shapes.divergence.in_loop(of)).filter_map(test).collect()
+/// A loop that the lanes of a vector leave at different times.
+pub struct DivergentLoop {
+    /// The place of a test that parts them.
+    pub location: Location,
+    /// Whether their numbers of turns depend on data, and so may be very different.
+    pub is_uneven: bool,
+}
+
+pub fn divergent_loops(f: &Function, loops: &Loops, shapes: &Shapes) -> Vec<DivergentLoop> {
+    let divergent = loops.all.keys().filter(|&of| shapes.divergence.in_loop(of));
+    divergent.filter_map(|of| describe_loop(f, loops, shapes, of)).collect()
+}
+
+/// `None` if only rows leave it apart.
+fn describe_loop(f: &Function, loops: &Loops, shapes: &Shapes, of: Loop) -> Option<DivergentLoop> {
+    let branches = loops.blocks(of).iter().filter_map(|&block| Some((block, f.blocks[block].end.condition()?)));
+    let parting = branches.filter(|&(_, condition)| !shapes[condition].is_flat());
+    let stays_inside = |block| f.successors(block).all(|to| loops.contains(of, to));
+    let (block, condition) = parting.min_by_key(|&(block, _)| stays_inside(block))?;
+    let nearby = std::iter::once(condition).chain(f.blocks[block].body.iter().rev().copied());
+    let mut locations = nearby.chain(f.instructions(loops.blocks(of))).map(|value| f[value].location);
+    let location = locations.find(|&at| at != Location::default()).unwrap_or_default();
+    Some(DivergentLoop { location, is_uneven: has_irregular_operand(f, shapes, condition) })
+}
+
+/// Whether a comparison has an operand that does not simply rise from lane to lane.
+fn has_irregular_operand(f: &Function, shapes: &Shapes, condition: Value) -> bool {
+    f[condition].args.iter().any(|&operand| shapes[operand].stride.is_none())
 }
 
 /// The positions at which work-items leave each block's subtree: later blocks, and the latches of loops around it.

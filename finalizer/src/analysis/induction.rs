@@ -59,11 +59,13 @@ pub struct Counting<'a> {
     pub cfg: &'a Cfg,
     pub loops: &'a Loops,
     pub homes: SecondaryMap<Value, Option<Block>>,
+    /// Whether a plain load from one address is taken to give the same on each turn. That is usual, and not certain.
+    pub trusts_loads: bool,
 }
 
 impl<'a> Counting<'a> {
     pub fn new(f: &'a Function, cfg: &'a Cfg, loops: &'a Loops) -> Counting<'a> {
-        Counting { f, cfg, loops, homes: f.homes(&cfg.order) }
+        Counting { f, cfg, loops, homes: f.homes(&cfg.order), trusts_loads: false }
     }
 
     /// The blocks through which each whole turn of a loop goes.
@@ -72,13 +74,18 @@ impl<'a> Counting<'a> {
         std::iter::successors(Some(data.latch), |&block| (block != data.header).then(|| self.cfg.dominator[block]))
     }
 
+    /// The condition with which a block may leave a loop, and what that has to be for the loop to go on.
+    pub fn exit_test(&self, of: Loop, block: Block) -> Option<(Value, bool)> {
+        let End::Branch(condition, edges) = &self.f.blocks[block].end else { return None };
+        let [stays_if_true, stays_if_false] = edges.each_ref().map(|edge| self.loops.contains(of, edge.block));
+        (stays_if_true != stays_if_false).then_some((*condition, stays_if_true))
+    }
+
     pub fn count(&self, of: Loop) -> Option<Count> {
         let counters = Induction::all(self.f, self.loops, of);
-        self.every_turn(of).filter(|&block| self.loops.innermost[block] == Some(of)).find_map(|block| {
-            let End::Branch(condition, edges) = &self.f.blocks[block].end else { return None };
-            let stays = edges.each_ref().map(|edge| self.loops.contains(of, edge.block));
-            (stays[0] != stays[1]).then(|| self.test(of, &counters, *condition, stays[0], 4))?
-        })
+        let own_blocks = self.every_turn(of).filter(|&block| self.loops.innermost[block] == Some(of));
+        let mut tests = own_blocks.filter_map(|block| self.exit_test(of, block));
+        tests.find_map(|(condition, wanted)| self.test(of, &counters, condition, wanted, 4))
     }
 
     /// A test that is part of going on when `condition` is `wanted`.
@@ -106,9 +113,13 @@ impl<'a> Counting<'a> {
     }
 
     pub fn is_invariant(&self, of: Loop, value: Value, depth: u32) -> bool {
-        !self.homes[value].is_some_and(|home| self.loops.contains(of, home))
-            || depth > 0
-                && matches!(self.f[value].kind, Kind::Op(_))
-                && self.f[value].args.iter().all(|&arg| self.is_invariant(of, arg, depth - 1))
+        if !self.homes[value].is_some_and(|home| self.loops.contains(of, home)) {
+            return true;
+        }
+        let kind = self.f[value].kind;
+        let follows_from_operands = matches!(kind, Kind::Op(_)) || self.trusts_loads && matches!(kind, Kind::Load(_));
+        depth > 0
+            && follows_from_operands
+            && self.f[value].args.iter().all(|&arg| self.is_invariant(of, arg, depth - 1))
     }
 }

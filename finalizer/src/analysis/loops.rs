@@ -104,6 +104,12 @@ impl Loops {
         self.innermost[block].filter(|&inner| self.all[inner].latch == block)
     }
 
+    /// The blocks of a loop that lead out of it.
+    pub fn exiting(&self, f: &Function, of: Loop) -> Vec<Block> {
+        let leaves = |&block: &Block| f.successors(block).any(|to| !self.contains(of, to));
+        self.blocks(of).iter().copied().filter(leaves).collect()
+    }
+
     /// The blocks outside a loop that it leads to.
     pub fn exits(&self, f: &Function, of: Loop) -> Vec<Block> {
         let successors = self.blocks(of).iter().flat_map(|&block| f.successors(block));

@@ -1,8 +1,9 @@
 //! How each value differs between the work-items of a group.
 
 use super::Loops;
+use super::dataflow::{Fact, raise};
 use super::divergence::Divergence;
-use crate::ir::{Block, Function, Kind, Leaf, Op, Slot, Type, Value};
+use crate::ir::{Block, Form, Function, Kind, Leaf, Op, Slot, Type, Value};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 /// Why a value has to be a vector. Of several reasons, the last one counts.
@@ -30,6 +31,9 @@ pub struct Shape {
 impl Shape {
     pub const UNIFORM: Shape = Shape { stride: Some(0), varies: None, by_row: false, by_gang: false };
     pub const VECTOR: Shape = Shape { stride: None, varies: Some(Why::Arithmetic), ..Shape::UNIFORM };
+    /// Nothing is known.
+    pub const ANYTHING: Shape = Shape { stride: None, varies: Some(Why::Memory), by_row: true, by_gang: true };
+    const BY_GANG: Shape = Shape { by_gang: true, ..Shape::UNIFORM };
     const LINEAR: Shape = Shape { stride: Some(1), ..Shape::UNIFORM };
 
     /// The same for the whole work-group.
@@ -65,15 +69,6 @@ impl Shape {
         Shape { stride: guess, varies: self.varies.max(Some(why)), ..self }
     }
 
-    /// The shape of something that is the one or the other, for all lanes alike.
-    pub fn join(self, other: Shape) -> Shape {
-        match (self.stride, other.stride) {
-            (a, b) if a == b => self.with(other),
-            (Some(0), guess) | (guess, Some(0)) => self.with(other).varying(Why::Arithmetic, guess),
-            _ => self.with(other).varying(Why::Arithmetic, None),
-        }
-    }
-
     /// The shape of this, when each lane picks it or something like it by a condition of the given shape.
     pub fn picked_by(self, condition: Shape) -> Shape {
         let both = self.with(Shape { varies: None, ..condition });
@@ -81,6 +76,19 @@ impl Shape {
         if condition.is_flat() { both } else { both.varying(Why::Divergence, guess) }
     }
 }
+
+impl Fact for Shape {
+    /// The shape of something that is the one or the other, for all lanes alike.
+    fn join(self, other: Shape) -> Shape {
+        match (self.stride, other.stride) {
+            (a, b) if a == b => self.with(other),
+            (Some(0), guess) | (guess, Some(0)) => self.with(other).varying(Why::Arithmetic, guess),
+            _ => self.with(other).varying(Why::Arithmetic, None),
+        }
+    }
+}
+
+pub type Slots = PrimaryMap<Slot, SlotData>;
 
 #[derive(Clone, PartialEq)]
 pub struct SlotData {
@@ -105,7 +113,7 @@ impl std::ops::Index<Value> for Shapes {
 }
 
 /// The shapes in a function. Without `loops`, its branches are taken to be the same for a whole gang.
-pub fn analyze(f: &Function, loops: Option<&Loops>, slots: &mut PrimaryMap<Slot, SlotData>) -> Shapes {
+pub fn analyze(f: &Function, loops: Option<&Loops>, slots: &mut Slots) -> Shapes {
     let mut shapes = Shapes { values: SecondaryMap::with_capacity(f.insts.len()), divergence: Divergence::default() };
     for (value, _) in f.insts.iter() {
         shapes.values[value] = f.as_leaf(value).and_then(leaf_shape);
@@ -120,7 +128,7 @@ pub fn analyze(f: &Function, loops: Option<&Loops>, slots: &mut PrimaryMap<Slot,
             if let Some(by) = shapes.divergence.at(block) {
                 for &param in &data.params {
                     let is_agreed = agreed[param] && !shapes.divergence.is_left_at_different_times(block);
-                    let by = if is_agreed { Shape { by_gang: true, ..Shape::UNIFORM } } else { by };
+                    let by = if is_agreed { Shape::BY_GANG } else { by };
                     changed |= shapes.raise(param, shapes.values[param].map(|shape| shape.picked_by(by)));
                 }
             }
@@ -147,11 +155,7 @@ pub fn analyze(f: &Function, loops: Option<&Loops>, slots: &mut PrimaryMap<Slot,
 }
 
 /// The shapes in the regions of a kernel, and in the slots through which they pass values.
-pub fn analyze_regions(
-    regions: &[Function],
-    loops: &[Option<Loops>],
-    slots: &mut PrimaryMap<Slot, SlotData>,
-) -> Vec<Shapes> {
+pub fn analyze_regions(regions: &[Function], loops: &[Option<Loops>], slots: &mut Slots) -> Vec<Shapes> {
     loop {
         let before = slots.clone();
         let shapes = regions.iter().zip(loops).map(|(f, loops)| analyze(f, loops.as_ref(), slots)).collect();
@@ -173,21 +177,19 @@ pub fn agreed_params(f: &Function, order: &[Block]) -> SecondaryMap<Value, bool>
     agreed
 }
 
-fn raise(shape: &mut Option<Shape>, to: Option<Shape>) -> bool {
-    let before = *shape;
-    *shape = before.into_iter().chain(to).reduce(Shape::join);
-    *shape != before
-}
-
 fn leaf_shape(leaf: Leaf) -> Option<Shape> {
+    use Leaf::*;
     Some(match leaf {
-        Leaf::Undef => return None,
-        Leaf::LocalId(0) | Leaf::AbsoluteId(0) => Shape::LINEAR,
-        Leaf::LocalId(1) | Leaf::AbsoluteId(1) => Shape { by_row: true, ..Shape::UNIFORM },
-        Leaf::LocalId(_) | Leaf::AbsoluteId(_) | Leaf::GangPrivate => Shape { by_gang: true, ..Shape::UNIFORM },
-        Leaf::Lane => Shape { by_row: true, ..Shape::LINEAR },
-        Leaf::Active | Leaf::PrivateBase => Shape::UNIFORM.varying(Why::Divergence, None),
-        _ => Shape::UNIFORM,
+        Undef => return None,
+        LocalId(0) | AbsoluteId(0) => Shape::LINEAR,
+        LocalId(1) | AbsoluteId(1) => Shape { by_row: true, ..Shape::UNIFORM },
+        LocalId(_) | AbsoluteId(_) | GangPrivate => Shape::BY_GANG,
+        Lane => Shape { by_row: true, ..Shape::LINEAR },
+        Active | PrivateBase => Shape::UNIFORM.varying(Why::Divergence, None),
+        Const(_) | Kernarg(..) | KernargBase | KernargSegmentSize | Offset(_) | Variable(_) => Shape::UNIFORM,
+        GroupBase | GroupSegmentSize | PrivateSegmentSize | StackStart | CallerStack | Argument(_) => Shape::UNIFORM,
+        NativeStackIsFull | Dimensions | PacketId | CompletionSignal | Slice(..) | GridSize(_) => Shape::UNIFORM,
+        GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) => Shape::UNIFORM,
     })
 }
 
@@ -196,38 +198,56 @@ impl Shapes {
         raise(&mut self.values[value], to)
     }
 
-    fn of_instruction(&self, f: &Function, value: Value, slots: &PrimaryMap<Slot, SlotData>) -> Option<Shape> {
+    /// `None` for an instruction that gives nothing, or nothing yet.
+    fn of_instruction(&self, f: &Function, value: Value, slots: &Slots) -> Option<Shape> {
+        use Kind::*;
         let inst = &f[value];
-        let all = inst.args.iter().fold(Shape::UNIFORM, |all, &arg| all.with(self[arg]));
-        // What is true of any function of the operands.
-        let opaque = |why| match inst.args.iter().all(|&arg| self[arg].stride == Some(0)) {
-            true => all,
-            false => all.varying(why, None),
-        };
         Some(match inst.kind {
-            Kind::Op(Op::Select) => {
-                let arms = inst.args[1..].iter().filter_map(|&arm| self.values[arm]).reduce(Shape::join)?;
-                arms.picked_by(self[inst.args[0]])
-            }
-            Kind::Op(op) => {
-                match self.stride(f, op, &inst.args).map(|(stride, exact)| (inst.ty.signed(stride as u64), exact)) {
-                    _ if opaque(Why::Arithmetic).stride == Some(0) => all,
-                    Some((stride, true)) => Shape { stride: Some(stride), ..all },
-                    // A clamp makes a row except at the edges, and no pattern.
-                    guess @ Some(_) if matches!(op, Op::UMin | Op::UMax | Op::SMin | Op::SMax) => {
-                        all.varying(Why::Divergence, guess.map(|(stride, _)| stride))
-                    }
-                    guess => all.varying(Why::Arithmetic, guess.map(|(stride, _)| stride)),
-                }
-            }
-            Kind::Rounded(..) | Kind::Math(_) | Kind::Library(_) => opaque(Why::Arithmetic),
-            Kind::Load(_) => opaque(Why::Memory),
-            Kind::Atomic(..) | Kind::Request(_) => {
-                Shape { by_row: true, by_gang: true, ..Shape::UNIFORM.varying(Why::Memory, None) }
-            }
-            Kind::Restore(slot) => slots[slot].shape?,
-            Kind::Any => Shape { by_gang: true, ..Shape::UNIFORM },
-            _ => return None,
+            Op(op) => self.of_operation(f, value, op)?,
+            Rounded(..) | Math(_) | Library(_) | Raised(..) => self.of_any_function(&inst.args, Why::Arithmetic),
+            Load(access) if access.form != Form::Spaced => self.of_any_function(&inst.args, Why::Memory),
+            Load(_) | LoadRecord(..) | ReadImage(..) => self.of_all(&inst.args).varying(Why::Memory, None),
+            Atomic(..) | Request(_) | VectorCall(_) | Detected | Get(_) => Shape::ANYTHING,
+            Field(_) => self[inst.args[0]],
+            FirstLane => Shape { by_row: self[inst.args[0]].by_row, ..Shape::BY_GANG },
+            Restore(slot) => slots[slot].shape?,
+            Any => Shape::BY_GANG,
+            Leaf(_) | Param | Set(_) | Save(_) | Store(_) | StoreRecord(_) | WriteImage | Prefetch => return None,
+            Fence(_) | Barrier | Call(_) | CallIndirect | Mark | Show(_) | UnrollHint => return None,
+            Poll | Pause | ContinueRow | Resume(_) | Yield(_) => return None,
+        })
+    }
+
+    /// Everything but the stride, of something that depends on all these values.
+    fn of_all(&self, args: &[Value]) -> Shape {
+        args.iter().fold(Shape::UNIFORM, |all, &arg| all.with(self[arg]))
+    }
+
+    /// What is true of any function of these values.
+    fn of_any_function(&self, args: &[Value], why: Why) -> Shape {
+        let is_same_in_all_lanes = args.iter().all(|&arg| self[arg].stride == Some(0));
+        if is_same_in_all_lanes { self.of_all(args) } else { self.of_all(args).varying(why, None) }
+    }
+
+    fn of_operation(&self, f: &Function, value: Value, op: Op) -> Option<Shape> {
+        let args = &f[value].args;
+        if op == Op::Select {
+            let arms = args[1..].iter().filter_map(|&arm| self.values[arm]).reduce(Shape::join)?;
+            return Some(arms.picked_by(self[args[0]]));
+        }
+        let general = self.of_any_function(args, Why::Arithmetic);
+        let Some((stride, is_certain)) = self.stride(f, op, args).filter(|_| general.stride.is_none()) else {
+            return Some(general);
+        };
+        let stride = Some(f[value].ty.signed(stride as u64));
+        let all = self.of_all(args);
+        Some(if is_certain {
+            Shape { stride, ..all }
+        } else if matches!(op, Op::UMin | Op::UMax | Op::SMin | Op::SMax) {
+            // A clamp makes a row except at the edges, and no pattern.
+            all.varying(Why::Divergence, stride)
+        } else {
+            all.varying(Why::Arithmetic, stride)
         })
     }
 

@@ -18,6 +18,14 @@ pub fn fix_group_size(f: &mut Function, size: [u32; 3]) {
     f.rewrite(|b, value| divide(b, value, size).map_or(Rewrite::Keep, Rewrite::Replace));
 }
 
+/// For a body that takes only whole work-groups of that size.
+pub fn fix_group_extent(f: &mut Function, size: [u32; 3]) {
+    f.map_leaves(|b, leaf| {
+        if let Leaf::GroupExtent(axis) = leaf { Some(b.constant(Type::I32, size[axis].into())) } else { None }
+    });
+    fix_group_size(f, size);
+}
+
 /// A better form of a quotient or a remainder by a power of two, if its dividend is made of local IDs.
 fn divide(b: &mut Builder, value: Value, size: [u32; 3]) -> Option<Value> {
     let (op, &[dividend, constant]) = b.f.as_op(value)? else { return None };

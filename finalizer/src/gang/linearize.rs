@@ -6,8 +6,9 @@
 //!
 //! Masks and parameters are variables while edges move, and promoting them makes the new SSA form.
 
-use super::Body;
+use super::{Body, Region};
 use crate::analysis::Loops;
+use crate::analysis::Shape;
 use crate::analysis::Shapes;
 use crate::analysis::shape::agreed_params;
 use crate::ir::{Block, Edge, End, Function, Kind, Leaf, Op, Type, Value, Var};
@@ -63,17 +64,16 @@ pub fn linearize(f: &mut Function, loops: &Loops, shapes: &Shapes, active: Value
 
 /// Checks that no branch is left on which a gang could disagree.
 pub fn check(body: &Body) -> Result<()> {
-    let is_agreed = |shape: crate::analysis::Shape| shape.is_flat() && !shape.by_row;
-    let branches = body.regions.iter().all(|(f, shapes)| {
-        f.reachable()
-            .iter()
-            .filter_map(|&block| f.blocks[block].end.condition())
-            .all(|condition| is_agreed(shapes[condition]))
-    });
-    match branches && body.slots.values().all(|slot| !slot.is_shared || slot.shape.is_none_or(is_agreed)) {
-        true => Ok(()),
-        false => Err(Error::Failed("internal error after linearizing: a uniform value varies".into())),
+    let is_agreed = |shape: Shape| shape.is_flat() && !shape.by_row;
+    let has_agreed_branches = |Region { function: f, shapes }: &Region| {
+        let mut conditions = f.reachable().into_iter().filter_map(|block| f.blocks[block].end.condition());
+        conditions.all(|condition| is_agreed(shapes[condition]))
+    };
+    let mut shared_shapes = body.slots.values().filter(|slot| slot.is_shared).filter_map(|slot| slot.shape);
+    if body.regions.iter().all(has_agreed_branches) && shared_shapes.all(is_agreed) {
+        return Ok(());
     }
+    Err(Error::Failed("internal error after linearizing: a uniform value varies".into()))
 }
 
 impl Linearizer<'_> {

@@ -1,18 +1,24 @@
 //! Cuts a kernel at its barriers. Each region is all that can run from the start, or from one barrier, to the next one.
 //!
 //! A work-group runs a region for all its gangs, and then the region that they named. Values cross in slots.
+//!
+//! A pause in a spin loop cuts the kernel too. The lanes that reach it leave their region while the others go on, so each
+//! lane keeps the number of the region in which it stands, and a region leaves the slots of all other lanes alone.
 
 use crate::Result;
-use crate::analysis::SlotData;
 use crate::analysis::shape::analyze;
-use crate::ir::{Block, Cfg, End, Function, Kind, Leaf, Slot, Type, Value, Var};
+use crate::analysis::{SlotData, Slots};
+use crate::ir::{Block, Builder, Cfg, End, Function, Kind, Leaf, Op, Slot, Type, Value, Var};
 use crate::opt::canonical::close_loops;
 use crate::opt::inline::Copier;
 use crate::opt::promote::{demote, promote, usage};
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::SecondaryMap;
+use std::collections::BTreeMap;
 
 /// A value that takes at most this many operations on IDs and arguments is computed again after a barrier.
-const RECOMPUTED: u32 = 12;
+const RECOMPUTED: u32 = 20;
+/// The regions that are waited in are bits of one word.
+pub const MAX_REGIONS_WITH_PAUSES: usize = 64;
 
 /// How a variable gets past a barrier.
 #[derive(Clone, Copy)]
@@ -21,35 +27,56 @@ enum Crossing {
     Kept(Slot),
 }
 
+/// Which work-items run a region.
+#[derive(Clone, Copy)]
+enum Attendance {
+    All,
+    /// Those that have not returned, as this slot tells. One that has takes no part in later barriers.
+    Alive(Slot),
+    /// Those that have its number in this slot. One that has returned has 0.
+    ByPlace(Slot),
+}
+
+/// Where a region starts.
+#[derive(Clone, Copy)]
+struct Start {
+    block: Block,
+    follows_pause: bool,
+}
+
 struct Splitter<'f> {
     /// The kernel with variables for its values, and as it was before.
     f: &'f Function,
     original: &'f Function,
-    /// The number of the region that starts at a block.
+    starts: Vec<Start>,
+    /// The number of the region that starts at a block, apart from the first.
     region_at: SecondaryMap<Block, Option<usize>>,
     crossing: SecondaryMap<Block, Vec<(Var, Crossing)>>,
-    /// Holds whether a work-item has not returned yet, if some might while others reach a barrier. One that has
-    /// takes no part in later barriers.
-    alive: Option<Slot>,
+    attendance: Attendance,
 }
 
-type Regions = (Vec<Function>, PrimaryMap<Slot, SlotData>);
-
 /// Each region has one block that returns. `None` if the regions would overlap so much that the kernel grew manyfold.
-pub fn split(f: &mut Function) -> Result<Option<Regions>> {
-    let is_ragged = may_part_at_barriers(f)?;
-    let starts = cut_at_barriers(f);
+pub fn split(f: &mut Function, slots: &mut Slots) -> Result<Option<Vec<Function>>> {
+    let mut add_slot = |ty| slots.push(SlotData { ty, shape: None, is_shared: false });
+    let attendance = if f.contains(|kind| *kind == Kind::Pause) {
+        Attendance::ByPlace(add_slot(Type::I32))
+    } else if may_part_at_barriers(f)? {
+        Attendance::Alive(add_slot(Type::Bool))
+    } else {
+        Attendance::All
+    };
+    let starts = cut(f);
+    if matches!(attendance, Attendance::ByPlace(_)) && starts.len() > MAX_REGIONS_WITH_PAUSES {
+        return Ok(None);
+    }
     let original = f.clone();
     let holds = demote(f);
-    let mut slots = PrimaryMap::new();
-    let mut add_slot = |ty| slots.push(SlotData { ty, shape: None, is_shared: false });
-    let region_at = SecondaryMap::new();
-    let crossing = SecondaryMap::new();
-    let alive = is_ragged.then(|| add_slot(Type::Bool));
-    let mut splitter = Splitter { f, original: &original, region_at, crossing, alive };
-    for (number, &start) in starts.iter().enumerate().skip(1) {
-        splitter.region_at[start] = Some(number);
+    let mut region_at = SecondaryMap::new();
+    for (number, start) in starts.iter().enumerate().skip(1) {
+        region_at[start.block] = Some(number);
     }
+    let mut splitter =
+        Splitter { f, original: &original, starts, region_at, crossing: SecondaryMap::new(), attendance };
     for (var, barriers) in splitter.live_at_barriers() {
         let formula = holds[var].filter(|&value| original.is_formula(value, &mut { RECOMPUTED }, &|_| true));
         let crossing = formula.map_or_else(|| Crossing::Kept(add_slot(f.vars[var])), Crossing::Recomputed);
@@ -58,13 +85,13 @@ pub fn split(f: &mut Function) -> Result<Option<Regions>> {
     let size = |blocks: &[Block]| f.instructions(blocks).count() + blocks.len();
     let mut room = 4 * size(&f.reachable()) + 4000;
     let mut regions = Vec::new();
-    for start in starts {
-        let blocks = splitter.blocks(start);
+    for (number, start) in splitter.starts.iter().enumerate() {
+        let blocks = splitter.blocks(start.block);
         let Some(left) = room.checked_sub(size(&blocks)) else { return Ok(None) };
         room = left;
-        regions.push(splitter.region(&blocks)?);
+        regions.push(splitter.region(number, &blocks)?);
     }
-    Ok(Some((regions, slots)))
+    Ok(Some(regions))
 }
 
 /// Whether there is a barrier that cannot be shown to be reached by all work-items or by none.
@@ -72,25 +99,25 @@ fn may_part_at_barriers(f: &Function) -> Result<bool> {
     Ok(f.contains(|kind| *kind == Kind::Barrier) && {
         let f = &mut f.clone();
         let loops = close_loops(f)?;
-        let divergence = analyze(f, Some(&loops), &mut PrimaryMap::new()).divergence;
+        let divergence = analyze(f, Some(&loops), &mut Slots::new()).divergence;
         let parted: Vec<Block> =
             loops.order.iter().copied().filter(|&block| divergence.is_parted(&loops, block)).collect();
         f.instructions(&parted).any(|value| f[value].kind == Kind::Barrier)
     })
 }
 
-/// Replaces each barrier with a jump to a new block. Returns the entry and those blocks.
-fn cut_at_barriers(f: &mut Function) -> Vec<Block> {
-    let mut starts = vec![f.entry];
+/// Replaces each barrier and each pause with a jump to a new block. Returns the entry and those blocks.
+fn cut(f: &mut Function) -> Vec<Start> {
+    let mut starts = vec![Start { block: f.entry, follows_pause: false }];
     for mut block in f.reachable() {
         let data = &mut f.blocks[block];
         let body = std::mem::take(&mut data.body);
         let end = std::mem::take(&mut data.end);
         for value in body {
-            if f[value].kind == Kind::Barrier {
+            if matches!(f[value].kind, Kind::Barrier | Kind::Pause) {
                 let next = f.add_block();
                 f.at(std::mem::replace(&mut block, next)).jump(next);
-                starts.push(next);
+                starts.push(Start { block: next, follows_pause: f[value].kind == Kind::Pause });
             } else {
                 f.blocks[block].body.push(value);
             }
@@ -139,52 +166,93 @@ impl Splitter<'_> {
         blocks
     }
 
-    fn region(&self, blocks: &[Block]) -> Result<Function> {
-        let start = blocks[0];
+    fn region(&self, number: usize, blocks: &[Block]) -> Result<Function> {
         let mut region = Function::default();
         region.vars = self.f.vars.clone();
         let exit = region.add_block();
-        let arrived = region.vars.push(Type::Bool);
-        let [no, yes] = [0, 1].map(|bit| region.leaf(Leaf::Const(bit), Type::Bool));
+        let mut at_exit = SavedAtExit::new();
         let mut copier = Copier::new(&mut region, self.f, blocks);
-        let mut resumes = false;
         for &block in blocks {
             let copy = copier.copy(&mut region, block, |var| var);
             let b = &mut region.at(copy);
-            let barrier = self.f.successors(block).find_map(|to| Some((to, self.region_at[to]?)));
-            if let Some((next, number)) = barrier {
-                for &(var, crossing) in &self.crossing[next] {
-                    if let Crossing::Kept(slot) = crossing {
-                        let value = b.get(var);
-                        b.effect(Kind::Save(slot), &[value]);
-                    }
-                }
-                b.effect(Kind::Resume(number), &[]);
-                b.set(arrived, yes);
-                resumes = true;
-            }
-            if barrier.is_some() || matches!(self.f.blocks[block].end, End::Return) {
+            let next = self.f.successors(block).find_map(|to| self.region_at[to]);
+            if next.is_some() || matches!(self.f.blocks[block].end, End::Return) {
+                self.leave(b, next, &mut at_exit);
                 b.jump(exit);
             }
         }
-
         let b = &mut region.at(region.entry);
-        b.set(arrived, no);
-        for &(var, crossing) in &self.crossing[start] {
+        let takes_part = self.enter(b, number, &at_exit);
+        b.branch(takes_part, copier.blocks[blocks[0]], exit);
+        b.block = exit;
+        for (slot, var) in at_exit {
+            let value = b.get(var);
+            b.effect(Kind::Save(slot), &[value]);
+        }
+        promote(&mut region)?;
+        Ok(region)
+    }
+
+    /// Gives the variables their values, and returns whether the work-item runs the region.
+    fn enter(&self, b: &mut Builder, number: usize, at_exit: &SavedAtExit) -> Value {
+        for &(var, crossing) in &self.crossing[self.starts[number].block] {
             let value = match crossing {
                 Crossing::Recomputed(formula) => b.import(self.original, formula),
                 Crossing::Kept(slot) => b.push(Kind::Restore(slot), b.f.vars[var], &[]),
             };
             b.set(var, value);
         }
-        let kept = self.alive.filter(|_| start != self.f.entry);
-        let alive = kept.map_or(yes, |slot| b.push(Kind::Restore(slot), Type::Bool, &[]));
-        b.branch(alive, copier.blocks[start], exit);
-        if let Some(slot) = self.alive.filter(|_| resumes) {
-            b.block = exit;
-            let arrived = b.get(arrived);
-            b.effect(Kind::Save(slot), &[arrived]);
+        for (&slot, &var) in at_exit {
+            let ty = b.f.vars[var];
+            let otherwise = match self.attendance {
+                Attendance::All | Attendance::Alive(_) => b.constant(ty, 0),
+                Attendance::ByPlace(_) if number == 0 => b.leaf(Leaf::Undef, ty),
+                Attendance::ByPlace(_) => b.push(Kind::Restore(slot), ty, &[]),
+            };
+            b.set(var, otherwise);
         }
-        promote(&mut region).map(|()| region)
+        match self.attendance {
+            Attendance::Alive(slot) if number > 0 => b.push(Kind::Restore(slot), Type::Bool, &[]),
+            Attendance::ByPlace(slot) if number > 0 => {
+                let place = b.push(Kind::Restore(slot), Type::I32, &[]);
+                b.imm(Op::Eq, place, number as u64)
+            }
+            Attendance::All | Attendance::Alive(_) | Attendance::ByPlace(_) => b.constant(Type::Bool, 1),
+        }
     }
+
+    /// What a work-item does when it goes on to another region, or returns.
+    fn leave(&self, b: &mut Builder, next: Option<usize>, at_exit: &mut SavedAtExit) {
+        match (self.attendance, next) {
+            (Attendance::Alive(slot), Some(_)) => {
+                let is_alive = b.constant(Type::Bool, 1);
+                save_at_exit(b, at_exit, slot, is_alive);
+            }
+            (Attendance::ByPlace(slot), _) => {
+                let place = b.constant(Type::I32, next.unwrap_or(0) as u64);
+                save_at_exit(b, at_exit, slot, place);
+            }
+            (Attendance::All, _) | (Attendance::Alive(_), None) => {}
+        }
+        let Some(number) = next else { return };
+        let start = self.starts[number];
+        for &(var, crossing) in &self.crossing[start.block] {
+            let Crossing::Kept(slot) = crossing else { continue };
+            let value = b.get(var);
+            match self.attendance {
+                Attendance::All | Attendance::Alive(_) => b.effect(Kind::Save(slot), &[value]),
+                Attendance::ByPlace(_) => save_at_exit(b, at_exit, slot, value),
+            }
+        }
+        b.effect(if start.follows_pause { Kind::Yield(number) } else { Kind::Resume(number) }, &[]);
+    }
+}
+
+/// The slots in which lanes that took different ways each keep their own value, with the variables that collect those.
+type SavedAtExit = BTreeMap<Slot, Var>;
+
+fn save_at_exit(b: &mut Builder, at_exit: &mut SavedAtExit, slot: Slot, value: Value) {
+    let ty = b.ty(value);
+    let var = *at_exit.entry(slot).or_insert_with(|| b.f.vars.push(ty));
+    b.set(var, value);
 }

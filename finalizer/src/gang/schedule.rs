@@ -8,7 +8,7 @@ use crate::ir::{Function, Kind, Value};
 use rustc_hash::FxHashMap;
 
 pub fn schedule(f: &mut Function, shapes: &Shapes, layout: Layout, registers: u32) {
-    let registers = registers / (layout.size() / layout.lanes);
+    let registers = registers / layout.vectors();
     for block in f.reachable() {
         let mut body = std::mem::take(&mut f.blocks[block].body);
         for run in body.split_mut(|&value| !matches!(f[value].kind, Kind::Op(_))).filter(|run| run.len() > 1) {

@@ -1,5 +1,6 @@
 //! Lets the lanes run along y, by exchanging x and y in the kernel. The agent exchanges them in the grid.
 
+use super::layout::uses_axis;
 use crate::analysis::shape::analyze;
 use crate::ir::{Function, Kind, Leaf, Type};
 use crate::opt::canonicalize;
@@ -12,24 +13,28 @@ const NARROW: u32 = 4;
 /// How much more an access counts for each loop around it.
 const TURNS: u64 = 8;
 
-/// Transposes a kernel in which x tells no work-items of a group apart. If the agent may cut the grid as it likes, it
-/// also does where that leaves under half the gathers. If the size of the `group` is known, that decides. Returns whether
-/// it did.
-pub fn transpose(f: &mut Function, ignores_groups: bool, group: Option<[u32; 3]>) -> bool {
-    let uses = |axis| f.uses_leaf(|leaf| leaf == Leaf::AbsoluteId(axis) || leaf == Leaf::LocalId(axis));
-    let is_sure = group.map_or(uses(1) && !uses(0), |[x, y, _]| x < NARROW && x < y);
-    let may_pay = group.is_none() && ignores_groups && uses(1);
+/// A kernel is transposed if x tells no work-items of a group apart. If the agent may cut the grid as it likes, it also
+/// is where that leaves under half the gathers. If the size of the `group` is known, that decides.
+pub fn should_transpose(f: &Function, ignores_groups: bool, group: Option<[u32; 3]>) -> bool {
     // The agent takes IDs as they are in its own grid.
-    if !(is_sure || may_pay) || f.contains(|kind| kind.is_call() || matches!(kind, Kind::Request(_))) {
+    if f.contains(|kind| kind.is_call() || matches!(kind, Kind::Request(_))) {
         return false;
     }
-    let mut other = f.clone();
-    other.map_leaves(|b, leaf| exchanged(leaf).map(|leaf| b.leaf(leaf, Type::I32)));
-    let is_better = is_sure || gathers(&mut other).saturating_mul(2) < gathers(f);
-    if is_better {
-        *f = other;
+    if let Some([x, y, _]) = group {
+        return x < NARROW && x < y;
     }
-    is_better
+    if !uses_axis(f, 1) || !uses_axis(f, 0) {
+        return uses_axis(f, 1);
+    }
+    ignores_groups && {
+        let mut other = f.clone();
+        transpose(&mut other);
+        gathers(&mut other).saturating_mul(2) < gathers(&mut f.clone())
+    }
+}
+
+pub fn transpose(f: &mut Function) {
+    f.map_leaves(|b, leaf| exchanged(leaf).map(|leaf| b.leaf(leaf, Type::I32)));
 }
 
 fn exchanged(mut leaf: Leaf) -> Option<Leaf> {

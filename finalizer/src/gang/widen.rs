@@ -3,33 +3,36 @@
 //! An extended index is linear only while no lane wraps, which costs a check at each access and hides from GCC how the
 //! address moves in a loop. The guard is checked once, before a work-group starts.
 
-use super::Guard;
-use crate::analysis::induction::Counting;
+use super::guard::Guard;
+use crate::analysis::induction::{Counting, Induction};
 use crate::analysis::range::{Exact, Ranges};
 use crate::analysis::shape::{Shapes, analyze};
-use crate::ir::{Block, Builder, Function, Kind, Leaf, Op, Rewrite, Slot, Type, Value};
+use crate::ir::{Block, Builder, Function, Kind, Leaf, Op, Rewrite, Type, Value};
 use crate::opt::canonicalize;
 use crate::opt::simplify::simplify;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-/// Returns the guard, and the headers of the loops that it shows to end.
-pub fn widen(f: &mut Function) -> (Option<Guard>, Vec<Block>) {
+/// Returns the guard, and the headers of the loops that it shows to end. If the body `may_space`, indexes whose lanes
+/// are evenly spaced are widened too, and not only linear ones.
+pub fn widen(f: &mut Function, may_space: bool) -> (Guard, Vec<Block>) {
     simplify(f);
     let (cfg, loops) = canonicalize(f);
     let shapes = analyze(f, Some(&loops), &mut PrimaryMap::new());
-    let mut ranges = Ranges::new(Counting::new(f, &cfg, &loops));
+    let counting = Counting::new(f, &cfg, &loops);
+    let evenly_spaced = if may_space { evenly_spaced(&counting, &shapes) } else { SecondaryMap::new() };
+    let mut ranges = Ranges::new(counting);
     let mut holds = ranges.b().constant(Type::Bool, 1);
     // The extensions and the accesses whose operand is widened.
     let mut users = FxHashMap::<Value, Value>::default();
-    for (user, index, signed) in indexes(f, &cfg.order, &shapes) {
+    for (user, index, signed) in indexes(f, &cfg.order, &shapes, &evenly_spaced) {
         let Some(range) = ranges.of(index) else { continue };
         let fits = if signed { range.holds } else { ranges.at_least(range.low, 0) };
         holds = [range.holds, fits].into_iter().fold(holds, |all, condition| ranges.b().op(Op::And, [all, condition]));
         users.insert(user, index);
     }
     let plan = needed(f, &ranges, users.values().copied().collect());
-    let guard = finish(ranges.guard, holds);
+    let guard = Guard { function: ranges.guard, holds };
 
     let mut wide = SecondaryMap::<Value, Option<Value>>::new();
     let counters: Vec<_> = (plan.values().flatten())
@@ -64,20 +67,63 @@ pub fn widen(f: &mut Function) -> (Option<Guard>, Vec<Block>) {
     (guard, counters.iter().map(|(data, _)| data.header).collect())
 }
 
-/// The extensions that are part of an address, and the accesses that have an index, where that is no vector. Each
-/// comes with the 32-bit value and whether it is signed.
-fn indexes(f: &Function, order: &[Block], shapes: &Shapes) -> Vec<(Value, Value, bool)> {
-    let mut found = Vec::new();
-    let mut waiting = Vec::new();
-    for value in f.instructions(order).filter(|&value| f[value].kind.access().is_some()) {
-        waiting.push(f[value].args[0]);
-        found.push((value, f[value].args[1], true));
+/// The vectors in which each lane has the same amount more than the one before it, unless they wrap around.
+fn evenly_spaced(counting: &Counting, shapes: &Shapes) -> SecondaryMap<Value, bool> {
+    let Counting { f, cfg, loops, .. } = counting;
+    let mut even = SecondaryMap::<Value, bool>::new();
+    let is_flat = |value: Value| shapes[value].is_flat();
+    for &block in &cfg.order {
+        for counter in loops.headed_by(block).into_iter().flat_map(|of| Induction::all(f, loops, of)) {
+            even[counter.param] = even[counter.start] && is_flat(counter.step);
+        }
+        for &value in &f.blocks[block].body {
+            let is_even = |operand: Value| even[operand] || !shapes[operand].is_vector();
+            let is_found = match f.as_op(value) {
+                Some((Op::Add | Op::Sub | Op::SExt | Op::ZExt, args)) => args.iter().copied().all(is_even),
+                Some((Op::Mul | Op::Shl, &[a, b])) if is_flat(b) => is_even(a),
+                Some((Op::Mul, &[a, b])) if is_flat(a) => is_even(b),
+                _ => false,
+            };
+            even[value] = is_found;
+        }
     }
+    even
+}
+
+/// The extensions that are part of an address, and the accesses that have an index. Each comes with the 32-bit value
+/// and whether it is signed. That is no vector, unless the whole address is evenly spaced.
+fn indexes(
+    f: &Function,
+    order: &[Block],
+    shapes: &Shapes,
+    evenly_spaced: &SecondaryMap<Value, bool>,
+) -> Vec<(Value, Value, bool)> {
     let mut passed = SecondaryMap::<Value, Vec<Value>>::new();
     for edge in order.iter().flat_map(|&block| f.blocks[block].end.edges()) {
         edge.args.iter().zip(&f.blocks[edge.block].params).for_each(|(&arg, &param)| passed[param].push(arg));
     }
-    let mut seen = SecondaryMap::<Value, bool>::new();
+    let is_even = |part: &Value| evenly_spaced[*part] || !shapes[*part].is_vector();
+    let is_spaced =
+        |&access: &Value| !matches!(f[access].kind, Kind::Atomic(..)) && f[access].args[..2].iter().all(is_even);
+    let accesses = f.instructions(order).filter(|&value| f[value].kind.access().is_some());
+    let (spaced, others): (Vec<Value>, Vec<Value>) = accesses.partition(is_spaced);
+    let mut seen = SecondaryMap::new();
+    let mut found = indexes_of(f, &spaced, &passed, &mut seen);
+    found.extend(indexes_of(f, &others, &passed, &mut seen).into_iter().filter(|it| !shapes[it.1].is_vector()));
+    // GCC extends a constant of the dispatch only once.
+    found.retain(|&(_, index, _)| !f.is_formula(index, &mut 16, &Leaf::is_dispatch_constant));
+    found
+}
+
+/// `passed` has the arguments of each block parameter.
+fn indexes_of(
+    f: &Function,
+    accesses: &[Value],
+    passed: &SecondaryMap<Value, Vec<Value>>,
+    seen: &mut SecondaryMap<Value, bool>,
+) -> Vec<(Value, Value, bool)> {
+    let mut found = Vec::from_iter(accesses.iter().map(|&access| (access, f[access].args[1], true)));
+    let mut waiting = Vec::from_iter(accesses.iter().map(|&access| f[access].args[0]));
     while let Some(value) = waiting.pop() {
         match f[value].kind {
             _ if std::mem::replace(&mut seen[value], true) || f[value].ty != Type::I64 => {}
@@ -86,10 +132,6 @@ fn indexes(f: &Function, order: &[Block], shapes: &Shapes) -> Vec<(Value, Value,
             _ => waiting.extend(&passed[value]),
         }
     }
-    // GCC extends a constant of the dispatch only once.
-    found.retain(|&(_, index, _)| {
-        !shapes[index].is_vector() && !f.is_formula(index, &mut 16, &Leaf::is_dispatch_constant)
-    });
     found
 }
 
@@ -115,13 +157,4 @@ fn exact(
 ) -> Value {
     wide[value]
         .unwrap_or_else(|| b.resize(Type::I64, value, matches!(plan[value], Some(Exact::Extended { signed: true }))))
-}
-
-/// Drops from the guard all that `holds` does not need. `None` if it always holds.
-fn finish(mut function: Function, holds: Value) -> Option<Guard> {
-    let entry = function.entry;
-    function.at(entry).effect(Kind::Save(Slot::new(0)), &[holds]);
-    simplify(&mut function);
-    let holds = function.blocks[entry].body.pop().map_or(holds, |save| function[save].args[0]);
-    (function.as_const(holds) != Some(1)).then_some(Guard { function, holds })
 }

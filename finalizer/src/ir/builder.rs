@@ -1,6 +1,6 @@
 //! Making and rewriting instructions.
 
-use super::{Block, Edge, End, Function, Inst, Kind, Leaf, Location, Op, Type, Value, Var};
+use super::{Block, Edge, End, Function, Inst, Kind, Leaf, Location, Op, Type, Value, Var, Width};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -137,6 +137,14 @@ impl Builder<'_> {
         self.effect(Kind::Set(var), &[value]);
     }
 
+    /// Puts here an instruction that is in no block, and makes it stand for `new` until variables are next promoted.
+    pub fn redefine(&mut self, old: Value, new: Value) {
+        let var = self.f.vars.push(self.ty(new));
+        self.set(var, new);
+        self.f.insts[old] = Inst { location: self.location, ..Inst::new(Kind::Get(var), self.ty(new), &[]) };
+        self.f.blocks[self.block].body.push(old);
+    }
+
     pub fn end(&mut self, end: End) {
         self.f.blocks[self.block].end = end;
     }
@@ -147,6 +155,13 @@ impl Builder<'_> {
 
     pub fn branch(&mut self, condition: Value, then: Block, otherwise: Block) {
         self.end(End::Branch(condition, [then.into(), otherwise.into()]));
+    }
+
+    /// A value's bits as a load of this width and type would give them.
+    pub fn as_loaded(&mut self, value: Value, width: Width, ty: Type) -> Value {
+        let bits = self.bits(value);
+        let extended = self.extend_low(bits, 8 * width.bytes(), width.is_signed());
+        self.bitcast(ty, extended)
     }
 
     /// Builds here a [formula](Function::is_formula) of another function.

@@ -103,6 +103,22 @@ impl Cfg {
         (start..start + size).contains(&self.span[b].0)
     }
 
+    /// Whether each block lies between the two ends of an edge that leads backwards, as all blocks of a loop do.
+    pub fn in_cycles(&self) -> SecondaryMap<Block, bool> {
+        let mut inside = SecondaryMap::new();
+        let mut furthest_latch = None;
+        for (rank, &block) in self.order.iter().enumerate() {
+            let latches = self.predecessors[block].iter().map(|&from| self.rank[from]).filter(|&from| from >= rank);
+            furthest_latch = furthest_latch.max(latches.max());
+            inside[block] = furthest_latch.is_some_and(|latch| rank <= latch);
+        }
+        inside
+    }
+
+    pub fn has_cycles(&self) -> bool {
+        self.in_cycles().values().any(|&is_inside| is_inside)
+    }
+
     /// The live blocks in a preorder of the dominator tree.
     pub fn preorder(&self) -> Vec<Block> {
         let mut order = self.order.clone();

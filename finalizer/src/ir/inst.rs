@@ -1,8 +1,9 @@
 //! Instructions.
 
-use super::{FunctionId, Math, Object, Op, Slot, Type, Value, Var};
+use super::{Access, FunctionId, Leaf, Math, Op, Slot, Type, Value, Var};
 use gangway_code_object::abi::{Library, Request};
 use gangway_image::Read;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug)]
@@ -42,7 +43,7 @@ pub struct Location {
 }
 
 /// A name under which a debugger shows a value, such as `s3`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Shown {
     pub letter: char,
     pub number: u16,
@@ -50,7 +51,7 @@ pub struct Shown {
     pub half: Option<u8>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Leaf(Leaf),
     /// A parameter of a block.
@@ -71,27 +72,43 @@ pub enum Kind {
     Get(Var),
     Set(Var),
     /// Takes `[base, index]`.
+    #[serde(skip)]
     Load(Access),
     /// Takes `[base, index, value]`.
+    #[serde(skip)]
     Store(Access),
+    /// Takes `[base, index]`, and gives a tuple of so many neighbouring elements, within 16 bytes.
+    #[serde(skip)]
+    LoadRecord(Access, u8),
+    /// Takes `[base, index]` and the elements.
+    #[serde(skip)]
+    StoreRecord(Access),
+    /// A member of a tuple: the element of a record with this number, or the result of a call in the callee's slot.
+    Field(u32),
     /// Takes `[base, index]` and the operation's operands, and gives the old value. A narrow one is `U8` or `U16`: only
     /// the low bits of its operands count, `SMin` and `SMax` take them as signed, and the result is extended with zeros.
+    #[serde(skip)]
     Atomic(Access, AtomicOp, Order),
     /// Asks the runtime, with three 64-bit operands.
     Request(Request),
     /// Takes `[image, sampler, x, y, z]`, and gives the bits of one channel.
-    ReadImage(Read, u8),
+    ReadImage(#[serde(with = "read_by_number")] Read, u8),
     /// Takes an image, three coordinates inside it, and the bits of four channels.
     WriteImage,
     /// Hints that the lanes will soon load from these addresses, which need not be valid.
     Prefetch,
     Fence(Scope),
     Barrier,
-    /// Takes the first free private address, and the address of each argument. In a gang, where it runs lane by lane,
-    /// the local IDs and the private base follow.
+    /// Takes the first free private address, and the address of each argument. Only the scalar path keeps these.
     Call(FunctionId),
     /// Takes the handle of an indirect function, and then the same.
     CallIndirect,
+    /// A call by a whole gang. Takes a value for each of the callee's first slots, and gives a tuple of the others.
+    VectorCall(FunctionId),
+    /// Says that the source asks for the loop around it to be unrolled.
+    UnrollHint,
+    /// The value that a linear one has in the first lane of its row.
+    FirstLane,
     /// Gives a debugger a place to stop.
     Mark,
     Show(Shown),
@@ -107,32 +124,27 @@ pub enum Kind {
     Restore(Slot),
     /// Names the region with which the group goes on, once every gang has ended this one.
     Resume(usize),
+    /// Names a region in which lanes go on waiting. Such regions take turns until none is left, before any `Resume`.
+    Yield(usize),
 }
 
 impl Kind {
     /// Whether the instruction has to stay even if nothing uses its value.
     pub fn has_effect(&self) -> bool {
         use Kind::*;
-        !matches!(
-            self,
-            Leaf(_)
-                | Param
-                | Op(_)
-                | Math(_)
-                | Library(_)
-                | Rounded(..)
-                | Raised(..)
-                | Get(_)
-                | Load(_)
-                | ReadImage(..)
-                | Any
-                | Restore(_)
-        )
+        match self {
+            Leaf(_) | Param | Op(_) | Math(_) | Library(_) | Rounded(..) | Raised(..) | Get(_) | Restore(_) => false,
+            Load(_) | LoadRecord(..) | ReadImage(..) | Field(_) | FirstLane | Any => false,
+            Store(_) | StoreRecord(_) | Atomic(..) | WriteImage | Prefetch | Fence(_) | Barrier | Request(_) => true,
+            Call(_) | CallIndirect | VectorCall(_) | Detected | Set(_) | Save(_) | Mark | Show(_) | UnrollHint => true,
+            Poll | Pause | ContinueRow | Resume(_) | Yield(_) => true,
+        }
     }
 
     /// Whether it must not happen for inactive lanes.
     pub fn takes_mask(&self) -> bool {
-        matches!(self, Kind::Request(_) | Kind::Call(_) | Kind::Math(_) | Kind::Library(_)) || self.access().is_some()
+        matches!(self, Kind::Request(_) | Kind::VectorCall(_) | Kind::Math(_) | Kind::Library(_))
+            || self.access().is_some()
     }
 
     /// Whether the work-item may let others of its group run here.
@@ -146,14 +158,12 @@ impl Kind {
     }
 
     pub fn is_call(&self) -> bool {
-        matches!(self, Kind::Call(_) | Kind::CallIndirect)
+        matches!(self, Kind::Call(_) | Kind::CallIndirect | Kind::VectorCall(_))
     }
 
     pub fn access(&self) -> Option<Access> {
-        match self {
-            Kind::Load(access) | Kind::Store(access) | Kind::Atomic(access, ..) => Some(*access),
-            _ => None,
-        }
+        let mut kind = *self;
+        kind.access_mut().copied()
     }
 
     /// Whether it is an atomic that a gang does as a plain load, which GCC may neither drop nor move. Programs read
@@ -165,147 +175,13 @@ impl Kind {
     pub fn access_mut(&mut self) -> Option<&mut Access> {
         match self {
             Kind::Load(access) | Kind::Store(access) | Kind::Atomic(access, ..) => Some(access),
+            Kind::LoadRecord(access, _) | Kind::StoreRecord(access) => Some(access),
             _ => None,
         }
     }
 }
 
-/// A value that stays the same for as long as a work-item runs. Those with a number have one for each dimension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Leaf {
-    Const(u64),
-    /// Any value will do.
-    Undef,
-    /// The kernel argument at this offset.
-    Kernarg(u32, Width),
-    KernargBase,
-    KernargSegmentSize,
-    /// The address of a group or private object in its segment.
-    Offset(Object),
-    /// The address of the code object's variable with this index.
-    Variable(u32),
-    GroupBase,
-    GroupSegmentSize,
-    /// The flat address of the work-item's private segment.
-    PrivateBase,
-    PrivateSegmentSize,
-    /// The first private address past the objects of the kernel, or of a function that is not inlined.
-    StackStart,
-    /// In such a function: the first private address that its caller left free, the address of an argument, and
-    /// whether the processor's stack is used up.
-    CallerStack,
-    Argument(u32),
-    NativeStackIsFull,
-    Dimensions,
-    PacketId,
-    CompletionSignal,
-    GridSize(usize),
-    GroupCount(usize),
-    /// The size that the dispatch asked for.
-    GroupSize(usize),
-    /// The size of this work-group, which is smaller at the grid's edge.
-    GroupExtent(usize),
-    GroupId(usize),
-    /// The absolute ID of this work-group's first work-item.
-    GroupOrigin(usize),
-    LocalId(usize),
-    AbsoluteId(usize),
-    /// In 64 bits, and 0 unless the kernel is finalized for the slices of a long grid.
-    Slice(SliceField, usize),
-    /// Whether this lane of the gang holds a work-item.
-    Active,
-    /// The lane's number within its gang.
-    Lane,
-    /// The flat address of the private memory of the whole gang.
-    GangPrivate,
-}
-
-/// A field of [`Slice`](gangway_code_object::abi::Slice).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SliceField {
-    FirstItem,
-    FirstGroup,
-    OtherItems,
-    OtherGroups,
-}
-
-impl Leaf {
-    /// Whether every work-item of a dispatch sees the same value.
-    pub fn is_dispatch_constant(self) -> bool {
-        use Leaf::*;
-        matches!(self, Const(_) | Kernarg(..) | Dimensions | GridSize(_) | GroupCount(_) | GroupSize(_) | Slice(..))
-    }
-
-    /// Whether the value depends on how the grid is cut into work-groups.
-    pub fn reveals_group(self) -> bool {
-        use Leaf::*;
-        matches!(
-            self,
-            GroupBase | GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) | LocalId(_)
-        )
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Segment {
-    /// Any of the others.
-    Flat,
-    Global,
-    /// Memory that does not change while the kernel runs.
-    Constant,
-    Group,
-    Private,
-}
-
-/// How much of a value is in memory. A narrow one is an `I32` outside it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Width {
-    U8,
-    S8,
-    U16,
-    S16,
-    Word,
-    Double,
-}
-
-impl Width {
-    pub fn bytes(self) -> u32 {
-        match self {
-            Width::U8 | Width::S8 => 1,
-            Width::U16 | Width::S16 => 2,
-            Width::Word => 4,
-            Width::Double => 8,
-        }
-    }
-
-    pub fn is_signed(self) -> bool {
-        matches!(self, Width::S8 | Width::S16)
-    }
-
-    /// The integer type that holds it.
-    pub fn ty(self) -> Type {
-        if self == Width::Double { Type::I64 } else { Type::I32 }
-    }
-}
-
-/// A memory access at `base + extend(index) * scale`, with a 64-bit base and a 32-bit index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Access {
-    pub segment: Segment,
-    pub width: Width,
-    pub extend: Extend,
-    pub scale: i64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Extend {
-    Sign,
-    Zero,
-    /// By sign, and a valid index is too small for its neighbours to wrap around: an offset in a small segment.
-    Offset,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AtomicOp {
     Load,
     Store,
@@ -318,23 +194,39 @@ pub enum AtomicOp {
     WrapDecrement,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Order {
     Relaxed,
     Sequential,
 }
 
 /// Who has to see the order that a fence makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Scope {
     Group,
     System,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rounding {
     Nearest,
     Down,
     Up,
     Zero,
+}
+
+/// In the IR's text, a kind of image read is its number.
+mod read_by_number {
+    use gangway_image::Read;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(read: &Read, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u8(read.number())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Read, D::Error> {
+        let number = u8::deserialize(deserializer)?;
+        Read::from_number(number).ok_or_else(|| D::Error::custom("no kind of image read has that number"))
+    }
 }

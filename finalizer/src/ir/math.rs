@@ -1,9 +1,10 @@
 //! The mathematical functions as instructions. A pass expands them once their constant arguments are known.
 
 use super::{Builder, Function, Kind, Type, Value};
+use serde::{Deserialize, Serialize};
 
 /// A function of an `F32` or an `F64`, with the error bound and the special values that OpenCL gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Math {
     Acos,
     Acosh,

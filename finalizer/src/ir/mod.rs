@@ -4,17 +4,22 @@
 //! the way in. Besides SSA values a function may have [`Var`]s: front ends and passes that reshape control flow use
 //! them, and [`promote`](crate::opt::promote) turns them into values again.
 
+mod access;
 mod builder;
 mod cfg;
 mod checks;
 mod compose;
 mod elementary;
 mod fold;
+mod form;
 mod half;
 mod images;
 mod inst;
+mod leaf;
 mod math;
 mod ops;
+#[cfg(test)]
+mod parse;
 mod print;
 mod report;
 mod saturate;
@@ -22,10 +27,13 @@ mod segments;
 mod unit;
 mod verify;
 
+pub use access::*;
 pub use builder::{Builder, Rewrite};
 pub use cfg::{Cfg, preorder_spans};
+pub use form::*;
 pub use half::*;
 pub use inst::*;
+pub use leaf::*;
 pub use math::Math;
 pub use ops::{Op, Vector};
 pub use unit::*;
@@ -33,6 +41,7 @@ pub use verify::{check, verify};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// An instruction, and the value that it defines.
@@ -45,16 +54,18 @@ pub struct Block(u32);
 entity_impl!(Block, "b");
 
 /// A local variable, read with [`Kind::Get`] and written with [`Kind::Set`].
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Var(u32);
 entity_impl!(Var, "var");
 
 /// A place that keeps a value across a barrier.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Slot(u32);
 entity_impl!(Slot, "slot");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     /// The type of an instruction with no result.
     Void,
@@ -63,12 +74,14 @@ pub enum Type {
     I64,
     F32,
     F64,
+    /// Several results, which only [`Kind::Field`] takes.
+    Tuple,
 }
 
 impl Type {
     pub fn bits(self) -> u32 {
         match self {
-            Type::Void => 0,
+            Type::Void | Type::Tuple => 0,
             Type::Bool => 1,
             Type::I32 | Type::F32 => 32,
             Type::I64 | Type::F64 => 64,
@@ -258,6 +271,14 @@ impl Function {
         }
     }
 
+    /// A value as something and a constant that is added to it.
+    pub fn split_constant(&self, value: Value) -> (Value, u64) {
+        match self.as_op(value) {
+            Some((Op::Add, &[rest, constant])) => self.as_const(constant).map_or((value, 0), |bits| (rest, bits)),
+            _ => (value, 0),
+        }
+    }
+
     /// Every instruction in the given blocks.
     pub fn instructions<'a>(&'a self, blocks: &'a [Block]) -> impl Iterator<Item = Value> + 'a {
         blocks.iter().flat_map(|&block| self.blocks[block].body.iter().copied())
@@ -277,6 +298,11 @@ impl Function {
     /// Whether live code has an instruction that passes the test.
     pub fn contains(&self, test: impl Fn(&Kind) -> bool) -> bool {
         self.instructions(&self.reachable()).any(|value| test(&self[value].kind))
+    }
+
+    /// The number of live instructions.
+    pub fn size(&self) -> usize {
+        self.instructions(&self.reachable()).count()
     }
 
     /// Where the first instruction that has a place is.

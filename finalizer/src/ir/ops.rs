@@ -5,6 +5,7 @@
 //! These name scalars or vectors as the path requires, so `sqrt_$T` finds the right helper in the headers.
 
 use super::Type;
+use serde::{Deserialize, Serialize};
 
 /// The C of an operation on vectors.
 #[derive(Clone, Copy)]
@@ -17,6 +18,8 @@ pub enum Vector {
     Each(&'static str),
     /// This form on whole values, of which a 64-bit one is a pair of registers.
     Whole(&'static str),
+    /// The same, with a scalar for the second operand.
+    WithScalar(&'static str),
     /// None: the scalar form runs for each lane.
     Lanes,
 }
@@ -61,7 +64,7 @@ struct Row {
 
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident: $signature:expr, $scalar:literal, $vector:expr $(, $evaluate:expr)?;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Op {
             $($(#[$doc])* $name,)*
         }
@@ -96,6 +99,9 @@ operations! {
     /// Division by zero gives the dividend, and overflow wraps.
     SDiv: Int(2), "sdiv_$T($0, $1)", Whole("sdiv_$T($0, $1)"),
         |c| if c.b == 0 { c.a } else { c.signed().0.wrapping_div(c.signed().1) as u64 };
+    /// The same two for `I32`, where many work-items have one divisor, which is often a power of two.
+    UDivShared: Int(2), "udiv_shared_$T($0, $1)", WithScalar("udiv_shared_$T($0, $1)");
+    SDivShared: Int(2), "sdiv_shared_$T($0, $1)", WithScalar("sdiv_shared_$T($0, $1)");
     /// Division by a constant other than 0, which GCC turns into a multiplication.
     UDivConst: Int(2), "$0 / $1", SameOrScalar, |c| c.a.checked_div(c.b).unwrap_or(c.a);
     /// Division by a constant other than 0 and -1.
@@ -127,6 +133,10 @@ operations! {
     FLe: CompareFloats, "$0 <= $1", Whole("le_$T($0, $1)");
     /// Takes a condition, and the values for true and for false.
     Select: Select, "$0 ? $1 : $2", Whole("select_$T($0, $1, $2)");
+    /// These two are for the scalar path. The first is sure to be a branch, and the operand of the second is computed
+    /// whether it is needed or not.
+    SelectByBranch: Select, "BY_BRANCH($0, $1, $2)", Whole("select_$T($0, $1, $2)");
+    Eager: Int(1), "EAGER($0)", Each("$0");
 
     FAdd: Float(2), "$0 + $1", Same;
     FSub: Float(2), "$0 - $1", Same;
@@ -194,8 +204,9 @@ impl Op {
     /// Roughly how many simple instructions it is worth.
     pub fn cost(self) -> u32 {
         match self {
-            Op::Bitcast | Op::Opaque => 0,
+            Op::Bitcast | Op::Opaque | Op::Eager => 0,
             Op::UDiv | Op::SDiv | Op::FDiv | Op::Sqrt | Op::FToU => 16,
+            Op::UDivShared | Op::SDivShared => 8,
             _ => 1,
         }
     }

@@ -1,6 +1,6 @@
 //! Addresses in segments, and a work-item's place in the grid.
 
-use super::{Access, Builder, Extend, Leaf, Op, Segment, Type, Value, Width};
+use super::{Access, Builder, Leaf, Op, Segment, Type, Value, Width};
 
 impl Segment {
     /// The flat address and the size of a segment whose own addresses are offsets.
@@ -8,7 +8,7 @@ impl Segment {
         match self {
             Segment::Group => Some([Leaf::GroupBase, Leaf::GroupSegmentSize]),
             Segment::Private => Some([Leaf::PrivateBase, Leaf::PrivateSegmentSize]),
-            _ => None,
+            Segment::Flat | Segment::Global | Segment::Constant => None,
         }
     }
 }
@@ -25,7 +25,7 @@ impl Builder<'_> {
             Some(_) => [self.base(segment), address],
             None => [address, self.constant(Type::I32, 0)],
         };
-        (Access { segment, width, extend: Extend::Offset, scale: 1 }, operands)
+        (Access::new(segment, width), operands)
     }
 
     pub fn flat_address(&mut self, segment: Segment, offset: Value) -> Value {

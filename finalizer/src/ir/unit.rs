@@ -6,13 +6,16 @@ use crate::error::one_line;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use gangway_code_object::{Argument, ControlDirectives, SymbolName, Variable};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct FunctionId(u32);
 entity_impl!(FunctionId, "function");
 
 /// A variable in the group or the private segment. It gets its offset for each kernel that uses it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Object(u32);
 entity_impl!(Object, "object");
 
@@ -55,6 +58,8 @@ pub struct Unit {
     pub rounds_before_flushing: bool,
     /// Whether its compiler may have left all optimizing to us.
     pub is_unoptimized: bool,
+    /// Whether, as in C, an access stays inside the variable or the buffer from which its address was derived.
+    pub has_provenance: bool,
     pub kernels: Vec<KernelSource>,
     pub indirect_functions: Vec<(SymbolName, FunctionId)>,
     pub routines: PrimaryMap<FunctionId, Routine>,
@@ -67,18 +72,18 @@ pub struct Unit {
 
 impl Unit {
     pub fn new(rounding: Rounding) -> Unit {
-        let (kernels, indirect_functions, routines, objects, variables, file_indexes) = Default::default();
         Unit {
             rounding,
             rounds_before_flushing: false,
             is_unoptimized: false,
-            kernels,
-            indirect_functions,
-            routines,
-            objects,
-            variables,
+            has_provenance: false,
+            kernels: Vec::new(),
+            indirect_functions: Vec::new(),
+            routines: PrimaryMap::new(),
+            objects: PrimaryMap::new(),
+            variables: Vec::new(),
             files: vec![String::new()],
-            file_indexes,
+            file_indexes: FxHashMap::default(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The rules that every pass keeps.
 
-use super::{AtomicOp, Cfg, Function, Inst, Kind, Type, Value, Width};
+use super::{AtomicOp, Cfg, Form, Function, Inst, Kind, Type, Value, Width};
 use crate::{Error, Result};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -50,7 +50,12 @@ pub fn check(f: &Function) -> Result<(), String> {
 }
 
 fn well_typed(f: &Function, inst: &Inst) -> bool {
-    let args: SmallVec<[Type; 4]> = inst.args.iter().map(|&arg| f[arg].ty).collect();
+    let mut args: SmallVec<[Type; 4]> = inst.args.iter().map(|&arg| f[arg].ty).collect();
+    if inst.kind.access().is_some_and(|access| access.form == Form::Spaced) {
+        // Its index alone has 64 bits.
+        let Some(index @ Type::I64) = args.get_mut(1) else { return false };
+        *index = Type::I32;
+    }
     let fits = |width: Width, ty: Type| if width.bytes() < 4 { ty == Type::I32 } else { ty.as_int() == width.ty() };
     let masked = inst.mask.is_none_or(|mask| f[mask].ty == Type::Bool && inst.kind.takes_mask());
     masked
@@ -65,6 +70,14 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             (Kind::Set(var), &[ty]) => f.vars[var] == ty,
             (Kind::Load(access), [Type::I64, Type::I32]) => fits(access.width, inst.ty),
             (Kind::Store(access), &[Type::I64, Type::I32, ty]) => fits(access.width, ty),
+            (Kind::LoadRecord(_, count), [Type::I64, Type::I32]) => (2..=4).contains(&count) && inst.ty == Type::Tuple,
+            (Kind::StoreRecord(access), [Type::I64, Type::I32, elements @ ..]) => {
+                (2..=4).contains(&elements.len()) && elements.iter().all(|&ty| ty == access.width.ty())
+            }
+            (Kind::Field(_), [Type::Tuple]) => inst.ty.bits() > 0,
+            (Kind::VectorCall(_), _) => inst.ty == Type::Tuple,
+            (Kind::FirstLane, &[ty]) => ty.is_int() && inst.ty == ty,
+            (Kind::UnrollHint | Kind::Yield(_), []) => inst.ty == Type::Void,
             (Kind::Atomic(access, op, _), [Type::I64, Type::I32, operands @ ..]) => {
                 let count = match op {
                     AtomicOp::Load => 0,

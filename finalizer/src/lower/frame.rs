@@ -1,7 +1,6 @@
 //! The group and private segments: where their objects are.
 
 use crate::ir::{Builder, Callee, Function, Kind, Leaf, Object, ObjectData, Op, Segment, Type};
-use crate::opt::objects::constant_place;
 use crate::{Error, Result};
 use cranelift_entity::PrimaryMap;
 use gangway_code_object::abi::Request;
@@ -26,7 +25,8 @@ type Offsets = BTreeMap<Object, u64>;
 
 /// The objects that a function still uses.
 fn used_objects(f: &Function) -> Offsets {
-    f.reachable().into_iter().flat_map(|block| f.uses(block)).filter_map(|value| constant_place(f, value)).collect()
+    let leaves = f.reachable().into_iter().flat_map(|block| f.uses(block)).filter_map(|value| f.as_leaf(value));
+    leaves.filter_map(|leaf| if let Leaf::Offset(object) = leaf { Some((object, 0)) } else { None }).collect()
 }
 
 /// Places the objects of one segment in the order of their declarations. Returns their size and their alignment.
@@ -45,33 +45,52 @@ fn lay_out(offsets: &mut Offsets, objects: &PrimaryMap<Object, ObjectData>, segm
     Ok((end as u32, alignment))
 }
 
-/// Places the objects of a kernel and of the functions that it still calls. Their local ones go on the stack.
+/// Where the functions that a kernel calls have their local objects.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Locals {
+    /// Each call has its own.
+    OnStack,
+    /// At places of their own, which is enough without recursion.
+    Fixed,
+}
+
+/// Places the objects of a kernel and of the functions that it still calls.
 pub fn assign_offsets(
     kernel: &mut Function,
     functions: &mut [Callee],
     objects: &PrimaryMap<Object, ObjectData>,
+    locals: Locals,
 ) -> Result<Frame> {
     let mut offsets = used_objects(kernel);
-    offsets
-        .extend(functions.iter().flat_map(|(_, f)| used_objects(f)).filter(|&(object, _)| !objects[object].is_local));
+    let is_fixed = |(object, _): &(Object, u64)| locals == Locals::Fixed || !objects[*object].is_local;
+    offsets.extend(functions.iter().flat_map(|(_, f)| used_objects(f)).filter(is_fixed));
     let (group_size, _) = lay_out(&mut offsets, objects, Segment::Group)?;
-    let (size, alignment) = lay_out(&mut offsets, objects, Segment::Private)?;
-    let own_size = size.next_multiple_of(alignment);
-    let has_stack = kernel.contains(|kind| kind.is_call() || *kind == Kind::Request(Request::StackOverflow));
-    kernel.map_leaves(|b, leaf| match leaf {
+    let (size, private_alignment) = lay_out(&mut offsets, objects, Segment::Private)?;
+    let private_size = size.next_multiple_of(private_alignment);
+    let uses_stack =
+        |kind: &Kind| matches!(kind, Kind::Call(_) | Kind::CallIndirect | Kind::Request(Request::StackOverflow));
+    let fixed = Frame { group_size, private_size, private_alignment, has_stack: kernel.contains(uses_stack) };
+    use_offsets(kernel, &offsets, &fixed);
+    let mut frame = fixed;
+    for (_, f) in functions {
+        if locals == Locals::Fixed {
+            use_offsets(f, &offsets, &fixed);
+            continue;
+        }
+        let own = used_objects(f).into_keys().filter(|&object| objects[object].is_local);
+        frame.private_alignment = own.map(|object| objects[object].alignment).fold(frame.private_alignment, u32::max);
+        frame.private_size = (frame.private_size + open_frame(f, &offsets, objects)?).min(MAX_PRIVATE_SIZE as u32);
+    }
+    Ok(frame)
+}
+
+fn use_offsets(f: &mut Function, offsets: &Offsets, frame: &Frame) {
+    f.map_leaves(|b, leaf| match leaf {
         Leaf::Offset(object) => Some(b.constant(Type::I32, offsets[&object])),
-        Leaf::StackStart => Some(b.constant(Type::I32, own_size.into())),
-        Leaf::PrivateSegmentSize if !has_stack => Some(b.constant(Type::I32, own_size.into())),
+        Leaf::StackStart => Some(b.constant(Type::I32, frame.private_size.into())),
+        Leaf::PrivateSegmentSize if !frame.has_stack => Some(b.constant(Type::I32, frame.private_size.into())),
         _ => None,
     });
-    let mut private_size = own_size;
-    let mut private_alignment = alignment;
-    for (_, f) in functions {
-        let locals = used_objects(f).into_keys().filter(|&object| objects[object].is_local);
-        private_alignment = locals.map(|object| objects[object].alignment).fold(private_alignment, u32::max);
-        private_size = (private_size + open_frame(f, &offsets, objects)?).min(MAX_PRIVATE_SIZE as u32);
-    }
-    Ok(Frame { group_size, private_size, private_alignment, has_stack })
 }
 
 /// Makes a function take its local objects from the stack, or fault if there is no room. Returns the bytes it takes.

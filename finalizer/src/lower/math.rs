@@ -1,15 +1,11 @@
 //! Turns calls of mathematical functions into their formulas, or into calls of one copy where there are many.
 
-use crate::analysis::{Shape, Shapes, SlotData, shape};
-use crate::ir::{Function, Kind, Math, Rewrite, Slot, Type};
-use crate::opt::simplify::simplify;
-use crate::pipeline::{run, try_run};
+use crate::analysis::{Shape, Shapes, SlotData, Slots, shape};
+use crate::ir::{Function, Kind, Math, Rewrite, Type};
+use crate::opt::simplify;
+use crate::target::{Machine, budget};
 use crate::{Result, limits, math};
-use cranelift_entity::PrimaryMap;
-use gangway_code_object::Target;
 
-/// The most operations on registers that further copies of one formula may add, since GCC's time is the user's.
-const MAX_GROWTH: usize = 500;
 /// A formula with fewer operations than this takes GCC no longer than a call.
 const MIN_SIZE: usize = 14;
 
@@ -22,27 +18,23 @@ pub struct Routine {
     pub function: Function,
     pub shapes: Shapes,
     /// The mask, the arguments and the result.
-    pub slots: PrimaryMap<Slot, SlotData>,
+    pub slots: Slots,
 }
 
 /// Replaces the calls that constant arguments make much cheaper. That may change the last bits of a result.
-pub fn specialize(f: &mut Function, target: Target) -> Result<()> {
-    if !f.contains(Kind::is_math) {
-        return Ok(());
-    }
-    run(f, "specializing mathematical functions", |f| {
-        f.rewrite(|b, value| {
-            let inst = b.f[value].clone();
-            let Kind::Math(function) = inst.kind else { return Rewrite::Keep };
-            math::specialize(b, function, &inst.args, target).map_or(Rewrite::Keep, Rewrite::Replace)
-        })
-    })
+pub fn specialize(f: &mut Function, machine: &'static Machine) {
+    f.rewrite(|b, value| {
+        let inst = b.f[value].clone();
+        let Kind::Math(function) = inst.kind else { return Rewrite::Keep };
+        math::specialize(b, function, &inst.args, machine).map_or(Rewrite::Keep, Rewrite::Replace)
+    });
 }
 
-/// The routines for the formulas that a function would have too many copies of.
-pub fn choose_routines(f: &Function, target: Target) -> Vec<Routine> {
+/// The routines for the formulas that some functions would have too many copies of.
+pub fn choose_routines(functions: &[&Function], machine: &'static Machine) -> Vec<Routine> {
     let mut calls: Vec<(Math, Vec<Type>, usize)> = Vec::new();
-    for value in f.instructions(&f.reachable()) {
+    let instructions = |&f| Vec::from_iter(Function::instructions(f, &f.reachable()).map(|value| (f, value)));
+    for (f, value) in functions.iter().flat_map(instructions) {
         let Kind::Math(function) = f[value].kind else { continue };
         let types = Vec::from_iter(f[value].args.iter().map(|&arg| f[arg].ty));
         match calls.iter_mut().find(|known| known.0 == function && known.1 == types) {
@@ -52,9 +44,9 @@ pub fn choose_routines(f: &Function, target: Target) -> Vec<Routine> {
     }
     let mut routines = Vec::new();
     for (function, types, count) in calls.into_iter().filter(|&(.., count)| count > 1) {
-        let routine = routine(function, &types, target);
+        let routine = routine(function, &types, machine);
         let size = routine.size();
-        if size >= MIN_SIZE && (count - 1) * size * (routine.ty.bits() / 32) as usize > MAX_GROWTH {
+        if size >= MIN_SIZE && (count - 1) * size * (routine.ty.bits() / 32) as usize > budget::FORMULA_COPIES {
             routines.push(routine);
         }
     }
@@ -62,35 +54,29 @@ pub fn choose_routines(f: &Function, target: Target) -> Vec<Routine> {
 }
 
 /// Replaces every call but those of the `routines`.
-pub fn expand(f: &mut Function, routines: &[Routine], target: Target) -> Result<()> {
-    if !f.contains(Kind::is_math) {
-        return Ok(());
-    }
-    try_run(f, "expanding mathematical functions", |f| {
-        let mut growth = Ok(());
-        f.rewrite(|b, value| {
-            let inst = b.f[value].clone();
-            let Kind::Math(function) = inst.kind else { return Rewrite::Keep };
-            let has_routine = routines.iter().any(|it| it.math == function && it.ty == b.ty(inst.args[0]));
-            if has_routine || growth.is_err() {
-                return Rewrite::Keep;
-            }
-            growth = limits::check_growth(b.f.insts.len());
-            Rewrite::Replace(math::expand(b, function, &inst.args, target))
-        });
-        growth
-    })?;
-    run(f, "simplifying", simplify)
+pub fn expand(f: &mut Function, routines: &[Routine], machine: &'static Machine) -> Result<()> {
+    let mut growth = Ok(());
+    f.rewrite(|b, value| {
+        let inst = b.f[value].clone();
+        let Kind::Math(function) = inst.kind else { return Rewrite::Keep };
+        let has_routine = routines.iter().any(|it| it.math == function && it.ty == b.ty(inst.args[0]));
+        if has_routine || growth.is_err() {
+            return Rewrite::Keep;
+        }
+        growth = limits::check_growth(b.f.insts.len());
+        Rewrite::Replace(math::expand(b, function, &inst.args, machine))
+    });
+    growth
 }
 
-fn routine(math: Math, types: &[Type], target: Target) -> Routine {
-    let mut slots = PrimaryMap::new();
+fn routine(math: Math, types: &[Type], machine: &'static Machine) -> Routine {
+    let mut slots = Slots::new();
     let mut add_slot = |ty| slots.push(SlotData { ty, shape: Some(Shape::VECTOR), is_shared: true });
     let mut function = Function::default();
     let b = &mut function.at(function.entry);
     let mask = b.push(Kind::Restore(add_slot(Type::Bool)), Type::Bool, &[]);
     let args = Vec::from_iter(types.iter().map(|&ty| b.push(Kind::Restore(add_slot(ty)), ty, &[])));
-    let result = math::expand(b, math, &args, target);
+    let result = math::expand(b, math, &args, machine);
     b.effect(Kind::Save(add_slot(b.ty(result))), &[result]);
     for inst in function.insts.values_mut().filter(|inst| inst.kind.takes_mask()) {
         inst.mask = Some(mask);

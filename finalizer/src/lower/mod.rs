@@ -1,8 +1,14 @@
-//! Replaces what a back end cannot print with what it can: addresses, images, formulas and forms of access.
+//! Replaces what a back end cannot print with what it can: objects with offsets, images and mathematical functions with
+//! code, and each access with the form that reaches its addresses best.
 
 pub mod address;
+pub mod choices;
+pub mod division;
+pub mod forms;
 pub mod frame;
 pub mod images;
 pub mod math;
-pub mod pairs;
+pub mod one_lane;
 pub mod poll;
+pub mod records;
+pub mod spacing;

@@ -11,7 +11,7 @@ pub fn number(ty: Type, bits: u64) -> f64 {
     match ty {
         Type::F32 => f32::from_bits(bits as u32).into(),
         Type::F64 => f64::from_bits(bits),
-        Type::I32 | Type::I64 | Type::Bool | Type::Void => ty.signed(bits) as f64,
+        Type::I32 | Type::I64 | Type::Bool | Type::Void | Type::Tuple => ty.signed(bits) as f64,
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::term::{Operand, Term};
 use crate::ir::{Op, Type};
-use gangway_code_object::Target;
 
 /// A number as `significand * 2^exponent`, where both are floats.
 #[derive(Clone, Copy)]
@@ -43,7 +42,7 @@ fn mend_exponent<'c>(exponent: Term<'c>, size: Term<'c>) -> Term<'c> {
 /// The parts of `|x|`, with a [centred](CENTRED) significand. That is 1 for zero and infinity.
 pub fn decompose_magnitude(x: Term) -> Parts {
     let size = x.abs();
-    if x.runs_on(Target::Avx512) {
+    if x.runs_on(|machine| machine.has_exponent_instructions) {
         return decompose(size);
     }
     let parts = decompose_finite(size, CENTRED);
@@ -52,7 +51,7 @@ pub fn decompose_magnitude(x: Term) -> Parts {
 
 /// The same, but a negative number has NaN for an exponent.
 pub fn decompose(x: Term) -> Parts {
-    if x.runs_on(Target::Avx512) {
+    if x.runs_on(|machine| machine.has_exponent_instructions) {
         let significand = x.unary(Op::Significand);
         return Parts { significand, exponent: x.unary(Op::Exponent) - significand.unary(Op::Exponent) };
     }
@@ -61,7 +60,7 @@ pub fn decompose(x: Term) -> Parts {
 }
 
 pub fn logb(x: Term) -> Term {
-    if x.runs_on(Target::Avx512) {
+    if x.runs_on(|machine| machine.has_exponent_instructions) {
         return x.unary(Op::Exponent);
     }
     let size = x.abs();
@@ -113,7 +112,7 @@ impl<'c> Power<'c> {
     /// The power itself, which has to be a normal number.
     pub fn value(self) -> Term<'c> {
         let format = self.shifted.format();
-        if self.exponent.runs_on(Target::Avx512) {
+        if self.exponent.runs_on(|machine| machine.has_exponent_instructions) {
             return 1.0.like(self.exponent).binary(Op::Scale, self.exponent);
         }
         ((self.shifted.bits() - format.bias as u64) << format.digits as u64).float()
@@ -121,7 +120,7 @@ impl<'c> Power<'c> {
 
     /// `x` times the power, rounded once if `x` is anywhere near 1.
     pub fn times(self, x: Term<'c>) -> Term<'c> {
-        if x.runs_on(Target::Avx512) {
+        if x.runs_on(|machine| machine.has_exponent_instructions) {
             return x.binary(Op::Scale, self.exponent);
         }
         // In two factors, since one could reach neither the subnormal numbers nor infinity.

@@ -5,7 +5,6 @@ use super::exponent::{CENTRED, Parts, decompose, decompose_normal};
 use super::format::{LN_2, LOG2_E, LOG10_2, LOG10_E};
 use super::term::Term;
 use crate::ir::Op;
-use gangway_code_object::Target;
 use gangway_code_object::abi::Library;
 
 /// The natural logarithm of a significand, as an exact head plus the product of two factors.
@@ -28,7 +27,7 @@ fn series(significand: Term) -> Series {
 
 /// Where taking any number apart costs as much as half a logarithm, only positive normal numbers stay in vectors.
 fn logarithm<'c>(x: Term<'c>, of_parts: fn(Parts<'c>) -> Term<'c>, function: Library) -> Term<'c> {
-    if !x.runs_on(Target::Avx2) {
+    if !x.runs_on(|machine| machine.has_fma && !machine.has_exponent_instructions) {
         return of_parts(decompose(x));
     }
     // A sign bit counts as part of the exponent here, so one test finds all the other numbers.

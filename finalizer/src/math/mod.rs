@@ -21,13 +21,13 @@ mod term;
 mod trigonometric;
 
 use crate::ir::{Builder, Math, Op, Type, Value};
-use gangway_code_object::Target;
+use crate::target::Machine;
 use gangway_code_object::abi::Library;
 use term::{Code, Term};
 
 /// A much cheaper form of a call, if its constant arguments allow one. The last bits of the result may differ.
-pub fn specialize(b: &mut Builder, function: Math, args: &[Value], target: Target) -> Option<Value> {
-    let code = Code::new(b, target);
+pub fn specialize(b: &mut Builder, function: Math, args: &[Value], machine: &'static Machine) -> Option<Value> {
+    let code = Code::new(b, machine);
     let [x, y] = arguments(&code, args);
     let is_constant = x.constant().is_some() && y.constant().is_some();
     let better = specialize::power(function, x, y).or_else(|| is_constant.then(|| formula(function, x, y)));
@@ -35,12 +35,12 @@ pub fn specialize(b: &mut Builder, function: Math, args: &[Value], target: Targe
 }
 
 /// Builds a call's result, which has the same bits whether or not the arguments are constants.
-pub fn expand(b: &mut Builder, function: Math, args: &[Value], target: Target) -> Value {
-    let code = Code::new(b, target);
+pub fn expand(b: &mut Builder, function: Math, args: &[Value], machine: &'static Machine) -> Value {
+    let code = Code::new(b, machine);
     let [x, y] = arguments(&code, args);
     match library_form(function) {
         // The formulas rest on fused multiply-adds, each of which would be a call there.
-        Some(library) if target == Target::Portable => call_library(function, library, x, y).value,
+        Some(library) if !machine.has_fma => call_library(function, library, x, y).value,
         _ => formula(function, x, y).value,
     }
 }

@@ -10,7 +10,6 @@ use super::format::LN_2;
 use super::logarithm::log2_of_any;
 use super::term::{Operand, Term};
 use crate::ir::{Op, Type};
-use gangway_code_object::Target;
 use gangway_code_object::abi::Library;
 use std::f64::consts;
 
@@ -75,7 +74,11 @@ fn raise<'c>(base: Parts<'c>, y: Term<'c>, y_low: Option<Term<'c>>) -> Raised<'c
 
     // An infinite exponent makes `low` NaN, so this leaves out the parts that come from it.
     let logarithm = y * half.low.fma(2.0, high);
-    let clamped = if logarithm.runs_on(Target::Avx512) { logarithm } else { clamp(logarithm, consts::LN_2) };
+    let clamped = if logarithm.runs_on(|machine| machine.has_exponent_instructions) {
+        logarithm
+    } else {
+        clamp(logarithm, consts::LN_2)
+    };
     let power = Power::nearest(clamped, ln_2_high.recip());
     let mut rest = y.fma(low, y.fma(high, power.exponent * -ln_2_high));
     rest = y_low.map_or(rest, |y_low| y_low.fma(high + low, rest));

@@ -3,7 +3,7 @@
 use super::constant;
 use super::format::{Coefficients, Format};
 use crate::ir::{Builder, Kind, Op, Type, Value};
-use gangway_code_object::Target;
+use crate::target::Machine;
 use gangway_code_object::abi::Library;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -15,12 +15,12 @@ const MAX_CHAIN: usize = 11;
 /// Where terms are built.
 pub struct Code<'c> {
     builder: RefCell<Builder<'c>>,
-    target: Target,
+    machine: &'static Machine,
 }
 
 impl<'c> Code<'c> {
-    pub fn new(b: &'c mut Builder, target: Target) -> Code<'c> {
-        Code { builder: RefCell::new(Builder { f: b.f, block: b.block, location: b.location }), target }
+    pub fn new(b: &'c mut Builder, machine: &'static Machine) -> Code<'c> {
+        Code { builder: RefCell::new(Builder { f: b.f, block: b.block, location: b.location }), machine }
     }
 
     /// An argument, as a constant if it is [known](constant::known).
@@ -82,9 +82,9 @@ impl<'c> Term<'c> {
         self.constant_bits().map(|bits| constant::number(self.ty(), bits))
     }
 
-    /// Whether operations on this term should be those that only `target` has. Those on a constant would not fold.
-    pub fn runs_on(self, target: Target) -> bool {
-        self.code.target == target && self.constant_bits().is_none()
+    /// Whether operations on this term should be those that only some machines have. Those on a constant would not fold.
+    pub fn runs_on(self, has_them: fn(&Machine) -> bool) -> bool {
+        has_them(self.code.machine) && self.constant_bits().is_none()
     }
 
     fn typed(self, op: Op, ty: Type, others: &[Term]) -> Term<'c> {
@@ -171,7 +171,7 @@ impl<'c> Term<'c> {
     /// `replacement` where the condition holds, and this term elsewhere.
     pub fn unless(self, condition: Term<'c>, replacement: impl Operand<'c>) -> Term<'c> {
         let replacement = replacement.like(self);
-        let fused = (self.ty() == Type::F64 && condition.runs_on(Target::Avx2))
+        let fused = (self.ty() == Type::F64 && condition.runs_on(|machine| machine.fuses_wide_selects))
             .then(|| condition.select_by_comparison(replacement, self));
         fused.flatten().unwrap_or_else(|| condition.typed(Op::Select, self.ty(), &[replacement, self]))
     }

@@ -1,32 +1,9 @@
 //! Replaces calls with copies of their callees. This runs on a front end's output, whose blocks have no parameters.
 
-use crate::analysis::CallGraph;
 use crate::ir::{Block, End, Function, FunctionId, Kind, Leaf, Type, Unit, Value, Var};
 use crate::{Result, limits};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
-
-/// The most instructions that further copies of one function may add.
-const MAX_GROWTH: usize = 64_000;
-
-/// The functions that stay functions: enough of them to break each recursion, and those too large to copy so often.
-/// A debugger wants `all` of them.
-pub fn choose_kept(unit: &Unit, graph: &CallGraph, all: bool) -> BTreeSet<FunctionId> {
-    let mut calls = FxHashMap::<FunctionId, usize>::default();
-    graph.calls.values().flatten().for_each(|&callee| *calls.entry(callee).or_default() += 1);
-    let mut kept = BTreeSet::from_iter(graph.recursive.iter().copied());
-    let mut sizes = FxHashMap::default();
-    for &id in &graph.order {
-        let inlined: usize = graph.calls[&id].iter().filter(|id| !kept.contains(id)).map(|id| sizes[id]).sum();
-        let size = inlined + unit.routines[id].function.insts.len();
-        sizes.insert(id, size);
-        if calls.get(&id).is_some_and(|calls| all || (calls - 1).saturating_mul(size) > MAX_GROWTH) {
-            kept.insert(id);
-        }
-    }
-    kept
-}
 
 /// A kernel or function with all its callees inlined but those that are kept. Its parameters become leaves.
 pub fn inline(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>) -> Result<Function> {

@@ -1,74 +1,225 @@
-//! Turns private objects into values.
+//! Turns the parts of private objects into values.
+//!
+//! A part can be a value if it is only loaded and stored at constant places. So a structure with an array that is indexed
+//! by a variable keeps only that array in memory, as long as the index has known bounds.
 
 use super::promote;
 use crate::Result;
-use crate::ir::{Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Value, Var, Width};
-use cranelift_entity::PrimaryMap;
-use std::collections::BTreeMap;
+use crate::analysis::induction::Counting;
+use crate::analysis::interval::{Interval, interval};
+use crate::ir::{Builder, Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Type, Value, Var, Width};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-/// The object and the constant offset into it that make up an address.
-pub fn constant_place(f: &Function, address: Value) -> Option<(Object, u64)> {
-    let (start, offset) = match f.as_op(address) {
-        Some((Op::Add, &[start, offset])) => (start, f.as_const(offset)?),
-        _ => (address, 0),
-    };
-    match f.as_leaf(start)? {
-        Leaf::Offset(object) => Some((object, offset)),
-        _ => None,
-    }
+pub type Objects = PrimaryMap<Object, ObjectData>;
+
+/// How one object is used.
+#[derive(Default)]
+struct Usage {
+    /// Whether its address goes somewhere that is not understood.
+    escapes: bool,
+    /// The bytes that have to stay in memory.
+    pinned: Vec<Range<u64>>,
+    /// The loads and stores at constant places, by offset and size.
+    cells: BTreeMap<(u64, u32), Vec<Value>>,
 }
 
-/// The place and width of a private load or store at a constant place.
-fn private_cell(f: &Function, value: Value) -> Option<((Object, u64), Width)> {
-    match f[value].kind {
-        Kind::Load(access) | Kind::Store(access) if access.segment == Segment::Private => {
-            Some((constant_place(f, f[value].args[1])?, access.width))
-        }
-        _ => None,
-    }
+/// Where an access finds its bits.
+#[derive(Clone, Copy)]
+enum Home {
+    Whole(Var),
+    /// A 64-bit value in two words, which other accesses reach one by one.
+    Halves([Var; 2]),
+    /// A narrow value in a word, so many bits up.
+    Within(Var, u64),
 }
 
-/// Turns into values each private object that is only loaded and stored, at constant places that do not overlap.
-/// Unless the function `is_alone`, others may reach those that are not local. Returns whether there was any.
-pub fn promote_objects(f: &mut Function, objects: &PrimaryMap<Object, ObjectData>, is_alone: bool) -> Result<bool> {
-    let order = f.reachable();
-    let mut cells = BTreeMap::<(Object, u64), Width>::new();
-    let mut stays: Vec<Object> = Vec::new();
-    let object_of = |address| constant_place(f, address).map(|(object, _)| object);
-    stays.extend(order.iter().flat_map(|&block| f.blocks[block].end.operands()).filter_map(object_of));
-    for value in f.instructions(&order).filter(|&value| constant_place(f, value).is_none()) {
-        let mut operands = f[value].args.as_slice();
-        if let Some((place, width)) = private_cell(f, value) {
-            let is_inside = place.1 + u64::from(width.bytes()) <= objects[place.0].size;
-            if !is_inside || cells.insert(place, width).is_some_and(|other| other.bytes() != width.bytes()) {
-                stays.push(place.0);
-            }
-            operands = &operands[2..];
-        }
-        stays.extend(operands.iter().copied().filter_map(object_of));
-    }
-    for ((&(object, offset), width), &(next, next_offset)) in cells.iter().zip(cells.keys().skip(1)) {
-        if object == next && offset + u64::from(width.bytes()) > next_offset {
-            stays.push(object);
+/// The parts of objects that are only loaded and stored at constant places, each access with its home.
+pub struct Parts(FxHashMap<Value, Home>);
+
+/// Unless the function `is_alone`, others may reach the objects that are not local. `counting` is for a function
+/// whose loops are canonical.
+pub fn find_parts(f: &Function, counting: Option<&Counting>, objects: &Objects, is_alone: bool) -> (Parts, Vec<Type>) {
+    let mut homes = Homes { parts: FxHashMap::default(), first_var: f.vars.len(), types: Vec::new() };
+    for (object, usage) in find_usage(f, counting) {
+        let data = &objects[object];
+        if data.segment == Segment::Private && (is_alone || data.is_local) && !usage.escapes {
+            homes.add_object(usage, data.size);
         }
     }
-    stays.sort();
-    cells.retain(|&(object, _), _| stays.binary_search(&object).is_err() && (is_alone || objects[object].is_local));
-    let vars: BTreeMap<_, Var> = cells.into_iter().map(|(place, width)| (place, f.vars.push(width.ty()))).collect();
-    f.rewrite(|b, value| {
-        let Some((&var, width)) = private_cell(b.f, value).and_then(|(place, width)| Some((vars.get(&place)?, width)))
-        else {
-            return Rewrite::Keep;
-        };
-        if let Some(&stored) = b.f[value].args.get(2) {
-            let bits = b.bits(stored);
-            b.set(var, bits);
-            return Rewrite::Remove;
+    (Parts(homes.parts), homes.types)
+}
+
+/// Returns whether there was any such part.
+pub fn promote_parts(f: &mut Function, (Parts(homes), types): (Parts, Vec<Type>)) -> Result<bool> {
+    if homes.is_empty() {
+        return Ok(false);
+    }
+    for ty in types {
+        f.vars.push(ty);
+    }
+    f.rewrite(|b, value| match (homes.get(&value), b.f[value].kind) {
+        (Some(&home), Kind::Load(access)) => {
+            let bits = home.read(b);
+            Rewrite::Replace(b.as_loaded(bits, access.width, b.ty(value)))
         }
-        let bits = b.get(var);
-        let extended = b.extend_low(bits, 8 * width.bytes(), width.is_signed());
-        Rewrite::Replace(b.bitcast(b.ty(value), extended))
+        (Some(&home), Kind::Store(access)) => {
+            let bits = b.bits(b.f[value].args[2]);
+            home.write(b, bits, access.width);
+            Rewrite::Remove
+        }
+        _ => Rewrite::Keep,
     });
     promote(f)?;
-    Ok(!vars.is_empty())
+    Ok(true)
+}
+
+fn find_usage(f: &Function, counting: Option<&Counting>) -> BTreeMap<Object, Usage> {
+    let mut all = BTreeMap::<Object, Usage>::new();
+    let mut derived = SecondaryMap::<Value, Option<(Object, Interval)>>::new();
+    for (leaf, inst) in &f.insts {
+        if let Kind::Leaf(Leaf::Offset(object)) = inst.kind {
+            derived[leaf] = Some((object, Interval::point(0)));
+        }
+    }
+    for block in f.reachable() {
+        let mut escaping = Vec::from_iter(f.blocks[block].end.operands());
+        for &value in &f.blocks[block].body {
+            let inst = &f[value];
+            let mut other_operands = inst.args.as_slice();
+            if let Some((Op::Add, &[start, way])) = f.as_op(value)
+                && let Some((object, offsets)) = derived[start]
+                && let Some(moved) = interval(f, counting, way).and_then(|way| offsets.plus(way))
+            {
+                derived[value] = Some((object, moved));
+                other_operands = &other_operands[1..];
+            } else if let Some(access) = inst.kind.access().filter(|access| access.segment == Segment::Private)
+                && let Some((object, offsets)) = derived[inst.args[1]]
+            {
+                all.entry(object).or_default().add_access(f, value, offsets, access.width.bytes());
+                other_operands = &other_operands[2..];
+            }
+            escaping.extend(other_operands);
+        }
+        for (object, _) in escaping.into_iter().filter_map(|value| derived[value]) {
+            all.entry(object).or_default().escapes = true;
+        }
+    }
+    all
+}
+
+impl Usage {
+    fn add_access(&mut self, f: &Function, access: Value, offsets: Interval, bytes: u32) {
+        if offsets.low == offsets.high && matches!(f[access].kind, Kind::Load(_) | Kind::Store(_)) {
+            self.cells.entry((offsets.low, bytes)).or_default().push(access);
+        } else {
+            self.pinned.push(offsets.low..offsets.high + u64::from(bytes));
+        }
+    }
+}
+
+/// A constant place, its size and its accesses.
+type Cell = ((u64, u32), Vec<Value>);
+
+struct Homes {
+    parts: FxHashMap<Value, Home>,
+    /// The variables that the function is to get.
+    first_var: usize,
+    types: Vec<Type>,
+}
+
+impl Homes {
+    fn add_var(&mut self, ty: Type) -> Var {
+        self.types.push(ty);
+        Var::from_u32((self.first_var + self.types.len() - 1) as u32)
+    }
+
+    fn add_object(&mut self, usage: Usage, size: u64) {
+        let pinned = BTreeSet::from_iter(usage.pinned.into_iter().map(|range| (range.start, range.end)));
+        for (bytes, cells) in overlapping_runs(usage.cells) {
+            let is_pinned = pinned.iter().any(|&(start, end)| start < bytes.end && bytes.start < end);
+            if bytes.end <= size && !is_pinned {
+                self.add_run(cells);
+            }
+        }
+    }
+
+    /// Cells that overlap are made of words, if they are aligned.
+    fn add_run(&mut self, cells: Vec<Cell>) {
+        if let [((_, bytes), accesses)] = cells.as_slice() {
+            let home = Home::Whole(self.add_var(if *bytes == 8 { Type::I64 } else { Type::I32 }));
+            return self.parts.extend(accesses.iter().map(|&access| (access, home)));
+        }
+        if !cells.iter().all(|&((offset, bytes), _)| offset.is_multiple_of(bytes.min(4).into())) {
+            return;
+        }
+        let mut words = BTreeMap::new();
+        for ((offset, bytes), accesses) in cells {
+            let mut word = |offset: u64| *words.entry(offset / 4).or_insert_with(|| self.add_var(Type::I32));
+            let home = match bytes {
+                8 => Home::Halves([word(offset), word(offset + 4)]),
+                4 => Home::Whole(word(offset)),
+                _ => Home::Within(word(offset), 8 * (offset % 4)),
+            };
+            self.parts.extend(accesses.into_iter().map(|access| (access, home)));
+        }
+    }
+}
+
+/// The cells in groups that overlap no other, each with its bytes.
+fn overlapping_runs(cells: BTreeMap<(u64, u32), Vec<Value>>) -> Vec<(Range<u64>, Vec<Cell>)> {
+    let mut runs: Vec<(Range<u64>, Vec<Cell>)> = Vec::new();
+    for cell in cells {
+        let (start, bytes) = cell.0;
+        let end = start + u64::from(bytes);
+        match runs.last_mut().filter(|(covered, _)| start < covered.end) {
+            Some((covered, members)) => {
+                covered.end = covered.end.max(end);
+                members.push(cell);
+            }
+            None => runs.push((start..end, vec![cell])),
+        }
+    }
+    runs
+}
+
+impl Home {
+    /// Above a narrow value there may be any bits.
+    fn read(self, b: &mut Builder) -> Value {
+        match self {
+            Home::Whole(var) => b.get(var),
+            Home::Halves(words) => {
+                let halves = words.map(|word| b.get(word));
+                b.join_halves(halves)
+            }
+            Home::Within(word, shift) => {
+                let whole = b.get(word);
+                b.imm(Op::UShr, whole, shift)
+            }
+        }
+    }
+
+    fn write(self, b: &mut Builder, bits: Value, width: Width) {
+        match self {
+            Home::Whole(var) => b.set(var, bits),
+            Home::Halves(words) => {
+                for (word, shift) in words.into_iter().zip([0, 32]) {
+                    let shifted = b.imm(Op::UShr, bits, shift);
+                    let half = b.resize(Type::I32, shifted, false);
+                    b.set(word, half);
+                }
+            }
+            Home::Within(word, shift) => {
+                let mask = ((1 << (8 * width.bytes())) - 1) << shift;
+                let whole = b.get(word);
+                let others = b.imm(Op::And, whole, !mask);
+                let shifted = b.imm(Op::Shl, bits, shift);
+                let own = b.imm(Op::And, shifted, mask);
+                let merged = b.op(Op::Or, [others, own]);
+                b.set(word, merged);
+            }
+        }
+    }
 }

@@ -25,7 +25,7 @@ fn fold_and_number(f: &mut Function) -> bool {
     f.rewrite(|b, value| {
         let mut outcome = fold(b, value);
         let inst = &b.f[value];
-        let is_pure = matches!(inst.kind, Kind::Op(_) | Kind::Math(_) | Kind::Library(_) | Kind::Any);
+        let is_pure = matches!(inst.kind, Kind::Op(_) | Kind::Math(_) | Kind::Library(_) | Kind::Any | Kind::FirstLane);
         if matches!(outcome, Rewrite::Keep) && is_pure && inst.mask.is_none() {
             let equals = known.entry((inst.kind, inst.ty, inst.args.clone())).or_default();
             match equals.iter().rev().take(8).find(|&&(home, _)| cfg.dominates(home, b.block)) {

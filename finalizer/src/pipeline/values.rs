@@ -1,67 +1,104 @@
 //! The passes that come before private objects get their places, and make values of as many as they can.
 
-use super::{run, try_run};
-use crate::ir::{Function, FunctionId, Leaf, Type, Unit, verify};
-use crate::opt::objects;
-use crate::opt::simplify::simplify;
-use crate::opt::{canonical, flatten, inline, promote, resolve, reuse, unroll};
-use crate::{Options, Result};
-use std::collections::BTreeSet;
+use super::Pipeline;
+use super::inlining::Kept;
+use crate::Result;
+use crate::analysis::alias::{Aliasing, Extent};
+use crate::analysis::induction::Counting;
+use crate::analysis::provenance::Inputs;
+use crate::ir::{Function, FunctionId, Leaf, Type};
+use crate::opt::unroll::{Reason, unroll};
+use crate::opt::{canonical, canonicalize, flatten, forward, inline, objects, promote, resolve, simplify};
+use crate::target::budget;
 
 /// How often a pass runs whose result may give it more to do.
 const MAX_ROUNDS: usize = 6;
-/// The most instructions that unrolling adds to a kernel, since GCC's time is the user's.
-const UNROLLING_BUDGET: usize = 6000;
 
-/// A kernel or function with its callees inlined, and values for its registers and what private memory allows.
-pub fn to_values(unit: &Unit, root: FunctionId, kept: &BTreeSet<FunctionId>, options: &Options) -> Result<Function> {
-    let mut f = inline::inline(unit, root, kept)?;
-    if !options.variant.as_ref().is_some_and(|variant| variant.is_sliced) {
-        f.map_leaves(|b, leaf| matches!(leaf, Leaf::Slice(..)).then(|| b.constant(Type::I64, 0)));
-    }
-    verify(&f, "inlining")?;
-    try_run(&mut f, "promoting registers", promote)?;
-    run(&mut f, "simplifying", simplify)?;
-    promote_private(&mut f, unit, kept.is_empty()).map(|_| f)
+/// What the passes on private memory may rely on.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub inputs: &'a Inputs,
+    /// Whether no other function runs, which could reach the module's private variables.
+    pub is_alone: bool,
+    /// Whether the function's loops have been checked and made reducible.
+    pub has_plain_loops: bool,
 }
 
-/// Runs a pass for as long as it changes something, and returns whether it has.
-fn repeat(f: &mut Function, name: &str, mut pass: impl FnMut(&mut Function) -> Result<bool>) -> Result<bool> {
-    for round in 0..MAX_ROUNDS {
-        if !try_run(f, name, &mut pass)? {
-            return Ok(round > 0);
+impl Pipeline<'_> {
+    /// A kernel or function with its callees inlined, and values for its registers and what private memory allows.
+    pub(super) fn to_values(&self, root: FunctionId, kept: &Kept) -> Result<Function> {
+        let mut f = Function::default();
+        self.try_run(&mut f, "inline", |f| inline::inline(self.unit, root, kept).map(|inlined| *f = inlined))?;
+        if !self.options.variant.as_ref().is_some_and(|variant| variant.is_sliced) {
+            f.map_leaves(|b, leaf| matches!(leaf, Leaf::Slice(..)).then(|| b.constant(Type::I64, 0)));
         }
-        run(f, "simplifying", simplify)?;
+        self.try_run(&mut f, "promote", promote)?;
+        self.simplify(&mut f)?;
+        let is_alone = kept.is_empty() && self.unit.kernels.iter().any(|kernel| kernel.function == root);
+        self.promote_private(&mut f, Surroundings { inputs: &Inputs::default(), is_alone, has_plain_loops: false })?;
+        Ok(f)
     }
-    Ok(true)
-}
 
-/// A variable that becomes a value may have held the address of another.
-fn promote_private(f: &mut Function, unit: &Unit, is_alone: bool) -> Result<bool> {
-    repeat(f, "promoting private variables", |f| {
-        let resolved = resolve::resolve_addresses(f, &unit.variables);
-        if resolved {
-            simplify(f);
+    pub(super) fn simplify(&self, f: &mut Function) -> Result<()> {
+        self.run(f, "simplify", simplify)
+    }
+
+    /// Runs a pass for as long as it changes something, and returns whether it has.
+    pub(super) fn repeat(
+        &self,
+        f: &mut Function,
+        name: &str,
+        mut pass: impl FnMut(&mut Function) -> Result<bool>,
+    ) -> Result<bool> {
+        for round in 0..MAX_ROUNDS {
+            if !self.try_run(f, name, &mut pass)? {
+                return Ok(round > 0);
+            }
+            self.simplify(f)?;
         }
-        Ok(resolved | objects::promote_objects(f, &unit.objects, is_alone)?)
-    })
-}
-
-/// What a compiler would have done before it wrote the module.
-pub fn optimize(f: &mut Function, unit: &Unit, is_alone: bool) -> Result<()> {
-    try_run(f, "making loops reducible", canonical::make_reducible)?;
-    canonical::check_nesting(f)?;
-    let mut unrolled = f.clone();
-    let mut budget = UNROLLING_BUDGET;
-    if repeat(&mut unrolled, "unrolling", |f| unroll::unroll(f, &mut budget))?
-        && promote_private(&mut unrolled, unit, is_alone)?
-    {
-        *f = unrolled;
+        Ok(true)
     }
-    run(f, "simplifying", simplify)?;
-    repeat(f, "flattening branches", |f| {
-        reuse::reuse_loads(f);
-        Ok(flatten::flatten(f))
-    })
-    .map(drop)
+
+    /// In rounds, since a variable that becomes a value may have held the address of another.
+    pub(super) fn promote_private(&self, f: &mut Function, around: Surroundings) -> Result<bool> {
+        self.repeat(f, "objects", |f| {
+            let resolved =
+                resolve::fold_constant_loads(f, &self.unit.variables) | resolve::resolve_segments(f, around.inputs);
+            if resolved {
+                simplify(f);
+            }
+            let structure = around.has_plain_loops.then(|| canonicalize(f));
+            let counting = structure.as_ref().map(|(cfg, loops)| Counting::new(f, cfg, loops));
+            let parts = objects::find_parts(f, counting.as_ref(), &self.unit.objects, around.is_alone);
+            Ok(resolved | objects::promote_parts(f, parts)?)
+        })
+    }
+
+    pub(super) fn make_loops_plain(&self, f: &mut Function) -> Result<()> {
+        self.try_run(f, "reducible", canonical::make_reducible)?;
+        canonical::check_nesting(f)
+    }
+
+    /// What a compiler would have done before it wrote the module.
+    pub(super) fn optimize(&self, f: &mut Function, around: Surroundings) -> Result<()> {
+        self.make_loops_plain(f)?;
+        let around = Surroundings { has_plain_loops: true, ..around };
+        let mut budget = budget::UNROLLING;
+        self.repeat(f, "unroll", |f| unroll(f, Reason::Hint, &mut budget))?;
+        self.promote_private(f, around)?;
+        // Loops over private arrays are unrolled only if that makes values of something, or adds little.
+        let mut unrolled = f.clone();
+        if self.repeat(&mut unrolled, "unroll", |f| unroll(f, Reason::PrivateIndex, &mut budget))?
+            && (self.promote_private(&mut unrolled, around)? || unrolled.size() <= f.size() + budget::CHEAP_UNROLLING)
+        {
+            *f = unrolled;
+        }
+        crate::opt::unroll::remove_hints(f);
+        self.simplify(f)?;
+        self.repeat(f, "flatten", |f| {
+            let forwarded = forward::forward_loads(f, &mut Aliasing::cautious(Extent::Callee));
+            Ok(flatten::flatten(f) | forwarded)
+        })?;
+        Ok(())
+    }
 }

@@ -4,7 +4,7 @@ use super::process::{self, Outcome, Run};
 use super::scratch;
 use crate::ir::Rounding;
 use crate::{Error, Options, Result};
-use gangway_code_object::Debug;
+use gangway_code_object::{Debug, Target};
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,6 +16,8 @@ const FLAGS: &[&str] = &[
     "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-ffp-contract=off", "-fno-math-errno", "-fsignaling-nans",
     // The vectors are already there, and nothing may turn a loop into a call.
     "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
+    // The passes have ordered the terms of sums, and GCC's order makes longer chains.
+    "-fno-tree-reassoc",
     // A shared object that needs nothing else, whatever the distribution's defaults.
     "-shared", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector", "-nostdlib", "-Wl,-z,defs", "-Wl,-z,noexecstack",
 ];
@@ -26,6 +28,9 @@ const LIGHT: &[&str] = &[
     "-O1", "-fexpensive-optimizations", "-falign-functions", "-falign-jumps", "-falign-loops",
     "-freorder-blocks-algorithm=stc", "-fcaller-saves", "-fpeephole2",
 ];
+
+/// GCC 12 would build each constant vector in a loop anew from an integer register, with two more vector instructions.
+const CONSTANTS_FROM_MEMORY: &str = "-mtune-ctrl=^inter_unit_moves_to_vec";
 
 /// What the C needs of the compiler.
 #[derive(Clone, Copy)]
@@ -66,6 +71,7 @@ impl Compiler<'_> {
         };
         let mut flags = Vec::from_iter([level, debugging, FLAGS].concat().into_iter().map(String::from));
         flags.extend(options.target.features().iter().map(|feature| format!("-m{feature}")));
+        flags.extend((options.target != Target::Portable).then(|| CONSTANTS_FROM_MEMORY.into()));
         flags.extend((needs.rounding != Rounding::Nearest).then(|| "-frounding-math".into()));
         Ok(Compiler { options, path, flags })
     }

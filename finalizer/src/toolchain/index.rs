@@ -21,9 +21,9 @@ type Entry = (Metadata, Option<[u8; blake3::OUT_LEN]>);
 
 impl Key {
     /// For this build of the finalizer, the C compiler and every option that could change a result. `None` without a
-    /// cache or a compiler.
+    /// cache or a compiler, and if the passes have to run to be printed.
     pub fn new(options: &Options) -> Option<Key> {
-        options.cache.as_ref()?;
+        options.cache.as_ref().filter(|_| options.print_after.is_empty())?;
         let compiler = process::identity(&options.find_compiler().ok()?);
         let relevant = Options {
             cache: None,

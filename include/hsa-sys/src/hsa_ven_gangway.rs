@@ -72,6 +72,13 @@ pub struct hsa_ven_gangway_argument_t {
     pub size: u32,
 }
 
+/// A kernel with a global offset runs faster if it knows which of its buffers overlap. If the uint64_t at
+/// HSA_VEN_GANGWAY_OVERLAP_OFFSET in its kernarg segment has HSA_VEN_GANGWAY_OVERLAP_TAG as its upper half, then bit n
+/// promises that no other argument points into the memory of its nth global or constant pointer, counted from 0.
+pub type hsa_ven_gangway_overlap_t = u32;
+pub const HSA_VEN_GANGWAY_OVERLAP_OFFSET: hsa_ven_gangway_overlap_t = 24;
+pub const HSA_VEN_GANGWAY_OVERLAP_TAG: hsa_ven_gangway_overlap_t = 0x6e1da9c3;
+
 pub type hsa_ven_gangway_packet_format_t = u32;
 pub const HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH: hsa_ven_gangway_packet_format_t = 0x47;
 

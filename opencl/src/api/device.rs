@@ -69,10 +69,6 @@ fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result 
         CL_DEVICE_LOCAL_MEM_SIZE => info.set(device.local_memory_size() as cl_ulong),
         CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => info.set(cl_ulong::from(agent.cache_size)),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => info.set(agent.cache_line_size),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => info.set(vector_size()),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => info.set(vector_size() / 2),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => info.set(vector_size() / 4),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => info.set(vector_size() / 8),
         CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => {
             info.set(agent.image_limits().map_err(failed)?.plane)
         }
@@ -131,7 +127,8 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
         | CL_DEVICE_PRINTF_BUFFER_SIZE => info.set(GENEROUS_SIZE),
         // The vectors are made of work-items, so a kernel gains nothing from wider types.
-        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE => info.set::<cl_uint>(1),
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => info.set::<cl_uint>(1),
         CL_DEVICE_REFERENCE_COUNT => info.set::<cl_uint>(1),
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE

@@ -176,9 +176,9 @@ fn an_exponential_call_tree_stays_in_gangs_under_divergence() {
 }
 
 #[test]
-fn a_function_called_lane_by_lane_shares_memory_with_its_gang() {
+fn a_function_that_is_not_inlined_shares_memory_with_its_gang() {
     // The argument is the private address of a counter.
-    let leaf = "ld_private_u32 $s2, [$s0]; alloca_align(4)_u32 $s3, 4; st_private_u32 $s2, [$s3];
+    let leaf = "private_u32 %own; lda_private_u32 $s3, [%own]; ld_private_u32 $s2, [$s0]; st_private_u32 $s2, [$s3];
         ld_private_u32 $s2, [&step]; ld_private_u32 $s3, [$s3]; add_u32 $s2, $s2, $s3; st_private_u32 $s2, [$s0];
         workitemid_u32 $s2, 1; atomicnoret_add_group_rlx_wg_u32 [&total], $s2;";
     let case = Case {
@@ -195,7 +195,13 @@ fn a_function_called_lane_by_lane_shares_memory_with_its_gang() {
             scene.word().wrapping_add((scene.word() % 4 + 1) * scene.item.id) ^ total
         },
     };
-    check_cases(&format!("private_u32 &step; group_u32 &total; {}", call_tree(16, leaf)), &[case]);
+    let definitions = |leaf: &str| format!("private_u32 &step; group_u32 &total; {}", call_tree(16, leaf));
+    let cases = [case];
+    check_cases(&definitions(leaf), &cases);
+    check_scalar_cases(
+        &definitions(&leaf.replace("lda_private_u32 $s3, [%own]", "alloca_align(4)_u32 $s3, 4")),
+        &cases,
+    );
 }
 
 #[test]

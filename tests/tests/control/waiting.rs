@@ -1,19 +1,20 @@
 //! Loops in which a work-item waits for another of its group, and loops that only look as if it did.
 
-use gangway_code_object::Path;
 use gangway_tests::{BARRIER, Buffer, Case, Config, Grid, Module, assert_same, call, function, kernel};
 
-/// Runs kernels that must take the scalar path.
+/// Each kernel runs on both paths. The one that calls a function has only the scalar one, since that is recursive.
 fn check_waiting(definitions: &str, bodies: &[(&str, String)], expected: impl Fn(Grid) -> Vec<u32>) {
     let kernels = bodies.iter().map(|(name, body)| kernel(name, &body.replace("BARRIER;", BARRIER)));
-    let program = Module::new(&(definitions.to_owned() + &kernels.collect::<String>())).finalize(Config::best());
-    let kernels = Vec::from_iter(bodies.iter().map(|(name, _)| program.kernel_on_any_path(name)));
-    let in_gangs = Vec::from_iter(kernels.iter().filter(|it| *it.path() == Path::Gangs).map(ToString::to_string));
-    assert!(in_gangs.is_empty(), "these wait for other work-items, but run in gangs: {in_gangs:?}");
-    for (kernel, grid) in kernels.iter().flat_map(|it| [(it, Grid::new([128], [64])), (it, Grid::new([50], [21]))]) {
-        let output = Buffer::filled(grid.items(), 0_u32);
-        kernel.run(grid, &[output.address(), 0, 0]);
-        assert_same(&output.to_vec(), &expected(grid), format!("{kernel} on {grid}"));
+    let module = Module::new(&(definitions.to_owned() + &kernels.collect::<String>()));
+    for program in module.programs_for(Config::all()) {
+        for (name, body) in bodies {
+            let kernel = if body.contains("call ") { program.kernel_on_any_path(name) } else { program.kernel(name) };
+            for grid in [Grid::new([128], [64]), Grid::new([50], [21])] {
+                let output = Buffer::filled(grid.items(), 0_u32);
+                kernel.run(grid, &[output.address(), 0, 0]);
+                assert_same(&output.to_vec(), &expected(grid), format!("{kernel} on {grid}"));
+            }
+        }
     }
 }
 

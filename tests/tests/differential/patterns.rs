@@ -37,7 +37,7 @@ const CHASE: &str = "
     st_global_u32 $s2, [$d4];";
 
 #[test]
-fn transposed_kernels_and_rivals_match_the_scalar_path() {
+fn transposed_kernels_and_scalar_alternatives_match_the_scalar_path() {
     let module =
         Module::new(&[kernel("columns", COLUMNS), kernel("only_y", &only_y()), kernel("chase", CHASE)].concat());
     let mut random = fastrand::Rng::with_seed(0);
@@ -117,7 +117,7 @@ fn each_pattern_sets_off_its_transformation_and_matches_the_scalar_path() {
         ("look_up", LOOK_UP, "LIKELY(!any("),
         ("spaced", SPACED, "load_spaced_u32("),
         ("pairs", PAIRS, "gather_u64("),
-        ("butterfly", BUTTERFLY, "load_near("),
+        ("butterfly", BUTTERFLY, "load_double_window"),
         ("long_steps", LONG_STEPS, "__builtin_prefetch("),
         ("chase", CHASE, "&(const Body)"),
     ];

@@ -86,9 +86,10 @@ fn what_is_the_same_for_all_work_items() {
         body: "group_u32 %first; nop; wavebarrier; laneid_u32 $s2; add_u32 $s2, $s2, WAVESIZE;
             kernargbaseptr_u64 $d6; ld_kernarg_u32 $s5, [$d6+16]; mad_u32 $s2, $s5, 16, $s2;
             groupbaseptr_u32 $s5; lda_group_u32 $s6, [%first]; sub_u32 $s5, $s6, $s5; add_u32 $s2, $s2, $s5;
-            packetcompletionsig_sig64 $d6; signal_ld_rlx_b64_sig64 $d6, $d6; cvt_u32_u64 $s5, $d6;
+            packetcompletionsig_sig64 $d6; signalnoret_add_rlx_u64_sig64 $d6, 1000000;
+            signal_sub_rlx_s64_sig64 $d6, $d6, 1000000; cmp_gt_u32_s64 $s5, $d6, 0; and_b32 $s5, $s5, 1;
             mad_u32 $s2, $s5, 256, $s2;",
-        // A packet's signal is 1 until it has run.
+        // Only a real signal keeps what is added to it.
         expected: |scene| 1 + 16 * scene.n + 256,
     };
     check_cases("", &[case]);

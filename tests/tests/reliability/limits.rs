@@ -71,7 +71,8 @@ fn calls_that_double_are_not_inlined_without_end() {
 
 #[test]
 fn inlined_size() {
-    let body = "mad_u32 $s0, $s0, $s0, 1;".repeat(500);
+    // A function with a barrier has to be inlined.
+    let body = "mad_u32 $s0, $s0, $s0, 1;".repeat(500) + "barrier;";
     let functions = (0..200).map(|index| function(&format!("f{index}"), 1, &body));
     let calls = (0..200).map(|index| call("$s0", &format!("f{index}"), &["$s0"]).repeat(8));
     let text = String::from_iter(functions) + &kernel("k", &String::from_iter(calls));

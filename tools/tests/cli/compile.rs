@@ -59,19 +59,18 @@ fn explain_names_each_path_and_each_slow_line() {
             ld_kernarg_u64 $d0, [%p];
             @wait: atomic_ld_global_scacq_agent_b32 $s0, [$d0]; cmp_eq_b1_u32 $c0, $s0, 0; cbr_b1 $c0, @wait;
             ret;
-        };",
+        };
+        prog kernel &meet() { fbarrier %all; waitfbar %all; ret; };",
     );
     let kernels = sandbox.json("gangway explain slow.hsail --target avx2")["kernels"].take();
     let remarks = kernels[0]["remarks"].as_array().unwrap().iter().map(|it| json!([it["line"], it["kind"]]));
     let expected = json!([[5, "gather"], [6, "divergent loop"], [7, "scatter"], [8, "lane by lane"]]);
     assert_eq!(json!(Vec::from_iter(remarks)), expected);
-    assert_eq!((&kernels[0]["path"], &kernels[1]["path"]), (&json!("gangs"), &json!("scalar")));
+    assert_eq!([0, 1, 2].map(|kernel| kernels[kernel]["path"].as_str().unwrap()), ["gangs", "gangs", "scalar"]);
 
     let text = sandbox.ok("gangway explain slow.hsail -k spin");
-    assert!(
-        text.starts_with("&spin(u64 p)\n") && text.contains("because it waits") && !text.contains("&slow"),
-        "{text}"
-    );
+    assert!(text.starts_with("&spin(u64 p)\n") && text.contains("spin loop") && !text.contains("&slow"), "{text}");
+    assert_has(&sandbox.ok("gangway explain slow.hsail -k meet"), "because it waits at an fbarrier");
 }
 
 #[test]

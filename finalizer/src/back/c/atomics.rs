@@ -1,16 +1,10 @@
 //! Atomics, which a gang does lane by lane or combines into one.
 
 use super::statements::{Statements, expand};
-use super::values::{At, Form, c_type, lanes_types, memory_type};
-use crate::ir::{Access, AtomicOp, Op, Order, Segment, Value, Width};
+use super::values::{At, Held, c_type, lanes_types, memory_type};
+use crate::ir::{Access, AtomicOp, Form, Op, Order, Segment, Value, Width};
 
 impl Statements<'_> {
-    /// Whether an atomic's operands are combined first, so that there is one update and each lane gets its share of it.
-    pub fn combines_lanes(&self, value: Value, access: Access, op: AtomicOp) -> bool {
-        let has_one_address = self.values.f[value].args[..2].iter().all(|&arg| !self.values.differs(arg));
-        matches!(op, AtomicOp::Apply(_)) && has_one_address && access.segment != Segment::Group
-    }
-
     pub fn atomic(&self, value: Value, access: Access, op: AtomicOp, order: Order, at: At) -> String {
         let values = &self.values;
         let inst = &values.f[value];
@@ -23,10 +17,10 @@ impl Statements<'_> {
         }
         let lanes = values.active_lanes(value, at);
         let each = if let AtomicOp::Apply(applied) = op
-            && self.combines_lanes(value, access, op)
+            && access.form == Form::Combined
         {
             let width = access.width;
-            let ty = c_type(inst.ty, Form::Scalar);
+            let ty = c_type(inst.ty, Held::Scalar);
             let combined = apply(if applied == Op::Sub { Op::Add } else { applied }, width, "all", &args[2]);
             let next = apply(applied, width, "running", &args[2]);
             arrays += &format!("{ty} all = {}ull; FOR_LANES({lanes}) all = {combined}; ", neutral(applied, width));
@@ -63,7 +57,7 @@ fn apply(op: Op, width: Width, a: &str, b: &str) -> String {
         bytes @ ..4 => format!("(u32)({letter}{})({value})", 8 * bytes),
         _ => value.into(),
     };
-    let result = expand(op.scalar(), &[extended(a), extended(b)], width.ty(), width.ty(), Form::Scalar);
+    let result = expand(op.scalar(), &[extended(a), extended(b)], width.ty(), width.ty(), Held::Scalar);
     truncated(width, &result)
 }
 

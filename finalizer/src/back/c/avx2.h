@@ -91,10 +91,12 @@ INLINE long2 pack(vu32 a, int size) {
     MASKED_LOAD_BY_LANE(Stored, vu32, u32) \
     MASKED_STORE_BY_LANE(Stored, vu32, u32) \
     SCATTER_BY_LANE(Stored, vu32, u32)
+#if HAS_NARROW
 NARROW(u8, __builtin_ia32_pmovzxbd256, (char16)(long2){AT(s64, first)}, AT(s64, first) = pack(a, 1)[0])
 NARROW(s8, __builtin_ia32_pmovsxbd256, (char16)(long2){AT(s64, first)}, AT(s64, first) = pack(a, 1)[0])
 NARROW(u16, __builtin_ia32_pmovzxwd256, AT(short8, first), AT(long2, first) = pack(a, 2))
 NARROW(s16, __builtin_ia32_pmovsxwd256, AT(short8, first), AT(long2, first) = pack(a, 2))
+#endif
 
 INLINE vu32 gather_u32(u64 base, vu32 at, int scale, mask m) {
     return (vu32)__builtin_ia32_gathersiv8si((vs32){0}, (void *)base, (vs32)at, m, scale);
@@ -114,5 +116,3 @@ INLINE vu64 gather_far_u64(vu64 at, mask m) {
 SCATTER_BY_LANE(u32, vu32, u32)
 SCATTER_BY_LANE(u64, vu64, u64)
 EACH_NARROW(GATHER_IN_WORDS)
-EACH_NARROW(STRIDED_BY_GATHERING)
-STRIDED_BY_GATHERING(u32)

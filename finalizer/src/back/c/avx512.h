@@ -108,10 +108,12 @@ INLINE void store_masked_u64(u64 first, vu64 a, mask m) {
     INLINE void store_masked_##Stored(u64 first, vu32 a, mask m) { narrow((void *)first, (vs32)a, m); } \
     INLINE void store_##Stored(u64 first, vu32 a) { store_masked_##Stored(first, a, -1); } \
     SCATTER_BY_LANE(Stored, vu32, u32)
+#if HAS_NARROW
 NARROW(u8, char16, __builtin_ia32_pmovzxbd512_mask, __builtin_ia32_loaddquqi128_mask, __builtin_ia32_pmovdb512mem_mask)
 NARROW(s8, char16, __builtin_ia32_pmovsxbd512_mask, __builtin_ia32_loaddquqi128_mask, __builtin_ia32_pmovdb512mem_mask)
 NARROW(u16, short16, __builtin_ia32_pmovzxwd512_mask, __builtin_ia32_loaddquhi256_mask, __builtin_ia32_pmovdw512mem_mask)
 NARROW(s16, short16, __builtin_ia32_pmovsxwd512_mask, __builtin_ia32_loaddquhi256_mask, __builtin_ia32_pmovdw512mem_mask)
+#endif
 
 INLINE vu32 gather_u32(u64 base, vu32 at, int scale, mask m) {
     return (vu32)__builtin_ia32_gathersiv16si((vs32){0}, (void *)base, (vs32)at, m, scale);

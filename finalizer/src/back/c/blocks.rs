@@ -4,7 +4,8 @@ use super::emit;
 use super::parts::{Parts, Piece};
 use super::source::{Source, declare_shown};
 use super::statements::Statements;
-use super::values::{At, Values};
+use super::values::{At, Values, declare_fixed};
+use crate::gang::Formula;
 use crate::ir::{Block, Edge, End, Function, Location, Value};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use gangway_code_object::Debug;
@@ -27,17 +28,35 @@ pub fn scalar_function(
     [owner, name]: [&str; 2],
     f: &Function,
     [opening, closing]: [&str; 2],
-    result: Option<Value>,
 ) {
     source.append(out, f.first_location(), &(opening.to_owned() + &declare_shown(f)));
     let values = Values::scalar_path(f);
     let slots = &PrimaryMap::new();
-    let outer = BTreeSet::from_iter(result);
-    let result = result.map_or("STATUS_DONE".into(), |value| values.own(value, At::default()));
-    let outer = outer.into_iter().filter(|&value| f.as_leaf(value).is_none()).collect();
-    let last = Statements { values, slots, label: String::new(), outer, owner, source, out }.function(name);
-    source.append(out, last, &format!("{closing}return {result};\n}}\n"));
+    let last =
+        Statements { values, slots, label: String::new(), outer: BTreeSet::new(), owner, callees: &[], source, out }
+            .function(name);
+    source.append(out, last, &format!("{closing}return STATUS_DONE;\n}}\n"));
     source.line(out, Location::default());
+}
+
+/// Prints the statements that compute a formula from `launch` and `group`, and returns the C of its results.
+pub fn formula(out: &mut String, source: &Source, formula: &Formula) -> Vec<String> {
+    let f = &formula.function;
+    out.push_str(&declare_fixed([f], &formula.results));
+    let values = Values::scalar_path(f);
+    let slots = &PrimaryMap::new();
+    let mut code = Statements {
+        values,
+        slots,
+        label: String::new(),
+        outer: BTreeSet::new(),
+        owner: "",
+        callees: &[],
+        source,
+        out,
+    };
+    f.blocks[f.entry].body.iter().for_each(|&value| code.instruction(value));
+    formula.results.iter().map(|&result| code.values.own(result, At::default())).collect()
 }
 
 /// The weight of a function in a [`Piece`].

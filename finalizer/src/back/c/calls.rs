@@ -2,7 +2,7 @@
 
 use super::blocks::scalar_function;
 use super::statements::{Statements, rounding_name};
-use super::values::{At, copies, declare_fixed};
+use super::values::{At, declare_fixed};
 use super::{Source, emit};
 use crate::analysis::Shape;
 use crate::ir::Callee;
@@ -32,38 +32,38 @@ pub fn functions(out: &mut String, source: &Source, owner: &str, callees: &[Call
         emit!(out, "{}{};", header(id), source.label(name));
     }
     for (id, f) in callees {
-        let opening = format!("{} {{\nOPEN_FUNCTION;\n{}", header(id), declare_fixed([f], None));
-        scalar_function(out, source, [owner, &format!("{owner}_{id}")], f, [&opening, ""], None);
+        let opening = format!("{} {{\nOPEN_FUNCTION;\n{}", header(id), declare_fixed([f], &[]));
+        scalar_function(out, source, [owner, &format!("{owner}_{id}")], f, [&opening, ""]);
     }
 }
 
 impl Statements<'_> {
+    /// On the scalar path.
     pub fn call(&mut self, value: Value) {
-        let values = &self.values;
         let inst = &self.values.f[value];
-        let call = |item: &str, args: &[String]| {
-            let (start, variables, args) = match inst.kind {
-                Kind::Call(id) => {
-                    let ids = self.source.id_arguments("group", ["x", "y", "z"]);
-                    (format!("{}_{id}({ids}", self.owner), "variables".into(), args)
-                }
-                _ => {
-                    let descriptor = format!("((const Descriptor *){})", args[0]);
-                    (format!("{descriptor}->function("), format!("{descriptor}->variables"), &args[1..])
-                }
-            };
-            format!("{start}{item}, {variables}, {}, (const u32[]){{{}}});", args[0], args[1..].join(", "))
+        let all = Vec::from_iter(inst.args.iter().map(|&arg| self.values.own(arg, At::default())));
+        let (start, variables, args) = if let Kind::Call(id) = inst.kind {
+            let ids = self.source.id_arguments("group", ["x", "y", "z"]);
+            (format!("{}_{id}({ids}", self.owner), "variables".into(), &all[..])
+        } else {
+            let descriptor = format!("((const Descriptor *){})", all[0]);
+            (format!("{descriptor}->function("), format!("{descriptor}->variables"), &all[1..])
         };
-        if values.shapes.is_none() {
-            let args: Vec<String> = inst.args.iter().map(|&arg| values.own(arg, At::default())).collect();
-            return emit!(self.out, "{{ {} }}", call("item", &args));
+        emit!(self.out, "{{ {start}item, {variables}, {}, (const u32[]){{{}}}); }}", args[0], args[1..].join(", "));
+    }
+
+    /// The callee's slots after the call. The gang is one vector.
+    pub fn vector_call(&self, value: Value, callee: FunctionId) -> String {
+        let values = &self.values;
+        let inst = &values.f[value];
+        let name = format!("{}_{callee}", self.owner);
+        let mut text = format!("({{ {name}_state slots; ");
+        let slots = self.callees.iter().filter(|it| it.id == callee).flat_map(|it| &it.body.slots);
+        for ((slot, data), &arg) in slots.zip(&inst.args) {
+            text +=
+                &format!("slots.{slot} = {}; ", values.like(arg, data.shape.unwrap_or(Shape::UNIFORM), At::default()));
         }
-        for at in copies(Shape { by_row: true, ..Shape::VECTOR }, values.layout) {
-            let mut arrays = String::new();
-            let args: Vec<String> = inst.args.iter().map(|&arg| values.lane(arg, at, &mut arrays)).collect();
-            let (args, place) = args.split_at(args.len() - 4);
-            let call = call(&format!("NEW_ITEM({})", place.join(", ")), args);
-            emit!(self.out, "{{ {arrays}FOR_LANES({}) {call} }}", values.active_lanes(value, at));
-        }
+        let mask = inst.mask.map_or("ALL".into(), |mask| values.vector(mask, At::default()));
+        text + &format!("{name}(launch, group, x, y, z, private_memory, {mask}, &slots); slots; }})")
     }
 }

@@ -13,11 +13,43 @@
     for (u64 z = 0, y = 0, x = 0, depth = group->extent[2], gang = 0, counts = 1, more = 1; more; \
          more = (x += width) < right || (x = 0, (y += rows) < bottom) || (y = 0, ++z < depth), x = OPAQUE(x), gang++)
 
+// The same for a work-group whose size is a constant.
+#define FOR_FIXED_GANGS(width, rows, size_x, size_y, size_z, waits) \
+    for (u64 z = 0, gang = 0, counts = waits; z < size_z; z++) \
+        for (u64 y = 0; y < size_y; y += rows) \
+            for (u64 x = 0; x < size_x; x += width, gang += counts)
+
+// Narrows a body's rectangle to the gangs that reach into the bounds.
+#define CLIP_TO_GANGS(first_x, end_x, first_y, end_y, width, rows, general) \
+    if (first_x >= end_x || first_y >= end_y) return STATUS_DONE; \
+    left = umax_u32(left, first_x & -width), right = umin_u32(right, (end_x + width - 1) & -width); \
+    top = umax_u32(top, first_y & -rows), bottom = umin_u32(bottom, (end_y + rows - 1) & -rows); \
+    if (left >= right || top >= bottom) return STATUS_DONE
+
+// Narrows it to the whole gangs in the inner bounds, after the general body has run the rim up to the outer ones.
+#define CLIP_TO_INSIDE(first_x, end_x, first_y, end_y, inner_x, inner_end_x, inner_y, inner_end_y, width, rows, general) \
+    left = umax_u32(left, first_x), right = umin_u32(right, end_x); \
+    top = umax_u32(top, first_y), bottom = umin_u32(bottom, end_y); \
+    if (left >= right || top >= bottom) return STATUS_DONE; \
+    const u32 inner_left = (umax_u32(left, inner_x) + width - 1) & -width, inner_right = umin_u32(right, inner_end_x) & -width; \
+    const u32 inner_top = umax_u32(top, inner_y), last_row = umin_u32(bottom, inner_end_y); \
+    if (inner_left >= inner_right || inner_top + rows > last_row) return general(launch, group, left, right, top, bottom); \
+    const u32 inner_bottom = last_row - (last_row - inner_top) % rows; \
+    if (top < inner_top) general(launch, group, left, right, top, inner_top); \
+    if (left < inner_left) general(launch, group, left, inner_left, inner_top, inner_bottom); \
+    if (inner_right < right) general(launch, group, inner_right, right, inner_top, inner_bottom); \
+    if (inner_bottom < bottom) general(launch, group, left, right, inner_bottom, bottom); \
+    left = inner_left, right = inner_right, top = inner_top, bottom = inner_bottom
+
 // Leaves out the gangs after this one in its row.
 #define END_ROW(width) ({ \
     u64 rest = (right - 1 - x) / width; \
     x += rest * width, gang += rest * counts; \
 })
+
+// Whether lanes wait in a region. If so they are about to run, after the thread has had a chance to let another run.
+#define TAKE_TURN(region) \
+    (waiting >> region & 1 && LIKELY(!*cancel) && (waiting ^= 1ull << region, launch->services->pause(group->worker), 1))
 
 // On the scalar path, work-items that wait for each other are coroutines.
 INLINE u32 run_items(const Group *group, void (*start)(void *group, u32 index)) {

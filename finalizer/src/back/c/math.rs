@@ -1,7 +1,7 @@
 //! Calls of mathematical functions: the agent's, and the routines that a kernel has for those that it calls often.
 
 use super::statements::Statements;
-use super::values::{At, Form, Values, c_type, form};
+use super::values::{At, Held, Values, c_type, held};
 use super::{Source, emit};
 use crate::analysis::Shape;
 use crate::gang::Layout;
@@ -10,31 +10,31 @@ use crate::lower::math::Routine;
 use gangway_code_object::abi::Library;
 use std::collections::BTreeSet;
 
-fn routine_name(math: Math, ty: Type, form: Form) -> String {
-    format!("gangway_{math:?}_{}", c_type(ty, form))
+fn routine_name(math: Math, ty: Type, held: Held) -> String {
+    format!("gangway_{math:?}_{}", c_type(ty, held))
 }
 
 /// Defines a routine for scalars and, given the `lanes`, for vectors. The text may be repeated.
 pub fn define_routine(out: &mut String, source: &Source, routine: &Routine, lanes: Option<u32>) {
     let f = &routine.function;
     if let Some(lanes) = lanes {
-        define(out, source, routine, Values::in_gangs(f, &routine.shapes, Layout::single(lanes), true), Shape::VECTOR);
+        define(out, source, routine, Values::in_gangs(f, &routine.shapes, Layout::single(lanes)), Shape::VECTOR);
     }
     define(out, source, routine, Values::scalar_path(f), Shape::UNIFORM);
 }
 
 fn define(out: &mut String, source: &Source, routine: &Routine, values: Values, shape: Shape) {
-    let name = routine_name(routine.math, routine.ty, form(shape));
+    let name = routine_name(routine.math, routine.ty, held(shape));
     let mut slots = routine.slots.clone();
     slots.values_mut().for_each(|slot| slot.shape = Some(shape));
-    let typed = Vec::from_iter(slots.iter().map(|(slot, data)| (slot, c_type(data.ty, form(shape)))));
+    let typed = Vec::from_iter(slots.iter().map(|(slot, data)| (slot, c_type(data.ty, held(shape)))));
     let Some(((result, result_type), parameters)) = typed.split_last() else { return };
     let parameters = String::from_iter(parameters.iter().map(|(slot, ty)| format!(", {ty} {slot}")));
     emit!(out, "#ifndef {name}\n#define {name} {name}");
     emit!(out, "ROUTINE {result_type} {name}(const Launch *launch{parameters}) {{\n{result_type} next_{result};");
     let label = String::new();
     let outer = BTreeSet::new();
-    Statements { values, slots: &slots, label, outer, owner: "", source, out }.function(&name);
+    Statements { values, slots: &slots, label, outer, owner: "", callees: &[], source, out }.function(&name);
     source.line(out, Location::default());
     emit!(out, "return next_{result};\n}}\n#endif");
 }
@@ -45,7 +45,7 @@ impl Statements<'_> {
         let values = &self.values;
         let args = &values.f[value].args;
         let shape = values.shape(value);
-        let name = routine_name(math, values.f[args[0]].ty, form(shape));
+        let name = routine_name(math, values.f[args[0]].ty, held(shape));
         let mask = if shape.is_vector() { self.lanes_in_use(value, at) } else { "1".into() };
         let args = Vec::from_iter(args.iter().map(|&arg| values.like(arg, shape, at)));
         format!("{name}(launch, {mask}, {})", args.join(", "))

@@ -10,6 +10,9 @@ use std::ops::Range;
 /// The weight above which a function is cut, and the most that a part then has.
 const MAX_WHOLE: usize = 2400;
 const MAX_PART: usize = 800;
+/// Blocks that weigh this much on average take GCC less time, and a cut through a hot one costs a sixth of its speed.
+const STRAIGHT_BLOCK: usize = 100;
+const MAX_WHOLE_IF_STRAIGHT: usize = 7000;
 
 /// Text that stays together. Control may fall from it into the next piece.
 #[derive(Default)]
@@ -45,12 +48,15 @@ fn bounds(pieces: &[Piece]) -> Vec<usize> {
         depths[index + 1] += depths[index];
         before.push(before[index] + piece.weight);
     }
+    let total = before[pieces.len()];
+    let is_straight = pieces.iter().filter(|piece| piece.label.is_some()).count() * STRAIGHT_BLOCK <= total;
+    let stays_whole = total <= if is_straight { MAX_WHOLE_IF_STRAIGHT } else { MAX_WHOLE };
     let mut bounds = vec![0];
     let mut start = 0;
     while start < pieces.len() {
         let [least, most] =
             [MAX_PART / 2, MAX_PART].map(|size| before.partition_point(|&sum| sum < before[start] + size));
-        let is_last = most >= pieces.len() || before[pieces.len()] <= MAX_WHOLE;
+        let is_last = most >= pieces.len() || stays_whole;
         start = (least..=most).rev().filter(|_| !is_last).min_by_key(|&cut| depths[cut]).unwrap_or(pieces.len());
         bounds.push(start);
     }

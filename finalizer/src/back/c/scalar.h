@@ -25,6 +25,9 @@ typedef int b1;
 // then overwrite x with the old value before it adds.
 #define OPAQUE(value) ({ __auto_type hidden = (value); __asm__("" : "+r"(hidden)); hidden; })
 
+#define EAGER(value) ({ __auto_type computed = (value); __asm__ volatile("" : "+r"(computed)); computed; })
+#define BY_BRANCH(condition, yes, no) ((condition) ? EAGER(yes) : (no))
+
 // No access moves across this, and GCC has to load again what it has loaded before.
 #define FORGET_MEMORY __asm__ volatile("" : : : "memory")
 
@@ -62,6 +65,10 @@ typedef int b1;
     }
 INTEGER_OPERATIONS(u32, s32, 32, u64, s64)
 INTEGER_OPERATIONS(u64, s64, 64, unsigned __int128, __int128)
+
+INLINE b1 is_power_of_two(u32 a) { return (s32)a > 0 && !(a & (a - 1)); }
+INLINE u32 udiv_shared_u32(u32 a, u32 b) { return is_power_of_two(b) ? a >> __builtin_ctz(b) : udiv_u32(a, b); }
+INLINE u32 sdiv_shared_u32(u32 a, u32 b) { return is_power_of_two(b) && (s32)a >= 0 ? a >> __builtin_ctz(b) : sdiv_u32(a, b); }
 
 // Floating point
 

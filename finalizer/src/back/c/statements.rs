@@ -2,9 +2,10 @@
 
 use super::emit;
 use super::source::{Source, shown};
-use super::values::{At, Form, Values, c_type, c_type_as, copies, copy_name, form, lanes_types};
+use super::values::{At, Held, Values, c_type, c_type_as, copies, copy_name, held, lanes_types, memory_type};
 use crate::analysis::{Shape, SlotData};
 use crate::ir::{Kind, Op, Rounding, Scope, Slot, Type, Value, Vector};
+use crate::pipeline::VectorFunction;
 use cranelift_entity::PrimaryMap;
 use gangway_code_object::abi::Request;
 use std::collections::BTreeSet;
@@ -20,23 +21,25 @@ pub struct Statements<'a> {
     pub outer: BTreeSet<Value>,
     /// The entry of the kernel or indirect function, which starts the names of its functions.
     pub owner: &'a str,
+    /// The arguments and results of the functions that a gang calls.
+    pub callees: &'a [VectorFunction],
     pub source: &'a Source<'a>,
     pub out: &'a mut String,
 }
 
 /// Fills in a form from the operation table.
-pub fn expand(template: &str, args: &[String], operand: Type, result: Type, form: Form) -> String {
+pub fn expand(template: &str, args: &[String], operand: Type, result: Type, held: Held) -> String {
     let mut pieces = template.split('$');
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |text, piece| {
         let (key, rest) = piece.split_at(1);
         let filled = match key {
-            "T" => c_type(operand, form),
-            "S" => c_type_as('s', operand, form),
-            "U" => c_type_as('u', operand, form),
+            "T" => c_type(operand, held),
+            "S" => c_type_as('s', operand, held),
+            "U" => c_type_as('u', operand, held),
             "B" => operand.bits().to_string(),
-            "R" => c_type(result, form),
-            "Q" => c_type_as('s', result, form),
+            "R" => c_type(result, held),
+            "Q" => c_type_as('s', result, held),
             digit => args[usize::from(digit.as_bytes()[0] - b'0')].clone(),
         };
         text + &filled + rest
@@ -54,7 +57,11 @@ pub fn rounding_name(rounding: Rounding) -> &'static str {
 
 impl Statements<'_> {
     pub fn type_of(&self, value: Value) -> String {
-        c_type(self.values.f[value].ty, form(self.values.shape(value)))
+        match self.values.f[value].kind {
+            Kind::LoadRecord(access, _) => format!("record_{}", memory_type(access.width)),
+            Kind::VectorCall(callee) => format!("{}_{callee}_state", self.owner),
+            _ => c_type(self.values.f[value].ty, held(self.values.shape(value))),
+        }
     }
 
     /// Gives each copy of a value its contents.
@@ -80,8 +87,13 @@ impl Statements<'_> {
                 self.define(value, |_, _| format!("UPDATE(u32, &item->detected, (old & {kept}) | {set})"));
             }
             Kind::Call(_) | Kind::CallIndirect => self.call(value),
-            Kind::Load(access) => self.define(value, |this, at| this.load(value, access, at)),
-            Kind::Store(access) => self.store(value, access),
+            Kind::VectorCall(callee) => self.define(value, |this, _| this.vector_call(value, callee)),
+            Kind::Field(number) => self.define(value, |this, at| this.field(inst.args[0], number, at)),
+            Kind::FirstLane => self.define(value, |this, at| this.values.own(inst.args[0], at)),
+            Kind::Load(access) | Kind::LoadRecord(access, _) => {
+                self.define(value, |this, at| this.load(value, access, at))
+            }
+            Kind::Store(access) | Kind::StoreRecord(access) => self.store(value, access),
             Kind::Atomic(access, ..) if inst.kind.is_volatile_load() && self.values.shapes.is_some() => {
                 emit!(self.out, "FORGET_MEMORY;");
                 self.define(value, |this, at| this.load(value, access, at));
@@ -118,12 +130,26 @@ impl Statements<'_> {
                 }
             }
             Kind::Resume(region) => emit!(self.out, "resume = {region};"),
-            Kind::Leaf(_) | Kind::Param | Kind::Get(_) | Kind::Set(_) | Kind::ReadImage(..) | Kind::WriteImage => {
+            Kind::Yield(region) => emit!(self.out, "waiting |= 1ull << {region};"),
+            Kind::UnrollHint
+            | Kind::Leaf(_)
+            | Kind::Param
+            | Kind::Get(_)
+            | Kind::Set(_)
+            | Kind::ReadImage(..)
+            | Kind::WriteImage => {
                 emit!(self.out, "#error \"{:?} has outlived the passes\"", inst.kind);
             }
         }
         if inst.kind.waits() || inst.kind.is_call() {
             emit!(self.out, "{POLL}");
+        }
+    }
+
+    fn field(&self, tuple: Value, number: u32, at: At) -> String {
+        match self.values.f[tuple].kind {
+            Kind::LoadRecord(..) => format!("{}.element[{number}]", self.values.own(tuple, at)),
+            _ => format!("{}.{}", self.values.own(tuple, at), Slot::from_u32(number)),
         }
     }
 
@@ -157,42 +183,44 @@ impl Statements<'_> {
         let values = &self.values;
         let args = &self.values.f[value].args;
         let stays_scalar = |index: usize| match op.vector() {
-            Vector::SameOrScalar => index == 1 && !values.differs(args[1]),
-            _ => op == Op::Select && index == 0 && !values.differs(args[0]),
+            Vector::SameOrScalar | Vector::WithScalar(_) => index == 1 && !values.differs(args[1]),
+            Vector::Same | Vector::Each(_) | Vector::Whole(_) | Vector::Lanes => {
+                op == Op::Select && index == 0 && !values.differs(args[0])
+            }
         };
         if let Some(id) = values.wide_id(args[0], at.row).filter(|_| op == Op::ZExt) {
             return id;
         }
         if !values.shape(value).is_vector() {
-            let operands: Vec<_> = args.iter().map(|&arg| (values.own(arg, at), Form::Scalar)).collect();
+            let operands: Vec<_> = args.iter().map(|&arg| (values.own(arg, at), Held::Scalar)).collect();
             return self.apply(value, op, &operands);
         }
         let operand = |(index, &arg)| match stays_scalar(index) {
-            true => (values.own(arg, at), Form::Scalar),
-            false => (values.vector(arg, at), Form::Vector),
+            true => (values.own(arg, at), Held::Scalar),
+            false => (values.vector(arg, at), Held::Vector),
         };
         self.apply(value, op, &args.iter().enumerate().map(operand).collect::<Vec<_>>())
     }
 
     /// An operation on operands that are already in C, each a scalar or a whole vector.
-    fn apply(&self, value: Value, op: Op, operands: &[(String, Form)]) -> String {
+    fn apply(&self, value: Value, op: Op, operands: &[(String, Held)]) -> String {
         let f = self.values.f;
         let ty = f[value].args.last().map_or(Type::Void, |&arg| f[arg].ty);
         let result = f[value].ty;
-        let fill = |template, suffix: &str, form| {
+        let fill = |template, suffix: &str, held| {
             let part =
-                |(text, own): &(String, Form)| format!("{text}{}", if *own == Form::Vector { suffix } else { "" });
-            expand(template, &operands.iter().map(part).collect::<Vec<_>>(), ty, result, form)
+                |(text, own): &(String, Held)| format!("{text}{}", if *own == Held::Vector { suffix } else { "" });
+            expand(template, &operands.iter().map(part).collect::<Vec<_>>(), ty, result, held)
         };
         let template = match op.vector() {
-            _ if operands[0].1 == Form::Scalar => return fill(op.scalar(), "", Form::Scalar),
-            Vector::Whole(template) => return fill(template, "", Form::Vector),
+            _ if operands[0].1 == Held::Scalar => return fill(op.scalar(), "", Held::Scalar),
+            Vector::Whole(template) | Vector::WithScalar(template) => return fill(template, "", Held::Vector),
             Vector::Lanes => {
                 let types = lanes_types(ty);
                 let arrays =
                     operands.iter().enumerate().map(|(i, (text, _))| format!("LANES_OF({types}) in{i} = {{{text}}}; "));
                 let lanes: Vec<String> = (0..operands.len()).map(|i| format!("in{i}.lane[lane]")).collect();
-                let each = expand(op.scalar(), &lanes, ty, result, Form::Scalar);
+                let each = expand(op.scalar(), &lanes, ty, result, Held::Scalar);
                 return format!(
                     "({{ {}FROM_LANES({}, ALL_LANES, {each}); }})",
                     arrays.collect::<String>(),
@@ -204,10 +232,10 @@ impl Statements<'_> {
         };
         match result.bits() {
             64 => {
-                let [low, high] = [".low", ".high"].map(|half| fill(template, half, Form::Register));
-                format!("({}){{{low}, {high}}}", c_type(result, Form::Vector))
+                let [low, high] = [".low", ".high"].map(|half| fill(template, half, Held::Register));
+                format!("({}){{{low}, {high}}}", c_type(result, Held::Vector))
             }
-            _ => fill(template, "", Form::Register),
+            _ => fill(template, "", Held::Register),
         }
     }
 
@@ -221,7 +249,7 @@ impl Statements<'_> {
         let mut pins = String::new();
         for (index, &arg) in f[value].args.iter().enumerate() {
             declarations +=
-                &format!("{} pinned{index} = {}; ", c_type(f[arg].ty, form(shape)), self.values.like(arg, shape, at));
+                &format!("{} pinned{index} = {}; ", c_type(f[arg].ty, held(shape)), self.values.like(arg, shape, at));
             pins += &format!("PIN(pinned{index}); ");
             names.push(format!("pinned{index}"));
         }
@@ -230,7 +258,7 @@ impl Statements<'_> {
 
     fn rounded(&self, value: Value, op: Op, rounding: Rounding, at: At) -> String {
         let (names, declarations, pins) = self.pinned(value, at);
-        let operands: Vec<_> = names.into_iter().map(|name| (name, form(self.values.shape(value)))).collect();
+        let operands: Vec<_> = names.into_iter().map(|name| (name, held(self.values.shape(value)))).collect();
         let mode = rounding_name(rounding);
         let ty = self.type_of(value);
         let result = self.apply(value, op, &operands);
@@ -246,8 +274,8 @@ impl Statements<'_> {
         let f = self.values.f;
         let (names, declarations, pins) = self.pinned(value, At::default());
         let mode = rounding_name(rounding);
-        let ty = c_type(result, Form::Scalar);
-        let result = expand(op.scalar(), &names, f[f[value].args[0]].ty, result, Form::Scalar);
+        let ty = c_type(result, Held::Scalar);
+        let result = expand(op.scalar(), &names, f[f[value].args[0]].ty, result, Held::Scalar);
         format!(
             "({{ {declarations}u64 before = set_rounding({mode}); take_exceptions(); {pins}{ty} result = {result}; \
              PIN(result); u32 raised = take_exceptions(); restore_rounding(before); raised; }})"

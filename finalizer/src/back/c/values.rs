@@ -8,8 +8,6 @@ use crate::gang::Layout;
 use crate::ir::{Function, Leaf, SliceField, Type, Value, Width};
 use std::collections::BTreeMap;
 
-const CROWD: usize = 100;
-
 /// One vector's place in a gang.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct At {
@@ -26,7 +24,7 @@ impl At {
 
 /// How much of a value a C type holds.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum Held {
     Scalar,
     /// All lanes.
     Vector,
@@ -35,19 +33,19 @@ pub enum Form {
 }
 
 /// `letter` is `u`, `s` or `f`.
-pub fn c_type_as(letter: char, ty: Type, form: Form) -> String {
-    let prefix = match (form, ty) {
-        (Form::Scalar, Type::Bool) => return "b1".into(),
+pub fn c_type_as(letter: char, ty: Type, held: Held) -> String {
+    let prefix = match (held, ty) {
+        (Held::Scalar, Type::Bool) => return "b1".into(),
         (_, Type::Bool) => return "mask".into(),
-        (Form::Scalar, _) => "",
-        (Form::Register, Type::I64 | Type::F64) => "h",
+        (Held::Scalar, _) => "",
+        (Held::Register, Type::I64 | Type::F64) => "h",
         _ => "v",
     };
     format!("{prefix}{letter}{}", ty.bits())
 }
 
-pub fn c_type(ty: Type, form: Form) -> String {
-    c_type_as(if ty.is_float() { 'f' } else { 'u' }, ty, form)
+pub fn c_type(ty: Type, held: Held) -> String {
+    c_type_as(if ty.is_float() { 'f' } else { 'u' }, ty, held)
 }
 
 /// The C type of a value in memory.
@@ -55,8 +53,8 @@ pub fn memory_type(width: Width) -> String {
     format!("{}{}", if width.is_signed() { 's' } else { 'u' }, 8 * width.bytes())
 }
 
-pub fn form(shape: Shape) -> Form {
-    if shape.is_vector() { Form::Vector } else { Form::Scalar }
+pub fn held(shape: Shape) -> Held {
+    if shape.is_vector() { Held::Vector } else { Held::Scalar }
 }
 
 /// The copies that a value of this shape has.
@@ -83,23 +81,15 @@ pub struct Values<'a> {
     /// `None` on the scalar path.
     pub shapes: Option<&'a Shapes>,
     pub layout: Layout,
-    /// Whether GCC's time counts for more than that of accesses: in the general body, or where there are very many.
-    pub is_brief: bool,
 }
 
 impl<'a> Values<'a> {
     pub fn scalar_path(f: &'a Function) -> Values<'a> {
-        Values { f, shapes: None, layout: Layout::single(1), is_brief: false }
+        Values { f, shapes: None, layout: Layout::single(1) }
     }
 
-    pub fn in_gangs(f: &'a Function, shapes: &'a Shapes, layout: Layout, is_general: bool) -> Values<'a> {
-        let accesses = f.instructions(&f.reachable()).filter(|&value| f[value].kind.access().is_some()).count();
-        Values {
-            f,
-            shapes: Some(shapes),
-            layout,
-            is_brief: is_general || accesses * (layout.size() / layout.lanes) as usize > CROWD,
-        }
+    pub fn in_gangs(f: &'a Function, shapes: &'a Shapes, layout: Layout) -> Values<'a> {
+        Values { f, shapes: Some(shapes), layout }
     }
 
     pub fn shape(&self, value: Value) -> Shape {
@@ -121,19 +111,23 @@ impl<'a> Values<'a> {
 
     /// Whether the lanes of one vector may differ in a value.
     pub fn differs(&self, value: Value) -> bool {
-        let shape = self.shape(value);
-        !shape.is_flat() || shape.by_row && self.layout.fold() > 1
+        self.layout.differs(self.shape(value))
     }
 
     /// A linear value in the first lane of a vector. For a later row of a folded one, what it would be there if the row
     /// began at that lane.
     pub fn first_lane(&self, value: Value, at: At) -> String {
-        let lanes =
-            i64::from(at.column * self.layout.lanes) - i64::from(at.row % self.layout.fold() * self.layout.span);
-        match self.shape(value).linear().unwrap_or(0).wrapping_mul(lanes) {
+        match self.lead(value, at) {
             0 => self.own(value, at),
             ahead => format!("({} + {})", self.own(value, at), literal(self.f[value].ty, ahead as u64)),
         }
+    }
+
+    /// How much more that is than in the gang's first lane of the row.
+    pub fn lead(&self, value: Value, at: At) -> i64 {
+        let lanes =
+            i64::from(at.column * self.layout.lanes) - i64::from(at.row % self.layout.fold() * self.layout.span);
+        self.shape(value).linear().unwrap_or(0).wrapping_mul(lanes)
     }
 
     /// The place and the mask of each row in a vector.
@@ -143,9 +137,9 @@ impl<'a> Values<'a> {
     }
 
     /// A vector that has in each row what `make` gives for it.
-    pub fn row_by_row(&self, ty: Type, at: At, make: impl Fn(At, &str) -> String) -> String {
-        let name = c_type(ty, Form::Vector);
-        let choose = |others: String, (row, lanes): (At, String)| match make(row, &lanes) {
+    pub fn row_by_row(&self, ty: Type, at: At, make: impl Fn(At) -> String) -> String {
+        let name = c_type(ty, Held::Vector);
+        let choose = |others: String, (row, lanes): (At, String)| match make(row) {
             first if others.is_empty() => first,
             own => format!("select_{name}({lanes}, {own}, {others})"),
         };
@@ -155,9 +149,9 @@ impl<'a> Values<'a> {
     pub fn vector(&self, value: Value, at: At) -> String {
         let ty = self.f[value].ty;
         let shape = self.shape(value);
-        let (Some(stride), name) = (shape.linear(), c_type(ty, Form::Vector)) else { return self.own(value, at) };
-        let splat = |at, _: &str| format!("splat_{name}({})", self.own(value, at));
-        let firsts = if shape.by_row { self.row_by_row(ty, at, splat) } else { splat(at, "") };
+        let (Some(stride), name) = (shape.linear(), c_type(ty, Held::Vector)) else { return self.own(value, at) };
+        let splat = |at| format!("splat_{name}({})", self.own(value, at));
+        let firsts = if shape.by_row { self.row_by_row(ty, at, splat) } else { splat(at) };
         match (stride, literal(ty, stride as u64)) {
             (0, _) => firsts,
             (_, stride) if self.layout.fold() > 1 => {
@@ -235,7 +229,7 @@ impl<'a> Values<'a> {
 
 /// The arguments of `LANES_OF` for a type.
 pub fn lanes_types(ty: Type) -> String {
-    format!("{}, {}", c_type(ty, Form::Vector), c_type(ty, Form::Scalar))
+    format!("{}, {}", c_type(ty, Held::Vector), c_type(ty, Held::Scalar))
 }
 
 pub fn literal(ty: Type, bits: u64) -> String {
@@ -244,7 +238,7 @@ pub fn literal(ty: Type, bits: u64) -> String {
         Type::I32 => format!("{bits}u"),
         Type::I64 => format!("{bits}ull"),
         Type::F32 | Type::F64 => format!("BITCAST(f{0}, u{0}, {bits:#x}ull)", ty.bits()),
-        Type::Bool | Type::Void => bits.to_string(),
+        Type::Bool | Type::Void | Type::Tuple => bits.to_string(),
     }
 }
 
@@ -254,7 +248,7 @@ fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
     let element = |owner, name, index| (format!("{name}{index}"), format!("{owner}->{name}[{index}]"));
     Some(match leaf {
         Leaf::Kernarg(offset, width) => {
-            let stored = if ty.is_float() { c_type(ty, Form::Scalar) } else { memory_type(width) };
+            let stored = if ty.is_float() { c_type(ty, Held::Scalar) } else { memory_type(width) };
             (format!("argument{offset}_{stored}"), format!("AT({stored}, launch->kernarg + {offset})"))
         }
         Leaf::KernargBase => field("(u64)launch", "kernarg"),
@@ -283,12 +277,12 @@ fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
 
 /// Declares the leaves that some functions use. GCC could not keep them in registers across a store if it read them
 /// through `launch` each time.
-pub fn declare_fixed<'f>(functions: impl IntoIterator<Item = &'f Function>, also: Option<Value>) -> String {
+pub fn declare_fixed<'f>(functions: impl IntoIterator<Item = &'f Function>, also: &[Value]) -> String {
     let mut declarations = BTreeMap::new();
     for f in functions {
-        for value in f.reachable().into_iter().flat_map(|block| f.uses(block)).chain(also) {
+        for value in f.reachable().into_iter().flat_map(|block| f.uses(block)).chain(also.iter().copied()) {
             if let Some((name, source)) = f.as_leaf(value).and_then(|leaf| fixed(leaf, f[value].ty)) {
-                let ty = c_type(f[value].ty, Form::Scalar);
+                let ty = c_type(f[value].ty, Held::Scalar);
                 declarations.entry(name).or_insert_with_key(|name| format!("const {ty} {name} = {source};\n"));
             }
         }

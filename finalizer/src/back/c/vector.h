@@ -66,6 +66,22 @@ INLINE vu32 sdiv_vu32(vu32 a, vu32 b) {
     return select_vu32(is_unit, (a ^ sign) - sign, quotient(vs32_to_vf64(a), vs32_to_vf64(select_vu32(is_unit, splat_vu32(1), b))));
 }
 
+// For one divisor. A reciprocal that is a little too large gives the same whole part as a division.
+INLINE vu32 times_reciprocal(vf64 a, u32 divisor) {
+    f64 reciprocal = (1 + 0x1p-49) / divisor;
+    return vf64_to_vs32((vf64){a.low * reciprocal, a.high * reciprocal});
+}
+INLINE vu32 udiv_shared_vu32(vu32 a, u32 b) {
+    if (b & (b - 1)) return times_reciprocal(vu32_to_vf64(a), b);
+    return a >> (b ? __builtin_ctz(b) : 0);
+}
+INLINE vu32 sdiv_shared_vu32(vu32 a, u32 b) {
+    u32 sign = (s32)b >> 31, size = b ? (b ^ sign) - sign : 1;
+    vu32 rounded_to_zero = a + ((vu32)((vs32)a >> 31) & (size - 1));
+    vu32 result = size & (size - 1) ? times_reciprocal(vs32_to_vf64(a), size) : (vu32)((vs32)rounded_to_zero >> __builtin_ctz(size));
+    return (result ^ sign) - sign;
+}
+
 #define DIVIDE_BY_LANE(name) \
     INLINE vu64 name##_vu64(vu64 a, vu64 b) { \
         LANES_OF(vu64, u64) dividends = {a}, divisors = {b}; \

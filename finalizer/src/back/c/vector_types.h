@@ -24,6 +24,8 @@ REGISTER(char, vchar);
 typedef char char16 __attribute__((vector_size(16)));
 typedef short short8 __attribute__((vector_size(16)));
 typedef short short16 __attribute__((vector_size(32)));
+typedef s32 int4 __attribute__((vector_size(16)));
+typedef s32 int8 __attribute__((vector_size(32)));
 typedef s64 long2 __attribute__((vector_size(16)));
 
 #if LANES == 16
@@ -117,15 +119,11 @@ INLINE vu64 ramp_rows_vu64(vu64 firsts, u64 stride, u32 span) {
         return NARROW_AT(Stored, gather_u32(base & -4, offsets & -4, 1, active), offsets); \
     }
 
-#define STRIDED_BY_GATHERING(Stored) \
-    INLINE vu32 load_strided_##Stored(u64 first, int stride, mask active) { \
-        return gather_##Stored(first, LANE_NUMBERS * stride, 1, active); \
-    } \
-    INLINE void store_strided_##Stored(u64 first, int stride, vu32 a, mask active) { \
-        scatter_##Stored(first, LANE_NUMBERS * stride, 1, a, active); \
-    }
-
+#if HAS_NARROW
 #define EACH_NARROW(define) define(u8) define(s8) define(u16) define(s16)
+#else
+#define EACH_NARROW(define)
+#endif
 
 // In order, so that of several lanes with one address the last wins.
 #define SCATTER_INDEXED_BY_LANE(how, name, Stored, Vector, Element) \

@@ -3,8 +3,9 @@
 use super::lowering::Lowering;
 use super::{Id, Symbol};
 use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Type, Value, Var};
+use crate::target::Machine;
 use crate::{Error, Options, Result};
-use gangway_code_object::{Argument, Debug, Target};
+use gangway_code_object::{Argument, Debug};
 
 pub struct Body<'a> {
     pub b: Builder<'a>,
@@ -91,7 +92,7 @@ impl<'a> Body<'a> {
 
     /// `x * y + z`, fused where that is fast.
     pub fn multiply_add(&mut self, [x, y, z]: [Value; 3]) -> Value {
-        if self.options().target != Target::Portable {
+        if Machine::of(self.options().target).has_fma {
             return self.b.op(Op::Fma, [x, y, z]);
         }
         let product = self.b.op(Op::FMul, [x, y]);

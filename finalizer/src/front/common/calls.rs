@@ -32,7 +32,7 @@ fn slots(first: usize, types: impl IntoIterator<Item = Type>) -> Cells {
     let scalar = |ty: Type| match ty {
         Type::Bool => Scalar::Bool,
         Type::F32 | Type::F64 => Scalar::Float(ty.bits()),
-        Type::I32 | Type::I64 | Type::Void => Scalar::Int(ty.bits()),
+        Type::I32 | Type::I64 | Type::Void | Type::Tuple => Scalar::Int(ty.bits()),
     };
     (8 * first as u64..).step_by(8).zip(types.into_iter().map(scalar)).collect()
 }

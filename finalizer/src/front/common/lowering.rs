@@ -12,6 +12,7 @@ use std::collections::VecDeque;
 pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
     let mut unit = Unit::new(Rounding::Nearest);
     unit.is_unoptimized = true;
+    unit.has_provenance = true;
     unit.rounds_before_flushing = options.flushes;
     let mut lowering = Lowering {
         program: program.clone(),

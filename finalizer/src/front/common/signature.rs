@@ -3,8 +3,9 @@
 use super::Scalar;
 use crate::error::invalid;
 use crate::ir::{FunctionId, KernelSource, Segment};
+use crate::target::Machine;
 use crate::{Error, Options, Result};
-use gangway_code_object::{AddressSpace, Argument, Declaration, SymbolName, Target};
+use gangway_code_object::{AddressSpace, Argument, Declaration, SymbolName};
 
 /// The bytes before the first argument, of which the global offset takes the first 24.
 const HIDDEN_SIZE: u64 = 32;
@@ -62,7 +63,7 @@ impl KernelSignature {
             kernarg_alignment: 16,
             directives,
             // The portable target may need libm.
-            flushes: options.flushes && options.target != Target::Portable,
+            flushes: options.flushes && Machine::of(options.target).can_flush,
             has_global_offset: true,
             attributes: self.attributes(),
         })

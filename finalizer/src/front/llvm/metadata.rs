@@ -51,6 +51,13 @@ impl Module {
         self.items(node).find_map(|mut item| (item.take(Token::Word(name)) && item.take_mark(':')).then_some(item))
     }
 
+    /// Whether a loop's node has `#pragma unroll`.
+    pub(super) fn asks_to_unroll(&self, node: Node) -> bool {
+        let properties = self.items(node).filter_map(reference);
+        let mut names = properties.filter_map(|property| self.items(property).next().and_then(string));
+        names.any(|name| matches!(name.strip_prefix("llvm.loop.unroll."), Some("enable" | "full" | "count")))
+    }
+
     /// The line of a location or of a function, and the node of its file.
     pub(super) fn line(&self, node: Node) -> Option<(u32, Node)> {
         let line = self.field(node, "line")?.number().ok().filter(|&line| line != 0)?;

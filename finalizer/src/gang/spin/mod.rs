@@ -1,11 +1,13 @@
-//! Finds the loops in which a work-item may wait for another. In a gang, the lane that wins a lock would wait at the
-//! loop's exit for the lanes that wait for the lock.
+//! Finds the loops in which a work-item may wait for another. Each turn of such a loop ends in a pause, at which
+//! the group's other work-items run. Without it, the lane that wins a lock would wait at the loop's exit for the lanes
+//! that wait for the lock.
 
 mod progress;
 
 use crate::analysis::Loop;
+use crate::analysis::affine::{Affine, Distance};
 use crate::analysis::induction::Counting;
-use crate::ir::{AtomicOp, Block, Function, Kind, Segment, Value};
+use crate::ir::{Access, AtomicOp, Block, Function, Kind, Segment, Value};
 use crate::opt::canonicalize;
 use cranelift_entity::SecondaryMap;
 use progress::Progress;
@@ -23,7 +25,8 @@ pub fn pause_spin_loops(f: &mut Function, calls_observe: bool) {
         return;
     }
     let (cfg, loops) = canonicalize(f);
-    let code = &Counting::new(f, &cfg, &loops);
+    // A bound that is loaded again on each turn, and not atomically, waits for nobody.
+    let code = &Counting { trusts_loads: true, ..Counting::new(f, &cfg, &loops) };
     let observes = |kind: &Kind| may_observe(kind) || calls_observe && kind.is_call();
     let spins = |&of: &Loop| {
         f.instructions(loops.blocks(of)).any(|value| observes(&f[value].kind)) && {
@@ -40,8 +43,8 @@ struct Watch<'a> {
     progress: &'a Progress<'a>,
     calls_observe: bool,
     watched: SecondaryMap<Value, bool>,
-    /// Where something watched may have been stored.
-    segments: Vec<Segment>,
+    /// The instructions that may have stored something watched.
+    stores: Vec<Value>,
     /// The headers of the inner loops whose number of turns is watched.
     headers: SecondaryMap<Block, bool>,
     /// Whether this pass over the loop has found nothing that an earlier block depends on.
@@ -50,8 +53,14 @@ struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     fn new(progress: &'a Progress<'a>, calls_observe: bool) -> Watch<'a> {
-        let (watched, segments, headers) = Default::default();
-        Watch { progress, calls_observe, watched, segments, headers, is_settled: false }
+        Watch {
+            progress,
+            calls_observe,
+            watched: SecondaryMap::new(),
+            stores: Vec::new(),
+            headers: SecondaryMap::new(),
+            is_settled: false,
+        }
     }
 
     fn decides_an_exit(&mut self) -> bool {
@@ -97,33 +106,40 @@ impl<'a> Watch<'a> {
         let progress = self.progress;
         let inst = &self.progress.code.f[value];
         let uses_watched = inst.operands().any(|operand| self.watched[operand]);
-        let stored = match inst.kind {
-            Kind::Atomic(_, AtomicOp::Load | AtomicOp::CompareExchange, _) => None,
-            Kind::Store(to) | Kind::Atomic(to, ..) => (uses_watched || is_decided).then_some(to.segment),
-            Kind::Call(_) | Kind::CallIndirect => {
-                (self.calls_observe || uses_watched || is_decided || !self.segments.is_empty()).then_some(Segment::Flat)
-            }
-            _ => None,
+        let stores_watched = match inst.kind {
+            Kind::Atomic(_, AtomicOp::Load | AtomicOp::CompareExchange, _) => false,
+            Kind::Store(_) | Kind::Atomic(..) => uses_watched || is_decided,
+            kind => kind.is_call() && (self.calls_observe || uses_watched || is_decided || !self.stores.is_empty()),
         };
-        if let Some(segment) = stored.filter(|segment| !self.segments.contains(segment)) {
-            self.segments.push(segment);
+        if stores_watched && !self.stores.contains(&value) {
+            self.stores.push(value);
             self.is_settled = false;
         }
         match inst.kind {
             Kind::Atomic(_, op, _) => uses_watched || op != AtomicOp::Store && !progress.only_counts(value),
             Kind::Request(request) => request.observes(),
-            Kind::Load(from) => {
-                uses_watched || progress.writers(value) > 0 || self.may_hold_watched(from.segment, value)
-            }
+            Kind::VectorCall(_) => stores_watched,
+            Kind::Load(from) => uses_watched || progress.writers(value) > 0 || self.may_hold_watched(from, value),
             _ => uses_watched && !progress.is_retry_test(value),
         }
     }
 
     /// A loop that walks through shared memory is taken not to read its own notes there.
-    fn may_hold_watched(&self, from: Segment, load: Value) -> bool {
-        let overlaps = |&stored: &Segment| stored == from || [stored, from].contains(&Segment::Flat);
-        from != Segment::Constant
-            && self.segments.iter().any(overlaps)
-            && (from == Segment::Private || !self.progress.moves_on(load))
+    fn may_hold_watched(&self, from: Access, load: Value) -> bool {
+        let f = self.progress.code.f;
+        let moves_on = self.progress.moves_on(load);
+        let may_overlap = |&store: &Value| {
+            let Some(to) = f[store].kind.access() else { return true };
+            let is_apart = match Affine::of(f, store).distance(&Affine::of(f, load)) {
+                Distance::Exactly(bytes) | Distance::UnlessWrapped(bytes) => {
+                    !moves_on && (bytes >= from.width.bytes().into() || -bytes >= to.width.bytes().into())
+                }
+                Distance::Unknown => false,
+            };
+            !is_apart && (to.segment == from.segment || [to.segment, from.segment].contains(&Segment::Flat))
+        };
+        from.segment != Segment::Constant
+            && (from.segment == Segment::Private || !moves_on)
+            && self.stores.iter().any(may_overlap)
     }
 }

@@ -156,7 +156,7 @@ impl<'a> Progress<'a> {
 
     /// Whether a value is, on every turn but the first, what the loop last read at a base and index.
     fn is_just_read(&self, value: Value, place: &[Value], depth: u32) -> bool {
-        let Counting { f, cfg, loops, homes } = self.code;
+        let Counting { f, cfg, loops, homes, .. } = self.code;
         let value = self.without_bitcast(value);
         let Some(home) = homes[value].filter(|&home| depth > 0 && loops.contains(self.of, home)) else { return false };
         match (f[value].kind, f.blocks[home].params.iter().position(|&param| param == value)) {

@@ -39,7 +39,8 @@ pub fn expand(f: &mut Function, variables: &[Variable], tags: &Tags) -> Vec<Hand
                         last.insert((key, inline.map_or([None; 4], |all| all.map(Some))))
                     }
                 };
-                let (channel, pair) = (usize::from(channel), channel / 2);
+                let pair = channel / 2;
+                let channel = usize::from(channel);
                 if channels[channel].is_none() {
                     let halves = ask_for_pair(b, read, pair, [image, sampler], [x, y, z]);
                     channels[2 * usize::from(pair)..][..2].copy_from_slice(&halves.map(Some));

@@ -1,6 +1,7 @@
 //! Random OpenCL C must give the same bits on the scalar path, in gangs and on PoCL.
 
 mod expressions;
+mod memory;
 mod statements;
 
 use crate::c_support::{driver, project, run};
@@ -13,6 +14,7 @@ const KERNELS_PER_MODULE: u64 = 10;
 const PRELUDE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { uchar tag; ulong2 wide; } Pair;
+typedef struct { uint before, list[4], after; } State;
 constant Pair PAIRS[2] = {{3, (ulong2)(5, 7)}, {200, (ulong2)(11, 13)}};
 constant sampler_t EDGE = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 constant sampler_t BORDER = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
@@ -29,6 +31,15 @@ fn results(folder: &Path, source: &Path, settings: &[(&str, &str)]) -> Vec<Strin
 
 #[test]
 fn opencl_agrees_on_all_paths_and_with_pocl() {
+    compare_kernels("seed", statements::kernel);
+}
+
+#[test]
+fn memory_accesses_agree_whether_or_not_buffers_overlap() {
+    compare_kernels("memory", memory::kernel);
+}
+
+fn compare_kernels(family: &str, kernel: fn(u64) -> String) {
     let folder = tempfile::tempdir_in(scratch_folder("differential")).unwrap();
     let mut gcc = Command::new("gcc");
     gcc.args(["-Wall", "-Werror", "-O1"]).arg(project("tests/c/opencl/hashes.c"));
@@ -42,9 +53,8 @@ fn opencl_agrees_on_all_paths_and_with_pocl() {
     let mut failures = Vec::new();
     for (turn, start) in (first..first + count).step_by(KERNELS_PER_MODULE as usize).enumerate() {
         let seeds = start..(start + KERNELS_PER_MODULE).min(first + count);
-        let source = scratch_folder("differential").join(format!("seed_{start}.cl"));
-        std::fs::write(&source, PRELUDE.to_owned() + &String::from_iter(seeds.clone().map(statements::kernel)))
-            .unwrap();
+        let source = scratch_folder("differential").join(format!("{family}_{start}.cl"));
+        std::fs::write(&source, PRELUDE.to_owned() + &String::from_iter(seeds.clone().map(kernel))).unwrap();
         let expected = results(folder.path(), &source, &[("GANGWAY_VECTORIZE", "0")]);
         let before = failures.len();
         assert!(expected.len() >= seeds.count());

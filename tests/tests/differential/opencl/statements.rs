@@ -1,7 +1,7 @@
 //! Makes a kernel of OpenCL C from a seed. It ends, and its output does not depend on the order of work-items.
 //!
-//! It takes `(out, in, a, b)`. `out` has eight counters, and then eight words for each work-item. Some kernels
-//! also take two 32 × 32 images of integers, one to read and one with a texel for each work-item to write.
+//! It takes `(out, in, a, b, again)`. `out` has eight counters, and then eight words for each work-item. `again` is
+//! as large. Some kernels also take two 32 × 32 images of integers, one to read and one with a texel for each work-item to write.
 
 use super::expressions::{Scope, Type, UINT};
 use fastrand::Rng;
@@ -24,7 +24,9 @@ struct Writer {
 pub fn kernel(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
     let mut kernel = Writer::new(random.fork(), random.u32(6..14), &["a", "b", "id", "id", "x", "y", "own"]);
-    (kernel.is_kernel, kernel.has_barriers, kernel.has_images) = (true, random.bool(), random.u32(0..6) == 0);
+    kernel.is_kernel = true;
+    kernel.has_barriers = random.bool();
+    kernel.has_images = random.u32(0..6) == 0;
     let mut text = String::new();
     if random.u32(0..3) == 0 {
         let mut function = Writer::new(random.fork(), 3, &["a", "b"]);
@@ -55,7 +57,7 @@ pub fn kernel(seed: u64) -> String {
     };
     let images = if kernel.has_images { ", read_only image2d_t picture, write_only image2d_t canvas" } else { "" };
     format!(
-        "{text}kernel void seed_{seed}(global uint *out, global const uint *in, uint a, uint b{images}) {{
+        "{text}kernel void seed_{seed}(global uint *out, global const uint *in, uint a, uint b, global uint *again{images}) {{
         {shared} uint x = get_global_id(0), y = get_global_id(1), id = x + y * get_global_size(0), own = {own};
         global uint *mine = out + 8 + 8 * id;
         uint list[4] = {{a, id, 7, b}};
@@ -89,10 +91,14 @@ impl Writer {
 
     /// A few statements in braces. Work-items that `diverge` reach no barrier.
     fn block(&mut self, diverges: bool, may_leave: bool) -> String {
-        let before = (self.is_converged, self.may_leave);
-        (self.is_converged, self.may_leave, self.depth) = (before.0 && !diverges, may_leave, self.depth + 1);
+        let was_converged = self.is_converged;
+        let could_leave = std::mem::replace(&mut self.may_leave, may_leave);
+        self.is_converged &= !diverges;
+        self.depth += 1;
         let text: String = (0..self.scope.random.u32(1..3)).map(|_| self.statement()).collect();
-        (self.is_converged, self.may_leave, self.depth) = (before.0, before.1, self.depth - 1);
+        self.is_converged = was_converged;
+        self.may_leave = could_leave;
+        self.depth -= 1;
         format!("{{\n{text}}}\n")
     }
 

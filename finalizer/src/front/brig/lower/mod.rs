@@ -25,11 +25,12 @@ use super::invalid;
 use super::link::{Linked, Place};
 use crate::analysis::CallGraph;
 use crate::ir::{self, FunctionId, KernelSource, Leaf, ObjectData, Rounding, Routine, Segment, Unit};
+use crate::target::Machine;
 use crate::{Error, Options, Result};
 use cranelift_entity::PrimaryMap;
 use exceptions::Policy;
 use gangway_code_object::{
-    Allocation, Argument, ByteBuf, ControlDirectives, DefaultRounding, Target, Variable, VariableSegment,
+    Allocation, Argument, ByteBuf, ControlDirectives, DefaultRounding, Variable, VariableSegment,
 };
 use rustc_hash::FxHashMap;
 
@@ -127,7 +128,7 @@ impl Lowering<'_> {
         let reached = CallGraph::new(&self.unit, function).order;
         // Where every instruction has `ftz`, the processor does that for nothing. The portable target may need libm.
         let flushes = reached.iter().map(|&id| self.sources[id].subnormals).max() == Some(Subnormals::Flushed)
-            && self.options.target != Target::Portable;
+            && Machine::of(self.options.target).can_flush;
         if flushes {
             function =
                 self.declare(place.module, kernel.clone(), Policy::of(given).flushing(true), arguments.clone())?;

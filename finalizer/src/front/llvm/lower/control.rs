@@ -5,10 +5,12 @@ use crate::Result;
 use crate::error::{invalid, one_line};
 use crate::front::common::{Comparison, Id, Integer, Parts, switch};
 use crate::front::llvm::lexer::{Lexer, Token};
+use crate::front::llvm::metadata;
 use crate::front::llvm::module::{SymbolKind, lines};
 use crate::front::llvm::signature::Header;
 use crate::front::llvm::types::{Type, is_type};
 use crate::ir::Block;
+use crate::ir::Kind;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -133,6 +135,9 @@ impl<'m> Decoder<'m, '_> {
     }
 
     pub(super) fn branch(&mut self, lexer: &mut Lexer<'m>) -> Result<()> {
+        if metadata::attached(*lexer, "llvm.loop").is_some_and(|node| self.module.asks_to_unroll(node)) {
+            self.body.b.effect(Kind::UnrollHint, &[]);
+        }
         if lexer.peek() == Token::Word("label") {
             self.body.b.jump(self.label(lexer)?);
             return Ok(());
