@@ -109,7 +109,7 @@ impl Compilation {
         loop {
             match self.look_in_cache() {
                 Some(compiled) => return Ok(compiled),
-                None if self.result.get().is_some() => return Err(Error::FINALIZATION_FAILED),
+                None if self.is_given_up() => return Err(Error::FINALIZATION_FAILED),
                 None => pool::advance(self)?,
             }
         }
@@ -118,6 +118,10 @@ impl Compilation {
     /// From now on it never gets a result, unless it has one by now, which is then returned.
     pub(crate) fn give_up(&self) -> Option<&Compiled> {
         self.result.get_or_init(|| None).as_ref()
+    }
+
+    fn is_given_up(&self) -> bool {
+        matches!(self.result.get(), Some(None))
     }
 
     fn accept(&self, object: Arc<CodeObject>) -> Result<()> {
@@ -148,5 +152,40 @@ impl Batch {
         let wanted = Vec::from_iter(missing.iter().map(|member| member.wanted.clone()));
         let object = Arc::new(self.members[0].origin.finalizer.finalize(&wanted, self.cores)?);
         missing.iter().try_for_each(|member| member.accept(object.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// While a thread looks in the cache, another one finishes the compilation.
+    struct Overtaken(Arc<CodeObject>, Arc<OnceLock<Arc<Compilation>>>);
+
+    impl Finalizer for Overtaken {
+        fn cached(&self, _: &Variant) -> Option<CodeObject> {
+            self.1.get().unwrap().accept(self.0.clone()).unwrap();
+            None
+        }
+
+        fn finalize(&self, _: &[Variant], _: usize) -> Result<CodeObject> {
+            panic!("it is compiled twice")
+        }
+
+        fn fallback(&self, _: u64) -> Result<Option<CodeObject>> {
+            Ok(None)
+        }
+    }
+
+    #[test]
+    fn a_result_that_arrives_during_a_miss_of_the_cache_is_no_failure() {
+        let stored = include_bytes!("../../../tests/stored/portable-format-1.so");
+        let object = Arc::new(CodeObject::parse(stored.to_vec()).unwrap());
+        let shared = Arc::new(OnceLock::new());
+        let metadata = Arc::new(object.metadata().clone());
+        let origin = Arc::new(Origin { metadata, finalizer: Box::new(Overtaken(object.clone(), shared.clone())) });
+        let compilation =
+            shared.get_or_init(|| Compilation::new(origin, Variant::plain(0), &object.metadata().kernels[0]));
+        assert_eq!(compilation.wait().unwrap().index, 0);
     }
 }
