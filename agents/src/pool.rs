@@ -8,6 +8,7 @@ use crate::job::{Dispatch, Job};
 use crate::policy::{Plan, Share};
 use crate::wave_slots::WaveSlots;
 use crate::worker::Worker;
+use gangway_host::cores::{self, Allowed};
 use gangway_host::sync::{Padded, lock};
 use gangway_host::thread::{self, Thread};
 use gangway_runtime::Result;
@@ -37,13 +38,28 @@ struct Shared {
 #[derive(Default)]
 struct State {
     posts: Vec<Post>,
-    workers: Vec<Thread>,
+    workers: Vec<Member>,
     spinning: u32,
     sleeping: u32,
     has_monitor: bool,
     /// Whether a job was posted for the monitor since it last looked.
     has_new_watched_post: bool,
     is_closing: bool,
+}
+
+/// A worker's thread.
+struct Member {
+    thread: Thread,
+    /// The core on which it has gone to sleep.
+    sleeps_on: Option<usize>,
+    /// Its cores, while it is kept off that of the thread which called it.
+    allowed: Option<Allowed>,
+}
+
+impl Member {
+    fn keep_off(&mut self, core: usize) {
+        self.allowed = self.allowed.take().or_else(|| cores::keep_off(&self.thread, core));
+    }
 }
 
 struct Post {
@@ -97,7 +113,7 @@ impl Drop for Pool {
         let workers = std::mem::take(&mut state.workers);
         self.0.call(state, self.0.size);
         for worker in workers {
-            thread::join(worker);
+            thread::join(worker.thread);
         }
     }
 }
@@ -115,9 +131,18 @@ impl Shared {
             let shared = self.clone();
             let number = state.workers.len() + 1;
             match thread::spawn("gangway-worker", move || shared.serve(number)) {
-                Ok(worker) => state.workers.push(worker),
+                Ok(thread) => {
+                    state
+                        .workers
+                        .push_mut(Member { thread, sleeps_on: None, allowed: None })
+                        .keep_off(cores::current());
+                }
                 Err(error) => log::warn!("going on without another worker: {error}"),
             }
+        }
+        if missing > 0 && sleeping > 0 {
+            let own = cores::current();
+            state.workers.iter_mut().filter(|it| it.sleeps_on == Some(own)).for_each(|it| it.keep_off(own));
         }
         drop(state);
         self.calls.0.fetch_add(1, Relaxed);
@@ -134,6 +159,8 @@ impl Shared {
         let mut has_worked = false;
         let mut state = lock(&self.state);
         while !state.is_closing {
+            state.workers[number - 1].sleeps_on = None;
+            state.workers[number - 1].allowed.take().into_iter().for_each(Allowed::restore);
             let opened = state.open_slow_posts(self.size);
             if let Some(job) = state.join_job() {
                 // If this was the monitor, other jobs need a new one.
@@ -145,6 +172,7 @@ impl Shared {
             } else if std::mem::take(&mut has_worked) {
                 state = self.spin(state);
             } else {
+                state.workers[number - 1].sleeps_on = Some(cores::current());
                 state = self.sleep(state);
             }
         }

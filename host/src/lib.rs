@@ -2,6 +2,7 @@
 //! floating-point modes, standard streams and memory, and even if it forks.
 
 pub mod cancel;
+pub mod cores;
 pub mod exit;
 mod file_size;
 pub mod floats;

@@ -23,7 +23,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 const FAULTS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS];
 
 /// Dropping it lets the thread go on alone.
-pub struct Thread(libc::pthread_t);
+pub struct Thread(pub(crate) libc::pthread_t);
 
 type Body = Box<dyn FnOnce() + Send>;
 

@@ -13,9 +13,10 @@ pub const ALLOCATION_ALIGNMENT: usize = 128;
 
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
-/// The pages of a huge one at which a large allocation may start, and how many of them the next one skips.
-const COLOURS: usize = 32;
-const COLOUR_STEP: usize = 5;
+/// The bytes of a huge page in which a large allocation may start, and how much later the next one does. That is no
+/// multiple of a page, since the first cache and the forwarding of stores tell addresses apart only within one.
+const COLOUR_RANGE: usize = 32 * PAGE;
+const COLOUR_STEP: usize = 5 * PAGE + 9 * ALLOCATION_ALIGNMENT;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
@@ -52,7 +53,7 @@ impl Heap {
         let wanted = Layout::from_size_align(size.max(1), alignment).ok()?.pad_to_align();
         let is_huge = wanted.size() >= HUGE_PAGE && alignment <= PAGE;
         let layout = match (is_huge, is_zeroed) {
-            (true, _) => Layout::array::<u8>(wanted.size().checked_add(HUGE_PAGE + COLOURS * PAGE)?).ok()?,
+            (true, _) => Layout::array::<u8>(wanted.size().checked_add(HUGE_PAGE + COLOUR_RANGE)?).ok()?,
             (false, true) => Layout::array::<u8>(wanted.size() + alignment).ok()?,
             (false, false) => wanted,
         };
@@ -60,7 +61,7 @@ impl Heap {
         let block =
             NonNull::new(unsafe { if is_zeroed { System.alloc_zeroed(layout) } else { System.alloc(layout) } })?;
         let skipped = match is_huge {
-            true => start_on_huge_pages(block, wanted.size()),
+            true => start_on_huge_pages(block, wanted),
             false => block.addr().get().wrapping_neg() % alignment,
         };
         Some(Heap { block, layout, skipped, size: wanted.size() })
@@ -76,12 +77,12 @@ impl Heap {
 }
 
 /// Asks for huge pages, which spare a kernel most of its page faults and misses of the TLB. Returns where in the block
-/// the `size` bytes should start: at a different page each time, lest all buffers share the sets of the caches.
-fn start_on_huge_pages(block: NonNull<u8>, size: usize) -> usize {
+/// the bytes should start: at a different place each time, lest all buffers share the sets of the caches.
+fn start_on_huge_pages(block: NonNull<u8>, wanted: Layout) -> usize {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let to_boundary = block.addr().get().wrapping_neg() % HUGE_PAGE;
-    let colour = COUNT.fetch_add(COLOUR_STEP, Relaxed) % COLOURS * PAGE;
-    let length = (colour + size) / HUGE_PAGE * HUGE_PAGE;
+    let colour = COUNT.fetch_add(COLOUR_STEP, Relaxed) % COLOUR_RANGE / wanted.align() * wanted.align();
+    let length = (colour + wanted.size()) / HUGE_PAGE * HUGE_PAGE;
     // SAFETY: the range is in the block, and the advice changes no contents. A system that refuses it keeps small pages.
     unsafe { libc::madvise(block.as_ptr().add(to_boundary).cast(), length, libc::MADV_HUGEPAGE) };
     to_boundary + colour
