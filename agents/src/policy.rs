@@ -157,7 +157,8 @@ mod tests {
         while remaining > 0 {
             let size = chunks.size(remaining);
             assert!((1..=last).contains(&size));
-            (remaining, last) = (remaining - size, size);
+            remaining -= size;
+            last = size;
         }
         assert!(last <= 3);
     }

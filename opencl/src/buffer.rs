@@ -82,8 +82,18 @@ impl Buffer {
     }
 
     fn over(context: Arc<Context>, flags: cl_mem_flags, address: usize, size: usize, storage: Storage) -> Buffer {
-        let (properties, image, destructors, maps, handle) = Default::default();
-        Buffer { flags, address, size, properties, image, destructors, maps, storage, context, handle }
+        Buffer {
+            flags,
+            address,
+            size,
+            properties: Vec::new(),
+            image: None,
+            destructors: Default::default(),
+            maps: Default::default(),
+            storage,
+            context,
+            handle: Default::default(),
+        }
     }
 
     pub fn sub_buffer(self: Arc<Self>, flags: cl_mem_flags, region: cl_buffer_region) -> Result<Arc<Buffer>> {

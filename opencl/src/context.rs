@@ -29,8 +29,14 @@ object!(Context, CL_INVALID_CONTEXT);
 
 impl Context {
     pub fn new(device: &'static Device, properties: &[cl_context_properties], listener: Option<Listener>) -> Arc<Self> {
-        let (destructors, svm, handle) = Default::default();
-        Arc::new(Context { device, properties: properties.to_vec(), destructors, listener, svm, handle })
+        Arc::new(Context {
+            device,
+            properties: properties.to_vec(),
+            destructors: Default::default(),
+            listener,
+            svm: Default::default(),
+            handle: Default::default(),
+        })
     }
 
     /// Objects work together only within one context.

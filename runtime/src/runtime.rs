@@ -130,7 +130,8 @@ impl Runtime {
         kind: hsa_queue_type32_t,
         on_error: Option<ErrorCallback>,
     ) -> Result<*mut hsa_queue_t> {
-        let (agent, limits) = (self.agent(agent), self.agent(agent).properties());
+        let agent = self.agent(agent);
+        let limits = agent.properties();
         if !limits.takes_kernels {
             return Err(Error::INVALID_QUEUE_CREATION);
         }

@@ -183,7 +183,8 @@ impl Module {
     /// Sets the exceptions that the finalizer is told to enable for the BREAK and the DETECT policy.
     pub fn with_policies(mut self, breaks: u16, detects: u16) -> Module {
         self.directives.control_directives_mask |= 0b110;
-        (self.directives.break_exceptions_mask, self.directives.detect_exceptions_mask) = (breaks, detects);
+        self.directives.break_exceptions_mask = breaks;
+        self.directives.detect_exceptions_mask = detects;
         self
     }
 

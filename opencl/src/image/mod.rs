@@ -158,7 +158,8 @@ impl Image {
         let handle =
             unsafe { buffer.context.device.agent.create_image(&layout.descriptor(), buffer.address, layout.pitches) }
                 .map_err(failed)?;
-        (buffer.image, buffer.properties) = (Some(Image { layout, handle }), properties.to_vec());
+        buffer.image = Some(Image { layout, handle });
+        buffer.properties = properties.to_vec();
         Ok(Arc::new(buffer))
     }
 }

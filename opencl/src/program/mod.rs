@@ -67,8 +67,13 @@ impl Program {
     pub fn new(context: Arc<Context>, origin: Origin) -> Arc<Program> {
         let binary = if let Origin::Binary(binary) = &origin { Some(binary.clone()) } else { None };
         let build = Build { status: CL_BUILD_NONE, options: None, log: Vec::new(), binary, executable: None };
-        let (kernels, handle) = Default::default();
-        Arc::new(Program { origin, build: Mutex::new(build), kernels, context, handle })
+        Arc::new(Program {
+            origin,
+            build: Mutex::new(build),
+            kernels: Default::default(),
+            context,
+            handle: Default::default(),
+        })
     }
 
     pub fn last_build(&self) -> MutexGuard<'_, Build> {
@@ -151,9 +156,12 @@ impl Program {
         let mut log = Vec::new();
         let outcome = thread::contain(|| step(&mut log).and_then(|binary| Ok((self.load(&binary, &mut log)?, binary))));
         let mut build = self.last_build();
-        (build.status, build.log) = (CL_BUILD_ERROR, log);
+        build.status = CL_BUILD_ERROR;
+        build.log = log;
         Ok(outcome.ok_or(CL_OUT_OF_RESOURCES)?.map(|(executable, binary)| {
-            (build.status, build.binary, build.executable) = (CL_BUILD_SUCCESS, Some(binary), executable);
+            build.status = CL_BUILD_SUCCESS;
+            build.binary = Some(binary);
+            build.executable = executable;
         }))
     }
 

@@ -62,8 +62,16 @@ impl Queue {
         list: &[cl_queue_properties],
     ) -> Arc<Queue> {
         crate::device::claim();
-        let (order, lane, unflushed, has_fault, handle) = Default::default();
-        Arc::new(Queue { properties, property_list: list.to_vec(), order, lane, unflushed, has_fault, context, handle })
+        Arc::new(Queue {
+            properties,
+            property_list: list.to_vec(),
+            order: Default::default(),
+            lane: Default::default(),
+            unflushed: Default::default(),
+            has_fault: Default::default(),
+            context,
+            handle: Default::default(),
+        })
     }
 
     pub(super) fn is_profiled(&self) -> bool {

@@ -39,7 +39,8 @@ fn an_indirect_function_that_would_need_room_in_its_callers_segments() {
         ("fbarrier &meeting;", "waitfbar &meeting;"),
     ];
     for (variable, body) in bodies {
-        let (inner, outer) = (function("inner", 0, body), function("outer", 0, &call("$s0", "inner", &[])));
+        let inner = function("inner", 0, body);
+        let outer = function("outer", 0, &call("$s0", "inner", &[]));
         let module = Module::new(&format!("{variable} {inner} prog indirect {outer}"));
         assert_refused(module.brig(), HSA_EXT_STATUS_ERROR_INVALID_MODULE, &["&outer", "group variable"]);
     }

@@ -164,7 +164,8 @@ impl Scene {
     }
 
     pub fn check(&self, (colours, written): &(Vec<[u32; 4]>, Vec<u8>)) {
-        let (format, name) = (self.format, format!("{} {:?} {:?}", self.geometry.name, self.format, self.modes));
+        let format = self.format;
+        let name = format!("{} {format:?} {:?}", self.geometry.name, self.modes);
         let is_exact = self.modes.filter_mode == 0 && !matches!(format.class(), Class::Snorm | Class::Unorm);
         for (item, colour) in self.input.iter().zip(colours).take(ITEMS - 24) {
             let place = [0, 1, 2].map(|axis| f64::from(f32::from_bits(item[axis])));

@@ -47,7 +47,8 @@ impl Memory {
     /// Narrows fresh memory to the part at `offset`, which gets these bytes.
     fn settle(&mut self, offset: usize, bytes: &[u8]) {
         assert!(offset + bytes.len() <= self.size);
-        (self.start, self.size) = (self.start.wrapping_add(offset), bytes.len());
+        self.start = self.start.wrapping_add(offset);
+        self.size = bytes.len();
         // SAFETY: the part is within the allocation, which is new.
         unsafe { self.start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
     }

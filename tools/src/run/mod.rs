@@ -127,7 +127,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     directives.require_no_partial_workgroups |= kernel.has_global_offset && arguments.group.is_none();
     let grid = grid::choose(arguments.grid, arguments.group, &directives);
     let mut grid = grid.map_err(|error| Status::Usage.because(error))?;
-    (grid.dynamic_group_size, grid.stack_size) = (arguments.group_memory, arguments.stack);
+    grid.dynamic_group_size = arguments.group_memory;
+    grid.stack_size = arguments.stack;
     let shape: Vec<_> = grid.size[..grid.dimensions].iter().rev().map(|&size| size.into()).collect();
     let mut values = arguments::bind(kernel, words, &shape, arguments.seed)?;
     let results = Results::plan(kernel, &values, &arguments.save, &arguments.print, &files)?;

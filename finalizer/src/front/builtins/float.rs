@@ -172,8 +172,8 @@ fn clamp(b: &mut Builder, [x, low, high]: [Value; 3]) -> Value {
 
 fn smooth_step(b: &mut Builder, [low, high, x]: [Value; 3]) -> Value {
     let [zero, one, three] = [0.0, 1.0, 3.0].map(|value| b.float(b.ty(x), value));
-    let ways = [x, high].map(|end| b.op(Op::FSub, [end, low]));
-    let share = b.op(Op::FDiv, ways);
+    let distances = [x, high].map(|end| b.op(Op::FSub, [end, low]));
+    let share = b.op(Op::FDiv, distances);
     let share = clamp(b, [share, zero, one]);
     let twice = b.op(Op::FAdd, [share, share]);
     let factors = [b.op(Op::FMul, [share, share]), b.op(Op::FSub, [three, twice])];

@@ -60,8 +60,17 @@ impl Type {
     }
 
     fn opaque(what: Option<&'static str>) -> Type {
-        let (element, pointee, image, handle) = Default::default();
-        Type { form: Form::Opaque(what), size: 0, alignment: 1, parts: 0, element, pointee, image, handle, depth: 0 }
+        Type {
+            form: Form::Opaque(what),
+            size: 0,
+            alignment: 1,
+            parts: 0,
+            element: None,
+            pointee: None,
+            image: None,
+            handle: None,
+            depth: 0,
+        }
     }
 
     fn handle(name: &'static str) -> Type {
@@ -146,8 +155,10 @@ impl Types {
             let alignment = if is_packed { 1 } else { member.alignment };
             let offset = whole.size.next_multiple_of(alignment.into());
             placed.push((id, offset, whole.parts));
-            (whole.size, whole.parts) = (offset + member.size, whole.parts + member.parts);
-            (whole.alignment, whole.depth) = (whole.alignment.max(alignment), whole.depth.max(member.depth + 1));
+            whole.size = offset + member.size;
+            whole.parts += member.parts;
+            whole.alignment = whole.alignment.max(alignment);
+            whole.depth = whole.depth.max(member.depth + 1);
         }
         Ok(Type { form: Form::Struct(placed), size: whole.size.next_multiple_of(whole.alignment.into()), ..whole })
     }

@@ -91,7 +91,8 @@ impl Scope {
         };
         if from.length > 1 {
             let elements: String = (0..ty.length).map(|_| self.random.usize(..from.length).to_string()).collect();
-            (text, from.length) = (format!("{text}.s{elements}"), ty.length);
+            text = format!("{text}.s{elements}");
+            from.length = ty.length;
         }
         let to = Type { length: from.length, ..ty };
         let rounding = self.pick(&["", "", "_rte", "_rtp", "_rtn", "_rtz"]);

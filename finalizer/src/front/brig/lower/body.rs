@@ -66,9 +66,19 @@ pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<(Function, Subn
         formals.insert(argument.offset, formal);
     }
 
-    let (registers, raised) = Default::default();
-    let mut body =
-        Body { lowering, module, module_index, b, registers, labels, formals, stack, policy, subnormals, raised };
+    let mut body = Body {
+        lowering,
+        module,
+        module_index,
+        b,
+        registers: Default::default(),
+        labels,
+        formals,
+        stack,
+        policy,
+        subnormals,
+        raised: Default::default(),
+    };
     body.lower(code)?;
     let subnormals = body.subnormals;
     Ok((f, subnormals))

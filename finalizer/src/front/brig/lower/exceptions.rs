@@ -49,7 +49,8 @@ impl Body<'_, '_> {
             return self.write(operand, inst.ty, flags);
         }
         let named = self.read(operand, DataType::U32)?;
-        let (named, others) = (self.b.op(Op::And, [named, all]), self.b.not(named));
+        let others = self.b.not(named);
+        let named = self.b.op(Op::And, [named, all]);
         self.b.push(Kind::Detected, Type::I32, &[others, if inst.name == "setdetectexcept" { named } else { none }]);
         Ok(())
     }

@@ -42,8 +42,15 @@ const MAX_INITIALIZED_SIZE: u64 = 1 << 30;
 pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
     let directives = &options.directives;
     let unit = Unit::new(if program.rounding == DefaultRounding::Zero { Rounding::Zero } else { Rounding::Nearest });
-    let (addresses, functions, sources) = Default::default();
-    let mut lowering = Lowering { program, options, unit, addresses, functions, sources, lowered: 0 };
+    let mut lowering = Lowering {
+        program,
+        options,
+        unit,
+        addresses: Default::default(),
+        functions: Default::default(),
+        sources: Default::default(),
+        lowered: 0,
+    };
     for (index, module) in program.modules.iter().enumerate() {
         for entry in module.top_level() {
             let place = Place { module: index, offset: entry.offset };
