@@ -101,7 +101,7 @@ pub const MAX_GANG_SIZE: u32 = 128;
 pub mod budget {
     /// For all the vectors of a gang together.
     pub const INTERLEAVING: usize = 1600;
-    /// The same in a kernel with barriers, of which mostly one region gains.
+    /// The same in a kernel with barriers and work-groups of any size, where mostly one region gains.
     pub const INTERLEAVING_WITH_BARRIERS: usize = 700;
     /// The same where one vector would leave the processor half idle.
     pub const LONG_CHAINS: usize = 6000;

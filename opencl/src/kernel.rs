@@ -165,7 +165,7 @@ impl Kernel {
             Setting::Missing | Setting::Bytes | Setting::LocalSize(_) => {
                 match arguments.bytes[argument.offset..].first_chunk().copied().map_or(0, usize::from_ne_bytes) {
                     0 => 0..0,
-                    address => self.program().context.svm_around(address).unwrap_or(0..usize::MAX),
+                    address => self.program().context.svm_around(address).unwrap_or(overlap::ANYWHERE),
                 }
             }
         };

@@ -87,9 +87,10 @@ impl Place {
     fn of(f: &Function, value: Value) -> Option<Place> {
         let access = f[value].kind.access()?;
         let count = match f[value].kind {
+            Kind::Load(_) | Kind::Store(_) | Kind::Atomic(..) => 1,
             Kind::LoadRecord(_, count) => count.into(),
             Kind::StoreRecord(_) => f[value].args.len() as u32 - 2,
-            _ => 1,
+            _ => return None,
         };
         let region = Region { segment: access.segment, origin: access.origin };
         Some(Place { address: Affine::of(f, value), bytes: count * access.width.bytes(), region })

@@ -1,7 +1,8 @@
 //! What each pointer was derived from: which segment a flat address is in, and which buffer or variable.
 //!
 //! Pointers are integers in the IR. Adding a plain number to one keeps its provenance, and anything that mixes two
-//! pointers has none. What is loaded from memory is a plain number, so an address made of that has no known origin.
+//! pointers has none, nor has what the source has converted to an integer. What is loaded from memory is a plain number, so
+//! an address made of that has no known origin.
 
 use super::dataflow::{Fact, Facts, join, solve};
 use crate::ir::{Function, Kind, Leaf, Op, Origin, Segment, Slot, Type, Value, Width};
@@ -114,6 +115,7 @@ pub fn analyze(f: &Function, inputs: &Inputs) -> Facts<Provenance> {
         Kind::Leaf(leaf) => Some(inputs.of_leaf(leaf, f[value].ty)),
         Kind::Restore(slot) => Some(inputs.parameters[slot].unwrap_or(Provenance::Number)),
         Kind::Op(Op::Select) => join(facts[f[value].args[1]], facts[f[value].args[2]]),
+        Kind::Op(Op::Expose) => Some(Provenance::Mixed),
         Kind::Op(op) => Some(of_operation(f, facts, op, &f[value].args)),
         _ => Some(Provenance::Number),
     };
@@ -133,14 +135,10 @@ fn of_operation(f: &Function, facts: &Facts<Provenance>, op: Op, args: &[Value])
         (Op::Sub, Provenance::Pointer { flat: Some(segment), origin }, Provenance::Base(base)) if segment == base => {
             Provenance::Pointer { flat: None, origin }
         }
-        (Op::Add | Op::Sub, pointer @ Provenance::Pointer { .. }, other) if other.is_number() => pointer,
+        (Op::Add, pointer @ Provenance::Pointer { .. }, other) if other.is_number() => pointer,
+        // Any other number might be an address that came through memory.
+        (Op::Sub, pointer @ Provenance::Pointer { .. }, _) if f.as_const(last).is_some() => pointer,
         (Op::ZExt | Op::Trunc, offset @ Provenance::Pointer { flat: None, .. }, _) => offset,
-        // Rounding a pointer down to an alignment.
-        (Op::And, pointer @ Provenance::Pointer { flat: Some(Segment::Global), .. }, _)
-            if f.as_signed(last).is_some_and(|mask| (-4096..0).contains(&mask)) =>
-        {
-            pointer
-        }
         _ => Provenance::Mixed,
     }
 }

@@ -51,6 +51,8 @@ pub struct Body {
     pub layout: Layout,
     /// The condition under which this body is right.
     pub guard: Option<Formula>,
+    /// Whether that says, among other things, that some buffers do not overlap.
+    pub needs_buffers_apart: bool,
     pub bounds: Option<Bounds>,
     /// The only size of work-group that it takes, if it is made for one.
     pub group_size: Option<[u32; 3]>,

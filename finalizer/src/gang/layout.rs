@@ -2,6 +2,7 @@
 
 use super::Body;
 use super::profile::{Profile, profiles, vectors_for_long_chain};
+use super::split_id::widest_gang;
 use crate::analysis::Shape;
 use crate::ir::{Function, Leaf};
 use crate::target::{MAX_GANG_SIZE, Machine, budget};
@@ -105,13 +106,18 @@ pub fn choose(
     let wanted = profiles.iter().map(for_loop).min().unwrap_or(for_straight_code);
     // A work-group is seldom narrower than 64, or in two dimensions lower than 4, and tiles that share loads are higher.
     let in_a_group = if by_rows && (ignores_groups || shares_loads) { 8 } else { 4 };
-    let room = if single.regions.len() > 1 { budget::INTERLEAVING_WITH_BARRIERS } else { budget::INTERLEAVING };
+    let room = if single.regions.len() > 1 && group.is_none() {
+        budget::INTERLEAVING_WITH_BARRIERS
+    } else {
+        budget::INTERLEAVING
+    };
     let affordable = (room / single.size().max(1)) as u32;
     let for_chain =
         vectors_for_long_chain(single).unwrap_or(1).min((budget::LONG_CHAINS / single.size().max(1)) as u32);
     let vectors = 1 << wanted.min(affordable).max(for_chain).clamp(1, in_a_group).ilog2();
 
-    let (columns, rows) = if by_rows { (1, vectors) } else { (vectors, 1) };
+    let most_columns = widest_gang(kernel, machine.lanes).map_or(vectors, |width| width / machine.lanes);
+    let (columns, rows) = if by_rows { (1, vectors) } else { (vectors.min(most_columns), 1) };
     // Groups of 8x8 are common and half as wide as AVX-512, whose masks cost next to nothing.
     let is_masked = rows > 1 && !ignores_groups && machine.has_mask_registers;
     let layout = Layout { columns, rows, is_masked, ..Layout::single(machine.lanes) };

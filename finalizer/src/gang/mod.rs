@@ -2,6 +2,7 @@
 
 pub mod body;
 pub mod bounds;
+mod coalesce;
 pub mod cost;
 pub mod group_size;
 pub mod guard;
@@ -18,6 +19,7 @@ pub mod profile;
 pub mod regions;
 pub mod schedule;
 pub mod spin;
+pub mod split_id;
 pub mod transpose;
 pub mod widen;
 

@@ -5,6 +5,7 @@
 //! A pause in a spin loop cuts the kernel too. The lanes that reach it leave their region while the others go on, so each
 //! lane keeps the number of the region in which it stands, and a region leaves the slots of all other lanes alone.
 
+use super::coalesce::Coalescer;
 use crate::Result;
 use crate::analysis::shape::analyze;
 use crate::analysis::{SlotData, Slots};
@@ -77,9 +78,13 @@ pub fn split(f: &mut Function, slots: &mut Slots) -> Result<Option<Vec<Function>
     }
     let mut splitter =
         Splitter { f, original: &original, starts, region_at, crossing: SecondaryMap::new(), attendance };
+    let mut coalescer = Coalescer::new(&original);
     for (var, barriers) in splitter.live_at_barriers() {
-        let formula = holds[var].filter(|&value| original.is_formula(value, &mut { RECOMPUTED }, &|_| true));
-        let crossing = formula.map_or_else(|| Crossing::Kept(add_slot(f.vars[var])), Crossing::Recomputed);
+        let crossing = match holds[var] {
+            Some(value) if original.is_formula(value, &mut { RECOMPUTED }, &|_| true) => Crossing::Recomputed(value),
+            Some(value) => Crossing::Kept(coalescer.slot(value, &barriers, || add_slot(f.vars[var]))),
+            None => Crossing::Kept(add_slot(f.vars[var])),
+        };
         barriers.into_iter().for_each(|start| splitter.crossing[start].push((var, crossing)));
     }
     let size = |blocks: &[Block]| f.instructions(blocks).count() + blocks.len();

@@ -137,6 +137,8 @@ operations! {
     /// whether it is needed or not.
     SelectByBranch: Select, "BY_BRANCH($0, $1, $2)", Whole("select_$T($0, $1, $2)");
     Eager: Int(1), "EAGER($0)", Each("$0");
+    /// Its operand, an address that the source has made an integer. What is computed from that may point anywhere.
+    Expose: Int(1), "$0", Same, |c| c.a;
 
     FAdd: Float(2), "$0 + $1", Same;
     FSub: Float(2), "$0 - $1", Same;
@@ -204,7 +206,7 @@ impl Op {
     /// Roughly how many simple instructions it is worth.
     pub fn cost(self) -> u32 {
         match self {
-            Op::Bitcast | Op::Opaque | Op::Eager => 0,
+            Op::Bitcast | Op::Opaque | Op::Eager | Op::Expose => 0,
             Op::UDiv | Op::SDiv | Op::FDiv | Op::Sqrt | Op::FToU => 16,
             Op::UDivShared | Op::SDivShared => 8,
             _ => 1,

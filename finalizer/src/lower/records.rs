@@ -93,6 +93,9 @@ impl Finder<'_> {
         for &value in self.f.blocks[block].body.iter().filter(|&&value| self.f.as_op(value).is_none()) {
             let is_candidate = self.is_candidate(value);
             let home = if is_candidate { open.iter_mut().rposition(|group| self.admit(group, value)) } else { None };
+            if let Some(home) = home {
+                self.note_sunk_stores(&mut open, home);
+            }
             let mut number = 0;
             done.extend(open.extract_if(.., |group| {
                 number += 1;
@@ -110,6 +113,16 @@ impl Finder<'_> {
         }
         done.extend(open);
         done
+    }
+
+    /// The earlier stores of a group that has just grown now happen here, so loads that move up have to cross them.
+    fn note_sunk_stores(&self, open: &mut [Group], grown: usize) {
+        let members = open[grown].members.iter().map(|&(member, _)| member);
+        let stores = Vec::from_iter(members.filter(|&member| self.f[member].ty == Type::Void));
+        for group in open.iter_mut().filter(|group| self.f[group.members[0].0].ty != Type::Void) {
+            let new = Vec::from_iter(stores.iter().filter(|store| !group.effects.contains(store)));
+            group.effects.extend(new);
+        }
     }
 
     /// Adds an access to a group, if it belongs there.

@@ -89,9 +89,9 @@ fn find_usage(f: &Function, counting: Option<&Counting>) -> BTreeMap<Object, Usa
         for &value in &f.blocks[block].body {
             let inst = &f[value];
             let mut other_operands = inst.args.as_slice();
-            if let Some((Op::Add, &[start, way])) = f.as_op(value)
+            if let Some((Op::Add, &[start, step])) = f.as_op(value)
                 && let Some((object, offsets)) = derived[start]
-                && let Some(moved) = interval(f, counting, way).and_then(|way| offsets.plus(way))
+                && let Some(moved) = interval(f, counting, step).and_then(|step| offsets.plus(step))
             {
                 derived[value] = Some((object, moved));
                 other_operands = &other_operands[1..];

@@ -102,10 +102,10 @@ impl Offsets {
         let segment = self.own_segment(value)?;
         let inst = b.f[value].clone();
         match (inst.kind, inst.args.as_slice()) {
-            (Kind::Op(op @ (Op::Add | Op::Sub)), &[start, way]) => {
+            (Kind::Op(op @ (Op::Add | Op::Sub)), &[start, step]) => {
                 let start = self.of(b, segment, start);
-                let way = b.resize(Type::I32, way, true);
-                Some(b.op(op, [start, way]))
+                let step = b.resize(Type::I32, step, true);
+                Some(b.op(op, [start, step]))
             }
             (Kind::Op(Op::Select), &[condition, yes, no]) => {
                 let [yes, no] = [yes, no].map(|arm| self.of(b, segment, arm));
@@ -126,6 +126,14 @@ impl Offsets {
             access.segment = segment;
         }
     }
+}
+
+/// Once nothing asks for provenance any more, these only hide arithmetic from the other passes.
+pub fn remove_exposures(f: &mut Function) {
+    f.rewrite(|b, value| match b.f.as_op(value) {
+        Some((Op::Expose, &[address])) => Rewrite::Replace(address),
+        _ => Rewrite::Keep,
+    });
 }
 
 /// Notes in each access what its address was derived from. Later passes lose sight of that.

@@ -61,8 +61,16 @@ impl Pipeline<'_> {
             self.lower_accesses(&mut region, &mut slots, layout, goal, aliasing)?;
             regions.push(region);
         }
-        let body =
-            Body { layout, guard: None, bounds: None, group_size: None, regions, slots, divergent_loops: divergent };
+        let body = Body {
+            layout,
+            guard: None,
+            needs_buffers_apart: false,
+            bounds: None,
+            group_size: None,
+            regions,
+            slots,
+            divergent_loops: divergent,
+        };
         linearize::check(&body)?;
         Ok(Some(body))
     }

@@ -1,4 +1,5 @@
-//! Chooses a kernel's bodies, and with them which work-items share a vector. Nothing else in the finalizer decides that.
+//! Chooses a kernel's bodies, and with them which work-items share a vector. The passes that propose a layout, a
+//! transposition or a packing are called only from here.
 
 use super::prepare::Prepared;
 use super::{Gangs, Packed, Pipeline, ScalarAlternative, VectorFunction, ignores_groups};
@@ -13,7 +14,7 @@ use crate::gang::likely_size::likely_group_size;
 use crate::gang::packing;
 use crate::gang::private::{Sharing, choose_sharing, share_private};
 use crate::gang::{
-    Body, Layout, bounds, group_size, join_turns, layout, prefetch, profile, schedule, transpose, widen,
+    Body, Layout, bounds, group_size, join_turns, layout, prefetch, profile, schedule, split_id, transpose, widen,
 };
 use crate::ir::{Cfg, Function, FunctionId, KernelSource, Kind};
 use crate::lower::choices;
@@ -92,6 +93,7 @@ impl Pipeline<'_> {
     /// For a kernel that would take the C compiler too long twice.
     fn one_body(&self, kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
         let mut slots = prepared.slots.clone();
+        let kernel_size = kernel.size();
         let Some(body) = self.general_body(kernel, Slots::new(), Extent::Kernel, Goal::Speed, setting)? else {
             return Ok(None);
         };
@@ -105,7 +107,14 @@ impl Pipeline<'_> {
             note_arguments(&body, &mut slots);
             callees.push(VectorFunction { id: *id, body });
         }
-        Ok(Some(Gangs { bodies: vec![body], callees, scalar_alternative: None, packed: None, is_transposed: false }))
+        Ok(Some(Gangs {
+            bodies: vec![body],
+            callees,
+            scalar_alternative: None,
+            packed: None,
+            is_transposed: false,
+            is_too_long: kernel_size > budget::TWO_BODIES,
+        }))
     }
 
     fn several_bodies(&self, mut kernel: Function, mut setting: Setting) -> Result<Option<Gangs>> {
@@ -138,7 +147,14 @@ impl Pipeline<'_> {
             true => Some(Box::new(self.scalar_alternative(guarded)?)),
             false => None,
         };
-        Ok(Some(Gangs { bodies, callees: Vec::new(), scalar_alternative, packed: None, is_transposed }))
+        Ok(Some(Gangs {
+            bodies,
+            callees: Vec::new(),
+            scalar_alternative,
+            packed: None,
+            is_transposed,
+            is_too_long: false,
+        }))
     }
 
     /// That pays only if no loop is left, which could still hold a test for the edges.
@@ -163,7 +179,8 @@ impl Pipeline<'_> {
     ) -> Result<Option<Vec<Body>>> {
         let general = |goal| self.general_body(kernel.clone(), Slots::new(), Extent::Kernel, goal, setting);
         let is_like_general = fast.layout.vectors() == 1 && fast.layout.fold() == 1 && fast.bounds.is_none();
-        if is_like_general && !is_guess && fast.size() > budget::ALWAYS_TWO_BODIES {
+        // The cost does not tell how often the regions in a loop run.
+        if is_like_general && !is_guess && !has_barrier_in_loop(&kernel) && fast.size() > budget::ALWAYS_TWO_BODIES {
             let Some(alone) = general(Goal::Speed)? else { return Ok(None) };
             if cost(&alone) * 100 <= cost(&fast) * (100 + MIN_GAIN_PERCENT) {
                 return Ok(Some(vec![alone]));
@@ -192,6 +209,10 @@ impl Pipeline<'_> {
         setting: Setting,
     ) -> Result<Option<Body>> {
         let layout = Layout::single(self.machine.lanes);
+        // Without barriers, this body may run a rim that starts at any ID.
+        if f.contains(Kind::waits) {
+            self.run(&mut f, "split-id", |f| split_id::split_local_id(f, layout))?;
+        }
         self.run(&mut f, "share-private", |f| share_private(f, setting.frame, setting.sharing, layout))?;
         self.run(&mut f, "poll", |f| poll_loops(f, &[]))?;
         self.body(f, slots, layout, goal, &mut Aliasing::cautious(extent))
@@ -212,6 +233,7 @@ impl Pipeline<'_> {
             self.run(&mut f, "group-size", |f| group_size::fix_group_extent(f, size))?;
             self.simplify(&mut f)?;
         }
+        self.run(&mut f, "split-id", |f| split_id::split_local_id(f, layout))?;
         let has_one_row = layout.fold() == 1;
         if self.machine.has_permute && has_one_row && self.try_run(&mut f, "join-turns", join_turns::join_turns)? {
             self.simplify(&mut f)?;
@@ -229,7 +251,8 @@ impl Pipeline<'_> {
         }
         guard.require_apart(&aliasing.assumed);
         group_size.into_iter().for_each(|size| guard.require_group_size(size));
-        Ok(Some(Body { guard: guard.finish(), bounds, group_size, ..body }))
+        let needs_buffers_apart = !aliasing.assumed.is_empty();
+        Ok(Some(Body { guard: guard.finish(), needs_buffers_apart, bounds, group_size, ..body }))
     }
 
     fn scalar_alternative(&self, guarded: Guarded) -> Result<ScalarAlternative> {
@@ -240,6 +263,12 @@ impl Pipeline<'_> {
         guard.require_apart(&aliasing.assumed);
         Ok(ScalarAlternative { function, guard: guard.finish() })
     }
+}
+
+fn has_barrier_in_loop(f: &Function) -> bool {
+    let in_cycles = Cfg::new(f).in_cycles();
+    let repeated = Vec::from_iter(f.reachable().into_iter().filter(|&block| in_cycles[block]));
+    f.instructions(&repeated).any(|value| f[value].kind == Kind::Barrier)
 }
 
 /// The general body takes the gangs that the bounds cut. With loops, that is cheap only if they are narrow.

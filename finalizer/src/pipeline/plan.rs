@@ -44,6 +44,8 @@ pub struct Gangs {
     pub packed: Option<Box<Packed>>,
     /// Whether x and y are exchanged in all of these.
     pub is_transposed: bool,
+    /// Whether it has no fast body because the C compiler would take too long.
+    pub is_too_long: bool,
 }
 
 /// A function that a gang calls with a mask. Its body has one region, and its arguments and results in its slots.
@@ -100,6 +102,12 @@ impl Gangs {
         if let Some([x, y, _]) = self.bodies[0].group_size {
             let [x, y] = if self.is_transposed { [y, x] } else { [x, y] };
             text += &format!(", made for work-groups of {x}x{y}");
+        }
+        if self.bodies[0].needs_buffers_apart {
+            text += ", slower if its buffers overlap";
+        }
+        if self.is_too_long {
+            text += ", always with masks, because it is too long for a second body";
         }
         if self.packed.is_some() {
             text += ", with a work-group in each lane if those have one work-item";

@@ -145,6 +145,7 @@ impl Pipeline<'_> {
     /// Expands mathematical functions and image instructions. Returns the places whose tags would make more vector code.
     pub(super) fn expand(&self, f: &mut Function, routines: &[Routine], tags: &Tags) -> Result<Vec<HandlePlace>> {
         unroll::remove_hints(f);
+        resolve::remove_exposures(f);
         if f.contains(Kind::is_math) {
             self.try_run(f, "expand-math", |f| math::expand(f, routines, self.machine))?;
             self.simplify(f)?;

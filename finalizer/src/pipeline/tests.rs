@@ -20,16 +20,17 @@ use crate::analysis::{Shapes, Slots, shape};
 use crate::gang::bounds::{self, Dropped};
 use crate::gang::likely_size::likely_group_size;
 use crate::gang::{
-    Formula, Layout, group_size, idle, join_turns, linearize, packing, prefetch, regions, schedule, spin, transpose,
-    widen,
+    Formula, Layout, group_size, idle, join_turns, linearize, packing, prefetch, private, regions, schedule, spin,
+    split_id, transpose, widen,
 };
-use crate::ir::{Function, Leaf, ObjectData, Segment, Type, verify};
+use crate::ir::{Function, FunctionId, Leaf, ObjectData, Segment, Type, verify};
 use crate::lower::forms::{self, Goal};
-use crate::lower::frame::Frame;
+use crate::lower::frame::{self, Frame};
 use crate::lower::{address, choices, division, math, one_lane, poll, records, spacing};
 use crate::opt::unroll::{Reason, unroll};
 use crate::opt::{
-    canonical, canonicalize, cells, dead_stores, flatten, forward, hoist, objects, promote, resolve, retype, simplify,
+    canonical, canonicalize, cells, dead_stores, flatten, forward, hoist, objects, parameters, promote, resolve,
+    retype, simplify,
 };
 use crate::target::{Machine, budget};
 use crate::{Result, limits};
@@ -79,12 +80,18 @@ impl Subject {
             "poll" => poll::poll_loops(f, &[]),
             "transpose" => transpose::transpose(f),
             "group-size" => group_size::fix_group_size(f, [4, 4, 1]),
+            "split-id" => split_id::split_local_id(f, layout),
             "likely-size" => *notes += &format!("; likely size: {:?}\n", likely_group_size(f)),
             "pack-groups" => pack_groups(f),
             "bounds" => *notes += &describe("bounds", bounds::find_bounds(f, Dropped::AtEntry).map(|it| it.formula)),
             "widen" => *notes += &describe("guard", widen::widen(f, true).0.finish()),
             "join-turns" => _ = join_turns::join_turns(f)?,
             "prefetch" => prefetch::prefetch(f, true),
+            "share-private" => share_private(f, layout),
+            "take-values" => _ = parameters::take_values(f)?,
+            "expand-math" => math::expand(f, &[], machine)?,
+            "close-loops" => _ = canonical::close_loops(f)?,
+            "open-frame" => _ = frame::open_frame(f, &Default::default(), &objects())?,
             "split-pointers" => address::split_stepping_pointers(f, slots),
             "find-indexes" => address::find_indexes(f, slots),
             "split-regions" => *notes += &split_regions(f, slots)?,
@@ -103,6 +110,7 @@ impl Subject {
         match name {
             "idle" => _ = idle::end_idle_rows(f, shapes, &self.slots)?,
             "records" => _ = records::group_records(f, shapes, layout, machine, &mut self.aliasing),
+            "repeated-rows" => forms::index_repeated_rows(f, shapes, Layout { span: 2, rows: 4, ..layout }, machine),
             "spacing" => spacing::find_spacing(f, shapes),
             "peel-constants" => address::peel_constants(f, shapes),
             "one-lane" => one_lane::test_ranges(f, shapes, layout),
@@ -138,11 +146,20 @@ fn inputs() -> Inputs {
     Inputs::of_kernel(&[(32, false), (40, false), (48, true)].map(buffer))
 }
 
-fn promote_objects(f: &mut Function) -> Result<()> {
+fn objects() -> objects::Objects {
     let object = || ObjectData { segment: Segment::Private, size: 64, alignment: 8, is_local: true };
-    let all = [object(), object()].into_iter().collect();
+    [object(), object()].into_iter().collect()
+}
+
+fn share_private(f: &mut Function, layout: Layout) {
+    let frame = &Frame { private_size: 64, ..Frame::default() };
+    let sharing = private::choose_sharing(&[(FunctionId::from_u32(0), f)], frame, true);
+    private::share_private(f, frame, sharing, layout);
+}
+
+fn promote_objects(f: &mut Function) -> Result<()> {
     let (cfg, loops) = canonicalize(f);
-    let parts = objects::find_parts(f, Some(&Counting::new(f, &cfg, &loops)), &all, true);
+    let parts = objects::find_parts(f, Some(&Counting::new(f, &cfg, &loops)), &objects(), true);
     objects::promote_parts(f, parts).map(drop)
 }
 

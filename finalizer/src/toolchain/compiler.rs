@@ -18,16 +18,26 @@ const FLAGS: &[&str] = &[
     "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
     // The passes have ordered the terms of sums, and GCC's order makes longer chains.
     "-fno-tree-reassoc",
+    // Nothing is left for the linker to optimize.
+    "-fno-use-linker-plugin",
     // A shared object that needs nothing else, whatever the distribution's defaults.
     "-shared", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector", "-nostdlib", "-Wl,-z,defs", "-Wl,-z,noexecstack",
 ];
 
-/// `-O1`, and the cheap parts of `-O2`: the layout of code, and `vzeroupper` before calls and returns.
+/// Each of these was measured on other people's kernels, against the time that it takes.
 #[rustfmt::skip]
 const LIGHT: &[&str] = &[
-    "-O1", "-fexpensive-optimizations", "-falign-functions", "-falign-jumps", "-falign-loops",
+    "-O1",
+    // The cheap parts of `-O2`: the layout of code, and `vzeroupper` before calls and returns.
+    "-fexpensive-optimizations", "-falign-functions", "-falign-jumps", "-falign-loops",
     "-freorder-blocks-algorithm=stc", "-fcaller-saves", "-fpeephole2",
+    // Addresses are integers, and the passes have done what can be done about memory.
+    "-fno-tree-pta", "-fno-tree-dse", "-fno-dse", "-fno-ipa-modref", "-fno-ipa-pure-const", "-fno-ipa-reference",
+    "-fno-ipa-profile", "-fira-region=one",
 ];
+
+/// Range propagation and partial redundancy elimination.
+const FOLDING: &[&str] = &["-ftree-vrp", "-ftree-pre"];
 
 /// GCC 12 would build each constant vector in a loop anew from an integer register, with two more vector instructions.
 const CONSTANTS_FROM_MEMORY: &str = "-mtune-ctrl=^inter_unit_moves_to_vec";
@@ -45,8 +55,9 @@ pub enum Effort {
     None,
     /// Gangs without barriers run no faster with more.
     Light,
-    /// This takes a third longer. Scalar code gains from it, and so do the loops between barriers, whose masks it folds
-    /// by range propagation and partial redundancy elimination.
+    /// The loops between barriers also need their masks folded.
+    Medium,
+    /// This takes half as long again, and only scalar code gains from it.
     Full,
 }
 
@@ -60,8 +71,9 @@ impl Compiler<'_> {
     pub fn find(options: &Options, needs: Needs) -> Result<Compiler<'_>> {
         let path = options.find_compiler()?;
         let optimizing = match needs.effort {
-            Effort::None => &["-O0"],
+            Effort::None => &["-O0"][..],
             Effort::Light => LIGHT,
+            Effort::Medium => &[LIGHT, FOLDING].concat(),
             Effort::Full => &["-O2"],
         };
         let (level, debugging): (&[&str], &[&str]) = match options.debug {

@@ -42,6 +42,11 @@ const CASES: &[Case] = &[
     ("switch (w % 7) { case 1: r = 4; case 2: r += 5; break; case 5: r = w > 9 && i < 70; break; default: r = 8; }", |it| {
         [8, 9, 5, 8, 8, u32::from(it.w > 9 && it.i < 70), 8][it.w as usize % 7]
     }),
+    (
+        "uint own[2] = {1, 2}, *bases[2] = {own, &cell}; local uint *mine = scratch + l; *mine = 0; bases[1] = mine;
+        *(uint *)((size_t)(uint *)own + ((size_t)bases[1 - i / 1000] - (size_t)bases[i / 1000])) = w; r = *mine + own[0];",
+        |it| it.w.wrapping_add(1),
+    ),
     ("if (w & 1) goto in; for (; r < 20; r += 2) { r += 3; in: r += w >> 30; }", |it| {
         let first = if it.w & 1 == 1 { (it.w >> 30) + 2 } else { 0 };
         (first..).step_by(5 + (it.w >> 30) as usize).find(|&r| r >= 20).unwrap()

@@ -142,6 +142,16 @@ impl Writer {
         format!("{{ {} }}\n", steps.join(" "))
     }
 
+    /// Loads and stores of one structure's fields, in any order, and stores elsewhere that hide what those hold.
+    fn mixed_fields(&mut self) -> String {
+        let step = |_| {
+            let step =
+                self.pick(&["mine[#] = sum + #;", "mine[#] = a;", "sum = sum * 3 + mine[#];", "twin[6] += mine[#];"]);
+            step.replace('#', &self.random.u32(..4).to_string())
+        };
+        format!("{{ {} }}\n", String::from_iter((0..8).map(step)))
+    }
+
     /// A loop over neighbours, which stops at an edge or leaves out those past it.
     fn stencil(&mut self) -> String {
         let edge = self.pick(&["(int)(9 * a)", "(int)get_global_size(0)", "(int)(b & 63)"]);
@@ -164,12 +174,20 @@ impl Writer {
                 format!("if ({condition}) {{ {} }}\n", self.statement(depth + 2))
             }
             2 if !self.counters.is_empty() => format!("if (({value} & 7) == 1) break;\n"),
-            7 => self.records(),
+            7 => self.mixed_fields(),
             8 if self.random.bool() => self.records(),
             8 => self.stencil(),
             9 | 10 if self.style == Style::Tiled && depth == 0 => {
                 let barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
-                format!("tile[own] = {value}; {barrier} sum += tile[own] + tile[own - get_local_id(0)]; {barrier}\n")
+                let read = "sum = sum * 3 + tile[own] + tile[own - get_local_id(0)];";
+                let extra = self.statement(2);
+                format!(
+                    "for (uint turn = 0; turn <= (a & 3); turn++) {{ tile[own] = {value}; {barrier} {read} {extra} {barrier} }}\n"
+                )
+            }
+            9 | 10 if self.style == Style::Tiled => {
+                let [part, rest] = [(); 2].map(|()| self.pick(&["/ 8", "% 16", ">> 5", "& 24", "& 7", "/ 24", "% 48"]));
+                format!("sum += in[(get_local_id(0) {part}) * 9 + ((int)get_local_id(0) {rest})];\n")
             }
             9 if self.style == Style::Single => format!("scratch[id & 3] += {value};\n"),
             11 => format!("{} ^= {value};\n", self.pick(&["state.list[sum & 3]", "state.before", "state.after"])),

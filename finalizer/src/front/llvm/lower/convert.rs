@@ -113,7 +113,8 @@ fn convert_element(b: &mut Builder, limbs: &[Value], from: Element, to: Element,
         }
         (Element::Pointer(_), Element::Int(_)) => {
             let address = to_stored(b, limbs[0], from.scalar());
-            convert_element(b, &[address], ADDRESS, to, false)
+            let exposed = b.op(Op::Expose, [address]);
+            convert_element(b, &[exposed], ADDRESS, to, false)
         }
         (Element::Int(bits @ 65..), Element::Float(new_bits)) => {
             Ok(one(wide_to_float(b, &Integer { bits, limbs: limbs.into() }, new_bits, signed)))

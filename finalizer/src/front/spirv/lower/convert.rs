@@ -5,7 +5,7 @@ use crate::Result;
 use crate::front::common::{Conversion, Parts, from_stored, repack_evenly, to_stored};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::invalid;
-use crate::ir::Rounding;
+use crate::ir::{Op, Rounding};
 
 fn rounding(mode: u32) -> Result<Rounding> {
     let modes = [Rounding::Nearest, Rounding::Zero, Rounding::Up, Rounding::Down];
@@ -26,7 +26,12 @@ impl Decoder<'_, '_> {
             saturates: decorations.saturates || matches!(inst.opcode, SatConvertSToU | SatConvertUToS),
             rounding: decorations.rounding.map(rounding).transpose()?,
         };
-        source.parts.into_iter().map(|part| conversion.apply(&mut self.body.b, part)).collect()
+        let b = &mut self.body.b;
+        let convert = |part| {
+            let result = conversion.apply(b, part)?;
+            Ok(if inst.opcode == ConvertPtrToU { b.op(Op::Expose, [result]) } else { result })
+        };
+        source.parts.into_iter().map(convert).collect()
     }
 
     pub(super) fn reinterpret(&mut self, inst: &Instruction) -> Result<Parts> {
