@@ -1,4 +1,4 @@
-//! Memory for buffers and for shared virtual memory.
+//! Memory for buffers and for shared memory.
 
 use crate::error::Result;
 use gangway_hsa::{Agent, Allocation};

@@ -61,7 +61,8 @@ impl Buffer {
         check_flags(flags)?;
         require(size != 0 && size <= context.device.allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
         require((host != 0) == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0), CL_INVALID_HOST_PTR)?;
-        require(context.svm_around(host).is_none_or(|svm| size <= svm.end - host), CL_INVALID_BUFFER_SIZE)?;
+        let shared = context.shared_memory.reach(host);
+        require(shared.is_none_or(|shared| size <= shared.end - host), CL_INVALID_BUFFER_SIZE)?;
         let mut buffer = Buffer::place(context, flags, size, host)?;
         if flags & CL_MEM_COPY_HOST_PTR != 0 {
             // SAFETY: the buffer is new, and the caller vouches for the source.

@@ -1,15 +1,12 @@
-//! Contexts, and the shared virtual memory that belongs to them.
+//! Contexts.
 
-use crate::allocation::allocate;
 use crate::device::Device;
 use crate::error::Result;
 use crate::handle::{Handle, Object, Raw, object};
+use crate::shared_memory::SharedMemory;
 use crate::thread::lock;
-use gangway_hsa::Allocation;
 use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
-use std::collections::BTreeMap;
 use std::ffi::CStr;
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 /// Hears of errors that no call could return.
@@ -20,8 +17,8 @@ pub struct Context {
     /// As the program gave them, with the zero at their end.
     pub properties: Vec<cl_context_properties>,
     pub destructors: Destructors,
+    pub shared_memory: SharedMemory,
     listener: Option<Listener>,
-    svm: Mutex<BTreeMap<usize, Allocation>>,
     handle: Handle<Context>,
 }
 
@@ -33,8 +30,8 @@ impl Context {
             device,
             properties: properties.to_vec(),
             destructors: Default::default(),
+            shared_memory: Default::default(),
             listener,
-            svm: Default::default(),
             handle: Default::default(),
         })
     }
@@ -46,29 +43,6 @@ impl Context {
 
     pub fn report(&self, error: &CStr) {
         self.listener.iter().for_each(|listener| listener(error));
-    }
-
-    pub fn allocate_svm(&self, size: usize, alignment: usize) -> Result<usize> {
-        let allocation = allocate(&self.device.agent, size, alignment)?;
-        let start = allocation.range().start;
-        lock(&self.svm).insert(start, allocation);
-        Ok(start)
-    }
-
-    /// Returns whether an allocation started there.
-    pub fn free_svm(&self, start: usize) -> bool {
-        let allocation = lock(&self.svm).remove(&start);
-        allocation.is_some()
-    }
-
-    /// The allocation that has this address in it.
-    pub fn svm_around(&self, address: usize) -> Option<Range<usize>> {
-        let before = lock(&self.svm).range(..=address).next_back().map(|(_, allocation)| allocation.range());
-        before.filter(|range| range.contains(&address))
-    }
-
-    pub fn svm_count(&self) -> usize {
-        lock(&self.svm).len()
     }
 }
 

@@ -33,7 +33,7 @@ fn report_leftovers() {
         ("queues", Queue::table().unreleased()),
         ("buffers", Buffer::table().unreleased()),
         ("samplers", Sampler::table().unreleased()),
-        ("SVM allocations", Context::table().objects().iter().map(|context| context.svm_count()).sum()),
+        ("SVM or USM allocations", Context::table().objects().iter().map(|it| it.shared_memory.count()).sum()),
         ("programs", Program::table().unreleased()),
         ("kernels", Kernel::table().unreleased()),
         ("events", Event::table().unreleased()),

@@ -10,6 +10,7 @@ use crate::program::{Attachment, Compiled, KernelCode, Program};
 use crate::range::NdRange;
 use crate::sampler::Sampler;
 use crate::schedule::Work;
+use crate::shared_memory::{Uses, UsmKind};
 use crate::thread::lock;
 use gangway_hsa::{Argument, ArgumentKind};
 use opencl_sys::*;
@@ -34,12 +35,16 @@ struct Arguments {
     /// The kernarg segment, but for the offsets that each launch fills in.
     bytes: Vec<u8>,
     settings: Vec<Setting>,
+    /// The USM that the program says it uses through other pointers.
+    indirect: Uses,
 }
 
 #[derive(Clone)]
 enum Setting {
     Missing,
     Bytes,
+    /// An address other than null.
+    Pointer(usize),
     /// Being an argument does not keep a buffer alive. Being launched does.
     Buffer(Weak<Buffer>),
     LocalSize(usize),
@@ -52,7 +57,7 @@ impl Kernel {
         let settings = vec![Setting::Missing; code.arguments.len()];
         Arc::new(Kernel {
             code,
-            arguments: Mutex::new(Arguments { bytes, settings }),
+            arguments: Mutex::new(Arguments { bytes, settings, indirect: Uses::default() }),
             attachment,
             handle: Handle::default(),
         })
@@ -88,6 +93,31 @@ impl Kernel {
     pub fn set_bytes(&self, index: u32, bytes: &[u8]) -> Result {
         require(takes_size(self.argument(index)?, bytes.len()), CL_INVALID_ARG_SIZE)?;
         self.set(index, bytes, Setting::Bytes)
+    }
+
+    pub fn set_pointer(&self, index: u32, address: usize) -> Result {
+        let setting = if address == 0 { Setting::Bytes } else { Setting::Pointer(address) };
+        self.set(index, &address.to_ne_bytes(), setting)
+    }
+
+    pub fn set_indirect_addresses(&self, addresses: impl Iterator<Item = usize>) {
+        lock(&self.arguments).indirect.addresses = addresses.collect();
+    }
+
+    pub fn set_indirect_access(&self, kind: UsmKind, is_allowed: bool) {
+        lock(&self.arguments).indirect.kinds[kind as usize] = is_allowed;
+    }
+
+    /// The USM that a launch may use, with the arguments as they are now.
+    pub fn uses(&self) -> Uses {
+        let arguments = lock(&self.arguments);
+        let mut uses = arguments.indirect.clone();
+        for setting in &arguments.settings {
+            if let Setting::Pointer(address) = setting {
+                uses.addresses.push(*address);
+            }
+        }
+        uses
     }
 
     /// `bits` is a buffer's address, or an image's handle.
@@ -126,7 +156,7 @@ impl Kernel {
         for (argument, setting) in code.arguments.iter().zip(&arguments.settings) {
             match setting {
                 Setting::Missing => return Err(CL_INVALID_KERNEL_ARGS),
-                Setting::Bytes => {}
+                Setting::Bytes | Setting::Pointer(_) => {}
                 Setting::Buffer(buffer) => buffers.push(buffer.upgrade().ok_or_else(|| self.released(argument))?),
                 Setting::LocalSize(size) => {
                     debug_assert_eq!(argument.kind, ArgumentKind::Local);
@@ -157,17 +187,14 @@ impl Kernel {
 
     /// The addresses that the kernel may reach through each of its pointers to global or constant memory.
     fn reaches(&self, arguments: &Arguments) -> SmallVec<[Range<usize>; 8]> {
+        let shared_memory = &self.program().context.shared_memory;
         let all = self.code.arguments.iter().zip(&arguments.settings);
         let pointers =
             all.filter(|(argument, _)| matches!(argument.kind, ArgumentKind::Global | ArgumentKind::Constant));
-        let reach = |(argument, setting): (&Argument, &Setting)| match setting {
+        let reach = |(_, setting): (&Argument, &Setting)| match setting {
             Setting::Buffer(buffer) => buffer.upgrade().map_or(0..0, |it| it.address..it.address + it.size),
-            Setting::Missing | Setting::Bytes | Setting::LocalSize(_) => {
-                match arguments.bytes[argument.offset..].first_chunk().copied().map_or(0, usize::from_ne_bytes) {
-                    0 => 0..0,
-                    address => self.program().context.svm_around(address).unwrap_or(overlap::ANYWHERE),
-                }
-            }
+            Setting::Pointer(address) => shared_memory.reach(*address).unwrap_or(overlap::ANYWHERE),
+            Setting::Missing | Setting::Bytes | Setting::LocalSize(_) => 0..0,
         };
         pointers.map(reach).collect()
     }

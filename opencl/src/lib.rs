@@ -23,5 +23,6 @@ mod range;
 mod rectangle;
 mod sampler;
 mod schedule;
+mod shared_memory;
 mod thread;
 mod transfer;

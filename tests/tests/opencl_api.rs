@@ -61,6 +61,19 @@ fn buffers() {
 }
 
 #[test]
+fn unified_shared_memory() {
+    run_with_causes(&mut Program::build("usm").command(), &[]);
+}
+
+#[test]
+fn extensions() {
+    let program = Program::build("extensions");
+    let uuids = ["1", "3"].map(|threads| run_with_causes(program.command().env("GANGWAY_THREADS", threads), &[]));
+    assert_eq!(uuids[0].len(), 32);
+    assert_eq!(uuids[0], uuids[1]);
+}
+
+#[test]
 fn events() {
     let program = Program::build("events");
     for threads in ["1", "3"] {

@@ -6,6 +6,7 @@ use crate::schedule::Queue;
 pub fn attribute(name: cl_device_info, info: Info) -> Result {
     match name {
         CL_DEVICE_PIPE_SUPPORT
+        | CL_DEVICE_LUID_VALID_KHR
         | CL_DEVICE_ERROR_CORRECTION_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => info.set_bool(false),
@@ -16,6 +17,7 @@ pub fn attribute(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS
+        | CL_DEVICE_NODE_MASK_KHR
         | CL_DEVICE_MAX_NUM_SUB_GROUPS
         | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
@@ -26,6 +28,7 @@ pub fn attribute(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_PARTITION_AFFINITY_DOMAIN => info.set::<cl_bitfield>(0),
         CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => info.set::<cl_device_partition_property>(0),
         CL_DEVICE_PARENT_DEVICE => info.set::<Raw>(null_mut()),
+        CL_DEVICE_LUID_KHR => info.set_all(&[0u8; CL_LUID_SIZE_KHR]),
         CL_DEVICE_BUILT_IN_KERNELS => info.set_text(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => info.set_versions([]),
         _ => Err(CL_INVALID_VALUE),

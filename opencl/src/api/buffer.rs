@@ -49,7 +49,9 @@ fn clGetMemObjectInfo(buffer: Arc<Buffer>, name: cl_mem_info, info: Info) -> Res
         CL_MEM_CONTEXT => info.set(buffer.context.raw()),
         CL_MEM_ASSOCIATED_MEMOBJECT => info.set(buffer.parent().map_or(null_mut(), Buffer::raw)),
         CL_MEM_OFFSET => info.set(buffer.parent().map_or(0, |parent| buffer.address - parent.address)),
-        CL_MEM_USES_SVM_POINTER => info.set_bool(is_hosts && buffer.context.svm_around(buffer.address).is_some()),
+        CL_MEM_USES_SVM_POINTER => {
+            info.set_bool(is_hosts && buffer.context.shared_memory.svm_around(buffer.address).is_some())
+        }
         CL_MEM_PROPERTIES => info.set_all(&buffer.properties),
         _ => Err(CL_INVALID_VALUE),
     }

@@ -77,6 +77,7 @@ fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result 
         }
         CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.set(agent.image_limits().map_err(failed)?.buffer),
         CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.set(agent.image_limits().map_err(failed)?.layers),
+        CL_DEVICE_UUID_KHR => info.set_all(&uuid(&["device", &agent.vendor, &agent.name])),
         _ => constant(name, info),
     }
 }
@@ -106,6 +107,12 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => info.set(ATOMICS),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => info.set(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_SVM_CAPABILITIES => info.set(SVM),
+        CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL
+        | CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL
+        | CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+        | CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+        | CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => info.set(super::usm::CAPABILITIES),
+        CL_DRIVER_UUID_KHR => info.set_all(&uuid(&["driver", platform::VERSION])),
         CL_DEVICE_EXECUTION_CAPABILITIES => info.set(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => info.set(QUEUE_PROPERTIES),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => info.set::<cl_uint>(3),
@@ -144,6 +151,16 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => info.set::<cl_uint>(0),
         _ => super::absent::attribute(name, info),
     }
+}
+
+/// A UUID of version 8, which is the same in every process for the same words.
+fn uuid(words: &[&str]) -> [u8; CL_UUID_SIZE_KHR] {
+    let hash = blake3::hash(format!("Gangway\n{}", words.join("\n")).as_bytes());
+    let mut uuid: [u8; CL_UUID_SIZE_KHR] = std::array::from_fn(|index| hash.as_bytes()[index]);
+    // The version, and then the variant.
+    uuid[6] = uuid[6] & 0x0f | 0x80;
+    uuid[8] = uuid[8] & 0x3f | 0x80;
+    uuid
 }
 
 fn pci_vendor(name: &str) -> cl_uint {

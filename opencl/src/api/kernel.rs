@@ -5,6 +5,7 @@ use crate::buffer::Buffer;
 use crate::kernel::{Kernel, takes_size};
 use crate::program::{Origin, Program};
 use crate::sampler::Sampler;
+use crate::shared_memory::UsmKind;
 use gangway_hsa::{Argument, ArgumentKind};
 use hsa_sys::{
     HSA_VEN_GANGWAY_QUALIFIER_CONST, HSA_VEN_GANGWAY_QUALIFIER_RESTRICT, HSA_VEN_GANGWAY_QUALIFIER_VOLATILE,
@@ -62,21 +63,48 @@ unsafe fn clSetKernelArg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value
     }
 }
 
+/// This is `clSetKernelArgMemPointerINTEL` too.
 #[entry_point]
 fn clSetKernelArgSVMPointer(kernel: Arc<Kernel>, index: cl_uint, address: *const c_void) -> Result {
     let is_pointer = [ArgumentKind::Global, ArgumentKind::Constant].contains(&kernel.argument(index)?.kind);
-    require(is_pointer, CL_INVALID_ARG_VALUE).and_then(|()| kernel.set_bytes(index, &(address as usize).to_ne_bytes()))
+    require(is_pointer, CL_INVALID_ARG_VALUE).and_then(|()| kernel.set_pointer(index, address as usize))
 }
 
-/// A kernel can use any memory without being told.
+/// A kernel can use any memory without being told. What it is told only makes a blocking free of USM wait for it.
 #[entry_point]
-fn clSetKernelExecInfo(_: Arc<Kernel>, name: cl_kernel_exec_info, size: usize, value: *const c_void) -> Result {
-    let is_valid = match name {
-        CL_KERNEL_EXEC_INFO_SVM_PTRS => size.is_multiple_of(size_of::<Raw>()),
-        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => size == size_of::<cl_bool>(),
-        _ => false,
-    };
-    require(is_valid && (size == 0 || !value.is_null()), CL_INVALID_VALUE)
+unsafe fn clSetKernelExecInfo(
+    kernel: Arc<Kernel>,
+    name: cl_kernel_exec_info,
+    size: usize,
+    value: *const c_void,
+) -> Result {
+    require(size == 0 || !value.is_null(), CL_INVALID_VALUE)?;
+    // SAFETY: the program passes that many bytes.
+    let bytes = unsafe { slice(value.cast::<u8>(), size) }.unwrap_or_default();
+    match name {
+        CL_KERNEL_EXEC_INFO_SVM_PTRS => _ = read_addresses(bytes)?,
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => _ = read_bool(bytes)?,
+        CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => kernel.set_indirect_addresses(read_addresses(bytes)?),
+        CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL => kernel.set_indirect_access(UsmKind::Host, read_bool(bytes)?),
+        CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL => {
+            kernel.set_indirect_access(UsmKind::Device, read_bool(bytes)?)
+        }
+        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => {
+            kernel.set_indirect_access(UsmKind::Shared, read_bool(bytes)?)
+        }
+        _ => return Err(CL_INVALID_VALUE),
+    }
+    Ok(())
+}
+
+fn read_addresses(bytes: &[u8]) -> Result<impl Iterator<Item = usize>> {
+    let (addresses, []) = bytes.as_chunks() else { return Err(CL_INVALID_VALUE) };
+    Ok(addresses.iter().map(|&address| usize::from_ne_bytes(address)))
+}
+
+fn read_bool(bytes: &[u8]) -> Result<bool> {
+    let bytes = bytes.try_into().or(Err(CL_INVALID_VALUE))?;
+    Ok(cl_bool::from_ne_bytes(bytes) != CL_FALSE)
 }
 
 #[entry_point]

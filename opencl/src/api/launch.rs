@@ -6,6 +6,26 @@ use crate::kernel::Kernel;
 use crate::range::NdRange;
 use crate::schedule::{Queue, Work};
 
+/// # Safety
+///
+/// Each pointer is null, or has a size for each dimension.
+unsafe fn read_range(
+    dimensions: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    local: *const usize,
+) -> Result<NdRange> {
+    require((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
+    let read = |sizes: *const usize, unused: usize| {
+        // SAFETY: the caller says so.
+        let sizes = unsafe { slice(sizes, dimensions as usize) }?;
+        Some([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(unused)))
+    };
+    let offset = read(offset, 0).unwrap_or_default();
+    let global = read(global, 1).unwrap_or_default();
+    Ok(NdRange { dimensions: dimensions as u16, offset, global, local: read(local, 1) })
+}
+
 #[entry_point]
 unsafe fn clEnqueueNDRangeKernel(
     queue: Arc<Queue>,
@@ -17,22 +37,37 @@ unsafe fn clEnqueueNDRangeKernel(
     events: Events,
 ) -> Result {
     queue.context.require_same(&kernel.program().context)?;
-    require((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
-    let read = |sizes: *const usize, unused: usize| {
-        // SAFETY: the program passes one for each dimension.
-        let sizes = unsafe { slice(sizes, dimensions as usize) }?;
-        Some([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(unused)))
-    };
-    let offset = read(offset, 0).unwrap_or_default();
-    let global = read(global, 1).unwrap_or_default();
-    let range = NdRange { dimensions: dimensions as u16, offset, global, local: read(local, 1) };
-    events.enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, kernel.launch(&range)?)
+    // SAFETY: the program passes a size for each dimension.
+    let range = unsafe { read_range(dimensions, offset, global, local) }?;
+    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, kernel.launch(&range)?)
 }
 
 #[entry_point]
 fn clEnqueueTask(queue: Arc<Queue>, kernel: Arc<Kernel>, events: Events) -> Result {
     queue.context.require_same(&kernel.program().context)?;
-    events.enqueue(&queue, CL_COMMAND_TASK, kernel.launch(&NdRange::TASK)?)
+    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_TASK, kernel.launch(&NdRange::TASK)?)
+}
+
+/// The size of work-groups that a launch without one gets.
+#[entry_point]
+unsafe fn clGetKernelSuggestedLocalWorkSizeKHR(
+    queue: Arc<Queue>,
+    kernel: Arc<Kernel>,
+    dimensions: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    suggestion: *mut usize,
+) -> Result {
+    queue.context.require_same(&kernel.program().context)?;
+    // SAFETY: the program passes a size for each dimension.
+    let range = unsafe { read_range(dimensions, offset, global, std::ptr::null()) }?;
+    require(!range.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE)?;
+    require(!suggestion.is_null(), CL_INVALID_VALUE)?;
+    let Work::Kernel { dispatch, .. } = kernel.launch(&range)? else { return Err(CL_INVALID_GLOBAL_WORK_SIZE) };
+    let group = dispatch.grid.group.map(usize::from);
+    // SAFETY: the program has lent a place for each dimension.
+    unsafe { suggestion.copy_from_nonoverlapping(group.as_ptr(), dimensions as usize) };
+    Ok(())
 }
 
 #[entry_point]

@@ -14,6 +14,7 @@ mod device;
 mod dispatch;
 mod event;
 mod events;
+mod extensions;
 mod image;
 mod info;
 mod kernel;
@@ -27,6 +28,7 @@ mod sampler;
 mod svm;
 mod texels;
 mod transfer;
+mod usm;
 
 pub use dispatch::DISPATCH;
 

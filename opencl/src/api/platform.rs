@@ -6,7 +6,11 @@ pub const VERSION: &str = concat!("OpenCL 3.0 Gangway ", env!("CARGO_PKG_VERSION
 pub const PROFILE: &str = "FULL_PROFILE";
 
 /// Those of the one device are the platform's too.
-const EXTENSIONS: [&str; 14] = [
+const EXTENSIONS: [&str; 18] = [
+    "cl_intel_unified_shared_memory",
+    "cl_khr_create_command_queue",
+    "cl_khr_device_uuid",
+    "cl_khr_suggested_local_work_size",
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
     "cl_khr_depth_images",
@@ -63,25 +67,6 @@ fn clUnloadCompiler() -> Result {
     Ok(())
 }
 
-fn extension_function(name: Option<&CStr>) -> Result<Raw> {
-    match name.unwrap_or_default().to_bytes() {
-        b"clIcdGetPlatformIDsKHR" => Ok(clGetPlatformIDs as Raw),
-        b"clGetPlatformInfo" => Ok(clGetPlatformInfo as Raw),
-        b"clCreateProgramWithILKHR" => Ok(super::program::clCreateProgramWithIL as Raw),
-        _ => Err(CL_INVALID_VALUE),
-    }
-}
-
-#[entry_point]
-fn clGetExtensionFunctionAddress(name: Option<&CStr>) -> Result<Raw> {
-    extension_function(name)
-}
-
-#[entry_point]
-fn clGetExtensionFunctionAddressForPlatform(_: Platform, name: Option<&CStr>) -> Result<Raw> {
-    extension_function(name)
-}
-
 /// The loader has functions of these names too, so the dispatch table must not refer to an export.
 mod exports {
     use super::*;
@@ -101,6 +86,6 @@ mod exports {
     #[unsafe(export_name = "clGetExtensionFunctionAddress")]
     unsafe extern "C" fn function(name: *const c_char) -> Raw {
         // SAFETY: the contract is the same.
-        unsafe { clGetExtensionFunctionAddress(name) }
+        unsafe { crate::api::extensions::clGetExtensionFunctionAddress(name) }
     }
 }

@@ -4,6 +4,7 @@ use super::boundary::Void;
 use super::map::{check_map_flags, check_migration_flags};
 use super::prelude::*;
 use super::transfer::{Pattern, copying, filling};
+use crate::allocation::allocate;
 use crate::buffer::KERNEL_ACCESS;
 use crate::device::ALIGNMENT;
 use crate::schedule::{Queue, Work};
@@ -14,11 +15,12 @@ fn clSVMAlloc(context: Arc<Context>, flags: cl_svm_mem_flags, size: usize, align
     require((flags & KERNEL_ACCESS).count_ones() <= 1 && grains.contains(&(flags & !KERNEL_ACCESS)), CL_INVALID_VALUE)?;
     require(size != 0 && size <= context.device.allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
     require(alignment == 0 || alignment.is_power_of_two(), CL_INVALID_VALUE)?;
-    context.allocate_svm(size, ALIGNMENT.max(alignment as usize)).map(|address| address as Raw)
+    let allocation = allocate(&context.device.agent, size, ALIGNMENT.max(alignment as usize))?;
+    Ok(context.shared_memory.add(allocation, None) as Raw)
 }
 
 fn free(context: &Context, address: usize) {
-    if address != 0 && !context.free_svm(address) {
+    if address != 0 && !context.shared_memory.free_svm(address) {
         because(CL_INVALID_VALUE, format_args!("cannot free {address:#x}, which is no SVM allocation of the context"));
     }
 }
@@ -109,7 +111,8 @@ unsafe fn clEnqueueSVMMigrateMem(
         unsafe { (slice(addresses.cast::<usize>(), count as usize), slice(sizes, count as usize)) };
     let addresses = addresses.filter(|all| !all.is_empty() && !all.contains(&0)).ok_or(CL_INVALID_VALUE)?;
     for (&address, &size) in addresses.iter().zip(sizes.unwrap_or_default()) {
-        require(queue.context.svm_around(address).is_none_or(|svm| size <= svm.end - address), CL_INVALID_VALUE)?;
+        let svm = queue.context.shared_memory.svm_around(address);
+        require(svm.is_none_or(|svm| size <= svm.end - address), CL_INVALID_VALUE)?;
     }
     check_migration_flags(flags)?;
     events.enqueue(&queue, CL_COMMAND_SVM_MIGRATE_MEM, Work::nothing())

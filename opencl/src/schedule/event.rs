@@ -120,7 +120,7 @@ impl Event {
         self.status.load(Acquire)
     }
 
-    pub(super) fn has_ended(&self) -> bool {
+    pub fn has_ended(&self) -> bool {
         self.status() <= CL_COMPLETE
     }
 

@@ -4,6 +4,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -49,6 +50,13 @@
         OK(function(__VA_ARGS__, sizeof text, text, NULL));                                                            \
         text;                                                                                                          \
     })
+// A function of an extension.
+#define FUNCTION(name)                                                                                                 \
+    ({                                                                                                                 \
+        __typeof__(name) *function = clGetExtensionFunctionAddressForPlatform(platform, #name);                        \
+        CHECK(function);                                                                                               \
+        function;                                                                                                      \
+    })
 #define STATUS(event) INFO(cl_int, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS)
 #define SET(kernel, index, type, value) OK(clSetKernelArg(kernel, index, sizeof(type), &(type){value}))
 
@@ -73,6 +81,14 @@ static inline void find_device(void) {
     OK(clGetPlatformIDs(1, &platform, NULL));
     CHECK(!strcmp(TEXT(clGetPlatformInfo, platform, CL_PLATFORM_NAME), "Gangway"));
     OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+}
+
+static inline int has_extension(const char *name) {
+    char *all = TEXT(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
+    for (char *word; (word = strsep(&all, " "));) {
+        if (!strcmp(word, name)) return 1;
+    }
+    return 0;
 }
 
 static inline cl_command_queue new_queue(cl_command_queue_properties properties) {
