@@ -2,19 +2,21 @@
 
 use crate::limits::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
 use crate::loader::{self, Library};
-use crate::pool::Pool;
+use crate::pools::Pools;
 use crate::variants::Variants;
 use crate::{machine, processor, wave_slots};
 use gangway_code_object::CodeObject;
 use gangway_host::fork::PerProcess;
 use gangway_host::thread::{self, Thread};
+use gangway_host::topology::Topology;
 use gangway_runtime::{Agent, Error, Hardware, Kernel, LoadedCode, Properties, Queue, Result, Table};
 use std::sync::Arc;
 
 /// All the cores that the process may use, as one agent.
 pub struct CpuAgent {
     properties: Properties,
-    pool: PerProcess<Pool>,
+    topology: Arc<Topology>,
+    pools: PerProcess<Pools>,
     variants: Variants,
 }
 
@@ -38,7 +40,8 @@ impl CpuAgent {
             queue_min_size: 8,
             queue_max_size: 1 << 17,
         };
-        Ok(CpuAgent { properties, pool: PerProcess::default(), variants: Variants::read_setting()? })
+        let topology = Arc::new(Topology::new(threads));
+        Ok(CpuAgent { properties, topology, pools: PerProcess::default(), variants: Variants::read_setting()? })
     }
 }
 
@@ -62,9 +65,9 @@ impl Agent for CpuAgent {
     }
 
     fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<Thread> {
-        let pool = self.pool.get(|| Pool::new(self.properties.compute_units));
+        let pools = self.pools.get(|| Pools::new(self.properties.compute_units, self.topology.clone()));
         let variants = self.variants;
-        thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pool, variants))
+        thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pools, variants))
             .map_err(|error| Error::OUT_OF_RESOURCES.because(format_args!("cannot start a queue's thread: {error}")))
     }
 }

@@ -23,6 +23,7 @@ mod loader;
 mod machine;
 mod policy;
 mod pool;
+mod pools;
 mod print;
 mod processor;
 mod report;

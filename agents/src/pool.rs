@@ -8,7 +8,7 @@ use crate::job::{Dispatch, Job};
 use crate::policy::{Plan, Share};
 use crate::wave_slots::WaveSlots;
 use crate::worker::Worker;
-use gangway_host::cores::{self, Allowed};
+use gangway_host::cores::{self, Allowed, Cores};
 use gangway_host::sync::{Padded, lock};
 use gangway_host::thread::{self, Thread};
 use gangway_runtime::Result;
@@ -29,6 +29,8 @@ struct Shared {
     /// The most workers, which is one less than the threads on a job.
     size: u32,
     wave_slots: Arc<WaveSlots>,
+    /// Those that the workers keep to, unless they may use all.
+    cores: Option<Cores>,
     state: Mutex<State>,
     wake: Condvar,
     /// Changes when workers are wanted. Spinning ones watch it, and leave the lock alone.
@@ -71,10 +73,11 @@ struct Post {
 }
 
 impl Pool {
-    pub fn new(threads: u32) -> Pool {
+    pub fn new(threads: u32, wave_slots: Arc<WaveSlots>, cores: Option<Cores>) -> Pool {
         Pool(Arc::new(Shared {
             size: threads - 1,
-            wave_slots: Arc::new(WaveSlots::new(threads)),
+            wave_slots,
+            cores,
             state: Mutex::default(),
             wake: Condvar::new(),
             calls: Padded::default(),
@@ -132,6 +135,7 @@ impl Shared {
             let number = state.workers.len() + 1;
             match thread::spawn("gangway-worker", move || shared.serve(number)) {
                 Ok(thread) => {
+                    self.cores.iter().for_each(|cores| cores.assign(&thread));
                     state
                         .workers
                         .push_mut(Member { thread, sleeps_on: None, allowed: None })

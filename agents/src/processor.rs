@@ -5,6 +5,7 @@ use crate::grid::{Grid, volume};
 use crate::job::Dispatch;
 use crate::loader::Library;
 use crate::pool::Pool;
+use crate::pools::Pools;
 use crate::rounds::Rounds;
 use crate::services::SERVICES;
 use crate::slices::Slices;
@@ -25,9 +26,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 /// Runs a queue's packets, one at a time, until it is inactive or one of them fails.
-pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool, variants: Variants) {
+pub fn run(queue: &Queue, kernels: &Table<Kernel>, pools: &Pools, variants: Variants) {
     queue.consume(|consumer| {
-        let processor = Processor { queue, pool, variants, worker: pool.new_worker() };
+        let pool = pools.whole.clone();
+        let worker = pool.new_worker();
+        let mut processor = Processor { queue, pools, pool, variants, worker };
         catch_unwind(AssertUnwindSafe(|| processor.process(consumer, kernels)))
             .unwrap_or_else(|_| Err(Error::FATAL.because("an internal error in the packet processor")))
     });
@@ -35,7 +38,9 @@ pub fn run(queue: &Queue, kernels: &Table<Kernel>, pool: &Pool, variants: Varian
 
 struct Processor<'a> {
     queue: &'a Queue,
-    pool: &'a Pool,
+    pools: &'a Pools,
+    /// That of the queue's compute units.
+    pool: Arc<Pool>,
     variants: Variants,
     worker: Worker,
 }
@@ -74,9 +79,12 @@ impl Code<'_> {
 }
 
 impl Processor<'_> {
-    fn process(&self, mut consumer: Consumer<'_>, kernels: &Table<Kernel>) -> Result<()> {
+    fn process(&mut self, mut consumer: Consumer<'_>, kernels: &Table<Kernel>) -> Result<()> {
         let mut last = LastKernel::default();
         while let Some(packet) = consumer.receive(|| last = LastKernel::default())? {
+            if let Some(units) = self.queue.units.take_change() {
+                self.pool = self.pools.enter(units);
+            }
             let span = Span::start();
             let outcome = match &packet {
                 Packet::KernelDispatch(packet) => (last.look_up(packet.kernel_object, kernels))

@@ -1,13 +1,66 @@
-//! Keeps a thread that is about to be woken off the core of the thread that wakes it.
+//! Chooses the cores that our threads may run on: those of a queue's compute units, and not that of a thread's waker.
 //!
-//! While the program's thread still spins on the only other core, Linux finds none idle and puts both on one. It then takes
-//! up to 10 ms to part them, although the other core is soon free.
+//! While the program's thread still spins on the only other core, Linux finds none idle and puts a thread that is
+//! woken on its waker's. It then takes up to 10 ms to part them, although the other core is soon free.
 
 use crate::thread::Thread;
+use std::cell::Cell;
 use std::mem::zeroed;
 
-/// The cores that a thread was allowed before it was [kept off](keep_off) one.
+/// The cores that a thread was allowed before it was [kept off](keep_off) one, or [confined](confine).
+#[derive(Clone, Copy)]
 pub struct Allowed(libc::cpu_set_t);
+
+/// A set of cores.
+#[derive(Clone, Copy)]
+pub struct Cores(libc::cpu_set_t);
+
+thread_local! {
+    static BEFORE_CONFINEMENT: Cell<Option<Allowed>> = const { Cell::new(None) };
+}
+
+impl Cores {
+    pub fn of(numbers: impl Iterator<Item = usize>) -> Cores {
+        // SAFETY: zeros are the empty set, and each number is inside it.
+        unsafe {
+            let mut set: libc::cpu_set_t = zeroed();
+            for number in numbers.filter(|&number| number < libc::CPU_SETSIZE as usize) {
+                libc::CPU_SET(number, &mut set);
+            }
+            Cores(set)
+        }
+    }
+
+    /// Lets another thread run only on these, if the system allows that.
+    pub fn assign(&self, thread: &Thread) {
+        // SAFETY: the thread has been neither joined nor detached, and the set has the size given.
+        unsafe { libc::pthread_setaffinity_np(thread.0, size_of_val(&self.0), &self.0) };
+    }
+}
+
+/// Lets the calling thread run only on these cores, and returns whether the system allows that. Threads that it starts
+/// later are not confined.
+pub fn confine(cores: Cores) -> bool {
+    // SAFETY: the sets have the size given.
+    unsafe {
+        let mut now: libc::cpu_set_t = zeroed();
+        let size = size_of_val(&now);
+        if BEFORE_CONFINEMENT.get().is_none() && libc::sched_getaffinity(0, size, &mut now) == 0 {
+            BEFORE_CONFINEMENT.set(Some(Allowed(now)));
+        }
+        libc::sched_setaffinity(0, size, &cores.0) == 0
+    }
+}
+
+/// Ends the calling thread's confinement.
+pub fn release() {
+    BEFORE_CONFINEMENT.take().into_iter().for_each(Allowed::restore);
+}
+
+/// `None` unless the calling thread is confined.
+pub(crate) fn before_confinement() -> Option<Allowed> {
+    BEFORE_CONFINEMENT.get()
+}
 
 pub fn current() -> usize {
     rustix::thread::sched_getcpu()

@@ -12,3 +12,4 @@ pub mod stack;
 pub mod streams;
 pub mod sync;
 pub mod thread;
+pub mod topology;

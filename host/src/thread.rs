@@ -8,6 +8,7 @@
 //! gives up waiting after a second. The libraries' build scripts keep the destructors of thread-local variables away
 //! from the lock.
 
+use crate::cores::{self, Allowed};
 use crate::{floats, memory, stack};
 use rustix::thread::futex;
 use std::cell::Cell;
@@ -59,9 +60,11 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<Thr
     let name = CString::new(name)?;
     let has_storage = Arc::new(AtomicU32::new(0));
     let told = has_storage.clone();
+    let own_cores = cores::before_confinement();
     let body = Box::into_raw(Box::<Body>::new(Box::new(move || {
         claim_local_storage();
         IS_OURS.set(true);
+        own_cores.into_iter().for_each(Allowed::restore);
         told.store(1, Relaxed);
         let _ = futex::wake(&told, futex::Flags::PRIVATE, 1);
         let _ = rustix::thread::set_name(&name);

@@ -81,6 +81,17 @@ impl Ring {
         }
     }
 
+    /// Keeps its kernels to these compute units, of which there is at least one.
+    pub fn keep_to(&self, units: &[u32]) -> Result {
+        let last = units.iter().max().copied().unwrap_or(0);
+        let mut mask = vec![0u32; (last / u32::BITS) as usize + 1];
+        for unit in units {
+            mask[(unit / u32::BITS) as usize] |= 1 << (unit % u32::BITS);
+        }
+        // SAFETY: the mask has that many bits.
+        unsafe { call!(hsa_amd_queue_cu_set_mask(self.queue.0, mask.len() as u32 * u32::BITS, mask.as_ptr())) }
+    }
+
     /// What a kernel takes.
     pub fn as_raw(&self) -> *mut hsa_queue_t {
         self.queue.0

@@ -267,6 +267,13 @@ hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *to, const h
                                             hsa_amd_copy_direction_t direction, uint32_t dependency_count,
                                             const hsa_signal_t *dependencies, hsa_signal_t completion);
 
+/// Keeps the queue's later packets to the compute units whose bits are set. The count is a multiple of 32, and 0 chooses
+/// all units. A mask with none of the agent's units is refused.
+hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *queue, uint32_t bit_count, const uint32_t *mask);
+
+/// Writes the first bits of that mask. Their count is a multiple of 32, and not 0.
+hsa_status_t hsa_amd_queue_cu_get_mask(const hsa_queue_t *queue, uint32_t bit_count, uint32_t *mask);
+
 // The rest is exported so that programs load. Each function returns an error.
 
 typedef enum {
@@ -276,8 +283,6 @@ typedef enum {
 } hsa_amd_queue_priority_t;
 
 hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t *queue, hsa_amd_queue_priority_t priority);
-hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *queue, uint32_t bit_count, const uint32_t *mask);
-hsa_status_t hsa_amd_queue_cu_get_mask(const hsa_queue_t *queue, uint32_t bit_count, uint32_t *mask);
 hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t signal, volatile hsa_signal_value_t **value);
 hsa_status_t hsa_amd_memory_migrate(const void *address, hsa_amd_memory_pool_t pool, uint32_t flags);
 hsa_status_t hsa_amd_interop_map_buffer(uint32_t agent_count, hsa_agent_t *agents, int descriptor, uint32_t flags,

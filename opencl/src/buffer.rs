@@ -59,7 +59,7 @@ impl Buffer {
         host: usize,
     ) -> Result<Arc<Buffer>> {
         check_flags(flags)?;
-        require(size != 0 && size <= context.device.allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
+        require(size != 0 && size <= context.device().allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
         require((host != 0) == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0), CL_INVALID_HOST_PTR)?;
         let shared = context.shared_memory.reach(host);
         require(shared.is_none_or(|shared| size <= shared.end - host), CL_INVALID_BUFFER_SIZE)?;
@@ -78,7 +78,7 @@ impl Buffer {
         if flags & CL_MEM_USE_HOST_PTR != 0 {
             return Ok(Buffer::over(context, flags, host, size, Storage::Host));
         }
-        let allocation = allocate(&context.device.agent, size, ALIGNMENT)?;
+        let allocation = allocate(context.device().agent, size, ALIGNMENT)?;
         Ok(Buffer::over(context, flags, allocation.range().start, size, Storage::Own { _allocation: allocation }))
     }
 

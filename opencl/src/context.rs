@@ -1,11 +1,11 @@
 //! Contexts.
 
 use crate::device::Device;
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::handle::{Handle, Object, Raw, object};
 use crate::shared_memory::SharedMemory;
 use crate::thread::lock;
-use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
+use opencl_sys::{CL_INVALID_CONTEXT, CL_INVALID_DEVICE, cl_context_properties};
 use std::ffi::CStr;
 use std::sync::{Arc, Mutex};
 
@@ -13,7 +13,8 @@ use std::sync::{Arc, Mutex};
 pub type Listener = Box<dyn Fn(&CStr) + Send + Sync>;
 
 pub struct Context {
-    pub device: &'static Device,
+    /// At least one, and none twice.
+    pub devices: Vec<Arc<Device>>,
     /// As the program gave them, with the zero at their end.
     pub properties: Vec<cl_context_properties>,
     pub destructors: Destructors,
@@ -25,9 +26,13 @@ pub struct Context {
 object!(Context, CL_INVALID_CONTEXT);
 
 impl Context {
-    pub fn new(device: &'static Device, properties: &[cl_context_properties], listener: Option<Listener>) -> Arc<Self> {
+    pub fn new(
+        devices: Vec<Arc<Device>>,
+        properties: &[cl_context_properties],
+        listener: Option<Listener>,
+    ) -> Arc<Self> {
         Arc::new(Context {
-            device,
+            devices,
             properties: properties.to_vec(),
             destructors: Default::default(),
             shared_memory: Default::default(),
@@ -36,9 +41,27 @@ impl Context {
         })
     }
 
+    /// For what all of its devices have alike, which is all but their compute units.
+    pub fn device(&self) -> &Device {
+        &self.devices[0]
+    }
+
+    pub fn require_device(&self, device: &Arc<Device>) -> Result {
+        require(self.devices.iter().any(|own| Arc::ptr_eq(own, device)), CL_INVALID_DEVICE)
+    }
+
+    /// The device that a query means, for which null will do if there is only one.
+    pub fn queried_device(&self, raw: Raw) -> Result<Arc<Device>> {
+        if let ([only], true) = (&self.devices[..], raw.is_null()) {
+            return Ok(only.clone());
+        }
+        let device = Device::from_raw(raw)?;
+        self.require_device(&device).map(|()| device)
+    }
+
     /// Objects work together only within one context.
     pub fn require_same(&self, other: &Context) -> Result {
-        crate::error::require(std::ptr::eq(self, other), CL_INVALID_CONTEXT)
+        require(std::ptr::eq(self, other), CL_INVALID_CONTEXT)
     }
 
     pub fn report(&self, error: &CStr) {

@@ -1,21 +1,25 @@
-//! The one platform and its one device.
+//! The one platform and its devices.
 
 use crate::api::DISPATCH;
 use crate::error::Result;
-use crate::handle::Raw;
+use crate::handle::{Handle, Object, Raw, object};
 use gangway_host::fork::Process;
+use gangway_host::topology::Topology;
 use gangway_hsa::Agent;
 use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU, HSA_STATUS_ERROR_OUT_OF_RESOURCES};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// The size of `long16`, the widest type. Buffers, arguments and local memory are aligned to it.
 pub const ALIGNMENT: usize = 128;
 
-/// What the two handles point to.
-static HEADS: [&cl_icd_dispatch; 2] = [&DISPATCH; 2];
-static DEVICE: OnceLock<Device> = OnceLock::new();
+/// What the platform's handle points to.
+static HEAD: &cl_icd_dispatch = &DISPATCH;
+static AGENT: OnceLock<Agent> = OnceLock::new();
+static ROOT: OnceLock<Arc<Device>> = OnceLock::new();
+/// Made when the agent makes its own, and so the same.
+static TOPOLOGY: OnceLock<Topology> = OnceLock::new();
 /// The process that made the first queue, and so has the threads.
 static OWNER: OnceLock<Process> = OnceLock::new();
 
@@ -23,7 +27,7 @@ pub struct Platform;
 
 impl Platform {
     pub fn raw() -> Raw {
-        (&raw const HEADS[0]).cast_mut().cast()
+        (&raw const HEAD).cast_mut().cast()
     }
 
     /// Null stands for the default platform.
@@ -32,38 +36,57 @@ impl Platform {
     }
 }
 
+/// The root device, which has all of the agent's compute units, or a sub-device.
 pub struct Device {
-    pub agent: Agent,
+    pub agent: &'static Agent,
+    /// The numbers of its compute units, in rising order.
+    pub units: Vec<u32>,
+    pub parent: Option<Arc<Device>>,
+    /// How its parent was partitioned, with a zero at the end.
+    pub partition: Vec<cl_device_partition_property>,
+    handle: Handle<Device>,
 }
+
+object!(Device, CL_INVALID_DEVICE);
 
 impl Device {
     /// Starts the runtime if need be, which prints why if it cannot start. A later call may find more resources.
-    pub fn get() -> Result<&'static Device> {
-        if let Some(device) = DEVICE.get() {
+    pub fn root() -> Result<&'static Arc<Device>> {
+        if let Some(device) = ROOT.get() {
             return Ok(device);
         }
         let agent = Agent::start().map_err(|error| match error.status {
             HSA_STATUS_ERROR_OUT_OF_RESOURCES => CL_OUT_OF_HOST_MEMORY,
             _ => CL_DEVICE_NOT_FOUND,
         })?;
-        Ok(DEVICE.get_or_init(|| Device { agent }))
+        Ok(ROOT.get_or_init(|| Device::new_root(AGENT.get_or_init(|| agent))))
     }
 
-    pub fn raw() -> Raw {
-        (&raw const HEADS[1]).cast_mut().cast()
+    /// It has one reference, which the program cannot release.
+    fn new_root(agent: &'static Agent) -> Arc<Device> {
+        TOPOLOGY.get_or_init(|| Topology::new(agent.threads));
+        let units = (0..agent.threads).collect();
+        let device = Arc::new(Device { agent, units, parent: None, partition: vec![0], handle: Handle::default() });
+        device.retain();
+        device
     }
 
-    pub fn from_raw(raw: Raw) -> Result<&'static Device> {
-        if raw == Device::raw() { Device::get() } else { Err(CL_INVALID_DEVICE) }
+    pub fn sub_device(self: &Arc<Self>, units: Vec<u32>, partition: &[cl_device_partition_property]) -> Arc<Device> {
+        let parent = Some(self.clone());
+        Arc::new(Device { agent: self.agent, units, parent, partition: partition.to_vec(), handle: Handle::default() })
     }
 
-    /// The device, if it is of one of these types.
-    pub fn of_type(types: cl_device_type) -> Result<&'static Device> {
+    pub fn unit_count(&self) -> u32 {
+        self.units.len() as u32
+    }
+
+    /// The root device, if it is of one of these types.
+    pub fn of_type(types: cl_device_type) -> Result<&'static Arc<Device>> {
         let known = (CL_DEVICE_TYPE_CUSTOM << 1) - 1;
         if types == 0 || (types & !known != 0 && types != CL_DEVICE_TYPE_ALL) {
             return Err(CL_INVALID_DEVICE_TYPE);
         }
-        Some(Device::get()?)
+        Some(Device::root()?)
             .filter(|device| types & (device.kind() | CL_DEVICE_TYPE_DEFAULT) != 0)
             .ok_or(CL_DEVICE_NOT_FOUND)
     }
@@ -85,6 +108,11 @@ impl Device {
     pub fn local_memory_size(&self) -> usize {
         self.agent.group_region.size / 2
     }
+}
+
+/// `None` until there is a device.
+pub fn topology() -> Option<&'static Topology> {
+    TOPOLOGY.get()
 }
 
 /// From now on, no forked child can use the driver.

@@ -2,6 +2,7 @@
 
 use crate::buffer::Buffer;
 use crate::context::Context;
+use crate::device::Device;
 use crate::handle::Object;
 use crate::kernel::Kernel;
 use crate::program::Program;
@@ -29,6 +30,8 @@ fn report_leftovers() {
         return;
     }
     let counts = [
+        // The root device has a reference that nobody can release.
+        ("sub-devices", Device::table().unreleased().saturating_sub(1)),
         ("contexts", Context::table().unreleased()),
         ("queues", Queue::table().unreleased()),
         ("buffers", Buffer::table().unreleased()),

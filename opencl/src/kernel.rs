@@ -1,7 +1,7 @@
 //! Kernels and their arguments.
 
 use crate::buffer::Buffer;
-use crate::device::ALIGNMENT;
+use crate::device::{ALIGNMENT, Device};
 use crate::dispatch::{Dispatch, Kernarg};
 use crate::error::{Result, because, require};
 use crate::handle::{Handle, object};
@@ -75,7 +75,7 @@ impl Kernel {
 
     /// This waits for the compiler, if the kernel has not been needed before.
     pub fn compiled(&self) -> Result<&Compiled> {
-        self.code.compiled(&self.program().context.device.agent)
+        self.code.compiled(self.program().context.device().agent)
     }
 
     pub fn argument(&self, index: u32) -> Result<&Argument> {
@@ -145,9 +145,9 @@ impl Kernel {
     }
 
     /// A launch with the arguments as they are now.
-    pub fn launch(&self, range: &NdRange) -> Result<Work> {
+    pub fn launch(&self, device: &Device, range: &NdRange) -> Result<Work> {
         let code = &self.code;
-        let agent = &self.program().context.device.agent;
+        let agent = device.agent;
         let compiled = self.compiled()?;
         let arguments = lock(&self.arguments);
         let mut kernarg = Kernarg::new(&arguments.bytes);
@@ -170,7 +170,7 @@ impl Kernel {
             let cause = format!("kernel {} needs more local memory than the device has", code.name);
             return Err(because(CL_OUT_OF_RESOURCES, cause));
         }
-        let Some(grid) = range.grid(agent, code, self.attachment.must_be_uniform)? else { return Ok(Work::nothing()) };
+        let Some(grid) = range.grid(device, code, self.attachment.must_be_uniform)? else { return Ok(Work::nothing()) };
         if code.has_global_offset {
             kernarg.write(0, range.offset.map(usize::to_ne_bytes).as_flattened());
             kernarg.write(overlap::OFFSET, &overlap::describe(&self.reaches(&arguments)).to_ne_bytes());

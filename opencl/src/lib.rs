@@ -18,6 +18,7 @@ mod handle;
 mod image;
 mod kernel;
 mod overlap;
+mod partition;
 mod program;
 mod range;
 mod rectangle;

@@ -1,5 +1,6 @@
 //! From an ND-range to the grid of a packet.
 
+use crate::device::Device;
 use crate::error::{Result, because, require};
 use crate::program::KernelCode;
 use gangway_hsa::{Agent, Grid};
@@ -25,7 +26,8 @@ impl NdRange {
     pub const TASK: NdRange = NdRange { dimensions: 1, offset: [0; 3], global: [1; 3], local: Some([1; 3]) };
 
     /// `None` if the range is empty.
-    pub fn grid(&self, agent: &Agent, kernel: &KernelCode, must_be_uniform: bool) -> Result<Option<Grid>> {
+    pub fn grid(&self, device: &Device, kernel: &KernelCode, must_be_uniform: bool) -> Result<Option<Grid>> {
+        let agent = device.agent;
         let size = self.global.map(|size| size as u64);
         let Some(items) = size.into_iter().try_fold(1, u64::checked_mul) else {
             return Err(because(CL_INVALID_GLOBAL_WORK_SIZE, "a range has under 2^64 work-items"));
@@ -40,7 +42,7 @@ impl NdRange {
                 array::from_fn(|axis| at_most(compiled.preferred_multiple[axis], size[axis]))
             }
             None => {
-                let share = (items / (u64::from(agent.threads) * GROUPS_PER_THREAD)).min(CHOSEN_GROUP_MAX_SIZE);
+                let share = (items / (u64::from(device.unit_count()) * GROUPS_PER_THREAD)).min(CHOSEN_GROUP_MAX_SIZE);
                 let most = agent.group_max_size.min(RAGGED_GROUP_MAX_SIZE);
                 choose_group(size, compiled.preferred_multiple, share as u32, most as u32)
             }

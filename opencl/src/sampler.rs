@@ -46,7 +46,7 @@ impl Sampler {
             _ => return Err(CL_INVALID_VALUE),
         };
         let modes = hsa_ext_sampler_descriptor_t { coordinate_mode: is_normalized.into(), filter_mode, address_mode };
-        let own = context.device.agent.create_sampler(&modes).map_err(failed)?;
+        let own = context.device().agent.create_sampler(&modes).map_err(failed)?;
         let properties = properties.to_vec();
         let handle = Handle::default();
         Ok(Arc::new(Sampler { is_normalized, addressing, filter, properties, own, context, handle }))

@@ -22,7 +22,7 @@ pub enum UsmKind {
 #[derive(Clone)]
 pub struct Usm {
     pub kind: UsmKind,
-    pub device: Option<&'static Device>,
+    pub device: Option<Arc<Device>>,
     pub flags: cl_mem_alloc_flags_intel,
 }
 

@@ -27,6 +27,7 @@ mod slots;
 pub mod supervisor;
 mod symbol;
 pub mod trace;
+mod unit_mask;
 pub mod wait;
 mod watcher;
 mod yielding;

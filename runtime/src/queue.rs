@@ -3,6 +3,7 @@
 use crate::platform::{AtomicU32, Mutex, MutexGuard, lock};
 use crate::ring::Ring;
 use crate::signal::{Awaited, Condition, OwnedSignal};
+use crate::unit_mask::UnitMask;
 use crate::wait::{self, MICROSECOND};
 use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, supervisor};
 use gangway_host::fork::Process;
@@ -25,6 +26,7 @@ pub struct Queue {
     stop: AtomicU32,
     /// Whether completion signals get the times of their packets.
     pub(crate) is_profiled: AtomicBool,
+    pub units: UnitMask,
     /// Held by the [`Consumer`].
     busy: Mutex<()>,
     on_error: Option<ErrorCallback>,
@@ -33,13 +35,19 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub(crate) fn new(size: u32, kind: hsa_queue_type32_t, on_error: Option<ErrorCallback>) -> Result<Queue> {
+    pub(crate) fn new(
+        size: u32,
+        kind: hsa_queue_type32_t,
+        units: u32,
+        on_error: Option<ErrorCallback>,
+    ) -> Result<Queue> {
         let doorbell = OwnedSignal::new(0)?;
         let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, doorbell.0)?;
         let stop = AtomicU32::new(0);
         let busy = Mutex::new(());
         let process = Process::current();
-        Ok(Queue { ring, doorbell, stop, is_profiled: false.into(), busy, on_error, process })
+        let units = UnitMask::new(units);
+        Ok(Queue { ring, doorbell, stop, is_profiled: false.into(), units, busy, on_error, process })
     }
 
     pub fn header(&self) -> &'static QueueHeader {

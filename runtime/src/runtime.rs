@@ -144,7 +144,7 @@ impl Runtime {
         if self.queues.count() >= limits.queue_max_count as usize || packets > MAX_PACKETS {
             return Err(Error::OUT_OF_RESOURCES);
         }
-        let queue = Arc::new(Queue::new(size, kind, on_error)?);
+        let queue = Arc::new(Queue::new(size, kind, limits.compute_units, on_error)?);
         let thread = Some(agent.serve(queue.clone(), self.kernels.clone())?);
         let pointer = queue.header().pointer();
         self.queues.insert_as(pointer as u64, ServedQueue { size, queue, thread });
@@ -178,6 +178,11 @@ impl Runtime {
             return Ok(());
         }
         self.queues.get(queue as u64).map(|served| served.queue.inactivate())
+    }
+
+    /// Any queue but a soft one.
+    pub fn served_queue(&self, queue: *const hsa_queue_t) -> Result<Arc<Queue>> {
+        self.queues.get(queue as u64).map(|served| served.queue.clone())
     }
 
     pub fn profile_queue(&self, queue: *const hsa_queue_t, enable: bool) -> Result<()> {

@@ -27,6 +27,11 @@ fn amd_memory() {
 }
 
 #[test]
+fn amd_unit_masks() {
+    assert_causes(&test("amd_unit_masks", &[("GANGWAY_THREADS", "40")]), &[]);
+}
+
+#[test]
 fn amd_signals() {
     assert_causes(&test("amd_signals", &[]), &["between processes"]);
 }

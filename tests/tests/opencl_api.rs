@@ -74,6 +74,11 @@ fn extensions() {
 }
 
 #[test]
+fn sub_devices() {
+    run_with_causes(Program::build("sub_devices").command().env("GANGWAY_THREADS", "5"), &[]);
+}
+
+#[test]
 fn events() {
     let program = Program::build("events");
     for threads in ["1", "3"] {

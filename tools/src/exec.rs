@@ -20,6 +20,8 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const SYCL_SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
+
 /// Run an HSA or OpenCL program on Gangway, with nothing installed
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -63,8 +65,9 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
         // SAFETY: this command starts no thread.
         command.env(gangway_runtime::supervisor::VARIABLE, unsafe { supervisor::start() }?);
     }
-    // Some loaders add the drivers that the second names.
-    command.env("OCL_ICD_VENDORS", &folder).env_remove("OCL_ICD_FILENAMES");
+    // Debian's loader reads only the first. Khronos's adds the drivers that the second names, and takes ours once.
+    command.env("OCL_ICD_VENDORS", &folder).env("OCL_ICD_FILENAMES", folder.join(DRIVER));
+    command.envs(sycl_selector(arguments).map(|selector| (SYCL_SELECTOR, selector)));
     // The search path serves `dlopen` under either name, but loses to a program's RPATH. Preloading does not.
     let mut prepend = |name, first: &OsStr| {
         let rest = env::var_os(name).filter(|rest| !rest.is_empty());
@@ -75,6 +78,16 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
     // AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. Ours does not.
     prepend("ASAN_OPTIONS", OsStr::new("verify_asan_link_order=0"));
     Ok(command)
+}
+
+/// SYCL also finds GPUs without OpenCL, and would prefer them. A choice of the user's stays.
+///
+/// Naming the OpenCL backend would be plainer, but Intel's packages on PyPI then fail to find their own libraries.
+fn sycl_selector(arguments: &Arguments) -> Option<&'static str> {
+    let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let is_cpu =
+        !arguments.as_gpu && setting("GANGWAY_DEVICE_TYPE").is_none_or(|kind| kind.eq_ignore_ascii_case("cpu"));
+    (is_cpu && setting(SYCL_SELECTOR).is_none()).then_some("*:cpu")
 }
 
 /// A folder with the library, the driver and its `.icd` file. It outlives this process, and later runs of the same build use it again.

@@ -407,9 +407,12 @@ unsafe extern "C" {
         dependencies: *const hsa_signal_t,
         completion: hsa_signal_t,
     ) -> hsa_status_t;
-    pub fn hsa_amd_queue_set_priority(queue: *mut hsa_queue_t, priority: hsa_amd_queue_priority_t) -> hsa_status_t;
+    /// Keeps the queue's later packets to the compute units whose bits are set. The count is a multiple of 32, and 0 chooses
+    /// all units. A mask with none of the agent's units is refused.
     pub fn hsa_amd_queue_cu_set_mask(queue: *const hsa_queue_t, bit_count: u32, mask: *const u32) -> hsa_status_t;
+    /// Writes the first bits of that mask. Their count is a multiple of 32, and not 0.
     pub fn hsa_amd_queue_cu_get_mask(queue: *const hsa_queue_t, bit_count: u32, mask: *mut u32) -> hsa_status_t;
+    pub fn hsa_amd_queue_set_priority(queue: *mut hsa_queue_t, priority: hsa_amd_queue_priority_t) -> hsa_status_t;
     pub fn hsa_amd_signal_value_pointer(signal: hsa_signal_t, value: *mut *mut hsa_signal_value_t) -> hsa_status_t;
     pub fn hsa_amd_memory_migrate(address: *const c_void, pool: hsa_amd_memory_pool_t, flags: u32) -> hsa_status_t;
     pub fn hsa_amd_interop_map_buffer(

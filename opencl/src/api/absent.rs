@@ -19,15 +19,11 @@ pub fn attribute(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS
         | CL_DEVICE_NODE_MASK_KHR
         | CL_DEVICE_MAX_NUM_SUB_GROUPS
-        | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
         | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => info.set::<cl_uint>(0),
-        CL_DEVICE_HALF_FP_CONFIG
-        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
-        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
-        | CL_DEVICE_PARTITION_AFFINITY_DOMAIN => info.set::<cl_bitfield>(0),
-        CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => info.set::<cl_device_partition_property>(0),
-        CL_DEVICE_PARENT_DEVICE => info.set::<Raw>(null_mut()),
+        CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
+            info.set::<cl_bitfield>(0)
+        }
         CL_DEVICE_LUID_KHR => info.set_all(&[0u8; CL_LUID_SIZE_KHR]),
         CL_DEVICE_BUILT_IN_KERNELS => info.set_text(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => info.set_versions([]),
@@ -35,16 +31,10 @@ pub fn attribute(name: cl_device_info, info: Info) -> Result {
     }
 }
 
-/// No way to partition the device is supported.
-#[entry_point]
-fn clCreateSubDevices(_: &Device, _: *const cl_device_partition_property, _: Listing) -> Result {
-    Err(CL_INVALID_VALUE)
-}
-
 /// No name is that of a built-in kernel.
 #[entry_point]
-fn clCreateProgramWithBuiltInKernels(_: Arc<Context>, devices: List<Raw>, _: *const c_char) -> Created<Raw> {
-    devices.check_devices().and(Err(CL_INVALID_VALUE))
+fn clCreateProgramWithBuiltInKernels(context: Arc<Context>, devices: List<Raw>, _: *const c_char) -> Created<Raw> {
+    devices.devices_of(&context).and(Err(CL_INVALID_VALUE))
 }
 
 /// Only OpenCL 1.0 could change a queue.

@@ -57,7 +57,6 @@ converted!(for bool, |raw: cl_bool| Ok(raw != CL_FALSE));
 converted!(<T> for *const T, |raw: *const T| Ok(raw));
 converted!(<T> for *mut T, |raw: *mut T| Ok(raw));
 converted!(<T: Object> for Arc<T>, |raw: Raw| T::from_raw(raw));
-converted!(for &Device, |raw: Raw| Device::from_raw(raw));
 converted!(for Platform, |raw: Raw| Platform::from_raw(raw));
 converted!(<T> for Out<T>, |raw: *mut T| Ok(Out(raw)));
 converted!(<A> for Option<unsafe extern "C" fn(A)>, |raw: Self| Ok(raw));
@@ -136,8 +135,22 @@ impl List<'_, Raw> {
         self.0.iter().map(|&raw| T::from_raw(raw)).collect()
     }
 
-    pub fn check_devices(&self) -> Result {
-        self.0.iter().try_for_each(|&raw| Device::from_raw(raw).map(drop))
+    /// Each of them once, in the order of the list.
+    pub fn devices(&self) -> Result<Vec<Arc<Device>>> {
+        let mut devices = Vec::new();
+        for device in self.objects()? {
+            if !devices.iter().any(|other| Arc::ptr_eq(other, &device)) {
+                devices.push(device);
+            }
+        }
+        Ok(devices)
+    }
+
+    /// The same for devices that have to be a context's. An empty list stands for all of those.
+    pub fn devices_of(&self, context: &Context) -> Result<Vec<Arc<Device>>> {
+        let devices = self.devices()?;
+        devices.iter().try_for_each(|device| context.require_device(device))?;
+        Ok(if devices.is_empty() { context.devices.clone() } else { devices })
     }
 
     pub fn not_empty(&self) -> Result<&Self> {

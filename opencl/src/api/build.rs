@@ -11,7 +11,7 @@ fn notify(callback: Callback<Notify>, program: Raw) {
 
 #[entry_point]
 fn clBuildProgram(program: Arc<Program>, devices: List<Raw>, options: Option<&CStr>, done: Callback<Notify>) -> Result {
-    devices.check_devices()?;
+    devices.devices_of(&program.context)?;
     let outcome = program.build(options)?;
     notify(done, program.raw());
     outcome.map_err(|failure| match failure {
@@ -31,7 +31,7 @@ unsafe fn clCompileProgram(
     names: *mut *const c_char,
     done: Callback<Notify>,
 ) -> Result {
-    devices.check_devices()?;
+    devices.devices_of(&program.context)?;
     require(headers.0.is_empty() == names.is_null(), CL_INVALID_VALUE)?;
     // SAFETY: the program passes a name for each header.
     let names = unsafe { slice(names, headers.0.len()) };
@@ -65,15 +65,22 @@ fn clLinkProgram(
     inputs: List<Raw>,
     done: Callback<Notify>,
 ) -> Created<(Raw, cl_int)> {
-    devices.check_devices()?;
-    let (program, is_linked) = Program::link(context, options.unwrap_or_default(), &inputs.not_empty()?.objects()?)?;
+    let devices = devices.devices_of(&context)?;
+    let inputs = inputs.not_empty()?.objects()?;
+    let (program, is_linked) = Program::link(devices, context, options.unwrap_or_default(), &inputs)?;
     let raw = program.retain();
     notify(done, raw);
     Ok((raw, if is_linked { CL_SUCCESS } else { CL_LINK_PROGRAM_FAILURE }))
 }
 
 #[entry_point]
-fn clGetProgramBuildInfo(program: Arc<Program>, _: &Device, name: cl_program_build_info, info: Info) -> Result {
+fn clGetProgramBuildInfo(
+    program: Arc<Program>,
+    device: Arc<Device>,
+    name: cl_program_build_info,
+    info: Info,
+) -> Result {
+    program.context.require_device(&device)?;
     let build = program.last_build();
     match name {
         CL_PROGRAM_BUILD_STATUS => info.set(build.status),

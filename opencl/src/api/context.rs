@@ -27,8 +27,7 @@ fn clCreateContext(
     report: Callback<Report>,
 ) -> Created<Arc<Context>> {
     check(&properties)?;
-    devices.not_empty()?.check_devices()?;
-    Ok(Context::new(Device::get()?, properties.0, listener(report)))
+    Ok(Context::new(devices.not_empty()?.devices()?, properties.0, listener(report)))
 }
 
 #[entry_point]
@@ -38,15 +37,15 @@ fn clCreateContextFromType(
     report: Callback<Report>,
 ) -> Created<Arc<Context>> {
     check(&properties)?;
-    Ok(Context::new(Device::of_type(types)?, properties.0, listener(report)))
+    Ok(Context::new(vec![Device::of_type(types)?.clone()], properties.0, listener(report)))
 }
 
 #[entry_point]
 fn clGetContextInfo(context: Arc<Context>, name: cl_context_info, info: Info) -> Result {
     match name {
         CL_CONTEXT_REFERENCE_COUNT => info.set(context.references()),
-        CL_CONTEXT_NUM_DEVICES => info.set::<cl_uint>(1),
-        CL_CONTEXT_DEVICES => info.set(Device::raw()),
+        CL_CONTEXT_NUM_DEVICES => info.set(context.devices.len() as cl_uint),
+        CL_CONTEXT_DEVICES => info.set_devices(&context.devices),
         CL_CONTEXT_PROPERTIES => info.set_all(&context.properties),
         _ => Err(CL_INVALID_VALUE),
     }

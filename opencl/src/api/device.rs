@@ -46,19 +46,24 @@ fn clGetDeviceIDs(_: Platform, types: cl_device_type, devices: Listing) -> Resul
     devices.check_purpose()?;
     // Programs read the count even if the call fails.
     let device = Device::of_type(types);
-    devices.set(device.iter().map(|_| Device::raw())).and(device.map(drop))
+    devices.set(device.iter().map(|device| device.raw())).and(device.map(drop))
 }
 
 #[entry_point]
-fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result {
-    let agent = &device.agent;
+fn clGetDeviceInfo(device: Arc<Device>, name: cl_device_info, info: Info) -> Result {
+    let agent = device.agent;
     match name {
         CL_DEVICE_TYPE => info.set(device.kind()),
         CL_DEVICE_PLATFORM => info.set(Platform::raw()),
         CL_DEVICE_NAME => info.set_text(&agent.name),
         CL_DEVICE_VENDOR => info.set_text(&agent.vendor),
         CL_DEVICE_VENDOR_ID => info.set::<cl_uint>(pci_vendor(&agent.vendor)),
-        CL_DEVICE_MAX_COMPUTE_UNITS => info.set(agent.threads),
+        CL_DEVICE_REFERENCE_COUNT => info.set(device.references()),
+        CL_DEVICE_PARENT_DEVICE => info.set(device.parent.as_ref().map_or(null_mut(), |parent| parent.raw())),
+        CL_DEVICE_PARTITION_TYPE => info.set_all(&device.partition),
+        CL_DEVICE_PARTITION_PROPERTIES => info.set_all(&super::sub_device::schemes(&device)),
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => info.set(crate::partition::affinity_domains(&device)),
+        CL_DEVICE_MAX_COMPUTE_UNITS | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => info.set(device.unit_count()),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => info.set(agent.megahertz),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => info.set(agent.group_max_size),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => info.set_all(&[agent.group_max_size; 3]),
@@ -77,7 +82,7 @@ fn clGetDeviceInfo(device: &Device, name: cl_device_info, info: Info) -> Result 
         }
         CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.set(agent.image_limits().map_err(failed)?.buffer),
         CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.set(agent.image_limits().map_err(failed)?.layers),
-        CL_DEVICE_UUID_KHR => info.set_all(&uuid(&["device", &agent.vendor, &agent.name])),
+        CL_DEVICE_UUID_KHR => info.set_all(&device_uuid(&device)),
         _ => constant(name, info),
     }
 }
@@ -136,7 +141,6 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         // The vectors are made of work-items, so a kernel gains nothing from wider types.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
         | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => info.set::<cl_uint>(1),
-        CL_DEVICE_REFERENCE_COUNT => info.set::<cl_uint>(1),
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
         | CL_DEVICE_LINKER_AVAILABLE
@@ -151,6 +155,12 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => info.set::<cl_uint>(0),
         _ => super::absent::attribute(name, info),
     }
+}
+
+/// A sub-device's tells its compute units too.
+fn device_uuid(device: &Device) -> [u8; CL_UUID_SIZE_KHR] {
+    let units = if device.parent.is_some() { format!("{:?}", device.units) } else { String::new() };
+    uuid(&["device", &device.agent.vendor, &device.agent.name, &units])
 }
 
 /// A UUID of version 8, which is the same in every process for the same words.
@@ -176,14 +186,8 @@ fn vector_size() -> cl_uint {
     16
 }
 
-/// The one device is never counted.
 #[entry_point]
-fn clRetainDevice(_: &Device) -> Result {
-    Ok(())
-}
-
-#[entry_point]
-fn clGetDeviceAndHostTimer(device: &Device, device_time: Out<cl_ulong>, host_time: Out<cl_ulong>) -> Result {
+fn clGetDeviceAndHostTimer(device: Arc<Device>, device_time: Out<cl_ulong>, host_time: Out<cl_ulong>) -> Result {
     require(device_time.is_wanted() && host_time.is_wanted(), CL_INVALID_VALUE)?;
     let now = device.agent.now();
     [device_time, host_time].iter().for_each(|time| time.set(now));
@@ -191,6 +195,6 @@ fn clGetDeviceAndHostTimer(device: &Device, device_time: Out<cl_ulong>, host_tim
 }
 
 #[entry_point]
-fn clGetHostTimer(device: &Device, time: Out<cl_ulong>) -> Result {
+fn clGetHostTimer(device: Arc<Device>, time: Out<cl_ulong>) -> Result {
     require(time.is_wanted(), CL_INVALID_VALUE).map(|()| time.set(device.agent.now()))
 }

@@ -20,7 +20,6 @@ extern "C" fn release<T: Object>(handle: Raw) -> cl_int {
 
 pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clSetCommandQueueProperty: Some(absent::clSetCommandQueueProperty),
-    clCreateSubDevices: Some(absent::clCreateSubDevices),
     clCreateProgramWithBuiltInKernels: Some(absent::clCreateProgramWithBuiltInKernels),
     clCreateBuffer: Some(buffer::clCreateBuffer),
     clGetMemObjectInfo: Some(buffer::clGetMemObjectInfo),
@@ -37,8 +36,6 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clSetContextDestructorCallback: Some(context::clSetContextDestructorCallback),
     clGetDeviceIDs: Some(device::clGetDeviceIDs),
     clGetDeviceInfo: Some(device::clGetDeviceInfo),
-    clRetainDevice: Some(device::clRetainDevice),
-    clReleaseDevice: Some(device::clRetainDevice),
     clGetDeviceAndHostTimer: Some(device::clGetDeviceAndHostTimer),
     clGetHostTimer: Some(device::clGetHostTimer),
     clWaitForEvents: Some(event::clWaitForEvents),
@@ -96,6 +93,9 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clCreateSampler: Some(sampler::clCreateSampler),
     clCreateSamplerWithProperties: Some(sampler::clCreateSamplerWithProperties),
     clGetSamplerInfo: Some(sampler::clGetSamplerInfo),
+    clCreateSubDevices: Some(sub_device::clCreateSubDevices),
+    clRetainDevice: Some(sub_device::clRetainDevice),
+    clReleaseDevice: Some(sub_device::clReleaseDevice),
     clSVMAlloc: Some(svm::clSVMAlloc),
     clSVMFree: Some(svm::clSVMFree),
     clEnqueueSVMFree: Some(svm::clEnqueueSVMFree),

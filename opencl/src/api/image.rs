@@ -114,7 +114,7 @@ unsafe fn clGetSupportedImageFormats(
     check_flags(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
     let is_image = (CL_MEM_OBJECT_IMAGE2D..=CL_MEM_OBJECT_IMAGE1D_BUFFER).contains(&kind);
     require(is_image && (room != 0 || formats.is_null()), CL_INVALID_VALUE)?;
-    let all = Vec::from_iter(Format::all(&context.device.agent, kind).map(|format| format.given));
+    let all = Vec::from_iter(Format::all(context.device().agent, kind).map(|format| format.given));
     if !formats.is_null() {
         // SAFETY: the program's array has that much room.
         unsafe { formats.copy_from_nonoverlapping(all.as_ptr(), all.len().min(room as usize)) };

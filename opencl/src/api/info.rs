@@ -53,6 +53,10 @@ impl Info {
         self.set_all(&[value])
     }
 
+    pub fn set_devices(self, devices: &[Arc<Device>]) -> Result {
+        self.set_all(&Vec::from_iter(devices.iter().map(|device| device.raw())))
+    }
+
     pub fn set_bool(self, value: bool) -> Result {
         self.set::<cl_bool>(value.into())
     }

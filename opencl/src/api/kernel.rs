@@ -123,7 +123,7 @@ fn clGetKernelInfo(kernel: Arc<Kernel>, name: cl_kernel_info, info: Info) -> Res
 
 #[entry_point]
 fn clGetKernelWorkGroupInfo(kernel: Arc<Kernel>, device: Raw, name: cl_kernel_work_group_info, info: Info) -> Result {
-    let device = if device.is_null() { Device::get() } else { Device::from_raw(device) }?;
+    let device = kernel.program().context.queried_device(device)?;
     let code = &kernel.code;
     let most = device.agent.group_max_size;
     match name {

@@ -39,13 +39,13 @@ unsafe fn clEnqueueNDRangeKernel(
     queue.context.require_same(&kernel.program().context)?;
     // SAFETY: the program passes a size for each dimension.
     let range = unsafe { read_range(dimensions, offset, global, local) }?;
-    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, kernel.launch(&range)?)
+    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, kernel.launch(&queue.device, &range)?)
 }
 
 #[entry_point]
 fn clEnqueueTask(queue: Arc<Queue>, kernel: Arc<Kernel>, events: Events) -> Result {
     queue.context.require_same(&kernel.program().context)?;
-    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_TASK, kernel.launch(&NdRange::TASK)?)
+    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_TASK, kernel.launch(&queue.device, &NdRange::TASK)?)
 }
 
 /// The size of work-groups that a launch without one gets.
@@ -63,7 +63,9 @@ unsafe fn clGetKernelSuggestedLocalWorkSizeKHR(
     let range = unsafe { read_range(dimensions, offset, global, std::ptr::null()) }?;
     require(!range.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE)?;
     require(!suggestion.is_null(), CL_INVALID_VALUE)?;
-    let Work::Kernel { dispatch, .. } = kernel.launch(&range)? else { return Err(CL_INVALID_GLOBAL_WORK_SIZE) };
+    let Work::Kernel { dispatch, .. } = kernel.launch(&queue.device, &range)? else {
+        return Err(CL_INVALID_GLOBAL_WORK_SIZE);
+    };
     let group = dispatch.grid.group.map(usize::from);
     // SAFETY: the program has lent a place for each dimension.
     unsafe { suggestion.copy_from_nonoverlapping(group.as_ptr(), dimensions as usize) };

@@ -25,6 +25,7 @@ mod program;
 mod queue;
 mod rectangle;
 mod sampler;
+mod sub_device;
 mod svm;
 mod texels;
 mod transfer;

@@ -50,7 +50,7 @@ fn clGetPlatformInfo(_: Platform, name: cl_platform_info, info: Info) -> Result 
         CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => info.set_text("Gangway"),
         CL_PLATFORM_EXTENSIONS => extensions(info),
         CL_PLATFORM_EXTENSIONS_WITH_VERSION => extensions_with_versions(info),
-        CL_PLATFORM_HOST_TIMER_RESOLUTION => info.set::<cl_ulong>(Device::get().map_or(0, |device| device.agent.tick)),
+        CL_PLATFORM_HOST_TIMER_RESOLUTION => info.set::<cl_ulong>(Device::root().map_or(0, |device| device.agent.tick)),
         CL_PLATFORM_ICD_SUFFIX_KHR => info.set_text("GANGWAY"),
         _ => Err(CL_INVALID_VALUE),
     }

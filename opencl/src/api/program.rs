@@ -56,7 +56,7 @@ unsafe fn clCreateProgramWithBinary(
     binaries: *mut *const u8,
     statuses: *mut cl_int,
 ) -> Created<Arc<Program>> {
-    devices.not_empty()?.check_devices()?;
+    let distinct = devices.not_empty()?.devices_of(&context)?;
     require(!sizes.is_null() && !binaries.is_null(), CL_INVALID_VALUE)?;
     let read = |index: usize| {
         // SAFETY: the program passes a binary and its size for each device.
@@ -72,9 +72,9 @@ unsafe fn clCreateProgramWithBinary(
         }
         binary
     };
-    // The list can only name the one device again and again.
+    // All devices run the same code, so the first binary serves them all.
     let mut all: Vec<_> = Vec::from_iter((0..devices.0.len()).map(read)).into_iter().collect::<Result<_>>()?;
-    Ok(Program::new(context, Origin::Binary(Arc::new(all.swap_remove(0)))))
+    Ok(Program::for_devices(distinct, context, Origin::Binary(Arc::new(all.swap_remove(0)))))
 }
 
 #[entry_point]
@@ -95,31 +95,40 @@ fn encoded_binary(program: &Program) -> Result<Vec<u8>> {
     binary.map_or(Ok(Vec::new()), |binary| apart(|| binary.encode())?)
 }
 
+/// # Safety
+///
+/// The place for the answer holds a pointer for each device, which is null or has room for the binary.
+unsafe fn write_binaries(program: &Program, info: Info) -> Result {
+    let count = program.devices.len();
+    let Some(places) = info.reserve(count * size_of::<*mut u8>())? else { return Ok(()) };
+    let bytes = encoded_binary(program)?;
+    for index in 0..count {
+        // SAFETY: the caller says so.
+        unsafe {
+            let to = places.cast::<*mut u8>().add(index).read_unaligned();
+            if !to.is_null() {
+                to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            }
+        }
+    }
+    Ok(())
+}
+
 #[entry_point]
 unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: Info) -> Result {
     let names = || program.with_executable(|code, _| Ok(Vec::from_iter(code.kernels.iter().map(|it| it.name.clone()))));
     match (name, &program.origin) {
         (CL_PROGRAM_REFERENCE_COUNT, _) => info.set(program.references()),
         (CL_PROGRAM_CONTEXT, _) => info.set(program.context.raw()),
-        (CL_PROGRAM_NUM_DEVICES, _) => info.set::<cl_uint>(1),
-        (CL_PROGRAM_DEVICES, _) => info.set(Device::raw()),
+        (CL_PROGRAM_NUM_DEVICES, _) => info.set(program.devices.len() as cl_uint),
+        (CL_PROGRAM_DEVICES, _) => info.set_devices(&program.devices),
         (CL_PROGRAM_SOURCE, Origin::Source(source)) => info.set_text(source),
         (CL_PROGRAM_SOURCE, _) => info.set_text(""),
         (CL_PROGRAM_IL, Origin::Il { given, .. }) => info.set_all(given),
         (CL_PROGRAM_IL, _) => info.set_all::<u8>(&[]),
-        (CL_PROGRAM_BINARY_SIZES, _) => info.set(encoded_binary(&program)?.len()),
-        (CL_PROGRAM_BINARIES, _) => {
-            let Some(place) = info.reserve(size_of::<*mut u8>())? else { return Ok(()) };
-            // SAFETY: the place holds a pointer, which is null or has room for the binary.
-            unsafe {
-                let to = place.cast::<*mut u8>().read_unaligned();
-                let bytes = encoded_binary(&program)?;
-                if !to.is_null() {
-                    to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-                }
-            }
-            Ok(())
-        }
+        (CL_PROGRAM_BINARY_SIZES, _) => info.set_all(&vec![encoded_binary(&program)?.len(); program.devices.len()]),
+        // SAFETY: the program passes such pointers.
+        (CL_PROGRAM_BINARIES, _) => unsafe { write_binaries(&program, info) },
         (CL_PROGRAM_NUM_KERNELS, _) => info.set(names()?.len()),
         (CL_PROGRAM_KERNEL_NAMES, _) => info.set_text(names()?.join(";")),
         (CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, _) => {

@@ -6,16 +6,22 @@ use super::prelude::*;
 use crate::schedule::{Queue, Work};
 
 #[entry_point]
-fn clCreateCommandQueue(context: Arc<Context>, _: &Device, bits: cl_command_queue_properties) -> Created<Arc<Queue>> {
-    require(bits & !QUEUE_PROPERTIES == 0, CL_INVALID_VALUE).map(|()| Queue::new(context, bits, &[]))
+fn clCreateCommandQueue(
+    context: Arc<Context>,
+    device: Arc<Device>,
+    bits: cl_command_queue_properties,
+) -> Created<Arc<Queue>> {
+    context.require_device(&device)?;
+    require(bits & !QUEUE_PROPERTIES == 0, CL_INVALID_VALUE).map(|()| Queue::new(context, device, bits, &[]))
 }
 
 #[entry_point]
 fn clCreateCommandQueueWithProperties(
     context: Arc<Context>,
-    _: &Device,
+    device: Arc<Device>,
     properties: Properties<cl_queue_properties>,
 ) -> Created<Arc<Queue>> {
+    context.require_device(&device)?;
     let mut bits = 0;
     let mut has_size = false;
     for &[name, value] in properties.pairs().ok_or(CL_INVALID_VALUE)? {
@@ -32,7 +38,7 @@ fn clCreateCommandQueueWithProperties(
         CL_INVALID_QUEUE_PROPERTIES,
     )?;
     require(bits & !QUEUE_PROPERTIES == 0 && !has_size, CL_INVALID_VALUE)?;
-    Ok(Queue::new(context, bits, properties.0))
+    Ok(Queue::new(context, device, bits, properties.0))
 }
 
 #[entry_point]
@@ -45,7 +51,7 @@ fn clReleaseCommandQueue(queue: Arc<Queue>) -> Result {
 fn clGetCommandQueueInfo(queue: Arc<Queue>, name: cl_command_queue_info, info: Info) -> Result {
     match name {
         CL_QUEUE_CONTEXT => info.set(queue.context.raw()),
-        CL_QUEUE_DEVICE => info.set(Device::raw()),
+        CL_QUEUE_DEVICE => info.set(queue.device.raw()),
         CL_QUEUE_REFERENCE_COUNT => info.set(queue.references()),
         CL_QUEUE_PROPERTIES => info.set(queue.properties),
         CL_QUEUE_PROPERTIES_ARRAY => info.set_all(&queue.property_list),

@@ -13,9 +13,9 @@ use crate::schedule::{Queue, Work};
 fn clSVMAlloc(context: Arc<Context>, flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> Result<Raw> {
     let grains = [0, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS];
     require((flags & KERNEL_ACCESS).count_ones() <= 1 && grains.contains(&(flags & !KERNEL_ACCESS)), CL_INVALID_VALUE)?;
-    require(size != 0 && size <= context.device.allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
+    require(size != 0 && size <= context.device().allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
     require(alignment == 0 || alignment.is_power_of_two(), CL_INVALID_VALUE)?;
-    let allocation = allocate(&context.device.agent, size, ALIGNMENT.max(alignment as usize))?;
+    let allocation = allocate(context.device().agent, size, ALIGNMENT.max(alignment as usize))?;
     Ok(context.shared_memory.add(allocation, None) as Raw)
 }
 

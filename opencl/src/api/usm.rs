@@ -31,10 +31,13 @@ fn flags(properties: &Properties<cl_mem_properties_intel>, kind: UsmKind) -> Res
     Ok(flags)
 }
 
+/// The specification refuses an alignment above that of the widest type. SYCL passes on any, and Intel's driver takes it.
 fn allocate_usm(context: &Context, usm: Usm, size: usize, alignment: cl_uint) -> Result<Raw> {
-    require(alignment == 0 || alignment.is_power_of_two() && alignment as usize <= ALIGNMENT, CL_INVALID_VALUE)?;
-    require(size != 0 && size <= context.device.allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
-    let allocation = allocate(&context.device.agent, size, ALIGNMENT).or(Err(CL_OUT_OF_HOST_MEMORY))?;
+    usm.device.iter().try_for_each(|device| context.require_device(device))?;
+    require(alignment == 0 || alignment.is_power_of_two(), CL_INVALID_VALUE)?;
+    require(size != 0 && size <= context.device().allocation_max_size(), CL_INVALID_BUFFER_SIZE)?;
+    let alignment = ALIGNMENT.max(alignment as usize);
+    let allocation = allocate(context.device().agent, size, alignment).or(Err(CL_OUT_OF_HOST_MEMORY))?;
     Ok(context.shared_memory.add(allocation, Some(usm)) as Raw)
 }
 
@@ -53,15 +56,14 @@ fn clHostMemAllocINTEL(
 #[entry_point]
 fn clDeviceMemAllocINTEL(
     context: Arc<Context>,
-    device: Raw,
+    device: Arc<Device>,
     properties: Properties<cl_mem_properties_intel>,
     size: usize,
     alignment: cl_uint,
 ) -> Created<Raw> {
     let kind = UsmKind::Device;
-    let device = Some(Device::from_raw(device)?);
     let flags = flags(&properties, kind)?;
-    allocate_usm(&context, Usm { kind, device, flags }, size, alignment)
+    allocate_usm(&context, Usm { kind, device: Some(device), flags }, size, alignment)
 }
 
 #[entry_point]
@@ -116,7 +118,7 @@ fn clGetMemAllocInfoINTEL(
         }),
         CL_MEM_ALLOC_BASE_PTR_INTEL => info.set(range.start as Raw),
         CL_MEM_ALLOC_SIZE_INTEL => info.set(range.len()),
-        CL_MEM_ALLOC_DEVICE_INTEL => info.set(usm.and_then(|usm| usm.device).map_or(null_mut(), |_| Device::raw())),
+        CL_MEM_ALLOC_DEVICE_INTEL => info.set(usm.and_then(|usm| usm.device).map_or(null_mut(), |device| device.raw())),
         _ if cl_mem_properties_intel::from(name) == CL_MEM_ALLOC_FLAGS_INTEL => {
             info.set(usm.map_or(0, |usm| usm.flags))
         }

@@ -42,8 +42,8 @@ pub struct Layout {
 impl Layout {
     /// With no gaps.
     fn new(context: &Context, Description { format, kind, extent, .. }: &Description) -> Result<Layout> {
-        let format = Format::new(&context.device.agent, *kind, *format)?;
-        let limits = context.device.agent.image_limits().map_err(failed)?;
+        let format = Format::new(context.device().agent, *kind, *format)?;
+        let limits = context.device().agent.image_limits().map_err(failed)?;
         let [width, height, depth, layers] = *extent;
         let none = (1, 1);
         let bounded = match *kind {
@@ -144,7 +144,7 @@ impl Image {
                 )?;
                 require(host != 0 || description.pitches == [0, 0], CL_INVALID_IMAGE_DESCRIPTOR)?;
                 let layout = if flags & CL_MEM_USE_HOST_PTR != 0 { given? } else { given.and(Ok(tight))? };
-                require(layout.size() <= context.device.allocation_max_size(), CL_INVALID_IMAGE_SIZE)?;
+                require(layout.size() <= context.device().allocation_max_size(), CL_INVALID_IMAGE_SIZE)?;
                 (Buffer::place(context, flags, layout.size(), host)?, layout)
             }
         };
@@ -156,7 +156,7 @@ impl Image {
         }
         // SAFETY: the buffer has this layout's size, and owns the handle.
         let handle =
-            unsafe { buffer.context.device.agent.create_image(&layout.descriptor(), buffer.address, layout.pitches) }
+            unsafe { buffer.context.device().agent.create_image(&layout.descriptor(), buffer.address, layout.pitches) }
                 .map_err(failed)?;
         buffer.image = Some(Image { layout, handle });
         buffer.properties = properties.to_vec();

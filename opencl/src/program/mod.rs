@@ -12,6 +12,7 @@ pub use kernel_code::{Compiled, KernelCode};
 pub use spirv::Module;
 
 use crate::context::Context;
+use crate::device::Device;
 use crate::error::{Result, because, require};
 use crate::handle::{Handle, object};
 use crate::thread::{self, lock};
@@ -34,6 +35,8 @@ pub struct Program {
     build: Mutex<Build>,
     /// How many kernels it has. It cannot be built again while it has any.
     kernels: AtomicUsize,
+    /// They all run the same code, so a build for any of them is one for all.
+    pub devices: Vec<Arc<Device>>,
     pub context: Arc<Context>,
     handle: Handle<Program>,
 }
@@ -64,13 +67,19 @@ pub struct Attachment {
 }
 
 impl Program {
+    /// For all devices of the context.
     pub fn new(context: Arc<Context>, origin: Origin) -> Arc<Program> {
+        Program::for_devices(context.devices.clone(), context, origin)
+    }
+
+    pub fn for_devices(devices: Vec<Arc<Device>>, context: Arc<Context>, origin: Origin) -> Arc<Program> {
         let binary = if let Origin::Binary(binary) = &origin { Some(binary.clone()) } else { None };
         let build = Build { status: CL_BUILD_NONE, options: None, log: Vec::new(), binary, executable: None };
         Arc::new(Program {
             origin,
             build: Mutex::new(build),
             kernels: Default::default(),
+            devices,
             context,
             handle: Default::default(),
         })
@@ -111,7 +120,12 @@ impl Program {
     }
 
     /// Makes a program of compiled objects and libraries. If linking fails it is still made, for its log.
-    pub fn link(context: Arc<Context>, options: &CStr, inputs: &[Arc<Program>]) -> Result<(Arc<Program>, bool)> {
+    pub fn link(
+        devices: Vec<Arc<Device>>,
+        context: Arc<Context>,
+        options: &CStr,
+        inputs: &[Arc<Program>],
+    ) -> Result<(Arc<Program>, bool)> {
         let link = LinkOptions::parse(options).ok_or(CL_INVALID_LINKER_OPTIONS)?;
         let mut modules = Vec::new();
         let mut all_options = Vec::new();
@@ -122,7 +136,7 @@ impl Program {
             all_options.push(binary.options.clone());
         }
         let library = Binary { contents: Contents::Library(modules), options: link.combine(all_options) };
-        let program = Program::new(context, Origin::Link);
+        let program = Program::for_devices(devices, context, Origin::Link);
         let outcome = program.run(Some(options), |log| match link.creates_library {
             true => Ok(Arc::new(library)),
             false => finalize(&library, log),
@@ -166,7 +180,7 @@ impl Program {
     }
 
     fn load(&self, binary: &Binary, log: &mut Vec<u8>) -> Result<Option<Executable>, Failure> {
-        let agent = &self.context.device.agent;
+        let agent = self.context.device().agent;
         let loaded = match &binary.contents {
             Contents::Object(_) | Contents::Library(_) => return Ok(None),
             Contents::Executable(bytes) => Code::deserialize(bytes).and_then(|code| compiler::load(agent, &code)),

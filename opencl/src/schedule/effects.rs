@@ -88,7 +88,8 @@ impl Effects {
         event.advance(&mut state, CL_RUNNING, self);
         drop(state);
         drop(blockers);
-        let status = thread::contain(run).map_or(CL_OUT_OF_RESOURCES, |()| CL_COMPLETE);
+        let outcome = pool::with_limit(&queue.device, || thread::contain(run));
+        let status = outcome.map_or(CL_OUT_OF_RESOURCES, |()| CL_COMPLETE);
         let mut state = lock(&event.state);
         state.times[Moment::Ended as usize] = queue.now();
         event.advance(&mut state, status, self);

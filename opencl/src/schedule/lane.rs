@@ -39,7 +39,7 @@ impl Lane {
         }
         match &mut self.ring {
             Some(ring) => Ok(ring),
-            none => Ok(none.insert(Ring::new(&queue.context.device.agent, queue.is_profiled()).map_err(failed)?)),
+            none => Ok(none.insert(new_ring(queue).map_err(failed)?)),
         }
     }
 
@@ -61,6 +61,14 @@ impl Lane {
             effects.spent.push((Some(work), Vec::new()));
         }
     }
+}
+
+fn new_ring(queue: &Queue) -> hsa::Result<Arc<Ring>> {
+    let ring = Ring::new(queue.device.agent, queue.is_profiled())?;
+    if queue.device.parent.is_some() {
+        ring.keep_to(&queue.device.units)?;
+    }
+    Ok(ring)
 }
 
 fn report_fault(queue: &Queue, work: &Work, error: hsa_sys::hsa_status_t, effects: &mut Effects) -> cl_int {

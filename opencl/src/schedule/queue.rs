@@ -5,6 +5,7 @@ use super::event::Blocker;
 use super::lane::Lane;
 use super::{Event, Work};
 use crate::context::Context;
+use crate::device::Device;
 use crate::error::{Result, require, require_room};
 use crate::handle::{Handle, object};
 use crate::thread::lock;
@@ -22,6 +23,7 @@ pub struct Queue {
     unflushed: Mutex<Vec<Weak<Event>>>,
     /// Whether a kernel has failed and no call has said so yet.
     has_fault: AtomicBool,
+    pub device: Arc<Device>,
     pub context: Arc<Context>,
     handle: Handle<Queue>,
 }
@@ -58,6 +60,7 @@ pub struct Command {
 impl Queue {
     pub fn new(
         context: Arc<Context>,
+        device: Arc<Device>,
         properties: cl_command_queue_properties,
         list: &[cl_queue_properties],
     ) -> Arc<Queue> {
@@ -69,6 +72,7 @@ impl Queue {
             lane: Default::default(),
             unflushed: Default::default(),
             has_fault: Default::default(),
+            device,
             context,
             handle: Default::default(),
         })
@@ -80,7 +84,7 @@ impl Queue {
 
     /// Zero unless the queue is profiled.
     pub(super) fn now(&self) -> u64 {
-        if self.is_profiled() { self.context.device.agent.now() } else { 0 }
+        if self.is_profiled() { self.device.agent.now() } else { 0 }
     }
 
     pub fn enqueue(self: &Arc<Self>, Command { kind, work, wait_list, is_blocking }: Command) -> Result<Arc<Event>> {

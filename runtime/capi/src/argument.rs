@@ -115,6 +115,13 @@ impl<T> Out<T> {
 }
 
 impl<T: Copy> Out<T> {
+    /// For an array whose length the program has passed.
+    pub fn set_all(self, values: &[T]) -> Result<()> {
+        // SAFETY: see `from_c`.
+        unsafe { self.0.cast::<u8>().as_ptr().copy_from_nonoverlapping(values.as_ptr().cast(), size_of_val(values)) };
+        Ok(())
+    }
+
     /// Writes no more than `length` bytes.
     pub fn set_prefix(self, value: T, length: usize) -> Result<()> {
         Value(self.0.cast()).set_prefix(value, length)

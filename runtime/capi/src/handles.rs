@@ -56,3 +56,4 @@ checked!(Signal, |signal: hsa_signal_t| Signal::from_handle(signal.handle));
 checked!(&'static QueueHeader, |queue: *const hsa_queue_t| QueueHeader::from_pointer(queue));
 
 checked!(*mut hsa_queue_t, |queue: *mut hsa_queue_t| crate::argument::require(!queue.is_null()).map(|()| queue));
+checked!(*const hsa_queue_t, |queue: *const hsa_queue_t| crate::argument::require(!queue.is_null()).map(|()| queue));

@@ -24,6 +24,7 @@ from_runtime! {
     ring = "../../src/ring.rs";
     signal = "../../src/signal.rs";
     supervisor = "../../src/supervisor.rs";
+    unit_mask = "../../src/unit_mask.rs";
     wait = "../../src/wait.rs";
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 fn new_queue(size: u32) -> Arc<Queue> {
-    Arc::new(Queue::new(size, HSA_QUEUE_TYPE_MULTI, None).unwrap())
+    Arc::new(Queue::new(size, HSA_QUEUE_TYPE_MULTI, 1, None).unwrap())
 }
 
 /// A dispatch packet whose kernel is the index of a payload.

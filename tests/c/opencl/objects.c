@@ -96,11 +96,8 @@ static void bad_handles_are_refused(void) {
 static void absent_features_say_so(void) {
     cl_queue_properties bits = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     cl_queue_properties on_device[] = {CL_QUEUE_PROPERTIES, bits, 0};
-    cl_uint count = 9;
     REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
     REFUSED(CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueueWithProperties, context, device, on_device);
-    cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
-    EXPECT(CL_INVALID_VALUE, clCreateSubDevices(device, equally, 0, NULL, &count));
 }
 
 // The argument is the device's type.

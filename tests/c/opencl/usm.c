@@ -37,9 +37,10 @@ static void allocations_tell_what_they_are(void) {
     char *host = MAKE(HostMemAlloc, context, NULL, 100, 0);
     char *own = MAKE(DeviceMemAlloc, context, device, (cl_mem_properties_intel[]){0}, 5 << 20, 128);
     char *shared = MAKE(SharedMemAlloc, context, device, placed, 1, 1);
-    char *unowned = MAKE(SharedMemAlloc, context, NULL, NULL, 7, 0);
+    char *unowned = MAKE(SharedMemAlloc, context, NULL, NULL, 7, 4096);
     char *svm = clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
     CHECK(((uintptr_t)host | (uintptr_t)own | (uintptr_t)shared | (uintptr_t)unowned) % 128 == 0);
+    CHECK((uintptr_t)unowned % 4096 == 0);
     expect_allocation(host + 99, CL_MEM_TYPE_HOST_INTEL, host, 100, NULL);
     expect_allocation(own + 12345, CL_MEM_TYPE_DEVICE_INTEL, own, 5 << 20, device);
     expect_allocation(shared, CL_MEM_TYPE_SHARED_INTEL, shared, 1, device);
@@ -82,7 +83,6 @@ static void bad_allocations_are_refused(void) {
     REFUSED(CL_INVALID_BUFFER_SIZE, HostMemAlloc, context, NULL, 0, 0);
     REFUSED(CL_INVALID_BUFFER_SIZE, HostMemAlloc, context, NULL, most + 1, 0);
     REFUSED(CL_INVALID_VALUE, HostMemAlloc, context, NULL, 4, 24);
-    REFUSED(CL_INVALID_VALUE, HostMemAlloc, context, NULL, 4, 256);
     REFUSED(CL_INVALID_PROPERTY, HostMemAlloc, context, placed, 4, 0);
     REFUSED(CL_INVALID_PROPERTY, DeviceMemAlloc, context, device, placed, 4, 0);
     REFUSED(CL_INVALID_PROPERTY, SharedMemAlloc, context, device, both, 4, 0);

@@ -7,4 +7,5 @@ mod pointer;
 mod pool;
 mod profiling;
 mod signal;
+mod unit_mask;
 mod unsupported;

@@ -33,7 +33,7 @@ unsupported! {
     "all memory is the host's, and stays where it is":
         hsa_amd_memory_migrate, hsa_amd_svm_attributes_get, hsa_amd_svm_attributes_set, hsa_amd_svm_prefetch_async;
     "the operating system schedules the threads that run kernels":
-        hsa_amd_queue_cu_get_mask, hsa_amd_queue_cu_set_mask, hsa_amd_queue_set_priority;
+        hsa_amd_queue_set_priority;
     "a kernel's memory fault is the process's own":
         hsa_amd_register_system_event_handler;
     "a store through the pointer would wake no waiter":
