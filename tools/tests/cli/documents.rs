@@ -20,6 +20,8 @@ const EXEMPT: &[(&str, &str)] = &[
     ("tools/fuzz/run", "It runs for minutes. The fuzz package's test runs each target on its seeds."),
     ("env GANGWAY_TEST_", "These are longer runs of tests that run anyway."),
     ("tools/yardstick/run", "It needs Intel's runtime, and an idle machine."),
+    ("pip install dpnp", "It downloads Intel's SYCL runtime, which has several gigabytes."),
+    ("gangway exec -- python squares.py", "It needs that runtime."),
 ];
 
 /// `target/release` is the build that this test belongs to, so building it is done already.
