@@ -1,9 +1,11 @@
 //! Runs the work-items of one group as coroutines, for kernels in which one must wait for another.
 
 use crate::float_mode::FloatMode;
+use crate::meetings::Meetings;
 use crate::stacks::{Stack, Stacks};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use std::cell::Cell;
+use gangway_code_object::collective::Meeting;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::ptr::NonNull;
 
@@ -16,15 +18,25 @@ pub enum Wait {
     Barrier,
     /// Only for the others to have had a turn.
     Turn,
+    /// For the other lanes of its sub-group.
+    Meeting,
 }
 
 type Item<'a> = Coroutine<(), Wait, (), Stack<'a>>;
+
+struct Suspended<'a> {
+    item: Item<'a>,
+    index: usize,
+    wait: Wait,
+}
 
 #[derive(Default)]
 pub struct Scheduler {
     stacks: Cell<Option<Stacks>>,
     /// The way out of the running work-item.
     running: Cell<Option<NonNull<Yielder<(), Wait>>>>,
+    running_index: Cell<usize>,
+    meetings: RefCell<Meetings>,
     /// The kernel's mode, if it has a call stack: a work-item may wait in an indirect function that rounds otherwise.
     float_mode: Cell<Option<FloatMode>>,
     /// The turns that spinning gangs have taken since the thread last yielded.
@@ -40,13 +52,14 @@ impl Scheduler {
             _ => Stacks::new((count as usize).next_power_of_two(), extra_stack)?,
         };
         self.float_mode.set((extra_stack != 0).then(FloatMode::current));
+        self.meetings.borrow_mut().reset();
         self.finish(self.start(&mut stacks, count, body));
         self.stacks.set(Some(stacks));
         Ok(())
     }
 
     /// Gives each work-item its first turn, and returns those that wait.
-    fn start<'a>(&'a self, stacks: &'a mut Stacks, count: u32, body: &'a dyn Fn(u32)) -> Vec<(Item<'a>, Wait)> {
+    fn start<'a>(&'a self, stacks: &'a mut Stacks, count: u32, body: &'a dyn Fn(u32)) -> Vec<Suspended<'a>> {
         let mut waiting = Vec::with_capacity(count as usize);
         let mut unused = stacks.iter();
         let mut spare = None;
@@ -58,31 +71,61 @@ impl Scheduler {
             };
             // SAFETY: the coroutine's type has the lifetime of all that the closure borrows, and `run` finishes it.
             let mut item = unsafe { Coroutine::with_stack_unchecked(stack, item) };
-            match self.resume(&mut item) {
-                Some(wait) => waiting.push((item, wait)),
+            let index = index as usize;
+            match self.resume(&mut item, index) {
+                Some(wait) => waiting.push(Suspended { item, index, wait }),
                 None => spare = Some(item.into_stack()),
             }
         }
         waiting
     }
 
-    fn finish(&self, mut waiting: Vec<(Item<'_>, Wait)>) {
+    fn finish(&self, mut waiting: Vec<Suspended<'_>>) {
         let mut spins = 0u32;
         while !waiting.is_empty() {
-            let all_arrived = waiting.iter().all(|(_, wait)| *wait == Wait::Barrier);
+            let all_arrived = waiting.iter().all(|it| it.wait == Wait::Barrier);
             spins = if all_arrived { 0 } else { spins.wrapping_add(1) };
-            if spins % ROUNDS_PER_YIELD == ROUNDS_PER_YIELD - 1 {
+            if spins % ROUNDS_PER_YIELD == ROUNDS_PER_YIELD - 1 && waiting.iter().any(|it| it.wait == Wait::Turn) {
                 gangway_runtime::wait::try_yield();
             }
-            waiting.retain_mut(|(item, wait)| {
-                (*wait == Wait::Barrier && !all_arrived) || self.resume(item).map(|next| *wait = next).is_some()
+            if !all_arrived && waiting.iter().any(|it| it.wait == Wait::Meeting) {
+                self.hold_meetings(&mut waiting);
+            }
+            waiting.retain_mut(|Suspended { item, index, wait }| {
+                let goes_on = all_arrived || *wait == Wait::Turn;
+                !goes_on || self.resume(item, *index).map(|next| *wait = next).is_some()
             });
         }
     }
 
+    /// One in each sub-group none of whose lanes can go on by itself.
+    fn hold_meetings(&self, waiting: &mut [Suspended<'_>]) {
+        let mut meetings = self.meetings.borrow_mut();
+        let size = meetings.sub_group_size();
+        for lanes in waiting.chunk_by_mut(|a, b| a.index / size == b.index / size) {
+            if lanes.iter().any(|lane| lane.wait == Wait::Turn) {
+                continue;
+            }
+            let present = lanes.iter().filter(|lane| lane.wait == Wait::Meeting).map(|lane| lane.index);
+            let served = meetings.hold_first(present.collect());
+            lanes.iter_mut().filter(|lane| served.contains(&lane.index)).for_each(|lane| lane.wait = Wait::Turn);
+        }
+    }
+
+    /// Waits for the running work-item's sub-group, and gives the result of their operation.
+    pub fn meet(&self, meeting: Meeting, value: u64, operand: u64) -> u64 {
+        let index = self.running_index.get();
+        if !self.meetings.borrow_mut().arrive(index, meeting, value, operand) {
+            return 0;
+        }
+        self.suspend(Wait::Meeting);
+        self.meetings.borrow_mut().leave(index)
+    }
+
     /// `None` if the work-item has returned.
     #[inline]
-    fn resume(&self, item: &mut Item<'_>) -> Option<Wait> {
+    fn resume(&self, item: &mut Item<'_>, index: usize) -> Option<Wait> {
+        self.running_index.set(index);
         let result = item.resume(());
         self.running.set(None);
         match result {
@@ -117,7 +160,6 @@ impl Scheduler {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::cell::RefCell;
 
     #[test]
     fn a_barrier_waits_for_every_item_that_has_not_returned() {

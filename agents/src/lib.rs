@@ -7,6 +7,7 @@
 
 mod checker;
 mod claims;
+mod combine;
 mod coroutines;
 mod cpu;
 mod discover;
@@ -21,6 +22,7 @@ mod library;
 mod limits;
 mod loader;
 mod machine;
+mod meetings;
 mod policy;
 mod pool;
 mod pools;

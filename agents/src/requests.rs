@@ -28,7 +28,7 @@ impl Asker<'_> {
     }
 }
 
-/// Takes any request but a report, a print or one for an image. As in the C API, an operation on a bad handle does nothing and gives 0.
+/// Takes any request but a report, a print, a collective one or one for an image. As in the C API, an operation on a bad handle does nothing and gives 0.
 pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u64 {
     let on_signal =
         |operate: &dyn Fn(Signal, i64) -> i64| Signal::from_handle(target).map_or(0, |s| operate(s, a as i64) as u64);

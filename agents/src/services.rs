@@ -1,5 +1,6 @@
 //! The table of functions through which generated code calls its agent.
 
+use crate::combine::{Word, across_group};
 use crate::coroutines::Wait;
 use crate::grid::volume;
 use crate::groups::Groups;
@@ -8,7 +9,8 @@ use crate::report::Report;
 use crate::requests::{self, Asker};
 use crate::worker::Worker;
 use crate::{images, print};
-use gangway_code_object::abi::{Group, Launch, Plan, Request, Services, WorkItem, status};
+use gangway_code_object::abi::{COLLECTIVE_VALUES, Group, Launch, Plan, Request, Services, WorkItem, status};
+use gangway_code_object::collective::{Combination, Meeting};
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 
@@ -83,6 +85,16 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
             unsafe { images::write(target, [a, b]) };
             return 0;
         }
+        Request::Meet => return Meeting::from_bits(target).map_or(0, |meeting| worker.scheduler.meet(meeting, a, b)),
+        Request::CombineGroup => {
+            // SAFETY: a kernel passes the offset of memory that it keeps for this, in which all work-items have left a value.
+            match Combination::from_bits(a as u8) {
+                Some(combination) if combination.is_wide => unsafe { combine_group::<u64>(group, target, combination) },
+                Some(combination) => unsafe { combine_group::<u32>(group, target, combination) },
+                None => {}
+            }
+            return 0;
+        }
         _ => {}
     }
     if !request.is_report() {
@@ -92,4 +104,16 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
     let place = &|| unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(b as usize)) };
     worker.handle_report(request, &Report { launch, group, detail: target, about: a, place }, cancel);
     0
+}
+
+/// # Safety
+///
+/// The group's memory is as [`Request::CombineGroup`] says, and aligned for the values.
+unsafe fn combine_group<W: Word>(group: &Group, offset: u64, combination: Combination) {
+    let [total, first] = [offset, offset + COLLECTIVE_VALUES]
+        .map(|offset| std::ptr::with_exposed_provenance_mut::<W>((group.group_memory + offset) as usize));
+    // SAFETY: the caller's promise. Only this thread uses that memory.
+    let (values, total) =
+        unsafe { (std::slice::from_raw_parts_mut(first, volume(group.extent) as usize), &mut *total) };
+    across_group(combination, values, total);
 }

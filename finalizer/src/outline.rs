@@ -62,6 +62,9 @@ pub fn signature(source: &KernelSource, number: usize) -> Kernel {
         summary: String::new(),
         compile_milliseconds: 0,
         is_fallback: false,
+        sub_group_size: source.sub_group_size,
+        required_sub_group_size: source.requires_sub_group_size.then_some(source.sub_group_size),
+        is_constructor: source.is_constructor,
     }
 }
 

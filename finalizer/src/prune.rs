@@ -18,7 +18,7 @@ enum Name<'a> {
 struct Item<'a> {
     module: usize,
     text: &'a [u8],
-    /// `None` for what always stays: kernels, types, attributes and named metadata.
+    /// `None` for what always stays: kernels, the list of constructors, types, attributes and named metadata.
     name: Option<Name<'a>>,
 }
 
@@ -57,7 +57,7 @@ fn split<'a>(module: usize, text: &'a [u8], items: &mut Vec<Item<'a>>) {
 fn defined_name(module: usize, line: &[u8]) -> Option<Name<'_>> {
     let is_function = line.starts_with(b"define ") || line.starts_with(b"declare ");
     if !is_function {
-        return name_at(module, line);
+        return name_at(module, line).filter(|&name| name != Name::Global(b"llvm.global_ctors"));
     }
     let is_kernel = line.split(|&byte| byte == b' ').any(|word| word == b"spir_kernel");
     let start = line.iter().position(|&byte| byte == b'@')?;

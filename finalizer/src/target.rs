@@ -6,6 +6,8 @@ use gangway_code_object::Target;
 pub struct Machine {
     /// The 32-bit lanes of a vector.
     pub lanes: u32,
+    /// For a kernel that requires no other. Stored programs tell their users this size, so it has to stay.
+    pub sub_group_size: u32,
     /// The vector registers, less a few for constants and for what is used at once.
     pub registers: u32,
     /// Whether conditions have registers of their own, so that a masked access costs no more than a plain one.
@@ -21,6 +23,8 @@ pub struct Machine {
     pub has_expand: bool,
     /// Without a fused multiply-add, the mathematical functions are the C library's.
     pub has_fma: bool,
+    /// Whether it converts between halves and floats.
+    pub has_half_conversions: bool,
     /// Whether it has instructions that take a float apart and put it together.
     pub has_exponent_instructions: bool,
     /// Whether choosing doubles by a comparison of doubles needs an operation of its own to be fast.
@@ -35,6 +39,7 @@ pub struct Machine {
 
 const AVX512: Machine = Machine {
     lanes: 16,
+    sub_group_size: 16,
     registers: 26,
     has_mask_registers: true,
     has_gather: true,
@@ -43,6 +48,7 @@ const AVX512: Machine = Machine {
     shuffles_fields: true,
     has_expand: true,
     has_fma: true,
+    has_half_conversions: true,
     has_exponent_instructions: true,
     fuses_wide_selects: false,
     can_flush: true,
@@ -52,6 +58,7 @@ const AVX512: Machine = Machine {
 
 const AVX2: Machine = Machine {
     lanes: 8,
+    sub_group_size: 8,
     registers: 12,
     has_mask_registers: false,
     has_gather: true,
@@ -60,6 +67,7 @@ const AVX2: Machine = Machine {
     shuffles_fields: false,
     has_expand: false,
     has_fma: true,
+    has_half_conversions: true,
     has_exponent_instructions: false,
     fuses_wide_selects: true,
     can_flush: true,
@@ -69,6 +77,7 @@ const AVX2: Machine = Machine {
 
 const PORTABLE: Machine = Machine {
     lanes: 4,
+    sub_group_size: 8,
     registers: 12,
     has_mask_registers: false,
     has_gather: false,
@@ -77,6 +86,7 @@ const PORTABLE: Machine = Machine {
     shuffles_fields: false,
     has_expand: false,
     has_fma: false,
+    has_half_conversions: false,
     has_exponent_instructions: false,
     fuses_wide_selects: false,
     can_flush: false,

@@ -8,6 +8,7 @@ mod buffer;
 mod cases;
 mod config;
 mod grid;
+pub mod half;
 mod image;
 mod library;
 mod module;

@@ -5,6 +5,8 @@
 //! mean nothing, so `-DC='\n'` defines a character literal.
 #![forbid(unsafe_code)]
 
+pub mod extensions;
+
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 

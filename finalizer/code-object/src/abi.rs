@@ -229,7 +229,16 @@ pub enum Request {
     ReadImage,
     /// Writes the channels in `a` and `b`. `target` is a texel's address with its image's tag.
     WriteTexel,
+    /// An operation across a sub-group's lanes. `target` is a [`Meeting`](crate::collective::Meeting), `a` the
+    /// work-item's value and `b` its operand.
+    Meet,
+    /// `a` is a [`Combination`](crate::collective::Combination), and `target` an offset in the group segment. A reduction's
+    /// result goes there. A value of each work-item follows from [`COLLECTIVE_VALUES`] on, which a scan replaces.
+    CombineGroup,
 }
+
+/// See [`Request::CombineGroup`].
+pub const COLLECTIVE_VALUES: u64 = 64;
 
 /// A report's access is its size in bytes, and one of these unless it is a load.
 pub mod access {
@@ -260,7 +269,7 @@ impl Request {
 
     pub fn waits(self) -> bool {
         use Request::*;
-        matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual | CheckBarrier)
+        matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual | CheckBarrier | Meet)
     }
 }
 

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod abi;
+pub mod collective;
 mod container;
 mod metadata;
 pub mod switch;

@@ -151,6 +151,16 @@ pub struct Kernel {
     /// Whether its code is only for want of a compiler. With one, the kernel is finalized again when it is needed.
     #[serde(default)]
     pub is_fallback: bool,
+    /// The work-items in each of its sub-groups but the last. 0 if it was finalized before there were any.
+    #[serde(default)]
+    pub sub_group_size: u32,
+    /// That size, if the kernel asked for it.
+    #[serde(default)]
+    pub required_sub_group_size: Option<u32>,
+    /// Whether it runs the constructors of the program's variables. It is none of the program's own kernels, and has to
+    /// run once before those, with one work-item.
+    #[serde(default)]
+    pub is_constructor: bool,
 }
 
 /// Eight bytes that stay the same while a kernel runs.

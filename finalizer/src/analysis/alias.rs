@@ -188,5 +188,5 @@ impl Memory {
 /// Whether an instruction that is no access may read and write any memory.
 fn reaches_any_memory(kind: Kind) -> bool {
     let is_harmless = matches!(kind, Kind::Poll | Kind::Prefetch | Kind::Set(_) | Kind::Save(_) | Kind::UnrollHint);
-    kind.has_effect() && !is_harmless
+    kind.has_effect() && !is_harmless && !kind.crosses_lanes()
 }

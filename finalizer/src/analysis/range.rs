@@ -7,6 +7,7 @@ use super::Loop;
 use super::induction::{Count, Counting, Induction, Test};
 use crate::ir::{Builder, Function, Kind, Leaf, Op, Type, Value, Width};
 use crate::target::MAX_GANG_SIZE;
+use gangway_code_object::collective::MAX_GROUP_ITEMS;
 use rustc_hash::FxHashMap;
 
 const MAX_DEPTH: u32 = 64;
@@ -89,7 +90,8 @@ impl<'a> Ranges<'a> {
             (Kind::Leaf(Leaf::LocalId(d)), _) => self.counted(Leaf::Const(0), Leaf::GroupSize(d)),
             (Kind::Leaf(Leaf::GroupId(d)), _) => self.counted(Leaf::Const(0), Leaf::GroupCount(d)),
             (Kind::Leaf(Leaf::GroupExtent(d)), _) => self.counted(Leaf::Const(1), Leaf::GroupSize(d)),
-            (Kind::Leaf(Leaf::Lane), _) => self.between(0, MAX_GANG_SIZE.into()),
+            (Kind::Leaf(Leaf::SubGroupId), _) => self.between(0, MAX_GROUP_ITEMS.into()),
+            (Kind::Leaf(Leaf::Lane | Leaf::SubGroupLane), _) => self.between(0, MAX_GANG_SIZE.into()),
             (Kind::Load(access), _) if access.width == Width::U8 => self.between(0, 255),
             _ => return None,
         };

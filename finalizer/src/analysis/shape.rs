@@ -3,8 +3,9 @@
 use super::Loops;
 use super::dataflow::{Fact, raise};
 use super::divergence::Divergence;
-use crate::ir::{Block, Form, Function, Kind, Leaf, Op, Slot, Type, Value};
+use crate::ir::{Block, Form, Function, Kind, LaneOp, Leaf, Op, Slot, Type, Value};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use gangway_code_object::collective::Span;
 
 /// Why a value has to be a vector. Of several reasons, the last one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -183,10 +184,12 @@ fn leaf_shape(leaf: Leaf) -> Option<Shape> {
         Undef => return None,
         LocalId(0) | AbsoluteId(0) => Shape::LINEAR,
         LocalId(1) | AbsoluteId(1) => Shape { by_row: true, ..Shape::UNIFORM },
-        LocalId(_) | AbsoluteId(_) | GangPrivate => Shape::BY_GANG,
+        LocalId(_) | AbsoluteId(_) | GangPrivate | SubGroupId | SubGroupExtent => Shape::BY_GANG,
+        SubGroupLane => Shape { by_gang: true, ..Shape::LINEAR },
         Lane => Shape { by_row: true, ..Shape::LINEAR },
         Active | PrivateBase => Shape::UNIFORM.varying(Why::Divergence, None),
         Const(_) | Kernarg(..) | KernargBase | KernargSegmentSize | Offset(_) | Variable(_) => Shape::UNIFORM,
+        SubGroupSize => Shape::UNIFORM,
         GroupBase | GroupSegmentSize | PrivateSegmentSize | StackStart | CallerStack | Argument(_) => Shape::UNIFORM,
         NativeStackIsFull | Dimensions | PacketId | CompletionSignal | Slice(..) | GridSize(_) => Shape::UNIFORM,
         GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) => Shape::UNIFORM,
@@ -211,7 +214,12 @@ impl Shapes {
             Field(_) => self[inst.args[0]],
             FirstLane => Shape { by_row: self[inst.args[0]].by_row, ..Shape::BY_GANG },
             Restore(slot) => slots[slot].shape?,
-            Any => Shape::BY_GANG,
+            Any | MaskBits | Across(LaneOp::Ballot | LaneOp::Combine(Span::All, _)) => Shape::BY_GANG,
+            Permute | Across(LaneOp::Shuffle) if inst.args.iter().any(|&arg| self[arg].is_flat()) => Shape::BY_GANG,
+            Permute | Across(LaneOp::Shuffle | LaneOp::Combine(..) | LaneOp::ReduceClusters(_)) => {
+                Shape::BY_GANG.varying(Why::Memory, None)
+            }
+            Across(LaneOp::Converge) => return None,
             Leaf(_) | Param | Set(_) | Save(_) | Store(_) | StoreRecord(_) | WriteImage | Prefetch => return None,
             Fence(_) | Barrier | Call(_) | CallIndirect | Mark | Show(_) | UnrollHint => return None,
             Poll | Pause | ContinueRow | Resume(_) | Yield(_) => return None,

@@ -28,21 +28,40 @@ pub struct Layout {
     pub span: u32,
     pub columns: u32,
     pub rows: u32,
-    /// Whether the lanes at the end of the rows may hold no work-item. Then there is one column.
+    /// Whether the lanes at the end of the rows may hold no work-item. Then there is one column, or a sub-group.
     pub is_masked: bool,
     /// Whether the last rows may hold none either.
     pub has_spare_rows: bool,
+    pub sub_group: Option<SubGroup>,
+}
+
+/// Says that a gang is exactly one sub-group, which may fill only part of a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SubGroup {
+    pub size: u32,
+    /// Whether the body takes a work-group for one row. Otherwise its rows have to be whole sub-groups.
+    pub is_flattened: bool,
 }
 
 impl Layout {
     /// One masked vector.
     pub fn single(lanes: u32) -> Layout {
-        Layout { lanes, span: lanes, columns: 1, rows: 1, is_masked: true, has_spare_rows: false }
+        Layout { lanes, span: lanes, columns: 1, rows: 1, is_masked: true, has_spare_rows: false, sub_group: None }
+    }
+
+    pub fn of_sub_group(lanes: u32, sub_group: SubGroup) -> Layout {
+        let columns = sub_group.size.div_ceil(lanes);
+        let is_masked = sub_group.is_flattened || sub_group.size < lanes;
+        Layout { columns, is_masked, sub_group: Some(sub_group), ..Layout::single(lanes) }
+    }
+
+    pub fn is_flattened(self) -> bool {
+        self.sub_group.is_some_and(|sub_group| sub_group.is_flattened)
     }
 
     /// Work-items in x.
     pub fn width(self) -> u32 {
-        self.span * self.columns
+        self.sub_group.map_or(self.span * self.columns, |sub_group| sub_group.size)
     }
 
     /// The rows in a vector.
@@ -66,7 +85,8 @@ impl Layout {
         let fold = lanes / span;
         let rows = fold * largest_divisor(y.div_ceil(fold), vectors.min(MAX_ROWS / fold));
         let has_spare_rows = !y.is_multiple_of(fold);
-        Layout { lanes, span, columns: 1, rows, is_masked: has_spare_rows || !x.is_multiple_of(span), has_spare_rows }
+        let is_masked = has_spare_rows || !x.is_multiple_of(span);
+        Layout { span, columns: 1, rows, is_masked, has_spare_rows, ..self }
     }
 
     pub fn size(self) -> u32 {
@@ -74,7 +94,7 @@ impl Layout {
     }
 
     pub fn vectors(self) -> u32 {
-        self.size() / self.lanes
+        self.size().div_ceil(self.lanes)
     }
 
     /// Whether the lanes of one vector may differ in a value of this shape.

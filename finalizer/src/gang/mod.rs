@@ -20,6 +20,7 @@ pub mod regions;
 pub mod schedule;
 pub mod spin;
 pub mod split_id;
+pub mod sub_groups;
 pub mod transpose;
 pub mod widen;
 

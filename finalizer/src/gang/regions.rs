@@ -99,6 +99,18 @@ pub fn split(f: &mut Function, slots: &mut Slots) -> Result<Option<Vec<Function>
     Ok(Some(regions))
 }
 
+/// The kernel as one region, which keeps its barriers and pauses.
+pub fn whole(mut f: Function) -> Function {
+    let order = f.reachable();
+    let exit = f.add_block();
+    for block in order {
+        if matches!(f.blocks[block].end, End::Return) {
+            f.at(block).jump(exit);
+        }
+    }
+    f
+}
+
 /// Whether there is a barrier that cannot be shown to be reached by all work-items or by none.
 fn may_part_at_barriers(f: &Function) -> Result<bool> {
     Ok(f.contains(|kind| *kind == Kind::Barrier) && {

@@ -52,6 +52,9 @@ impl Builder<'_> {
             (Op::Bitcast, (Op::Bitcast, inner, _))
             | (Op::Not, (Op::Not, inner, _))
             | (Op::Trunc, (Op::SExt | Op::ZExt, inner, _)) => Some(inner),
+            (Op::FromHalf, (Op::ToHalf, inner, _)) => Some(self.op(Op::NearestHalf, [inner])),
+            (Op::ToHalf, (Op::NearestHalf, inner, _)) => Some(self.convert(Op::ToHalf, ty, inner)),
+            (Op::NearestHalf, (Op::NearestHalf | Op::FromHalf, ..)) => Some(a),
             // OpenCL's `int i = get_global_id(0)` is an ID that is extended, offset and cut down again.
             (Op::Trunc, (arithmetic @ (Op::Add | Op::Sub | Op::Mul), ..)) => {
                 let wide = [0, 1].map(|operand| self.f[a].args[operand]);

@@ -6,10 +6,35 @@ pub const HALF_SIGN: u64 = 0x8000;
 pub const HALF_INFINITY: u64 = 0x7c00;
 pub const HALF_ONE: u64 = 0x3c00;
 pub const HALF_MIN_NORMAL: u64 = 0x400;
-const HALF_QUIET_NAN: u64 = 0x7e00;
+pub const HALF_QUIET_NAN: u64 = 0x7e00;
+
+pub fn half_as_float(half: u16) -> f32 {
+    let bits = u64::from(half) & (HALF_SIGN - 1);
+    let magnitude = match bits {
+        ..HALF_MIN_NORMAL => bits as f32 * 2f32.powi(-24),
+        HALF_INFINITY => f32::INFINITY,
+        _ if bits < HALF_INFINITY => f32::from_bits(((bits as u32) << 13) + ((127 - 15) << 23)),
+        _ => f32::from_bits(f32::NAN.to_bits() | (bits as u32) << 13),
+    };
+    if u64::from(half) < HALF_SIGN { magnitude } else { -magnitude }
+}
 
 impl Builder<'_> {
-    /// The `F32` with the same value. A signalling NaN stays one.
+    /// An `F32` or an `F64` as a half, by the processor's own instruction where it has one.
+    pub fn convert_to_half(&mut self, float: Value, rounding: Rounding) -> Value {
+        if self.ty(float) == Type::F64 {
+            return self.round_to_half(float, rounding);
+        }
+        let op = match rounding {
+            Rounding::Nearest => Op::ToHalf,
+            Rounding::Down => Op::ToHalfDown,
+            Rounding::Up => Op::ToHalfUp,
+            Rounding::Zero => Op::ToHalfZero,
+        };
+        self.convert(op, Type::I32, float)
+    }
+
+    /// The `F32` with the same value, by integer arithmetic. A signalling NaN stays one.
     pub fn widen_half(&mut self, half: Value) -> Value {
         let magnitude = self.imm(Op::And, half, HALF_SIGN - 1);
         let moved = self.imm(Op::Shl, magnitude, 13);
@@ -28,7 +53,7 @@ impl Builder<'_> {
         self.bitcast(Type::F32, bits)
     }
 
-    /// An `F32` or an `F64` rounded to a half. A NaN becomes a quiet one with the top of its payload.
+    /// An `F32` or an `F64` rounded to a half in the same way. A NaN becomes a quiet one with the top of its payload.
     pub fn round_to_half(&mut self, float: Value, rounding: Rounding) -> Value {
         let (digits, bias) = if self.ty(float) == Type::F32 { (23, 127) } else { (52, 1023) };
         let bits = self.bits(float);

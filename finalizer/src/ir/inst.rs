@@ -1,6 +1,6 @@
 //! Instructions.
 
-use super::{Access, FunctionId, Leaf, Math, Op, Slot, Type, Value, Var};
+use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Slot, Type, Value, Var};
 use gangway_code_object::abi::{Library, Request};
 use gangway_image::Read;
 use serde::{Deserialize, Serialize};
@@ -99,6 +99,11 @@ pub enum Kind {
     Prefetch,
     Fence(Scope),
     Barrier,
+    Across(LaneOp),
+    /// What those become in a gang. The first takes a value and a lane's number, and works for inactive lanes too. The
+    /// second has a bit for each lane in which a condition holds.
+    Permute,
+    MaskBits,
     /// Takes the first free private address, and the address of each argument. Only the scalar path keeps these.
     Call(FunctionId),
     /// Takes the handle of an indirect function, and then the same.
@@ -134,16 +139,16 @@ impl Kind {
         use Kind::*;
         match self {
             Leaf(_) | Param | Op(_) | Math(_) | Library(_) | Rounded(..) | Raised(..) | Get(_) | Restore(_) => false,
-            Load(_) | LoadRecord(..) | ReadImage(..) | Field(_) | FirstLane | Any => false,
+            Load(_) | LoadRecord(..) | ReadImage(..) | Field(_) | FirstLane | Any | Permute | MaskBits => false,
             Store(_) | StoreRecord(_) | Atomic(..) | WriteImage | Prefetch | Fence(_) | Barrier | Request(_) => true,
             Call(_) | CallIndirect | VectorCall(_) | Detected | Set(_) | Save(_) | Mark | Show(_) | UnrollHint => true,
-            Poll | Pause | ContinueRow | Resume(_) | Yield(_) => true,
+            Poll | Pause | ContinueRow | Resume(_) | Yield(_) | Across(_) => true,
         }
     }
 
     /// Whether it must not happen for inactive lanes.
     pub fn takes_mask(&self) -> bool {
-        matches!(self, Kind::Request(_) | Kind::VectorCall(_) | Kind::Math(_) | Kind::Library(_))
+        matches!(self, Kind::Request(_) | Kind::VectorCall(_) | Kind::Math(_) | Kind::Library(_) | Kind::Across(_))
             || self.access().is_some()
     }
 
@@ -151,6 +156,10 @@ impl Kind {
     pub fn waits(&self) -> bool {
         matches!(self, Kind::Barrier | Kind::Pause | Kind::CallIndirect)
             || matches!(self, Kind::Request(request) if request.waits())
+    }
+
+    pub fn crosses_lanes(&self) -> bool {
+        matches!(self, Kind::Across(_))
     }
 
     pub fn is_math(&self) -> bool {
@@ -188,7 +197,7 @@ pub enum AtomicOp {
     Exchange,
     /// Takes the expected value and then the new one.
     CompareExchange,
-    /// Stores the result of an operation on the old value and the operand.
+    /// Stores the result of an operation on the old value and the operand. One on floats takes and gives their bits.
     Apply(Op),
     WrapIncrement,
     WrapDecrement,

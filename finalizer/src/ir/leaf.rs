@@ -45,6 +45,12 @@ pub enum Leaf {
     AbsoluteId(usize),
     /// In 64 bits, and 0 unless the kernel is finalized for the slices of a long grid.
     Slice(SliceField, usize),
+    /// The work-items in a whole sub-group. This is a constant once a function is part of a kernel.
+    SubGroupSize,
+    /// Those in this one, which has fewer if it is the last of its work-group.
+    SubGroupExtent,
+    SubGroupId,
+    SubGroupLane,
     /// Whether this lane of the gang holds a work-item.
     Active,
     /// The lane's number within its gang.
@@ -75,6 +81,11 @@ impl Leaf {
         matches!(
             self,
             GroupBase | GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) | LocalId(_)
-        )
+        ) || self.reveals_sub_group()
+    }
+
+    /// Whether the value depends on which work-items share a sub-group.
+    pub fn reveals_sub_group(self) -> bool {
+        matches!(self, Leaf::SubGroupExtent | Leaf::SubGroupId | Leaf::SubGroupLane)
     }
 }

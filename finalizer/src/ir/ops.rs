@@ -4,7 +4,7 @@
 //! and unsigned integers of its width, and `$B` is that width. `$R` is the result's type and `$Q` its signed form.
 //! These name scalars or vectors as the path requires, so `sqrt_$T` finds the right helper in the headers.
 
-use super::Type;
+use super::{Type, half_as_float};
 use serde::{Deserialize, Serialize};
 
 /// The C of an operation on vectors.
@@ -187,6 +187,20 @@ operations! {
     /// Rounds towards zero. Out of range, the result is some integer.
     FToS: Convert(|from, to| from.is_float() && to.is_int()), "($R)($Q)$0", Whole("$T_to_$Q($0)");
     FToU: Convert(|from, to| from.is_float() && to.is_int()), "($R)$0", Lanes;
+
+    /// These take or give the bits of a half. A NaN becomes a quiet one.
+    FromHalf: Convert(|from, to| (from, to) == (Type::I32, Type::F32)), "from_half_$T($0)", Same,
+        |c| half_as_float(c.a as u16).to_bits().into();
+    ToHalf: Convert(is_to_half), "to_half_$T($0, ROUND_NEAREST)", Same;
+    ToHalfDown: Convert(is_to_half), "to_half_$T($0, ROUND_DOWN)", Same;
+    ToHalfUp: Convert(is_to_half), "to_half_$T($0, ROUND_UP)", Same;
+    ToHalfZero: Convert(is_to_half), "to_half_$T($0, ROUND_ZERO)", Same;
+    /// The half that is nearest to an `F32`, as an `F32` again.
+    NearestHalf: Float(1), "nearest_half_$T($0)", Same;
+}
+
+fn is_to_half(from: Type, to: Type) -> bool {
+    (from, to) == (Type::F32, Type::I32)
 }
 
 impl Op {
@@ -203,12 +217,23 @@ impl Op {
         matches!(self, Add | Mul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax | And | Or | Xor | Eq)
     }
 
+    pub fn converts_half(self) -> bool {
+        use Op::*;
+        matches!(self, FromHalf | ToHalf | ToHalfDown | ToHalfUp | ToHalfZero | NearestHalf)
+    }
+
+    /// Whether it is an operation on floats.
+    pub fn takes_floats(self) -> bool {
+        matches!(self.row().signature, Signature::Float(_) | Signature::CompareFloats)
+    }
+
     /// Roughly how many simple instructions it is worth.
     pub fn cost(self) -> u32 {
         match self {
             Op::Bitcast | Op::Opaque | Op::Eager | Op::Expose => 0,
             Op::UDiv | Op::SDiv | Op::FDiv | Op::Sqrt | Op::FToU => 16,
             Op::UDivShared | Op::SDivShared => 8,
+            _ if self.converts_half() => 3,
             _ => 1,
         }
     }

@@ -48,6 +48,10 @@ pub struct KernelSource {
     pub flushes: bool,
     pub has_global_offset: bool,
     pub attributes: String,
+    pub sub_group_size: u32,
+    pub requires_sub_group_size: bool,
+    /// See [`Kernel::is_constructor`](gangway_code_object::Kernel::is_constructor).
+    pub is_constructor: bool,
 }
 
 pub struct Unit {

@@ -91,6 +91,9 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             (Kind::Request(_), [Type::I64, Type::I64, Type::I64]) => inst.ty == Type::I64,
             (Kind::ReadImage(..), [Type::I64, Type::I64, Type::I32, Type::I32, Type::I32]) => inst.ty == Type::I32,
             (Kind::WriteImage, [Type::I64, rest @ ..]) => rest == [Type::I32; 7] && inst.ty == Type::Void,
+            (Kind::Across(operation), args) => operation.accepts(args, inst.ty),
+            (Kind::Permute, &[ty, Type::I32]) => ty.bits() >= 32 && inst.ty == ty,
+            (Kind::MaskBits, [Type::Bool]) => inst.ty == Type::I32,
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
             (Kind::Call(_), [Type::I32, ..])
             | (Kind::CallIndirect, [Type::I64, Type::I32, ..])

@@ -25,8 +25,7 @@ fn fold_and_number(f: &mut Function) -> bool {
     f.rewrite(|b, value| {
         let mut outcome = fold(b, value);
         let inst = &b.f[value];
-        let is_pure = matches!(inst.kind, Kind::Op(_) | Kind::Math(_) | Kind::Library(_) | Kind::Any | Kind::FirstLane);
-        if matches!(outcome, Rewrite::Keep) && is_pure && inst.mask.is_none() {
+        if matches!(outcome, Rewrite::Keep) && is_pure(inst.kind) && inst.mask.is_none() {
             let equals = known.entry((inst.kind, inst.ty, inst.args.clone())).or_default();
             match equals.iter().rev().take(8).find(|&&(home, _)| cfg.dominates(home, b.block)) {
                 Some(&(_, equal)) => outcome = Rewrite::Replace(equal),
@@ -37,6 +36,12 @@ fn fold_and_number(f: &mut Function) -> bool {
         outcome
     });
     changed
+}
+
+/// Whether an instruction's result follows from its operands alone.
+fn is_pure(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Op(_) | Math(_) | Library(_) | Any | FirstLane | Permute | MaskBits)
 }
 
 fn fold(b: &mut Builder, value: Value) -> Rewrite {

@@ -9,7 +9,7 @@ use crate::analysis::{Loops, Shape, Shapes, Slots, shape};
 use crate::gang::{Body, Layout, Region, idle, linearize, regions};
 use crate::ir::{Function, Kind, Leaf, Op, Type, Value};
 use crate::lower::forms::{self, Goal};
-use crate::lower::{address, division, one_lane, records, spacing};
+use crate::lower::{address, division, lanes, one_lane, records, spacing};
 use crate::opt::canonical;
 
 impl Pipeline<'_> {
@@ -28,7 +28,11 @@ impl Pipeline<'_> {
         self.simplify(&mut f)?;
         let pauses = f.contains(|kind| *kind == Kind::Pause);
         let given_slots = slots.len();
-        let Some(mut functions) = regions::split(&mut f, &mut slots)? else { return Ok(None) };
+        // A pause would take some lanes out of the region, and the others would cross lanes without them.
+        let has_coroutines = pauses && self.sub_groups.are_crossed;
+        let functions =
+            if has_coroutines { Some(vec![regions::whole(f)]) } else { regions::split(&mut f, &mut slots)? };
+        let Some(mut functions) = functions else { return Ok(None) };
         let mut loops = Vec::new();
         for f in &mut functions {
             self.run(f, "split-regions", crate::opt::simplify)?;
@@ -69,6 +73,7 @@ impl Pipeline<'_> {
             group_size: None,
             regions,
             slots,
+            has_coroutines,
             divergent_loops: divergent,
         };
         linearize::check(&body)?;
@@ -78,6 +83,9 @@ impl Pipeline<'_> {
     fn linearize(&self, f: &mut Function, loops: &Loops, shapes: &Shapes, layout: Layout) -> Result<()> {
         let active = active_lanes(f, layout);
         self.try_run(f, "linearize", |f| linearize::linearize(f, loops, shapes, active))?;
+        if self.sub_groups.are_crossed {
+            self.run(f, "expand-lanes", |f| lanes::expand(f, self.sub_groups.size))?;
+        }
         self.simplify(f)
     }
 

@@ -10,11 +10,13 @@ use crate::analysis::dataflow::raise;
 use crate::gang::bounds::Dropped;
 use crate::gang::cost::cost;
 use crate::gang::guard::Guard;
+use crate::gang::layout::SubGroup;
 use crate::gang::likely_size::likely_group_size;
 use crate::gang::packing;
 use crate::gang::private::{Sharing, choose_sharing, share_private};
 use crate::gang::{
-    Body, Layout, bounds, group_size, join_turns, layout, prefetch, profile, schedule, split_id, transpose, widen,
+    Body, Layout, bounds, group_size, join_turns, layout, prefetch, profile, schedule, split_id, sub_groups, transpose,
+    widen,
 };
 use crate::ir::{Cfg, Function, FunctionId, KernelSource, Kind};
 use crate::lower::choices;
@@ -61,7 +63,9 @@ impl Pipeline<'_> {
         let sharing = choose_sharing(&functions, &prepared.frame, self.unit.has_provenance);
         let setting = Setting { frame: &prepared.frame, sharing, ignores_groups, group };
         self.optimize_memory(&mut kernel, &mut Aliasing::cautious(Extent::Kernel))?;
-        if self.unit.has_provenance
+        if self.sub_groups.are_seen {
+            self.sub_group_bodies(kernel, prepared, setting)
+        } else if self.unit.has_provenance
             && packing::is_for_single_items(&prepared.kernel, setting.frame)
             && group.is_none_or(|size| size == [1; 3])
         {
@@ -107,21 +111,35 @@ impl Pipeline<'_> {
             note_arguments(&body, &mut slots);
             callees.push(VectorFunction { id: *id, body });
         }
-        Ok(Some(Gangs {
-            bodies: vec![body],
-            callees,
-            scalar_alternative: None,
-            packed: None,
-            is_transposed: false,
-            is_too_long: kernel_size > budget::TWO_BODIES,
-        }))
+        Ok(Some(Gangs { callees, is_too_long: kernel_size > budget::TWO_BODIES, ..Gangs::of(vec![body]) }))
     }
 
-    fn several_bodies(&self, mut kernel: Function, mut setting: Setting) -> Result<Option<Gangs>> {
+    fn guarded(&self, kernel: &Function) -> Result<Guarded> {
         let mut guarded = Guarded { function: kernel.clone(), aliasing: Aliasing::guarded() };
         if self.unit.has_provenance {
             self.optimize_memory(&mut guarded.function, &mut guarded.aliasing)?;
         }
+        Ok(guarded)
+    }
+
+    /// For a kernel that sees its sub-groups, and so has no choice of layout.
+    fn sub_group_bodies(&self, kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
+        let size = self.sub_groups.size;
+        let has_whole_rows = setting.group.is_none_or(|[x, _, _]| x.is_multiple_of(size));
+        if !has_whole_rows || !prepared.callees.is_empty() || kernel.size() > budget::TWO_BODIES {
+            return self.one_body(kernel, prepared, setting);
+        }
+        let mut guarded = self.guarded(&kernel)?;
+        self.run(&mut guarded.function, "sub-group-ids", |f| sub_groups::assume_whole_rows(f, size))?;
+        self.simplify(&mut guarded.function)?;
+        let layout = Layout::of_sub_group(self.machine.lanes, SubGroup { size, is_flattened: false });
+        let fast = self.fast_body(&guarded, layout, setting)?;
+        let general = self.general_body(kernel, Slots::new(), Extent::Kernel, Goal::Brevity, setting)?;
+        Ok(fast.zip(general).map(|(fast, general)| Gangs::of(vec![fast, general])))
+    }
+
+    fn several_bodies(&self, mut kernel: Function, mut setting: Setting) -> Result<Option<Gangs>> {
+        let mut guarded = self.guarded(&kernel)?;
         let is_transposed = transpose::should_transpose(&guarded.function, setting.ignores_groups, setting.group);
         if is_transposed {
             self.run(&mut kernel, "transpose", transpose::transpose)?;
@@ -147,14 +165,7 @@ impl Pipeline<'_> {
             true => Some(Box::new(self.scalar_alternative(guarded)?)),
             false => None,
         };
-        Ok(Some(Gangs {
-            bodies,
-            callees: Vec::new(),
-            scalar_alternative,
-            packed: None,
-            is_transposed,
-            is_too_long: false,
-        }))
+        Ok(Some(Gangs { scalar_alternative, is_transposed, ..Gangs::of(bodies) }))
     }
 
     /// That pays only if no loop is left, which could still hold a test for the edges.
@@ -199,7 +210,7 @@ impl Pipeline<'_> {
         Ok(body.map(|body| Box::new(Packed { body, private_size: frame.private_size })))
     }
 
-    /// A body that takes any work-group and any arguments, one masked vector at a time.
+    /// A body that takes any work-group and any arguments, one masked vector or one sub-group at a time.
     fn general_body(
         &self,
         mut f: Function,
@@ -208,9 +219,13 @@ impl Pipeline<'_> {
         goal: Goal,
         setting: Setting,
     ) -> Result<Option<Body>> {
-        let layout = Layout::single(self.machine.lanes);
-        // Without barriers, this body may run a rim that starts at any ID.
-        if f.contains(Kind::waits) {
+        let mut layout = Layout::single(self.machine.lanes);
+        if self.sub_groups.are_seen {
+            let size = self.sub_groups.size;
+            layout = Layout::of_sub_group(layout.lanes, SubGroup { size, is_flattened: true });
+            self.run(&mut f, "sub-group-ids", |f| sub_groups::flatten_ids(f, size))?;
+        } else if f.contains(Kind::waits) {
+            // Without barriers, this body may run a rim that starts at any ID.
             self.run(&mut f, "split-id", |f| split_id::split_local_id(f, layout))?;
         }
         self.run(&mut f, "share-private", |f| share_private(f, setting.frame, setting.sharing, layout))?;
@@ -273,7 +288,8 @@ fn has_barrier_in_loop(f: &Function) -> bool {
 
 /// The general body takes the gangs that the bounds cut. With loops, that is cheap only if they are narrow.
 fn tests_to_drop(f: &Function, layout: Layout, setting: Setting) -> Dropped {
-    if layout.is_masked || layout.fold() > 1 || layout.columns > 1 && Cfg::new(f).has_cycles() {
+    let is_wide_loop = layout.columns > 1 && Cfg::new(f).has_cycles();
+    if layout.is_masked || layout.fold() > 1 || layout.sub_group.is_some() || is_wide_loop {
         Dropped::None
     } else if setting.ignores_groups {
         Dropped::AtEntryAndEdges

@@ -33,7 +33,8 @@ impl Pipeline<'_> {
     }
 
     fn is_worth_a_call(&self, id: FunctionId, inlined: Inlined, further_copies: usize, kept: &Kept) -> Result<bool> {
-        if inlined.resists_calls || inlined.raw_size * further_copies <= budget::INLINING {
+        if inlined.resists_calls || self.has_wide_sub_groups() || inlined.raw_size * further_copies <= budget::INLINING
+        {
             return Ok(false);
         }
         // Its private accesses are likely to go once it is inlined.

@@ -14,6 +14,7 @@ mod inlining;
 mod plan;
 mod prepare;
 mod remarks;
+mod sub_groups;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -32,19 +33,21 @@ use crate::{Options, Result, limits};
 use gangway_code_object::Debug;
 use gangway_code_object::abi::Request;
 use prepare::{Convention, Prepared};
+use sub_groups::SubGroups;
 
 struct Pipeline<'a> {
     unit: &'a Unit,
     options: &'a Options,
     machine: &'static Machine,
+    sub_groups: SubGroups,
 }
 
 /// Why a kernel cannot run in gangs.
 type Obstacle = &'static str;
 
 pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Plan> {
-    let pipeline = Pipeline::new(unit, options);
     let graph = CallGraph::new(unit, source.function);
+    let pipeline = Pipeline { sub_groups: SubGroups::of(unit, source, &graph), ..Pipeline::new(unit, options) };
     let kept = pipeline.choose_kept(&graph)?;
     let mut prepared = None;
     let obstacle = match pipeline.obstacle_to_any_gangs(&graph) {
@@ -85,7 +88,7 @@ pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result
 
 impl<'a> Pipeline<'a> {
     fn new(unit: &'a Unit, options: &'a Options) -> Pipeline<'a> {
-        Pipeline { unit, options, machine: Machine::of(options.target) }
+        Pipeline { unit, options, machine: Machine::of(options.target), sub_groups: SubGroups::default() }
     }
 
     /// Runs a pass and checks its result.
@@ -131,6 +134,10 @@ impl<'a> Pipeline<'a> {
                 prepared.contains(|kind| matches!(kind, Kind::Request(it) if it.observes())) && prepared.spins(),
                 "it waits on a signal, a queue or the clock",
             ),
+            (
+                self.has_wide_sub_groups() && !prepared.callees.is_empty(),
+                "its sub-groups are wider than a vector, and a function is too large to inline",
+            ),
             (in_callees(Kind::waits), "a function that waits for other work-items is too large to inline"),
             (
                 in_callees(|kind| *kind == Kind::Request(Request::StackOverflow)),
@@ -145,11 +152,14 @@ impl<'a> Pipeline<'a> {
     }
 
     fn plan_scalar(&self, prepared: Prepared, obstacle: Obstacle) -> Result<Plan> {
-        let waits = prepared.contains(Kind::waits);
+        let waits = prepared.contains(|kind| kind.waits() || kind.crosses_lanes());
         let is_plain = prepared.callees.is_empty() && !self.is_observed();
         let mut function = Box::new(prepared.kernel.clone());
-        self.run(&mut function, "poll", |f| poll_loops(f, &[]))?;
         let mut callees = prepared.callees.clone();
+        for f in callees.iter_mut().map(|(_, f)| f).chain([&mut *function]) {
+            self.emulate_sub_groups(f)?;
+        }
+        self.run(&mut function, "poll", |f| poll_loops(f, &[]))?;
         self.poll_all(&mut callees)?;
         let plan = finish(prepared, Code::Scalar { function, callees, reason: obstacle.into(), waits });
         Ok(Plan { ignores_groups: plan.ignores_groups && is_plain, cost: plan.cost.filter(|_| is_plain), ..plan })
@@ -193,7 +203,7 @@ fn has_independent_groups(prepared: &Prepared) -> bool {
 fn ignores_groups(prepared: &Prepared) -> bool {
     !prepared.spins()
         && !prepared.functions().any(|f| f.uses_leaf(Leaf::reveals_group))
-        && !prepared.contains(|kind| matches!(kind, Kind::Barrier | Kind::Fence(Scope::Group)))
+        && !prepared.contains(|kind| matches!(kind, Kind::Barrier | Kind::Fence(Scope::Group) | Kind::Across(_)))
 }
 
 /// See [`Kernel::cost`](gangway_code_object::Kernel::cost).

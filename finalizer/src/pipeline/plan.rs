@@ -79,12 +79,18 @@ impl Code {
     pub fn waits(&self) -> bool {
         match self {
             Code::Scalar { waits, .. } => *waits,
-            Code::Gangs(gangs) => gangs.bodies.iter().any(|body| body.regions.len() > 1),
+            Code::Gangs(gangs) => gangs.bodies.iter().any(Body::waits),
         }
     }
 }
 
 impl Gangs {
+    /// Only these bodies.
+    pub fn of(bodies: Vec<Body>) -> Gangs {
+        let callees = Vec::new();
+        Gangs { bodies, callees, scalar_alternative: None, packed: None, is_transposed: false, is_too_long: false }
+    }
+
     /// Whether any of the vector code has such an instruction.
     pub fn contains(&self, test: impl Fn(&Kind) -> bool) -> bool {
         let callees = self.callees.iter().map(|callee| &callee.body);
@@ -96,6 +102,11 @@ impl Gangs {
         let layout = self.bodies[0].layout;
         let [x, y] = if self.is_transposed { [layout.rows, layout.width()] } else { [layout.width(), layout.rows] };
         let mut text = format!("gangs of {x}x{y} work-items for {}", target.name());
+        if let Some(sub_group) = layout.sub_group {
+            text += ", each a sub-group";
+            text +=
+                if sub_group.is_flattened { ", with IDs by division" } else { ", slower unless rows are whole ones" };
+        }
         if self.is_transposed {
             text += ", with lanes along y";
         }

@@ -11,6 +11,7 @@ use crate::analysis::{CallGraph, Slots};
 use crate::gang::spin;
 use crate::ir::{Callee, Function, FunctionId, KernelSource, Kind};
 use crate::lower::frame::{self, Frame, Locals};
+use crate::lower::halves;
 use crate::lower::images::{self, Tags};
 use crate::lower::math::{self, Routine};
 use crate::opt::{forward, parameters, resolve, retype, unroll};
@@ -146,6 +147,9 @@ impl Pipeline<'_> {
     pub(super) fn expand(&self, f: &mut Function, routines: &[Routine], tags: &Tags) -> Result<Vec<HandlePlace>> {
         unroll::remove_hints(f);
         resolve::remove_exposures(f);
+        if !self.machine.has_half_conversions && f.contains(|kind| matches!(kind, Kind::Op(op) if op.converts_half())) {
+            self.run(f, "expand-halves", halves::expand)?;
+        }
         if f.contains(Kind::is_math) {
             self.try_run(f, "expand-math", |f| math::expand(f, routines, self.machine))?;
             self.simplify(f)?;

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::analysis::alias::{Aliasing, Extent};
 use crate::analysis::induction::Counting;
 use crate::analysis::provenance::Inputs;
+use crate::gang::sub_groups;
 use crate::ir::{Function, FunctionId, Leaf, Type};
 use crate::opt::unroll::{Reason, unroll};
 use crate::opt::{canonical, canonicalize, flatten, forward, inline, objects, promote, resolve, simplify};
@@ -31,6 +32,10 @@ impl Pipeline<'_> {
         self.try_run(&mut f, "inline", |f| inline::inline(self.unit, root, kept).map(|inlined| *f = inlined))?;
         if !self.options.variant.as_ref().is_some_and(|variant| variant.is_sliced) {
             f.map_leaves(|b, leaf| matches!(leaf, Leaf::Slice(..)).then(|| b.constant(Type::I64, 0)));
+        }
+        sub_groups::fix_size(&mut f, self.sub_groups.size);
+        if self.sub_groups.are_crossed {
+            self.run(&mut f, "pin-loops", sub_groups::pin_loops)?;
         }
         self.try_run(&mut f, "promote", promote)?;
         self.simplify(&mut f)?;

@@ -1,4 +1,5 @@
-// Runs each generated kernel of a file on some grids, on any platform, and prints a hash of each output.
+// Runs each generated kernel of a file on some grids, on any platform, and prints a hash of each output. The build
+// options follow the file's name.
 
 #include "common.h"
 
@@ -27,7 +28,7 @@ int main(int count, char **paths) {
     queue = new_queue(0);
     cl_kernel kernels[64];
     cl_uint found;
-    cl_program program = built(from_source(source), "-w -cl-fp32-correctly-rounded-divide-sqrt");
+    cl_program program = built(from_source(source), count > 2 ? paths[2] : "");
     OK(clCreateKernelsInProgram(program, 64, kernels, &found));
     for (int i = 0; i < 1024; i++) in[i] = (cl_uint)random() * 3 >> (i % 3 ? 0 : 24);
     cl_mem input = wrap(in, sizeof in), output = MAKE(clCreateBuffer, context, 0, 4 * WORDS, NULL);

@@ -1,10 +1,11 @@
 //! The native functions, whose accuracy the manual leaves open.
 
+use crate::ieee;
 use crate::operands::Type::{self, *};
 use crate::row::{Expected, row};
 use crate::runner::check_in_turns;
 use crate::softfloat::{DOUBLE, Format, HALF, SINGLE};
-use crate::{half, ieee};
+use gangway_tests::half;
 use gangway_tests::{Buffer, Grid, Module, kernel};
 
 #[test]

@@ -1,10 +1,10 @@
 //! Packed types, and the multimedia and cross-lane instructions.
 
-use crate::half;
 use crate::operands::Type::{self, *};
 use crate::operands::number;
 use crate::row::{Row, row};
 use crate::runner::check;
+use gangway_tests::half;
 
 /// A packed type of 32 or 64 bits.
 #[derive(Clone, Copy)]

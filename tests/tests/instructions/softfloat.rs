@@ -140,7 +140,7 @@ impl Format {
     }
 
     pub fn value(self, bits: u64, ftz: bool) -> f64 {
-        if self == HALF { crate::half::value(bits, ftz) } else { crate::float::read(bits, self.bits, ftz) }
+        if self == HALF { gangway_tests::half::value(bits, ftz) } else { crate::float::read(bits, self.bits, ftz) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The front end for LLVM IR: what each clang makes of OpenCL C, optimized or not, against results computed in Rust.
 
 mod damaged;
+mod extensions;
 mod integers;
 mod language;
 mod library;

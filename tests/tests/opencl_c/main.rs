@@ -1,11 +1,16 @@
 //! OpenCL C through both front ends, on both paths, against results computed in Rust.
 
+mod extensions;
 mod floats;
 mod integers;
 mod language;
+mod sub_groups;
+mod work_groups;
 
 use bytemuck::Pod;
 use gangway_tests::{Buffer, Config, Grid, Module, Program};
+
+const WITH_HALVES: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
 
 /// The kernel `k{number}`, which gives `expression` of the `x`, `y` and `z` of each work-item.
 fn elementwise(number: usize, from: &str, to: &str, expression: &str) -> String {

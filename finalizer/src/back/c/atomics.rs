@@ -16,6 +16,14 @@ impl Statements<'_> {
             return one(&args[2..]);
         }
         let lanes = values.active_lanes(value, at);
+        if let AtomicOp::Apply(applied) = op
+            && access.form == Form::Combined
+            && applied.takes_floats()
+        {
+            let next = apply(applied, access.width, "running", &args[2]);
+            let types = lanes_types(inst.ty);
+            return format!("({{ {arrays}UPDATE_BY_ALL_LANES({types}, {address}, {lanes}, {next}); }})");
+        }
         let each = if let AtomicOp::Apply(applied) = op
             && access.form == Form::Combined
         {
@@ -52,6 +60,12 @@ fn truncated(width: Width, value: &str) -> String {
 
 /// An operation on two values of a width.
 fn apply(op: Op, width: Width, a: &str, b: &str) -> String {
+    if op.takes_floats() {
+        let ty = width.ty().as_float();
+        let [integer, float] = [width.ty(), ty].map(|ty| c_type(ty, Held::Scalar));
+        let operands = [a, b].map(|bits| format!("BITCAST({float}, {integer}, {bits})"));
+        return format!("BITCAST({integer}, {float}, {})", expand(op.scalar(), &operands, ty, ty, Held::Scalar));
+    }
     let letter = if matches!(op, Op::SMin | Op::SMax) { 's' } else { 'u' };
     let extended = |value: &str| match width.bytes() {
         bytes @ ..4 => format!("(u32)({letter}{})({value})", 8 * bytes),

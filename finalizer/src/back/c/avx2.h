@@ -56,6 +56,9 @@ INLINE hu64 unsigned_products(hu64 a, hu64 b) { return (hu64)__builtin_ia32_pmul
 #define greater_vf32 __builtin_ia32_maxps256
 #define greater_hf64 __builtin_ia32_maxpd256
 #define select_if_negative(sign, yes, no) __builtin_ia32_blendvpd256(no, yes, sign)
+INLINE vf32 from_half_vu32(vu32 a) { return __builtin_ia32_vcvtph2ps256(__builtin_ia32_packusdw128(half(a, 0), half(a, 1))); }
+#define to_half_vf32(a, mode) ((vu32)__builtin_ia32_pmovzxwd256(__builtin_ia32_vcvtps2ph256(a, mode)))
+INLINE vf32 nearest_half_vf32(vf32 a) { return __builtin_ia32_vcvtph2ps256(__builtin_ia32_vcvtps2ph256(a, ROUND_NEAREST)); }
 #define UNORDERED 3
 FLOAT_MIN_MAX(vf32, vu32, f32, __builtin_ia32_minps256, __builtin_ia32_maxps256, any((mask)__builtin_ia32_cmpps256(a, b, UNORDERED)))
 FLOAT_MIN_MAX(hf64, hu64, f64, __builtin_ia32_minpd256, __builtin_ia32_maxpd256, any((mask)__builtin_ia32_cmppd256(a, b, UNORDERED)))

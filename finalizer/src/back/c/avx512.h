@@ -56,6 +56,12 @@ INLINE hu64 leading_zeros_hu64(hu64 a) { return (hu64)__builtin_ia32_vplzcntq_51
 
 // Floating point
 
+#define WIDEN_HALVES(halves) __builtin_ia32_vcvtph2ps512_mask(halves, (vf32){0}, -1, CURRENT_ROUNDING)
+#define NARROW_FLOATS(a, mode) __builtin_ia32_vcvtps2ph512_mask(a, mode, (short16){0}, -1)
+INLINE vf32 from_half_vu32(vu32 a) { return WIDEN_HALVES(__builtin_ia32_pmovdw512_mask((vs32)a, (short16){0}, -1)); }
+#define to_half_vf32(a, mode) ((vu32)__builtin_ia32_pmovzxwd512_mask(NARROW_FLOATS(a, mode), (vs32){0}, -1))
+INLINE vf32 nearest_half_vf32(vf32 a) { return WIDEN_HALVES(NARROW_FLOATS(a, ROUND_NEAREST)); }
+
 INLINE vf32 fma_vf32(vf32 a, vf32 b, vf32 c) { return __builtin_ia32_vfmaddps512_mask(a, b, c, -1, CURRENT_ROUNDING); }
 INLINE hf64 fma_hf64(hf64 a, hf64 b, hf64 c) { return __builtin_ia32_vfmaddpd512_mask(a, b, c, -1, CURRENT_ROUNDING); }
 INLINE vf32 sqrt_vf32(vf32 a) { return __builtin_ia32_sqrtps512_mask(a, a, -1, CURRENT_ROUNDING); }

@@ -7,13 +7,15 @@ use super::parts::{Parts, Piece};
 use super::statements::Statements;
 use super::values::{Held, Values, c_type, copies, copy_name, declare_fixed, held};
 use crate::analysis::Shape;
-use crate::gang::{Body, Region};
+use crate::gang::layout::SubGroup;
+use crate::gang::{Body, Layout, Region};
 use crate::ir::{Function, Kind, Location};
 use crate::pipeline::VectorFunction;
 use std::collections::BTreeSet;
 
 /// What the loop over gangs adds to a region's [`weight`].
 const REGION_WEIGHT: usize = 100;
+const MEMORY: &str = "const u64 all_private = group->private_memory;";
 
 /// The declarations of a body, which may be repeated. Its symbol ends in `suffix`.
 pub fn declare_body(kernel: &Kernel, name: &str, suffix: &str, body: &Body) -> String {
@@ -45,7 +47,9 @@ fn state_type(name: &str, body: &Body) -> String {
 
 /// The initializer of the structure that describes a body to the agent.
 pub fn describe_body(name: &str, guard: &str, body: &Body) -> String {
-    let masked = u32::from(body.layout.is_masked) + u32::from(body.layout.has_spare_rows);
+    // A body of sub-groups has to get whole work-groups, and passes on those that do not suit it.
+    let masked =
+        u32::from(body.layout.is_masked || body.layout.sub_group.is_some()) + u32::from(body.layout.has_spare_rows);
     format!("{{{name}, {guard}, {}, {}, {masked}, sizeof({name}_state)}}", body.layout.width(), body.layout.rows)
 }
 
@@ -58,6 +62,7 @@ pub fn print_callee(out: &mut String, kernel: &Kernel, callee: &VectorFunction, 
     let name = format!("{}_{}", kernel.entry, callee.id);
     let region = &callee.body.regions[0];
     emit!(out, "{} {{\n{OPENING}{}", callee_header(&name), declare_fixed([&region.function], &[]));
+    declare_sub_group(out, callee.body.layout);
     print_statements(out, kernel, &name, &callee.body, 0, callees);
     emit!(out, "return STATUS_DONE;\n}}");
 }
@@ -71,10 +76,18 @@ pub fn print_body(
     body: &Body,
     callees: &[VectorFunction],
 ) {
+    if body.has_coroutines {
+        print_coroutine(out, kernel, name, body, callees);
+    }
     emit!(out, "u32 {name}({BODY_PARAMETERS}) {{");
-    if let Some([x, y, z]) = body.group_size {
-        let is_partial = format!("group->extent[0] != {x} || group->extent[1] != {y} || group->extent[2] != {z}");
-        emit!(out, "if (UNLIKELY({is_partial})) return {general}(launch, group, left, right, top, bottom);");
+    if let Some(is_unsuited) = refusal(body) {
+        emit!(out, "if (UNLIKELY({is_unsuited})) return {general}(launch, group, left, right, top, bottom);");
+    }
+    if body.has_coroutines {
+        return emit!(out, "return run_gangs(group, {}, {name}_start);\n}}", body.layout.width());
+    }
+    if body.layout.is_flattened() {
+        emit!(out, "right = group_items(group);");
     }
     if let Some(bounds) = &body.bounds {
         emit!(out, "{{");
@@ -98,8 +111,7 @@ pub fn print_body(
     for (number, region) in body.regions.iter().enumerate() {
         *out += &parts.before(number, |part| {
             let fixed = declare_fixed(body.regions[part].iter().map(|region| &region.function), &[]);
-            let memory = "const u64 all_private = group->private_memory;";
-            format!("{OPENING}{fixed}{memory}\n{name}_state *const states = (void *)group->state;\n")
+            format!("{OPENING}{fixed}{MEMORY}\n{name}_state *const states = (void *)group->state;\n")
         });
         emit!(out, "{{\n{}", if order.spinning.is_empty() { "u32 resume = 0;" } else { "" });
         open_gang_loop(out, kernel, name, body);
@@ -115,6 +127,30 @@ pub fn print_body(
     emit!(out, "}}");
 }
 
+/// The condition under which a body leaves a work-group to the general one.
+fn refusal(body: &Body) -> Option<String> {
+    match (body.group_size, body.layout.sub_group) {
+        (Some([x, y, z]), _) => {
+            Some(format!("group->extent[0] != {x} || group->extent[1] != {y} || group->extent[2] != {z}"))
+        }
+        (None, Some(SubGroup { size, is_flattened: false })) => Some(format!("group->extent[0] % {size}")),
+        (None, Some(SubGroup { is_flattened: true, .. }) | None) => None,
+    }
+}
+
+/// The function that runs one gang from start to end, and the one with which its coroutine starts.
+fn print_coroutine(out: &mut String, kernel: &Kernel, name: &str, body: &Body, callees: &[VectorFunction]) {
+    emit!(out, "static u32 {name}_gang(const Launch *launch, const Group *group, u64 gang) {{");
+    emit!(out, "{OPENING}{}{MEMORY}", declare_fixed([&body.regions[0].function], &[]));
+    let row = if body.layout.is_flattened() { "group_items(group)" } else { "group->extent[0]" };
+    emit!(out, "PLACE_GANG({row}, {});", body.layout.width());
+    open_gang(out, kernel, body);
+    print_statements(out, kernel, name, body, 0, callees);
+    emit!(out, "return STATUS_DONE;\n}}");
+    emit!(out, "static void {name}_start(void *group, u32 gang) {{");
+    emit!(out, "{name}_gang(((const Group *)group)->launch, group, gang);\n}}");
+}
+
 fn open_gang_loop(out: &mut String, kernel: &Kernel, name: &str, body: &Body) {
     let width = body.layout.width();
     let rows = body.layout.rows;
@@ -123,15 +159,38 @@ fn open_gang_loop(out: &mut String, kernel: &Kernel, name: &str, body: &Body) {
             let waits = u32::from(body.regions.len() > 1);
             emit!(out, "const u32 right = {x};\nFOR_FIXED_GANGS({width}, {rows}, {x}, {y}, {z}, {waits}) {{");
         }
+        None if body.layout.is_flattened() => emit!(out, "FOR_FLAT_GANGS({width}, {}) {{", u32::from(body.waits())),
         None if body.regions.len() > 1 => emit!(out, "FOR_WAITING_GANGS({width}, {rows}) {{"),
         None => emit!(out, "FOR_GANGS({width}, {rows}) {{"),
     }
-    match body.layout.fold() {
-        1 => emit!(out, "const mask active = first_lanes(right - x);"),
-        _ => emit!(out, "const mask active = ult_vu32(LANE_NUMBERS % {width}, splat_vu32(right - x));"),
-    }
-    emit!(out, "const u64 private_memory = all_private + gang * {} * {};", body.layout.size(), kernel.private_size);
+    open_gang(out, kernel, body);
     emit!(out, "{name}_state *const state = states + gang;");
+}
+
+/// Declares what follows from a gang's place.
+fn open_gang(out: &mut String, kernel: &Kernel, body: &Body) {
+    let layout = body.layout;
+    let width = layout.width();
+    if layout.fold() > 1 {
+        emit!(out, "const mask active = ult_vu32(LANE_NUMBERS % {width}, splat_vu32(right - x));");
+    } else if width < layout.lanes {
+        let count = if layout.is_flattened() { format!("umin_u32(right - x, {width})") } else { width.to_string() };
+        emit!(out, "const mask active = first_lanes({count});");
+    } else {
+        emit!(out, "const mask active = first_lanes(right - x);");
+    }
+    for column in (1..layout.columns).filter(|_| layout.is_masked) {
+        let before = column * layout.lanes;
+        emit!(out, "const mask active_{column} = first_lanes(umax_u32(right - x, {before}) - {before});");
+    }
+    emit!(out, "const u64 private_memory = all_private + gang * {} * {};", layout.size(), kernel.private_size);
+    declare_sub_group(out, layout);
+}
+
+fn declare_sub_group(out: &mut String, layout: Layout) {
+    if let Some(SubGroup { size, .. }) = layout.sub_group {
+        emit!(out, "const u32 sub_group = ((z * group->extent[1] + y) * group->extent[0] + x) / {size};");
+    }
 }
 
 /// One region, for one gang.

@@ -19,6 +19,11 @@
         for (u64 y = 0; y < size_y; y += rows) \
             for (u64 x = 0; x < size_x; x += width, gang += counts)
 
+// The same for a work-group that is taken for one row, of which `right` is the length.
+#define FOR_FLAT_GANGS(width, waits) for (u64 z = 0, y = 0, x = 0, gang = 0, counts = waits; x < right; x += width, gang += counts)
+
+INLINE u32 group_items(const Group *group) { return group->extent[0] * group->extent[1] * group->extent[2]; }
+
 // Narrows a body's rectangle to the gangs that reach into the bounds.
 #define CLIP_TO_GANGS(first_x, end_x, first_y, end_y, width, rows, general) \
     if (first_x >= end_x || first_y >= end_y) return STATUS_DONE; \
@@ -53,11 +58,20 @@
 
 // On the scalar path, work-items that wait for each other are coroutines.
 INLINE u32 run_items(const Group *group, void (*start)(void *group, u32 index)) {
-    u32 count = group->extent[0] * group->extent[1] * group->extent[2];
-    return group->launch->services->run_items(group->worker, start, (void *)group, count);
+    return group->launch->services->run_items(group->worker, start, (void *)group, group_items(group));
 }
 
-// Gives one of those the names that a kernel's body has.
+// So are sub-groups that have to keep their lanes together while they spin.
+INLINE u32 run_gangs(const Group *group, u32 width, void (*start)(void *group, u32 gang)) {
+    return group->launch->services->run_items(group->worker, start, (void *)group, (group_items(group) + width - 1) / width);
+}
+
+// Gives such a gang the names that it has in a loop.
+#define PLACE_GANG(row_length, width) \
+    const u32 right = row_length, row = gang * width / right; \
+    const u64 x = gang * width % right, y = row % group->extent[1], z = row / group->extent[1]
+
+// Gives a work-item's coroutine the names that a kernel's body has.
 #define OPEN_ITEM(pointer, index, private_size) \
     const Group *const group = pointer; \
     const Launch *const launch = group->launch; \

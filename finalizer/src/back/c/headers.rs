@@ -11,6 +11,7 @@ pub struct Headers {
     vectors: bool,
     narrow_accesses: bool,
     records: bool,
+    permutations: bool,
 }
 
 impl Headers {
@@ -20,6 +21,7 @@ impl Headers {
         self.vectors = true;
         self.narrow_accesses |= gangs.contains(|kind| kind.access().is_some_and(|access| access.width.bytes() < 4));
         self.records |= gangs.contains(|kind| matches!(kind, Kind::LoadRecord(..) | Kind::StoreRecord(_)));
+        self.permutations |= gangs.contains(|kind| *kind == Kind::Permute);
     }
 
     /// The headers, and a section for the metadata.
@@ -37,6 +39,7 @@ impl Headers {
             parts.extend([include_str!("vector.h"), include_str!("vector_memory.h")]);
         }
         parts.extend(self.records.then_some(include_str!("vector_records.h")));
+        parts.extend(self.permutations.then_some(include_str!("vector_lanes.h")));
         let section = format!("__asm__(\".pushsection {SECTION}, \\\"\\\", %progbits\\n.byte 0\\n.popsection\");\n");
         parts.push(&section);
         parts.join("\n")

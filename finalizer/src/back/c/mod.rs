@@ -11,6 +11,7 @@ mod calls;
 mod gangs;
 mod headers;
 mod kernel;
+mod lanes;
 mod masks;
 mod math;
 mod memory;

@@ -173,6 +173,14 @@ INLINE u32 take_exceptions(void) {
 FLOAT_OPERATIONS(f32, u32, s32, 23, f)
 FLOAT_OPERATIONS(f64, u64, s64, 52, )
 
+#ifdef __F16C__
+typedef short eight_halves __attribute__((vector_size(16)));
+typedef f32 four_floats __attribute__((vector_size(16)));
+INLINE f32 from_half_u32(u32 a) { return __builtin_ia32_vcvtph2ps((eight_halves){a})[0]; }
+#define to_half_f32(a, mode) ((u32)(u16)__builtin_ia32_vcvtps2ph((four_floats){a}, mode)[0])
+INLINE f32 nearest_half_f32(f32 a) { return __builtin_ia32_vcvtph2ps(__builtin_ia32_vcvtps2ph((four_floats){a}, ROUND_NEAREST))[0]; }
+#endif
+
 #ifdef __AVX512F__
 #define EXPONENT_OPERATIONS(F, suffix) \
     INLINE F scale_##F(F a, F b) { __asm__("vscalef" suffix " %1, %0, %0" : "+v"(a) : "v"(b)); return a; } \

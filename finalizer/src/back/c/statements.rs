@@ -117,6 +117,8 @@ impl Statements<'_> {
                 emit!(self.out, "if (!{goes_on}) END_ROW({});", self.values.layout.width());
             }
             Kind::Any => self.define(value, |this, _| this.values.any(inst.args[0], &this.values.copies(inst.args[0]))),
+            Kind::Permute => self.define(value, |this, at| this.values.permute(value, at)),
+            Kind::MaskBits => self.define(value, |this, _| this.values.mask_bits(inst.args[0])),
             Kind::Restore(slot) => self.define(value, |this, at| this.slot(slot, "", at)),
             Kind::Save(slot) => {
                 let shape = self.slots[slot].shape.unwrap_or(Shape::UNIFORM);
@@ -132,6 +134,7 @@ impl Statements<'_> {
             Kind::Resume(region) => emit!(self.out, "resume = {region};"),
             Kind::Yield(region) => emit!(self.out, "waiting |= 1ull << {region};"),
             Kind::UnrollHint
+            | Kind::Across(_)
             | Kind::Leaf(_)
             | Kind::Param
             | Kind::Get(_)

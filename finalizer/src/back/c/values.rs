@@ -104,6 +104,7 @@ impl<'a> Values<'a> {
     pub fn own(&self, value: Value, at: At) -> String {
         match (self.wide_id(value, at.row), self.f.as_leaf(value)) {
             (Some(id), _) => format!("(u32){id}"),
+            (_, Some(Leaf::Active)) => copy_name("active", Shape::VECTOR, self.layout, at),
             (_, Some(leaf)) => self.leaf(leaf, self.f[value].ty, at.row),
             _ => copy_name(value, self.shape(value), self.layout, at),
         }
@@ -217,7 +218,8 @@ impl<'a> Values<'a> {
         match leaf {
             Leaf::Const(bits) => literal(ty, bits),
             Leaf::Undef => literal(ty, 0),
-            Leaf::Active => "active".into(),
+            Leaf::SubGroupLane => literal(ty, 0),
+            Leaf::SubGroupId => "sub_group".into(),
             Leaf::Lane => literal(ty, (row * self.layout.width()).into()),
             Leaf::PrivateBase | Leaf::GangPrivate => "private_memory".into(),
             Leaf::CallerStack => "stack".into(),

@@ -84,6 +84,17 @@ INLINE vu64 ramp_rows_vu64(vu64 firsts, u64 stride, u32 span) {
     all.vector; \
 })
 
+// The lanes' updates of one address, in order and as one atomic. `next` is the value after a lane has found `running`.
+#define UPDATE_BY_ALL_LANES(Vector, Element, address, bits, next) ({ \
+    LANES_OF(Vector, Element) found = {0}; \
+    Element *place = (Element *)(address), old = (bits) ? __atomic_load_n(place, __ATOMIC_RELAXED) : 0, running; \
+    do { \
+        running = old; \
+        FOR_LANES(bits) found.lane[lane] = running, running = (next); \
+    } while ((bits) && !__atomic_compare_exchange_n(place, &old, running, 1, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)); \
+    found.vector; \
+})
+
 #define RARE static __attribute__((noinline, cold, unused))
 #define APART static __attribute__((noinline, unused))
 

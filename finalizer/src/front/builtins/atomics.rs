@@ -49,11 +49,21 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
         (_, [value, orders @ ..]) => {
             let is_from_c11 = name == "exchange" || name.starts_with("fetch_");
             let order = if is_from_c11 { atomic.order(orders) } else { Order::Relaxed };
-            let op = update(name.trim_start_matches("fetch_"), value.scalar, object.is_signed)?;
+            let name = name.trim_start_matches("fetch_");
+            if let (Scalar::Float(bits), Some(op)) = (value.scalar, float_update(name)) {
+                let at = object.pointer_to(value.scalar)?;
+                return Ok(one(atomic.body.update_float(at, bits, op, order, value.parts[0])?));
+            }
+            let op = update(name, value.scalar, object.is_signed)?;
             atomic.apply(value.scalar, op, order, &value.parts).map(one)
         }
         _ => Err(Refusal::NoMatch),
     }
+}
+
+pub fn float_update(name: &str) -> Option<Op> {
+    let pairs = [("add", Op::FAdd), ("sub", Op::FSub), ("min", Op::FMin), ("max", Op::FMax)];
+    pairs.into_iter().find(|&(own, _)| own == name).map(|(_, op)| op)
 }
 
 fn update(name: &str, scalar: Scalar, is_signed: bool) -> Outcome<AtomicOp> {

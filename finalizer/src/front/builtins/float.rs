@@ -3,18 +3,14 @@
 //! Those that take only a few operations are made here. The others become [`Math`] instructions.
 
 use super::{Argument, Call, Outcome, Refusal, elementwise};
-use crate::error::unsupported;
 use crate::front::common::{Body, Parts, Scalar};
 use crate::ir::{Builder, Math, Op, Type, Value};
 use std::f64::consts::PI;
 
 pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
-    let Some(&Argument { scalar: Scalar::Float(bits), .. }) = call.arguments.first() else {
+    let Some(&Argument { scalar: Scalar::Float(32..), .. }) = call.arguments.first() else {
         return Err(Refusal::NoMatch);
     };
-    if bits == 16 {
-        unsupported::<()>("arithmetic on half")?;
-    }
     match call.arguments {
         [arguments @ .., second @ Argument { scalar: Scalar::Pointer(_), .. }] => {
             with_second_result(body, call.name, arguments, second)

@@ -4,10 +4,10 @@ use super::work_item::{self, Query};
 use super::{Argument, Call, Outcome, Refusal};
 use crate::Result;
 use crate::front::common::{Body, CountedLoop, Extent, Parts, Pointer, Scalar, one, pick};
-use crate::ir::{Builder, Kind, Leaf, Op, Scope, Segment, Type, Value};
+use crate::ir::{Builder, Kind, Op, Scope, Segment, Type, Value};
 
 /// `CLK_GLOBAL_MEM_FENCE`
-const GLOBAL_FENCE: u64 = 2;
+pub(super) const GLOBAL_FENCE: u64 = 2;
 /// `memory_scope_device` and `memory_scope_all_devices`
 const WIDE_SCOPES: [u64; 2] = [2, 3];
 
@@ -23,9 +23,7 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
         (name, [dimension]) if let Some(query) = query(name) => return Ok(one(answer(b, query, dimension.integer()?))),
         ("barrier" | "work_group_barrier", [_]) | ("wait_group_events", [_, _]) => body.barrier(),
         ("work_group_barrier", [_, scope]) => {
-            if b.f.as_const(scope.integer()?).is_none_or(|scope| WIDE_SCOPES.contains(&scope)) {
-                fence(b);
-            }
+            fence_for_scope(b, scope.integer()?);
             body.barrier();
         }
         // `mem_fence` has the scope of a work-group, yet programs rely on it between groups.
@@ -74,6 +72,13 @@ pub fn fence(b: &mut Builder) {
     b.effect(Kind::Fence(Scope::System), &[]);
 }
 
+/// The fence of a barrier with a memory scope, if that may be wider than the work-group.
+pub(super) fn fence_for_scope(b: &mut Builder, scope: Value) {
+    if b.f.as_const(scope).is_none_or(|scope| WIDE_SCOPES.contains(&scope)) {
+        fence(b);
+    }
+}
+
 fn copy_arguments(body: &mut Body, [to, from, count]: [&Argument; 3], stride: Value) -> Outcome<()> {
     let element = to.pointee.ok_or(Refusal::NoMatch)?;
     let extent = Extent { size: element.size(), cells: Some(element.scalar.row(element.length)) };
@@ -90,9 +95,7 @@ pub fn copy(body: &mut Body, [to, from]: [Pointer; 2], count: Value, stride: Val
     let count = b.resize(Type::I32, count, false);
     let stride = b.resize(Type::I64, stride, false);
     let first = work_item::local_linear_id(b);
-    let [width, height, depth] = [0, 1, 2].map(|dimension| b.leaf(Leaf::GroupExtent(dimension), Type::I32));
-    let area = b.op(Op::Mul, [width, height]);
-    let items = b.op(Op::Mul, [area, depth]);
+    let items = b.group_items();
 
     let each = CountedLoop::open(b, first, count);
     let wide = b.resize(Type::I64, each.index, true);

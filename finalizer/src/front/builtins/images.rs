@@ -3,7 +3,7 @@
 use super::{Argument, Call, Outcome, Refusal};
 use crate::Result;
 use crate::error::{invalid, unsupported};
-use crate::front::common::{Body, Parts, Row, Scalar, one, pick};
+use crate::front::common::{Body, Parts, Row, Scalar, convert_float, one, pick};
 use crate::ir::{Builder, Op, Type, Value};
 use ::spirv::{ImageChannelDataType as DataType, ImageChannelOrder as Order};
 use gangway_image::{Coordinates, Geometry, Read, Sampler, Tag};
@@ -91,7 +91,6 @@ pub(super) fn sampler_from_flags(b: &mut Builder, flags: u32) -> Result<Value> {
 fn words(vector: &Argument, count: usize) -> Result<&[Value]> {
     match (vector.scalar, vector.parts.get(..count)) {
         (Scalar::Int(32) | Scalar::Float(32), Some(parts)) => Ok(parts),
-        (Scalar::Float(16), _) => unsupported("an image access with half"),
         _ => invalid(format!("an image access needs {count} numbers of 32 bits")),
     }
 }
@@ -103,18 +102,28 @@ impl Image {
         let place = words(place, geometry.coordinates())?;
         let coordinates = if b.ty(place[0]).is_float() { Coordinates::OpenClFloats } else { Coordinates::Integers };
         let sampler = sampler.unwrap_or_else(|| b.constant(Type::I64, Tag::of_sampler(Sampler::PLAIN).handle()));
-        if !matches!(result.scalar, Scalar::Int(32) | Scalar::Float(32)) {
-            return unsupported("an image access with other than 32-bit numbers");
+        if !matches!(result.scalar, Scalar::Int(32) | Scalar::Float(16 | 32)) {
+            return unsupported("an image access with other than 32-bit numbers or halves");
         }
         let mut channels = b.read_image(Read { geometry, coordinates }, [self.handle, sampler], place);
         // A depth may be read as the first of four.
         channels.resize(result.length as usize, b.constant(Type::I32, 0));
-        Ok(channels.into_iter().map(|bits| b.bitcast(result.scalar.ty(), bits)).collect())
+        let each = |bits| {
+            let Scalar::Float(width) = result.scalar else { return bits };
+            let float = b.bitcast(Type::F32, bits);
+            convert_float(b, float, width, None)
+        };
+        Ok(channels.into_iter().map(each).collect())
     }
 
     pub fn write(self, b: &mut Builder, place: &Argument, colour: &Argument) -> Result<()> {
         let place = words(place, self.geometry.coordinates())?;
-        let colour = words(colour, self.geometry.channels())?;
+        let mut colour = colour.clone();
+        if colour.scalar == Scalar::Float(16) {
+            colour.parts.iter_mut().for_each(|part| *part = convert_float(b, *part, 32, None));
+            colour.scalar = Scalar::Float(32);
+        }
+        let colour = words(&colour, self.geometry.channels())?;
         b.write_image(self.geometry, self.handle, place, colour);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::{Argument, Call, Outcome, Refusal, elementwise};
 use crate::front::common::{Body, Integer, Scalar, clamp_to};
-use crate::ir::{Builder, Op, Type, Value};
+use crate::ir::{Builder, HALF_QUIET_NAN, Op, Type, Value};
 
 pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
     let Some(&Argument { scalar: scalar @ Scalar::Int(bits @ (8 | 16 | 32 | 64)), is_signed, .. }) =
@@ -23,6 +23,7 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
 /// The functions to which signs make no difference.
 fn of_bits(b: &mut Builder, name: &str, values: &[Value], bits: u32) -> Option<Value> {
     Some(match (name, values) {
+        ("nan", &[code]) if bits == 16 => b.imm(Op::Or, code, HALF_QUIET_NAN),
         ("nan", &[code]) if bits >= 32 => {
             let quiet = b.imm(Op::Or, code, if bits == 32 { 0x7fc << 20 } else { 0x7ff8 << 48 });
             b.bitcast(b.ty(code).as_float(), quiet)

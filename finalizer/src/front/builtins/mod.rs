@@ -3,24 +3,30 @@
 //! LLVM IR calls them by mangled name. SPIR-V may do so too, but mostly has an instruction for each, which its front end
 //! gives the same name. Each file has one family of them.
 
-mod atomics;
+pub mod atomics;
+mod bit_fields;
+mod blocks;
 mod c_library;
+mod collectives;
 mod complex;
 mod conversions;
 pub mod float;
 mod geometric;
 pub mod group;
+mod half;
 pub mod images;
 mod integer;
+mod integer_dot;
 mod mangling;
 mod pointers;
 mod relational;
 mod strings;
+pub mod sub_group;
 mod transfer;
 pub mod work_item;
 
-use super::common::{Body, Parts, Pointer, Row, Scalar};
-use crate::ir::Value;
+use super::common::{Body, Parts, Pointer, Row, Scalar, from_stored};
+use crate::ir::{Builder, Type, Value};
 use crate::{Error, Result};
 use gangway_image::Geometry;
 
@@ -63,6 +69,9 @@ type Family = fn(&mut Body, &Call) -> Outcome;
 
 const FAMILIES: &[Family] = &[
     group::lower,
+    blocks::lower,
+    collectives::lower,
+    sub_group::lower,
     conversions::lower,
     transfer::lower,
     atomics::lower,
@@ -70,7 +79,10 @@ const FAMILIES: &[Family] = &[
     pointers::lower,
     geometric::lower,
     relational::lower,
+    integer_dot::lower,
+    bit_fields::lower,
     integer::lower,
+    half::lower,
     float::lower,
 ];
 
@@ -123,6 +135,19 @@ impl Argument {
         }
     }
 
+    /// The same in 32 bits.
+    fn word(&self, b: &mut Builder) -> Outcome<Value> {
+        Ok(b.resize(Type::I32, self.integer()?, false))
+    }
+
+    /// Whether a scalar is true, which for an integer is not being 0.
+    fn condition(&self, b: &mut Builder) -> Outcome<Value> {
+        match (self.scalar, &self.parts[..]) {
+            (Scalar::Bool, &[holds]) => Ok(holds),
+            _ => Ok(from_stored(b, self.integer()?, Scalar::Bool)),
+        }
+    }
+
     /// A pointer to scalars of this type.
     fn pointer_to(&self, element: Scalar) -> Outcome<Pointer> {
         let Scalar::Pointer(segment) = self.scalar else { return Err(Refusal::NoMatch) };
@@ -133,6 +158,16 @@ impl Argument {
 impl Call<'_> {
     fn result(&self) -> Outcome<Row> {
         self.result.ok_or(Refusal::NoMatch)
+    }
+
+    /// A condition as an element of the result. True is 1 in a scalar, and all ones in a vector.
+    fn truth(&self, b: &mut Builder, holds: Value) -> Outcome<Value> {
+        let Row { scalar, length } = self.result()?;
+        if scalar == Scalar::Bool {
+            return Ok(holds);
+        }
+        let zero = b.constant(scalar.ty(), 0);
+        Ok(b.select_constant(holds, if length == 1 { 1 } else { u64::MAX >> (64 - scalar.bits()) }, zero))
     }
 }
 

@@ -1,12 +1,12 @@
 //! The questions about a generic pointer.
 
+use super::group::GLOBAL_FENCE;
 use super::{Call, Outcome, Refusal};
 use crate::front::common::{Body, Scalar, one};
 use crate::ir::Segment;
 
-/// `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`
+/// `CLK_LOCAL_MEM_FENCE`
 const LOCAL_FENCE: u32 = 1;
-const GLOBAL_FENCE: u32 = 2;
 
 pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
     let [pointer] = call.arguments else { return Err(Refusal::NoMatch) };
@@ -15,7 +15,7 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
         "to_global" => body.try_cast_pointer(pointer, Segment::Global),
         "to_local" => body.try_cast_pointer(pointer, Segment::Group),
         "to_private" => body.try_cast_pointer(pointer, Segment::Private),
-        "get_fence" => body.by_memory(pointer, LOCAL_FENCE, GLOBAL_FENCE),
+        "get_fence" => body.by_memory(pointer, LOCAL_FENCE, GLOBAL_FENCE as u32),
         _ => return Err(Refusal::NoMatch),
     }))
 }

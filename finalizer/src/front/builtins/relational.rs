@@ -3,7 +3,7 @@
 //! True is 1 in a scalar. In a vector it is all ones, and only the top bit counts.
 
 use super::{Argument, Call, Outcome, Refusal, elementwise};
-use crate::front::common::{Body, FloatComparison, Parts, Row, Scalar, compare_floats, one, pick, to_stored};
+use crate::front::common::{Body, FloatComparison, Parts, Scalar, compare_floats, one, pick, to_stored};
 use crate::ir::{Builder, Op, Type, Value};
 
 pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
@@ -25,18 +25,10 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
         ("shuffle2", [x, y, mask]) => shuffle(b, &[&x.parts[..], &y.parts].concat(), mask),
         (name, [Argument { scalar: Scalar::Float(32..), .. }, ..]) => elementwise(call.arguments, |values| {
             let holds = test(b, name, values).ok_or(Refusal::NoMatch)?;
-            Ok(truth(b, holds, call.result()?))
+            call.truth(b, holds)
         }),
         _ => Err(Refusal::NoMatch),
     }
-}
-
-fn truth(b: &mut Builder, holds: Value, result: Row) -> Value {
-    if result.scalar == Scalar::Bool {
-        return holds;
-    }
-    let zero = b.constant(result.scalar.ty(), 0);
-    b.select_constant(holds, if result.length == 1 { 1 } else { u64::MAX >> (64 - result.scalar.bits()) }, zero)
 }
 
 fn is_top_set(b: &mut Builder, value: Value, scalar: Scalar) -> Outcome<Value> {

@@ -1,6 +1,6 @@
 //! Atomic accesses.
 
-use super::{Body, Pointer, Scalar, from_stored, to_stored};
+use super::{Body, Pointer, Scalar, convert_float, from_stored, to_stored};
 use crate::Result;
 use crate::error::invalid;
 use crate::ir::{AtomicOp, Builder, Kind, Op, Order, Segment, Value};
@@ -25,6 +25,18 @@ impl Body<'_> {
         args.extend(operands.iter().map(|&value| to_stored(&mut self.b, value, scalar)));
         let old = self.b.push(Kind::Atomic(access, op, order), scalar.width().ty(), &args);
         Ok(from_stored(&mut self.b, old, scalar))
+    }
+
+    /// `op` is an operation on two floats. Returns the old value.
+    pub fn update_float(&mut self, at: Pointer, bits: u32, op: Op, order: Order, operand: Value) -> Result<Value> {
+        if bits >= 32 {
+            return self.atomic(at, Scalar::Float(bits), AtomicOp::Apply(op), order, &[operand]);
+        }
+        self.update_atomically(at, Scalar::Float(bits), order, |b, old| {
+            let operands = [old, operand].map(|half| convert_float(b, half, 32, None));
+            let new = b.op(op, operands);
+            Ok(convert_float(b, new, bits, None))
+        })
     }
 
     /// Returns the old value, and whether its bits were the expected ones.

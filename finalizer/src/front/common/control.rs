@@ -1,4 +1,4 @@
-//! Switches, and the loops that a front end makes itself.
+//! Switches, and the branches and loops that a front end makes itself.
 
 use crate::ir::{Block, Builder, Op, Value, Var};
 
@@ -27,6 +27,26 @@ fn search(b: &mut Builder, selector: Value, cases: &[(u64, Block)], default: Blo
             b.block = high_block;
             search(b, selector, high, default);
         }
+    }
+}
+
+/// What is built between `open` and `close` runs only where a condition holds.
+#[must_use]
+pub struct Conditional {
+    next: Block,
+}
+
+impl Conditional {
+    pub fn open(b: &mut Builder, condition: Value) -> Conditional {
+        let [inside, next] = [(); 2].map(|()| b.f.add_block());
+        b.branch(condition, inside, next);
+        b.block = inside;
+        Conditional { next }
+    }
+
+    pub fn close(self, b: &mut Builder) {
+        b.jump(self.next);
+        b.block = self.next;
     }
 }
 

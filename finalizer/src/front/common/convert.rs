@@ -101,9 +101,9 @@ fn round(b: &mut Builder, op: Op, to: Type, value: Value, rounding: Option<Round
 
 /// A float in the given width, of which a half is its bits.
 pub fn convert_float(b: &mut Builder, value: Value, bits: u32, rounding: Option<Rounding>) -> Value {
-    let wide = if b.ty(value).is_float() { value } else { b.widen_half(value) };
+    let wide = if b.ty(value).is_float() { value } else { b.convert(Op::FromHalf, Type::F32, value) };
     match (b.ty(wide).bits(), bits) {
-        (_, 16) => b.round_to_half(wide, rounding.unwrap_or(Rounding::Nearest)),
+        (_, 16) => b.convert_to_half(wide, rounding.unwrap_or(Rounding::Nearest)),
         (32, 64) => b.convert(Op::FConvert, Type::F64, wide),
         (64, 32) => round(b, Op::FConvert, Type::F32, wide, rounding),
         _ => wide,

@@ -34,6 +34,9 @@ pub trait Module: Send + Sync {
 
     fn kernels(&self) -> &[(String, Id)];
 
+    /// The functions that initialize its variables, in the order in which they have to run.
+    fn constructors(&self) -> &[Id];
+
     /// The definitions that other modules can see.
     fn exports(&self) -> Vec<(&str, Linkage, Id)>;
 

@@ -1,13 +1,16 @@
 //! From a program's kernels to the functions and variables that they reach. Nothing else is read.
 
-use super::{Body, Linked, Symbol};
+use super::{Body, KernelSignature, Linked, Symbol};
 use crate::error::invalid;
-use crate::ir::{self, Function, FunctionId, Leaf, ObjectData, Rounding, Routine, Segment, Unit};
+use crate::ir::{self, Function, FunctionId, KernelSource, Leaf, ObjectData, Rounding, Routine, Segment, Unit};
 use crate::{Error, Options, Result};
 use gangway_code_object::Argument;
 use gangway_code_object::abi::MAX_ALIGNMENT;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
+
+/// The kernel that runs a program's constructors. No source can have this name.
+const CONSTRUCTORS: &str = "gangway.constructors";
 
 pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
     let mut unit = Unit::new(Rounding::Nearest);
@@ -22,6 +25,7 @@ pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
         bodies: VecDeque::new(),
         addresses: FxHashMap::default(),
         initializers: Vec::new(),
+        scratch: FxHashMap::default(),
     };
     let mut names = FxHashSet::default();
     for (index, module) in program.modules.iter().enumerate() {
@@ -33,6 +37,7 @@ pub fn lower(program: &Linked, options: &Options) -> Result<Unit> {
             lowering.kernel(name, kernel).map_err(|error| error.within(&format!("kernel {name}")))?;
         }
     }
+    lowering.constructors().map_err(|error| error.within("a constructor"))?;
     Ok(lowering.unit)
 }
 
@@ -47,6 +52,8 @@ pub struct Lowering {
     pub(super) addresses: FxHashMap<Symbol, Leaf>,
     /// The variables that have yet to get their contents, each with its index in the unit.
     pub(super) initializers: Vec<(Symbol, usize)>,
+    /// The group variables that built-in functions use, by their sizes.
+    pub(super) scratch: FxHashMap<u64, Leaf>,
 }
 
 impl Lowering {
@@ -56,6 +63,31 @@ impl Lowering {
         let kernel = signature.describe(name, function, &self.options)?;
         self.unit.routines[function].function = self.body(symbol, Some(&kernel.arguments))?;
         self.unit.kernels.push(kernel);
+        self.follow(name)
+    }
+
+    /// Adds a kernel that calls the constructors of all modules, if there are any.
+    fn constructors(&mut self) -> Result<()> {
+        let mut symbols = Vec::new();
+        for (index, module) in self.program.modules.iter().enumerate() {
+            symbols.extend(module.constructors().iter().map(|&id| Symbol { module: index, id }));
+        }
+        if symbols.is_empty() {
+            return Ok(());
+        }
+        let mut f = Function::default();
+        let mut body = Body::new(self, 0, &mut f, Some(&[]));
+        for symbol in symbols {
+            body.call(symbol, &[])?;
+        }
+        let function = self.unit.routines.push(Routine { name: CONSTRUCTORS.into(), function: f });
+        let kernel = KernelSignature::default().describe(CONSTRUCTORS, function, &self.options)?;
+        self.unit.kernels.push(KernelSource { is_constructor: true, ..kernel });
+        self.follow(CONSTRUCTORS)
+    }
+
+    /// Lowers the functions and the variables that the kernel of this name has reached.
+    fn follow(&mut self, name: &str) -> Result<()> {
         while let Some((symbol, id)) = self.bodies.pop_front() {
             let lowered = self.body(symbol, None);
             let routine = &mut self.unit.routines[id];

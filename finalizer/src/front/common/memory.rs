@@ -39,6 +39,16 @@ impl Body<'_> {
         Ok(Pointer::private(self.b.leaf(object, Type::I32), alignment))
     }
 
+    /// A variable in group memory that all who ask for this size share.
+    pub fn shared_scratch(&mut self, size: u64, alignment: u32) -> Result<Pointer> {
+        let object = match self.lowering.scratch.get(&size) {
+            Some(&object) => object,
+            None => self.lowering.object(Segment::Group, size, alignment)?,
+        };
+        self.lowering.scratch.insert(size, object);
+        Ok(Pointer { segment: Segment::Group, address: self.b.leaf(object, Type::I32), alignment })
+    }
+
     /// New private memory each time that it runs. The caller keeps its own top of the stack, so returning frees it.
     pub fn allocate_on_stack(&mut self, size: Value, alignment: u32) -> Pointer {
         let b = &mut self.b;

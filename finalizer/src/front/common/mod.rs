@@ -24,7 +24,7 @@ mod wide;
 pub use arithmetic::{FloatComparison, classify_float, compare_floats, dot, pick};
 pub use body::Body;
 pub use calls::{Passing, Signature};
-pub use control::{CountedLoop, switch};
+pub use control::{Conditional, CountedLoop, switch};
 pub use convert::{Conversion, clamp_to, convert_float};
 pub use copy::Extent;
 pub use integer::{Comparison, Integer, IntegerOp};

@@ -1,10 +1,11 @@
 //! What a kernel says of its arguments and its work-groups.
 
 use super::Scalar;
-use crate::error::invalid;
+use crate::error::{invalid, unsupported};
 use crate::ir::{FunctionId, KernelSource, Segment};
 use crate::target::Machine;
 use crate::{Error, Options, Result};
+use gangway_build_options::extensions::SUB_GROUP_SIZES;
 use gangway_code_object::{AddressSpace, Argument, Declaration, SymbolName};
 
 /// The bytes before the first argument, of which the global offset takes the first 24.
@@ -18,6 +19,7 @@ pub struct KernelSignature {
     pub size_hint: Option<[u32; 3]>,
     /// As OpenCL C spells the type.
     pub vector_hint: Option<String>,
+    pub sub_group_size: Option<u32>,
 }
 
 /// Its texts are empty where the module does not tell.
@@ -48,6 +50,9 @@ impl KernelSignature {
         if let Some(problem) = directives.contradiction() {
             return Err(Error::DirectiveMismatch(problem.into()));
         }
+        if let Some(size) = self.sub_group_size.filter(|size| !SUB_GROUP_SIZES.contains(size)) {
+            return unsupported(&format!("a size of sub-group that is {size}, and none of {SUB_GROUP_SIZES:?},"));
+        }
         let mut arguments = Vec::new();
         let mut end = HIDDEN_SIZE;
         for (index, parameter) in self.parameters.iter().enumerate() {
@@ -66,6 +71,9 @@ impl KernelSignature {
             flushes: options.flushes && Machine::of(options.target).can_flush,
             has_global_offset: true,
             attributes: self.attributes(),
+            sub_group_size: self.sub_group_size.unwrap_or(Machine::of(options.target).sub_group_size),
+            requires_sub_group_size: self.sub_group_size.is_some(),
+            is_constructor: false,
         })
     }
 
@@ -74,6 +82,7 @@ impl KernelSignature {
             self.required_size.map(|[x, y, z]| format!("reqd_work_group_size({x},{y},{z})")),
             self.size_hint.map(|[x, y, z]| format!("work_group_size_hint({x},{y},{z})")),
             self.vector_hint.as_ref().map(|name| format!("vec_type_hint({name})")),
+            self.sub_group_size.map(|size| format!("intel_reqd_sub_group_size({size})")),
         ];
         Vec::from_iter(attributes.into_iter().flatten()).join(" ")
     }

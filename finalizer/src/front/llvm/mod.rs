@@ -27,6 +27,10 @@ impl common::Module for Module {
         &self.kernels
     }
 
+    fn constructors(&self) -> &[Id] {
+        &self.constructors
+    }
+
     fn exports(&self) -> Vec<(&str, Linkage, Id)> {
         let linked = self.symbols.iter().filter_map(|symbol| Some((&symbol.name[..], symbol.linkage?, symbol.target)));
         linked.filter(|&(_, linkage, _)| linkage != Linkage::Import).collect()

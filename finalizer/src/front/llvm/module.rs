@@ -11,6 +11,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 const MAGIC: &[u8] = b"; ModuleID";
+/// The variable that lists a module's constructors.
+const CONSTRUCTORS: &str = "llvm.global_ctors";
 const MAX_SIZE: usize = 1 << 30;
 /// From version 21 on, clang makes a kernel a wrapper around a function whose name starts with this.
 const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
@@ -22,6 +24,7 @@ pub struct Module {
     /// By the name as the text has it.
     ids: FxHashMap<String, Id>,
     pub(super) kernels: Vec<(String, Id)>,
+    pub(super) constructors: Vec<Id>,
     pub(super) types: FxHashMap<String, NamedType>,
     /// Where each numbered node of metadata is.
     pub(super) nodes: FxHashMap<u32, Range<usize>>,
@@ -91,6 +94,7 @@ impl Module {
         module.index(&text)?;
         module.text = text;
         module.follow_aliases()?;
+        module.find_constructors()?;
         Ok(module)
     }
 
@@ -166,6 +170,29 @@ impl Module {
             }
             self.symbols[first].target = id;
         }
+        Ok(())
+    }
+
+    /// Clang makes kernels of them, which are none of the program's.
+    fn find_constructors(&mut self) -> Result<()> {
+        let Some(&list) = self.ids.get(CONSTRUCTORS) else { return Ok(()) };
+        let mut lexer = self.first_line(list);
+        lexer.advance();
+        let mut by_priority = Vec::new();
+        let mut priority = 0u32;
+        loop {
+            match lexer.advance() {
+                Token::Word("i32") if let Ok(number) = lexer.clone().number() => priority = number,
+                Token::Global(name) => by_priority.push((priority, self.find(name)?)),
+                Token::End => break,
+                _ => {}
+            }
+        }
+        // An entry may also name the variable that it is for.
+        by_priority.retain(|&(_, id)| self.symbol(id).kind != SymbolKind::Variable);
+        by_priority.sort_by_key(|&(priority, _)| priority);
+        self.constructors = by_priority.into_iter().map(|(_, id)| id).collect();
+        self.kernels.retain(|(_, id)| !self.constructors.contains(id));
         Ok(())
     }
 

@@ -92,6 +92,7 @@ impl Header<'_> {
             required_size: self.sizes(module, "reqd_work_group_size"),
             size_hint: self.sizes(module, "work_group_size_hint"),
             vector_hint: self.vector_hint(module),
+            sub_group_size: self.list(module, "intel_reqd_sub_group_size").next().and_then(number),
         })
     }
 

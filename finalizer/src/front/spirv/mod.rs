@@ -28,6 +28,10 @@ impl common::Module for Module {
         &self.kernels
     }
 
+    fn constructors(&self) -> &[Id] {
+        &self.constructors
+    }
+
     fn exports(&self) -> Vec<(&str, Linkage, Id)> {
         self.linkages().filter(|&(_, linkage, _)| linkage != Linkage::Import).collect()
     }

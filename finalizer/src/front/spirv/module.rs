@@ -23,6 +23,7 @@ pub struct Module {
     /// The words of each function, without its last instruction.
     functions: FxHashMap<Id, Range<usize>>,
     pub(super) kernels: Vec<(String, Id)>,
+    pub(super) constructors: Vec<Id>,
     /// Where the execution modes of each kernel are.
     pub(super) modes: FxHashMap<Id, Vec<usize>>,
     /// The names of the sets of extended instructions, and the texts of `OpString`.
@@ -85,6 +86,7 @@ impl Module {
         if open.is_some() || !has_model {
             return invalid("it is truncated: it lacks its memory model, or the end of a function");
         }
+        module.kernels.retain(|(_, id)| !module.constructors.contains(id));
         Ok(Module { words, ..module })
     }
 
@@ -98,6 +100,9 @@ impl Module {
                 [model, id] if model == ExecutionModel::Kernel as u32 => self.kernels.push((inst.string(2)?.0, id)),
                 _ => return unsupported("an entry point that is no kernel"),
             },
+            ExecutionMode if inst.from(1) == [::spirv::ExecutionMode::Initializer as u32] => {
+                self.constructors.extend(inst.first::<1>()?);
+            }
             ExecutionMode | ExecutionModeId => self.modes.entry(inst.first::<2>()?[0]).or_default().push(inst.offset),
             ExtInstImport | String => drop(self.strings.insert(inst.first::<1>()?[0], inst.string(1)?.0)),
             Name => drop(self.names.insert(inst.first::<1>()?[0], inst.offset)),

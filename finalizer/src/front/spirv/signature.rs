@@ -74,6 +74,7 @@ fn add_mode(module: &Module, inst: Instruction, signature: &mut KernelSignature)
         (Some(ExecutionMode::LocalSizeHint | ExecutionMode::LocalSizeHintId), &[x, y, z]) => {
             signature.size_hint = Some([x, y, z]);
         }
+        (Some(ExecutionMode::SubgroupSize), &[size]) => signature.sub_group_size = Some(size),
         (Some(ExecutionMode::VecTypeHint), [hint]) => {
             let element = ["char", "short", "int", "long", "half", "float", "double"].get((hint & 0xffff) as usize);
             let length = if hint >> 16 > 1 { (hint >> 16).to_string() } else { String::new() };

@@ -45,7 +45,9 @@ pub fn segment(class: u32) -> Result<Segment> {
         // A built-in variable whose address is used gets a private copy.
         Some(StorageClass::Function | StorageClass::Input) => Segment::Private,
         Some(StorageClass::Workgroup) => Segment::Group,
-        Some(StorageClass::CrossWorkgroup) => Segment::Global,
+        Some(StorageClass::CrossWorkgroup | StorageClass::DeviceOnlyALTERA | StorageClass::HostOnlyALTERA) => {
+            Segment::Global
+        }
         Some(StorageClass::UniformConstant) => Segment::Constant,
         Some(StorageClass::Generic) => Segment::Flat,
         _ => return unsupported(&format!("the storage class {class}")),

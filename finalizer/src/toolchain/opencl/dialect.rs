@@ -21,6 +21,8 @@ pub const POISON_ERROR: &str = "attempt to use a poisoned identifier";
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Dialect {
+    /// In C++, `inline` keeps its meaning and any function may be overloaded.
+    is_cxx: bool,
     /// Otherwise clang declares a built-in when its name is first used, which takes a third of the time. But then a
     /// program's own overload hides all others of that name, and older versions lack some built-ins.
     pub has_full_header: bool,
@@ -31,6 +33,10 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    pub fn new(is_cxx: bool) -> Dialect {
+        Dialect { is_cxx, has_full_header: is_cxx, ..Dialect::default() }
+    }
+
     /// Takes note of the build options. Their macros are defined before the prelude, so [`POISON`] misses them.
     pub fn scan_options(&mut self, options: &[u8]) {
         self.has_full_header |= String::from_utf8_lossy(options).contains("overloadable");
@@ -61,7 +67,7 @@ impl Dialect {
 
     pub fn flags(&self) -> Vec<&'static str> {
         // For a program whose own macro leaves the keyword in place.
-        let mut flags = vec!["-fgnu89-inline"];
+        let mut flags = if self.is_cxx { Vec::new() } else { vec!["-fgnu89-inline"] };
         if !self.has_full_header {
             flags.extend(["-Xclang", "-fdeclare-opencl-builtins"]);
         }
@@ -72,7 +78,7 @@ impl Dialect {
     /// function of the full header.
     pub fn prelude(&self, macros: &[String], attribute: Option<&str>) -> String {
         let mut text = self.declarations(macros, attribute);
-        for spelling in INLINE_SPELLINGS {
+        for spelling in INLINE_SPELLINGS.into_iter().filter(|_| !self.is_cxx) {
             if !self.own_inline_macros.contains(spelling) && !macros.iter().any(|name| name == spelling) {
                 text += &format!("#define {spelling} {INLINE_MACRO}\n");
             }

@@ -42,6 +42,7 @@ pub struct Flags {
     pub macros: Vec<String>,
     /// Where `#include` looks, in order.
     pub search: Vec<PathBuf>,
+    pub is_cxx: bool,
 }
 
 impl Flags {
@@ -57,6 +58,7 @@ impl Flags {
                 },
             }
         }
+        flags.is_cxx = language::is_cxx(version);
         let mut ours = language::flags(version);
         // These would win over a later `-Werror`.
         if !flags.words.iter().any(|word| word == "-Werror") {
@@ -91,7 +93,7 @@ impl Flags {
             }
             // The file that Intel's debugger shows as the source.
             "-s" => {}
-            "-x" if value == "cl" => {}
+            "-x" if value == "cl" || value == "clcpp" => {}
             _ => return Err(Error::BadOption(format!("\"{name} {}\" is no build option", value.display()))),
         }
         Ok(())

@@ -1,45 +1,16 @@
 //! The versions, extensions and features of OpenCL C that programs are offered.
 
 use super::Error;
+use gangway_build_options::extensions::{EXTENSIONS, FEATURES};
 
 pub const DEFAULT_VERSION: &str = "CL1.2";
-const VERSIONS: &[&str] = &["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"];
+const VERSIONS: &[&str] = &["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"];
 
-#[rustfmt::skip]
-const MACROS: &[&str] = &[
-    // Under the first, clang's header offers every feature that SPIR has.
-    "-U__SPIR__", "-D__OPENCL_VERSION__=300",
-    // Clang knows only the extensions that change the language.
-    "-Dcl_khr_image2d_from_buffer=1", "-Dcl_khr_srgb_image_writes=1",
-];
+/// Under the first, clang's header offers every feature that SPIR has.
+const MACROS: &[&str] = &["-U__SPIR__", "-D__OPENCL_VERSION__=300"];
 
-const EXTENSIONS: &[&str] = &[
-    "cl_khr_3d_image_writes",
-    "cl_khr_byte_addressable_store",
-    "cl_khr_depth_images",
-    "cl_khr_fp64",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-];
-
-/// Those of OpenCL C 2.0 and 3.0, apart from `__opencl_c_int64`, which clang always has. `prelude.h` takes back the
-/// others that clang's header defines.
-const FEATURES: &[&str] = &[
-    "__opencl_c_fp64",
-    "__opencl_c_images",
-    "__opencl_c_3d_image_writes",
-    "__opencl_c_read_write_images",
-    "__opencl_c_generic_address_space",
-    "__opencl_c_program_scope_global_variables",
-    "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst",
-    "__opencl_c_atomic_scope_device",
-    "__opencl_c_atomic_scope_all_devices",
-];
+/// A program's variables last as long as it does, and nothing could see what their destructors do.
+const CXX_FLAGS: &[&str] = &["-fno-c++-static-destructors", "-fno-threadsafe-statics"];
 
 /// The version that `-cl-std=` names.
 pub fn version(name: &str) -> Result<&'static str, Error> {
@@ -47,12 +18,19 @@ pub fn version(name: &str) -> Result<&'static str, Error> {
     known.ok_or_else(|| Error::BadOption(format!("-cl-std is {name:?}, and none of {}", VERSIONS.join(", "))))
 }
 
+pub fn is_cxx(version: &str) -> bool {
+    version.starts_with("CLC++")
+}
+
+/// `prelude.h` takes back the features that clang's header defines and we lack.
 pub fn flags(version: &str) -> Vec<String> {
+    let extensions = EXTENSIONS.iter().filter(|extension| extension.has_macro).map(|extension| extension.name);
     let features = if version.starts_with("CL1.") { &[] } else { FEATURES };
-    let offered: String = EXTENSIONS.iter().chain(features).map(|name| format!(",+{name}")).collect();
+    let names = Vec::from_iter(extensions.chain(features.iter().copied()));
+    let offered = String::from_iter(names.iter().map(|name| format!(",+{name}")));
     let mut flags = vec![format!("-cl-std={version}"), "-Xclang".into(), format!("-cl-ext=-all{offered}")];
-    flags.extend(MACROS.iter().map(|&flag| flag.into()));
-    // Clang leaves some of the features' macros to its header.
-    flags.extend(features.iter().map(|name| format!("-D{name}=1")));
+    flags.extend(MACROS.iter().chain(if is_cxx(version) { CXX_FLAGS } else { &[] }).map(|&flag| flag.into()));
+    // Clang has macros only for those that it knows, and leaves some of them to its header.
+    flags.extend(names.iter().map(|name| format!("-D{name}=1")));
     flags
 }

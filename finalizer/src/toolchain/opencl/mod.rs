@@ -95,7 +95,7 @@ pub fn compile(source: &Source<'_>, tools: &Tools, options: &Options) -> Result<
 
     let mut texts = vec![&text[..], source.options];
     texts.extend(source.headers.iter().map(|header| &header.text[..]));
-    let mut dialect = Dialect::default();
+    let mut dialect = Dialect::new(flags.is_cxx);
     dialect.scan_options(source.options);
     texts.iter().for_each(|text| dialect.scan(text));
     let start = SystemTime::now();

@@ -1,6 +1,7 @@
 //! Random OpenCL C must give the same bits on the scalar path, in gangs and on PoCL.
 
 mod expressions;
+mod lanes;
 mod memory;
 mod statements;
 
@@ -21,9 +22,9 @@ constant sampler_t BORDER = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CL
 ";
 
 /// A line for each kernel and grid, with a hash of the output.
-fn results(folder: &Path, source: &Path, settings: &[(&str, &str)]) -> Vec<String> {
+fn results(folder: &Path, source: &Path, options: &str, settings: &[(&str, &str)]) -> Vec<String> {
     let mut command = Command::new(folder.join("hashes"));
-    command.arg(source).env("OCL_ICD_VENDORS", driver()).env("GANGWAY_CACHE_DIR", scratch_folder("cache"));
+    command.arg(source).arg(options).env("OCL_ICD_VENDORS", driver()).env("GANGWAY_CACHE_DIR", scratch_folder("cache"));
     let mut lines = Vec::from_iter(run(command.envs(settings.iter().copied())).0.lines().map(String::from));
     lines.sort();
     lines
@@ -31,15 +32,28 @@ fn results(folder: &Path, source: &Path, settings: &[(&str, &str)]) -> Vec<Strin
 
 #[test]
 fn opencl_agrees_on_all_paths_and_with_pocl() {
-    compare_kernels("seed", statements::kernel);
+    compare_kernels("seed", statements::kernel, Witnesses::Pocl);
 }
 
 #[test]
 fn memory_accesses_agree_whether_or_not_buffers_overlap() {
-    compare_kernels("memory", memory::kernel);
+    compare_kernels("memory", memory::kernel, Witnesses::Pocl);
 }
 
-fn compare_kernels(family: &str, kernel: fn(u64) -> String) {
+#[test]
+fn sub_groups_agree_in_divergent_code_on_all_paths() {
+    compare_kernels("lanes", lanes::kernel, Witnesses::CheckedAndDebugRuns);
+}
+
+/// What runs the kernels beside the two paths.
+#[derive(Clone, Copy)]
+enum Witnesses {
+    Pocl,
+    /// Debian's PoCL has no sub-groups.
+    CheckedAndDebugRuns,
+}
+
+fn compare_kernels(family: &str, kernel: fn(u64) -> String, witnesses: Witnesses) {
     let folder = tempfile::tempdir_in(scratch_folder("differential")).unwrap();
     let mut gcc = Command::new("gcc");
     gcc.args(["-Wall", "-Werror", "-O1"]).arg(project("tests/c/opencl/hashes.c"));
@@ -47,6 +61,10 @@ fn compare_kernels(family: &str, kernel: fn(u64) -> String) {
     let pocl_cache = folder.path().to_str().unwrap();
     let pocl =
         [("OCL_ICD_VENDORS", "libpocl.so.2"), ("POCL_WORK_GROUP_SPECIALIZATION", "0"), ("POCL_CACHE_DIR", pocl_cache)];
+    let options = match witnesses {
+        Witnesses::Pocl => "-w -cl-fp32-correctly-rounded-divide-sqrt",
+        Witnesses::CheckedAndDebugRuns => "-w -cl-std=CL3.0",
+    };
     let seed = setting("GANGWAY_TEST_SEED");
     let first = seed.unwrap_or(1);
     let count = setting("GANGWAY_TEST_COUNT").unwrap_or(2 * KERNELS_PER_MODULE);
@@ -55,11 +73,11 @@ fn compare_kernels(family: &str, kernel: fn(u64) -> String) {
         let seeds = start..(start + KERNELS_PER_MODULE).min(first + count);
         let source = scratch_folder("differential").join(format!("{family}_{start}.cl"));
         std::fs::write(&source, PRELUDE.to_owned() + &String::from_iter(seeds.clone().map(kernel))).unwrap();
-        let expected = results(folder.path(), &source, &[("GANGWAY_VECTORIZE", "0")]);
+        let expected = results(folder.path(), &source, options, &[("GANGWAY_VECTORIZE", "0")]);
         let before = failures.len();
         assert!(expected.len() >= seeds.count());
         let mut compare = |name: &str, settings: &[(&str, &str)]| {
-            let actual = results(folder.path(), &source, settings);
+            let actual = results(folder.path(), &source, options, settings);
             assert_eq!(actual.len(), expected.len());
             let wrong = actual.iter().zip(&expected).filter(|(actual, expected)| actual != expected);
             failures.extend(wrong.map(|(line, _)| format!("{name} differs from the scalar path: {line}")));
@@ -67,7 +85,11 @@ fn compare_kernels(family: &str, kernel: fn(u64) -> String) {
         for config in if seed.is_some() { Config::gangs() } else { vec![Config::in_turn(turn)] } {
             compare(&config.to_string(), &[("GANGWAY_CPU", &config.to_string()), ("GANGWAY_VARIANTS", "0")]);
         }
-        compare("PoCL", &pocl);
+        match witnesses {
+            Witnesses::Pocl => compare("PoCL", &pocl),
+            Witnesses::CheckedAndDebugRuns if turn % 2 == 0 => compare("a checked run", &[("GANGWAY_CHECK", "1")]),
+            Witnesses::CheckedAndDebugRuns => compare("a debug run", &[("GANGWAY_DEBUG", "1")]),
+        }
         if failures.len() == before {
             std::fs::remove_file(source).unwrap();
         }

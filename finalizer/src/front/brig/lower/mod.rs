@@ -159,6 +159,9 @@ impl Lowering<'_> {
             flushes,
             has_global_offset: false,
             attributes: String::new(),
+            sub_group_size: 1,
+            requires_sub_group_size: false,
+            is_constructor: false,
         });
         Ok(())
     }

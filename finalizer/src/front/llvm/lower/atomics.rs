@@ -3,6 +3,7 @@
 use super::Decoder;
 use crate::Result;
 use crate::error::unsupported;
+use crate::front::builtins::atomics::float_update;
 use crate::front::builtins::group;
 use crate::front::common::{Parts, Scalar, one};
 use crate::front::llvm::lexer::{Lexer, Modifiers, Token};
@@ -42,10 +43,6 @@ fn direct(name: &str) -> Option<AtomicOp> {
 /// The new value for any other update.
 fn updated(b: &mut Builder, name: &str, scalar: Scalar, operands: [Value; 2]) -> Result<Value> {
     Ok(match (name, scalar) {
-        ("fadd", Scalar::Float(32..)) => b.op(Op::FAdd, operands),
-        ("fsub", Scalar::Float(32..)) => b.op(Op::FSub, operands),
-        ("fmin", Scalar::Float(32..)) => b.op(Op::FMin, operands),
-        ("fmax", Scalar::Float(32..)) => b.op(Op::FMax, operands),
         ("nand", Scalar::Int(bits)) => {
             let both = b.op(Op::And, operands);
             let inverted = b.not(both);
@@ -63,6 +60,9 @@ impl<'m> Decoder<'m, '_> {
         let at = pointer.pointer(scalar.bytes() as u32)?;
         let order = order(&lexer.last_modifiers());
         let name = flags.last();
+        if let (Scalar::Float(bits), Some(op)) = (scalar, name.strip_prefix('f').and_then(float_update)) {
+            return self.body.update_float(at, bits, op, order, operand.parts[0]).map(one);
+        }
         let update = |b: &mut Builder, old| updated(b, name, scalar, [old, operand.parts[0]]);
         match direct(name) {
             Some(op) => self.body.atomic(at, scalar, op, order, &operand.parts).map(one),

@@ -2,7 +2,7 @@
 
 use super::Decoder;
 use crate::Result;
-use crate::front::common::{FloatComparison, Integer, IntegerOp, Parts, Scalar, compare_floats};
+use crate::front::common::{FloatComparison, Integer, IntegerOp, Parts, Scalar, compare_floats, convert_float};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{integers, invalid, unsupported};
 use crate::ir::{Builder, Math, Op, Value};
@@ -20,7 +20,7 @@ impl Decoder<'_, '_> {
                 Scalar::Bool => integers::logic(b, inst.opcode, values),
                 Scalar::Int(bits) => integers::arithmetic(b, inst.opcode, values, bits),
                 Scalar::Pointer(_) => integers::arithmetic(b, inst.opcode, values, b.ty(values[0]).bits()),
-                Scalar::Float(16) => return unsupported("arithmetic on half"),
+                Scalar::Float(16) => half(b, inst.opcode, values),
                 Scalar::Float(_) => float(b, inst.opcode, values),
             };
             result.map_or_else(|| unsupported("this instruction, on these operands,"), Ok)
@@ -49,6 +49,12 @@ impl Decoder<'_, '_> {
         parts.extend(highs);
         Ok(parts)
     }
+}
+
+fn half(b: &mut Builder, opcode: Opcode, values: &[Value]) -> Option<Value> {
+    let floats = Parts::from_iter(values.iter().map(|&value| convert_float(b, value, 32, None)));
+    let result = float(b, opcode, &floats)?;
+    Some(if b.ty(result).is_float() { convert_float(b, result, 16, None) } else { result })
 }
 
 fn float(b: &mut Builder, opcode: Opcode, values: &[Value]) -> Option<Value> {

@@ -3,8 +3,8 @@
 use super::Decoder;
 use crate::Result;
 use crate::front::common::{Parts, Scalar, from_stored, one};
-use crate::front::spirv::Id;
 use crate::front::spirv::instruction::{Instruction, Opcode};
+use crate::front::spirv::{Id, invalid};
 use crate::ir::{AtomicOp, Op, Order, Type};
 use ::spirv::MemorySemantics;
 
@@ -29,6 +29,9 @@ pub fn operation(opcode: Opcode) -> Option<AtomicOp> {
         AtomicAnd => AtomicOp::Apply(Op::And),
         AtomicOr => AtomicOp::Apply(Op::Or),
         AtomicXor => AtomicOp::Apply(Op::Xor),
+        AtomicFAddEXT => AtomicOp::Apply(Op::FAdd),
+        AtomicFMinEXT => AtomicOp::Apply(Op::FMin),
+        AtomicFMaxEXT => AtomicOp::Apply(Op::FMax),
         _ => return None,
     })
 }
@@ -67,7 +70,14 @@ impl Decoder<'_, '_> {
             }
         };
         let (at, _) = self.pointer(pointer)?;
-        let old = self.body.atomic(at, scalar, op, self.order(semantics), &operands)?;
+        let order = self.order(semantics);
+        let old = match (op, scalar, &operands[..]) {
+            (AtomicOp::Apply(op), Scalar::Float(bits), &[operand]) if op.takes_floats() => {
+                self.body.update_float(at, bits, op, order, operand)?
+            }
+            (AtomicOp::Apply(op), ..) if op.takes_floats() => return invalid("it takes one float"),
+            _ => self.body.atomic(at, scalar, op, order, &operands)?,
+        };
         Ok(one(if is_flag { from_stored(&mut self.body.b, old, Scalar::Bool) } else { old }))
     }
 }

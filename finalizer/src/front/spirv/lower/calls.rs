@@ -53,7 +53,8 @@ impl Decoder<'_, '_> {
     pub(super) fn built_in_argument(&mut self, id: Id) -> Result<Argument> {
         let operand = self.operand(id)?;
         let scalar = self.element(&operand)?;
-        Ok(Argument::new(operand.parts, scalar))
+        let geometry = self.module.types.get(operand.ty)?.image;
+        Ok(Argument { geometry, ..Argument::new(operand.parts, scalar) })
     }
 
     pub(super) fn built_in_arguments(&mut self, ids: &[Id]) -> Result<Vec<Argument>> {

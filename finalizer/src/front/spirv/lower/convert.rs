@@ -5,11 +5,29 @@ use crate::Result;
 use crate::front::common::{Conversion, Parts, from_stored, repack_evenly, to_stored};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::invalid;
-use crate::ir::{Op, Rounding};
+use crate::ir::{Builder, Op, Rounding, Type, Value};
 
 fn rounding(mode: u32) -> Result<Rounding> {
     let modes = [Rounding::Nearest, Rounding::Zero, Rounding::Up, Rounding::Down];
     modes.get(mode as usize).copied().map_or_else(|| invalid(format!("there is no rounding mode {mode}")), Ok)
+}
+
+fn from_bfloat(b: &mut Builder, upper: Value) -> Value {
+    let bits = b.imm(Op::Shl, upper, 16);
+    b.bitcast(Type::F32, bits)
+}
+
+fn to_bfloat(b: &mut Builder, float: Value) -> Value {
+    const QUIET: u64 = 0x40;
+    let bits = b.bits(float);
+    let upper = b.imm(Op::UShr, bits, 16);
+    let is_odd = b.imm(Op::And, upper, 1);
+    let push = b.imm(Op::Add, is_odd, 0x7fff);
+    let pushed = b.op(Op::Add, [bits, push]);
+    let rounded = b.imm(Op::UShr, pushed, 16);
+    let nan = b.imm(Op::Or, upper, QUIET);
+    let is_number = b.op(Op::FEq, [float, float]);
+    b.select(is_number, rounded, nan)
 }
 
 impl Decoder<'_, '_> {
@@ -32,6 +50,14 @@ impl Decoder<'_, '_> {
             Ok(if inst.opcode == ConvertPtrToU { b.op(Op::Expose, [result]) } else { result })
         };
         source.parts.into_iter().map(convert).collect()
+    }
+
+    /// Between a `float` and the 16-bit integer with its upper half, which is rounded to nearest.
+    pub(super) fn convert_bfloat(&mut self, inst: &Instruction) -> Result<Parts> {
+        let source = self.argument(inst, 0)?;
+        let b = &mut self.body.b;
+        let convert = if inst.opcode == Opcode::ConvertFToBF16INTEL { to_bfloat } else { from_bfloat };
+        Ok(source.parts.into_iter().map(|part| convert(b, part)).collect())
     }
 
     pub(super) fn reinterpret(&mut self, inst: &Instruction) -> Result<Parts> {

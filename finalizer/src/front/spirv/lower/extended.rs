@@ -2,9 +2,9 @@
 
 use super::Decoder;
 use crate::Result;
-use crate::front::builtins::{self, Call};
+use crate::front::builtins::{self, Argument, Call};
 use crate::front::common::Parts;
-use crate::front::spirv::instruction::Instruction;
+use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, invalid, unsupported};
 use ::spirv::OpenclStd100Op as Function;
 
@@ -23,18 +23,45 @@ impl Decoder<'_, '_> {
         };
         let own_name = format!("{function:?}");
         let (name, ids) = opencl_form(function, &own_name, inst.from(4))?;
-        self.call_by_name(&name, own_name.starts_with("s_"), ids, ty).map_err(|error| error.within(&own_name))
+        self.call_by_name(&name, own_name.starts_with("s_"), ids, Some(ty)).map_err(|error| error.within(&own_name))
     }
 
-    /// A core instruction that does what a built-in function of floats does.
+    /// A core instruction that does what a built-in function does, whatever its integers' signs.
     pub(super) fn built_in_function(&mut self, name: &str, inst: &Instruction) -> Result<Parts> {
-        self.call_by_name(name, false, inst.from(2), inst.first::<1>()?[0])
+        self.call_by_name(name, false, inst.from(2), Some(inst.first::<1>()?[0]))
     }
 
-    fn call_by_name(&mut self, name: &str, is_signed: bool, ids: &[Id], result: Id) -> Result<Parts> {
+    pub(super) fn integer_dot(&mut self, inst: &Instruction) -> Result<Parts> {
+        use Opcode::*;
+        let signs = match inst.opcode {
+            SDot | SDotAccSat => "ss",
+            SUDot | SUDotAccSat => "su",
+            _ => "uu",
+        };
+        let count = if matches!(inst.opcode, SDot | UDot | SUDot) { 2 } else { 3 };
+        let Some((ids, format)) = inst.from(2).split_at_checked(count) else {
+            return invalid("it has too few operands");
+        };
+        let mut arguments = self.built_in_arguments(ids)?;
+        arguments.iter_mut().zip(signs.chars()).for_each(|(argument, sign)| argument.is_signed = sign == 's');
+        let name = if format.is_empty() { "dot".into() } else { format!("dot_4x8packed_{signs}") };
+        self.call_built_in(&name, &arguments, Some(inst.first::<1>()?[0]))
+    }
+
+    pub(super) fn call_by_name(
+        &mut self,
+        name: &str,
+        is_signed: bool,
+        ids: &[Id],
+        result: Option<Id>,
+    ) -> Result<Parts> {
         let mut arguments = self.built_in_arguments(ids)?;
         arguments.iter_mut().for_each(|argument| argument.is_signed = is_signed);
-        let call = Call { name, arguments: &arguments, result: self.module.types.row(result) };
+        self.call_built_in(name, &arguments, result)
+    }
+
+    fn call_built_in(&mut self, name: &str, arguments: &[Argument], result: Option<Id>) -> Result<Parts> {
+        let call = Call { name, arguments, result: result.and_then(|ty| self.module.types.row(ty)) };
         builtins::call(&mut self.body, &call)?.map_or_else(|| invalid("it has the wrong operands"), Ok)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Decoder;
 use crate::Result;
-use crate::front::builtins::group;
 use crate::front::builtins::work_item::{self, Query};
+use crate::front::builtins::{group, sub_group};
 use crate::front::common::{Parts, one};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, unsupported};
@@ -25,6 +25,24 @@ pub fn query(built_in: BuiltIn) -> Option<Query> {
     })
 }
 
+/// The function of OpenCL C that gives the same as a built-in variable of sub-groups.
+fn sub_group_query(built_in: BuiltIn) -> Option<&'static str> {
+    Some(match built_in {
+        BuiltIn::SubgroupLocalInvocationId => "get_sub_group_local_id",
+        BuiltIn::SubgroupId => "get_sub_group_id",
+        BuiltIn::SubgroupSize => "get_sub_group_size",
+        BuiltIn::SubgroupMaxSize => "get_max_sub_group_size",
+        BuiltIn::NumSubgroups => "get_num_sub_groups",
+        BuiltIn::NumEnqueuedSubgroups => "get_enqueued_num_sub_groups",
+        BuiltIn::SubgroupEqMask => "get_sub_group_eq_mask",
+        BuiltIn::SubgroupGeMask => "get_sub_group_ge_mask",
+        BuiltIn::SubgroupGtMask => "get_sub_group_gt_mask",
+        BuiltIn::SubgroupLeMask => "get_sub_group_le_mask",
+        BuiltIn::SubgroupLtMask => "get_sub_group_lt_mask",
+        _ => return None,
+    })
+}
+
 impl Decoder<'_, '_> {
     /// The contents of a built-in variable.
     pub(super) fn built_in(&mut self, built_in: BuiltIn, ty: Id) -> Result<Parts> {
@@ -34,6 +52,7 @@ impl Decoder<'_, '_> {
             BuiltIn::GlobalLinearId => one(work_item::global_linear_id(b)),
             BuiltIn::LocalInvocationIndex => one(work_item::local_linear_id(b)),
             _ if let Some(query) = query(built_in) => (0..3).map(|axis| work_item::answer(b, query, axis)).collect(),
+            _ if let Some(words) = sub_group_query(built_in).and_then(|name| sub_group::query(b, name)) => words,
             _ => return unsupported(&format!("the built-in variable {built_in:?}")),
         };
         let element = self.module.types.element(ty)?.ty();
@@ -64,10 +83,11 @@ impl Decoder<'_, '_> {
         if is_for_all {
             group::fence(&mut self.body.b);
         }
-        // A sub-group is one work-item.
-        let is_alone = literals.get(inst.first::<1>()?[0]) == Ok(Scope::Subgroup as u64);
-        if inst.opcode != Opcode::MemoryBarrier && !is_alone {
-            self.body.barrier();
+        let is_of_sub_group = literals.get(inst.first::<1>()?[0]) == Ok(Scope::Subgroup as u64);
+        match inst.opcode {
+            Opcode::MemoryBarrier => {}
+            _ if is_of_sub_group => sub_group::barrier(&mut self.body.b),
+            _ => self.body.barrier(),
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod atomics;
 mod calls;
+mod collectives;
 mod composite;
 mod control;
 mod convert;
@@ -73,6 +74,8 @@ impl<'m, 'a> Decoder<'m, 'a> {
         use Opcode::*;
         match inst.opcode {
             Nop | NoLine | LoopMerge | SelectionMerge | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
+            LoopControlINTEL | SubgroupBlockPrefetchINTEL => Ok(()),
+            SubgroupBlockWriteINTEL | SubgroupImageBlockWriteINTEL => self.write_block(inst),
             Line => self.line(inst),
             Store => self.store(inst),
             ImageWrite => self.write_image(inst),
@@ -112,7 +115,7 @@ impl<'m, 'a> Decoder<'m, 'a> {
             }
             PtrDiff => self.pointer_difference(inst),
             SizeOf => self.size_of(inst),
-            CopyObject | CopyLogical | ExpectKHR => Ok(self.argument(inst, 0)?.parts),
+            CopyObject | CopyLogical | ExpectKHR | ArithmeticFenceEXT => Ok(self.argument(inst, 0)?.parts),
             CompositeConstruct | ConstantComposite | SpecConstantComposite | SampledImage => self.construct(inst),
             CompositeExtract | CompositeInsert => self.member(inst),
             VectorExtractDynamic | VectorInsertDynamic => self.dynamic_member(inst),
@@ -125,6 +128,11 @@ impl<'m, 'a> Decoder<'m, 'a> {
             IsFinite => self.built_in_function("isfinite", inst),
             IsNormal => self.built_in_function("isnormal", inst),
             SignBitSet => self.built_in_function("signbit", inst),
+            BitFieldInsert => self.built_in_function("bitfield_insert", inst),
+            BitFieldSExtract => self.built_in_function("bitfield_extract_signed", inst),
+            BitFieldUExtract => self.built_in_function("bitfield_extract_unsigned", inst),
+            SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => self.integer_dot(inst),
+            ConvertFToBF16INTEL | ConvertBF16ToFINTEL => self.convert_bfloat(inst),
             IAddCarry | ISubBorrow | UMulExtended | SMulExtended => self.with_high_part(inst),
             Bitcast => self.reinterpret(inst),
             UConvert | SConvert | FConvert | ConvertFToU | ConvertFToS | ConvertUToF | ConvertSToF | SatConvertSToU
@@ -133,6 +141,7 @@ impl<'m, 'a> Decoder<'m, 'a> {
             ImageRead | ImageSampleExplicitLod => self.read_image(inst),
             Image | ImageQuerySize | ImageQuerySizeLod | ImageQueryFormat | ImageQueryOrder => self.query_image(inst),
             GroupAsyncCopy => self.group_copy(inst),
+            opcode if let Some(form) = collectives::collective(opcode) => self.collective(inst, form),
             opcode if let Some(op) = atomics::operation(opcode) => self.atomic(inst, op),
             _ => self.arithmetic(inst),
         }

@@ -22,6 +22,10 @@ use std::path::{Path, PathBuf};
 /// llvm-spirv refuses some of what LLVM's optimizer makes.
 const UNOPTIMIZED: &[&str] = &["-O0"];
 
+/// Those that the device's extensions of OpenCL C need.
+const EXTENSIONS: &str = "--spirv-ext=+SPV_INTEL_subgroups,+SPV_KHR_subgroup_rotate,+SPV_KHR_bit_instructions,\
+    +SPV_KHR_integer_dot_product,+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max";
+
 const CAUSE_LINES: usize = 4;
 const CAUSE_WIDTH: usize = 300;
 const ADVICE: &str = "clang accepts this source, and Gangway can build it without SPIR-V\n";
@@ -61,8 +65,8 @@ fn translate(clang: &Clang<'_>, translator: &Path, ir: &Ir) -> Step<Vec<u8>> {
         Ok(bitcode) => bitcode,
         Err(error) => return Ok(Err(error)),
     };
-    let keep_types = ["--preserve-ocl-kernel-arg-type-metadata-through-string"];
-    let translated = match convert(translator, &keep_types, &bitcode, "spv")? {
+    let flags = ["--preserve-ocl-kernel-arg-type-metadata-through-string", EXTENSIONS];
+    let translated = match convert(translator, &flags, &bitcode, "spv")? {
         Ok(path) => overloads.restore(fs::read(path)?),
         Err(error) => return Ok(Err(error)),
     };
