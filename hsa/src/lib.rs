@@ -5,6 +5,7 @@
 
 mod agent;
 mod code;
+mod constructor;
 mod error;
 mod image;
 mod memory;

@@ -19,6 +19,10 @@ pub struct KernelInfo {
     pub kernarg_segment_size: u32,
     pub has_global_offset: bool,
     pub required_group_size: Option<[u32; 3]>,
+    pub sub_group_size: u32,
+    pub required_sub_group_size: Option<u32>,
+    /// Whether it is none of the program's own kernels, but [constructs](Symbol::construct) its variables.
+    pub is_constructor: bool,
     /// The bytes of the whole program's global variables.
     pub variables_size: u64,
     pub group_segment_size: u32,
@@ -96,6 +100,9 @@ impl Symbol {
             kernarg_segment_size: self.number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE)? as u32,
             has_global_offset: info.has_global_offset != 0,
             required_group_size: Some(info.required_workgroup_size).filter(|size| !size.contains(&0)),
+            sub_group_size: info.sub_group_size,
+            required_sub_group_size: Some(info.required_sub_group_size).filter(|&size| size != 0),
+            is_constructor: info.is_constructor != 0,
             variables_size: info.variables_size,
             group_segment_size: self.number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE)? as u32,
             private_segment_size: self.number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE)? as u32,

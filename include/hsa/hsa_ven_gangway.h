@@ -71,6 +71,9 @@ typedef struct hsa_ven_gangway_kernel_s {
     uint32_t ignores_workgroups; ///< 1 if the kernel cannot observe its work-groups, so that their size makes no difference.
     const char *attributes; ///< As OpenCL C spells them, with spaces between.
     uint64_t variables_size; ///< The bytes of all global variables in its code object.
+    uint32_t sub_group_size; ///< The flattened local IDs in each sub-group but a work-group's last, which may have fewer.
+    uint32_t required_sub_group_size; ///< That size if the kernel asked for it, and otherwise 0.
+    uint32_t is_constructor; ///< 1 if it constructs the program's variables, and has to run once, with one work-item, before the other kernels.
 } hsa_ven_gangway_kernel_t;
 
 typedef enum {

@@ -149,6 +149,9 @@ impl Kernel {
         let code = &self.code;
         let agent = device.agent;
         let compiled = self.compiled()?;
+        if let Some(constructor) = &code.constructor {
+            constructor.run_once(agent)?;
+        }
         let arguments = lock(&self.arguments);
         let mut kernarg = Kernarg::new(&arguments.bytes);
         let mut buffers = Vec::new();

@@ -113,6 +113,7 @@ static void a_kernel_tells_its_layout(hsa_queue_t *queue) {
     OK(hsa_ven_gangway_kernel_get_info(kernel, sizeof info, &info));
     CHECK(info.has_global_offset == 1 && info.required_workgroup_size[0] == 4 && !info.ignores_workgroups);
     CHECK(info.preferred_workgroup_multiple[0] > 0 && strstr(info.attributes, "reqd_work_group_size(4,1,1)"));
+    CHECK(info.sub_group_size >= 8 && !info.required_sub_group_size && !info.is_constructor);
 
     hsa_ven_gangway_argument_t out = argument(kernel, 0, "out", "int*", HSA_VEN_GANGWAY_ARGUMENT_GLOBAL, 8);
     hsa_ven_gangway_argument_t in = argument(kernel, 1, "in", "int*", HSA_VEN_GANGWAY_ARGUMENT_CONSTANT, 8);

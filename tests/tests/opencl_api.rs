@@ -79,6 +79,24 @@ fn sub_devices() {
 }
 
 #[test]
+fn sub_group_queries() {
+    let program = Program::build("sub_groups");
+    let stored = project("tests/stored/executable-format-1.bin");
+    for vectorize in ["0", "1"] {
+        run_with_causes(program.command().env("GANGWAY_VECTORIZE", vectorize).arg(&stored), &[]);
+    }
+}
+
+#[test]
+fn constructors() {
+    let program = Program::build("constructors");
+    run_with_causes(&mut program.command(), &[]);
+    let causes = ["constructors of the program's variables have failed"; 2];
+    let (_, errors) = run(program.command().env("GANGWAY_CHECK", "1").arg("faulty"));
+    assert_causes(&Vec::from_iter(errors.lines().skip(1).map(String::from)), &causes);
+}
+
+#[test]
 fn events() {
     let program = Program::build("events");
     for threads in ["1", "3"] {

@@ -83,9 +83,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     destination.write(&bytes)?;
     let path = path.to_string_lossy();
     let target = metadata.target.name();
-    let kernels = &metadata.kernels;
+    let kernels = Vec::from_iter(metadata.kernels.iter().filter(|kernel| !kernel.is_constructor));
     format.print(
-        || json!({"output": path, "target": target, "kernels": Vec::from_iter(kernels.iter().map(explain::describe))}),
+        || json!({"output": path, "target": target, "kernels": Vec::from_iter(kernels.iter().copied().map(explain::describe))}),
         || vec![format!("Wrote {path}: {} for {target}", output::count(kernels.len(), "kernel"))],
     )
 }

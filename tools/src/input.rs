@@ -82,9 +82,10 @@ fn module(bytes: Vec<u8>, path: &Path, build: &Build) -> Result<Module> {
 
 /// The kernel of this name, or with no name the only one. The `&` is optional, and so is a module's name.
 pub fn choose<'a>(kernels: &'a [Kernel], name: Option<&str>) -> Result<&'a Kernel> {
+    let kernels = Vec::from_iter(kernels.iter().filter(|kernel| !kernel.is_constructor));
     let bare = |name: &str| name.replace('&', "");
     let having = |spell: fn(&Kernel) -> String| -> Vec<_> {
-        kernels.iter().filter(|kernel| name.is_none_or(|name| bare(name) == bare(&spell(kernel)))).collect()
+        kernels.iter().copied().filter(|kernel| name.is_none_or(|name| bare(name) == bare(&spell(kernel)))).collect()
     };
     let mut found = having(|kernel| kernel.symbol.to_string());
     if found.is_empty() {

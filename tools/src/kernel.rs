@@ -51,7 +51,7 @@ pub struct Grid {
 
 pub struct Kernel {
     info: KernelInfo,
-    _executable: Executable,
+    executable: Executable,
 }
 
 impl Kernel {
@@ -59,7 +59,15 @@ impl Kernel {
     pub fn load(agent: &Agent, code: &Code, name: &str) -> Result<Kernel> {
         let executable = Executable::load(agent, &[code], code.profile()?, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT)?;
         let info = executable.symbol(agent, &CString::new(name)?)?.kernel_info()?;
-        Ok(Kernel { info, _executable: executable })
+        Ok(Kernel { info, executable })
+    }
+
+    /// Runs the constructors of the executable's variables, if it has any.
+    pub fn construct(&self, agent: &Agent) -> Result<()> {
+        for symbol in self.executable.symbols()? {
+            symbol.construct(agent)?;
+        }
+        Ok(())
     }
 
     /// Dispatches it and waits for it.

@@ -36,6 +36,12 @@ pub struct hsa_ven_gangway_kernel_t {
     pub attributes: *const c_char,
     /// The bytes of all global variables in its code object.
     pub variables_size: u64,
+    /// The flattened local IDs in each sub-group but a work-group's last, which may have fewer.
+    pub sub_group_size: u32,
+    /// That size if the kernel asked for it, and otherwise 0.
+    pub required_sub_group_size: u32,
+    /// 1 if it constructs the program's variables, and has to run once, with one work-item, before the other kernels.
+    pub is_constructor: u32,
 }
 
 pub type hsa_ven_gangway_argument_kind_t = u32;

@@ -5,11 +5,7 @@ use crate::schedule::Queue;
 
 pub fn attribute(name: cl_device_info, info: Info) -> Result {
     match name {
-        CL_DEVICE_PIPE_SUPPORT
-        | CL_DEVICE_LUID_VALID_KHR
-        | CL_DEVICE_ERROR_CORRECTION_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => info.set_bool(false),
+        CL_DEVICE_PIPE_SUPPORT | CL_DEVICE_LUID_VALID_KHR | CL_DEVICE_ERROR_CORRECTION_SUPPORT => info.set_bool(false),
         CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
@@ -17,13 +13,8 @@ pub fn attribute(name: cl_device_info, info: Info) -> Result {
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS
-        | CL_DEVICE_NODE_MASK_KHR
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS
-        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => info.set::<cl_uint>(0),
-        CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
-            info.set::<cl_bitfield>(0)
-        }
+        | CL_DEVICE_NODE_MASK_KHR => info.set::<cl_uint>(0),
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => info.set::<cl_bitfield>(0),
         CL_DEVICE_LUID_KHR => info.set_all(&[0u8; CL_LUID_SIZE_KHR]),
         CL_DEVICE_BUILT_IN_KERNELS => info.set_text(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => info.set_versions([]),

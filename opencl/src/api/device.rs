@@ -4,32 +4,8 @@ use super::platform;
 use super::prelude::*;
 use crate::device::ALIGNMENT;
 use crate::error::failed;
+use gangway_build_options::extensions::SUB_GROUP_SIZES;
 
-const C_VERSIONS: [(u32, u32); 4] = [(1, 0), (1, 1), (1, 2), (3, 0)];
-const C_FEATURES: [&str; 11] = [
-    "__opencl_c_3d_image_writes",
-    "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst",
-    "__opencl_c_atomic_scope_all_devices",
-    "__opencl_c_atomic_scope_device",
-    "__opencl_c_fp64",
-    "__opencl_c_generic_address_space",
-    "__opencl_c_images",
-    "__opencl_c_int64",
-    "__opencl_c_program_scope_global_variables",
-    "__opencl_c_read_write_images",
-];
-/// Of SPIR-V 1.
-const IL_MINOR_VERSIONS: [u32; 5] = [0, 1, 2, 3, 4];
-
-const FLOATS: cl_device_fp_config =
-    CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
-const ATOMICS: cl_device_atomic_capabilities = CL_DEVICE_ATOMIC_ORDER_RELAXED
-    | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
-    | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
-    | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
-    | CL_DEVICE_ATOMIC_SCOPE_DEVICE
-    | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 const SVM: cl_device_svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
     | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
     | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
@@ -66,6 +42,7 @@ fn clGetDeviceInfo(device: Arc<Device>, name: cl_device_info, info: Info) -> Res
         CL_DEVICE_MAX_COMPUTE_UNITS | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => info.set(device.unit_count()),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => info.set(agent.megahertz),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => info.set(agent.group_max_size),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => info.set(agent.group_max_size as cl_uint / SUB_GROUP_SIZES[0]),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => info.set_all(&[agent.group_max_size; 3]),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => info.set(vector_size() as usize / 4),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => info.set(agent.tick as usize),
@@ -96,21 +73,6 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         CL_DRIVER_VERSION => info.set_text(env!("CARGO_PKG_VERSION")),
         // This is how a driver says that it has no certificate.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => info.set_text("v0000-01-01-00"),
-        CL_DEVICE_EXTENSIONS => platform::extensions(info),
-        CL_DEVICE_EXTENSIONS_WITH_VERSION => platform::extensions_with_versions(info),
-        CL_DEVICE_OPENCL_C_VERSION => info.set_text("OpenCL C 1.2 Gangway"),
-        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
-            info.set_versions(C_VERSIONS.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))))
-        }
-        CL_DEVICE_OPENCL_C_FEATURES => info.set_versions(C_FEATURES.map(|name| (name, make_version(3, 0, 0)))),
-        CL_DEVICE_IL_VERSION => info.set_text(IL_MINOR_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}")).join(" ")),
-        CL_DEVICE_ILS_WITH_VERSION => {
-            info.set_versions(IL_MINOR_VERSIONS.map(|minor| ("SPIR-V", make_version(1, minor, 0))))
-        }
-        CL_DEVICE_SINGLE_FP_CONFIG => info.set(FLOATS | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-        CL_DEVICE_DOUBLE_FP_CONFIG => info.set(FLOATS),
-        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => info.set(ATOMICS),
-        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => info.set(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_SVM_CAPABILITIES => info.set(SVM),
         CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL
         | CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL
@@ -138,22 +100,17 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
         | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
         | CL_DEVICE_PRINTF_BUFFER_SIZE => info.set(GENEROUS_SIZE),
-        // The vectors are made of work-items, so a kernel gains nothing from wider types.
-        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => info.set::<cl_uint>(1),
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
         | CL_DEVICE_LINKER_AVAILABLE
         | CL_DEVICE_IMAGE_SUPPORT
         | CL_DEVICE_HOST_UNIFIED_MEMORY
-        | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => info.set_bool(true),
+        | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => info.set_bool(true),
         // Zero stands for each type's own alignment.
         CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => info.set::<cl_uint>(0),
-        _ => super::absent::attribute(name, info),
+        _ => super::language::attribute(name, info),
     }
 }
 

@@ -96,6 +96,8 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clCreateSubDevices: Some(sub_device::clCreateSubDevices),
     clRetainDevice: Some(sub_device::clRetainDevice),
     clReleaseDevice: Some(sub_device::clReleaseDevice),
+    clGetKernelSubGroupInfo: Some(sub_group::clGetKernelSubGroupInfo),
+    clGetKernelSubGroupInfoKHR: Some(sub_group::clGetKernelSubGroupInfo),
     clSVMAlloc: Some(svm::clSVMAlloc),
     clSVMFree: Some(svm::clSVMFree),
     clEnqueueSVMFree: Some(svm::clEnqueueSVMFree),
@@ -135,8 +137,6 @@ pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {
     clReleaseDeviceEXT: refusal!(CL_INVALID_OPERATION, A),
     clCreatePipe: refusal!(CL_INVALID_OPERATION, A B C D E, errcode),
     clGetPipeInfo: refusal!(CL_INVALID_MEM_OBJECT, A B C D E),
-    clGetKernelSubGroupInfoKHR: refusal!(CL_INVALID_OPERATION, A B C D E F G H),
-    clGetKernelSubGroupInfo: refusal!(CL_INVALID_OPERATION, A B C D E F G H),
     clSetDefaultDeviceCommandQueue: refusal!(CL_INVALID_OPERATION, A B C),
     clSetProgramReleaseCallback: refusal!(CL_INVALID_OPERATION, A B C),
 

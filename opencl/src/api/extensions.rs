@@ -1,7 +1,7 @@
 //! The functions of extensions, which programs look up by name.
 
 use super::prelude::*;
-use super::{kernel, launch, platform, program, queue, usm};
+use super::{kernel, launch, platform, program, queue, sub_group, usm};
 
 /// The address of a function, which must have the type that Khronos's header gives it.
 macro_rules! address {
@@ -22,6 +22,7 @@ fn function(name: Option<&CStr>) -> Result<Raw> {
         b"clGetKernelSuggestedLocalWorkSizeKHR" => {
             address!(launch::clGetKernelSuggestedLocalWorkSizeKHR, clGetKernelSuggestedLocalWorkSizeKHR_fn)
         }
+        b"clGetKernelSubGroupInfoKHR" => address!(sub_group::clGetKernelSubGroupInfo, clGetKernelSubGroupInfoKHR_fn),
         b"clHostMemAllocINTEL" => address!(usm::clHostMemAllocINTEL, clHostMemAllocINTEL_fn),
         b"clDeviceMemAllocINTEL" => address!(usm::clDeviceMemAllocINTEL, clDeviceMemAllocINTEL_fn),
         b"clSharedMemAllocINTEL" => address!(usm::clSharedMemAllocINTEL, clSharedMemAllocINTEL_fn),

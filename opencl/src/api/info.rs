@@ -34,6 +34,11 @@ impl Triple for Info {
 }
 
 impl Info {
+    /// The bytes of the place, if there is one.
+    pub fn room(&self) -> Option<usize> {
+        (!self.place.is_null()).then_some(self.room)
+    }
+
     /// Tells the size, and returns the place if there is one.
     pub fn reserve(&self, size: usize) -> Result<Option<*mut u8>> {
         require(self.place.is_null() || size <= self.room, CL_INVALID_VALUE)?;

@@ -133,7 +133,10 @@ fn clGetKernelWorkGroupInfo(kernel: Arc<Kernel>, device: Raw, name: cl_kernel_wo
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => info.set_all(&code.required_group_size.unwrap_or_default()),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => info.set(code.preferred_width.min(most)),
         CL_KERNEL_LOCAL_MEM_SIZE => info.set(kernel.local_memory_size() as cl_ulong),
-        CL_KERNEL_PRIVATE_MEM_SIZE => info.set(cl_ulong::from(kernel.compiled()?.private_segment_size)),
+        // Private memory holds just those variables that could not become registers.
+        CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
+            info.set(cl_ulong::from(kernel.compiled()?.private_segment_size))
+        }
         _ => Err(CL_INVALID_VALUE),
     }
 }

@@ -1,39 +1,10 @@
 //! The platform, and the three functions that the library exports for the loader.
 
+use super::language;
 use super::prelude::*;
 
 pub const VERSION: &str = concat!("OpenCL 3.0 Gangway ", env!("CARGO_PKG_VERSION"));
 pub const PROFILE: &str = "FULL_PROFILE";
-
-/// Those of the one device are the platform's too.
-const EXTENSIONS: [&str; 18] = [
-    "cl_intel_unified_shared_memory",
-    "cl_khr_create_command_queue",
-    "cl_khr_device_uuid",
-    "cl_khr_suggested_local_work_size",
-    "cl_khr_3d_image_writes",
-    "cl_khr_byte_addressable_store",
-    "cl_khr_depth_images",
-    "cl_khr_fp64",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_icd",
-    "cl_khr_il_program",
-    "cl_khr_image2d_from_buffer",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_srgb_image_writes",
-];
-
-pub fn extensions(info: Info) -> Result {
-    info.set_text(EXTENSIONS.join(" "))
-}
-
-pub fn extensions_with_versions(info: Info) -> Result {
-    info.set_versions(EXTENSIONS.map(|name| (name, make_version(1, 0, 0))))
-}
 
 #[entry_point]
 fn clGetPlatformIDs(platforms: Listing) -> Result {
@@ -48,8 +19,8 @@ fn clGetPlatformInfo(_: Platform, name: cl_platform_info, info: Info) -> Result 
         CL_PLATFORM_VERSION => info.set_text(VERSION),
         CL_PLATFORM_NUMERIC_VERSION => info.set(make_version(3, 0, 0)),
         CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => info.set_text("Gangway"),
-        CL_PLATFORM_EXTENSIONS => extensions(info),
-        CL_PLATFORM_EXTENSIONS_WITH_VERSION => extensions_with_versions(info),
+        CL_PLATFORM_EXTENSIONS => language::extensions(info),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => language::extensions_with_versions(info),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => info.set::<cl_ulong>(Device::root().map_or(0, |device| device.agent.tick)),
         CL_PLATFORM_ICD_SUFFIX_KHR => info.set_text("GANGWAY"),
         _ => Err(CL_INVALID_VALUE),

@@ -131,9 +131,10 @@ unsafe fn clGetProgramInfo(program: Arc<Program>, name: cl_program_info, info: I
         (CL_PROGRAM_BINARIES, _) => unsafe { write_binaries(&program, info) },
         (CL_PROGRAM_NUM_KERNELS, _) => info.set(names()?.len()),
         (CL_PROGRAM_KERNEL_NAMES, _) => info.set_text(names()?.join(";")),
-        (CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, _) => {
-            program.with_executable(|_, _| info.set_bool(false))
+        (CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, _) => {
+            program.with_executable(|executable, _| info.set_bool(executable.has_constructor))
         }
+        (CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, _) => program.with_executable(|_, _| info.set_bool(false)),
         _ => Err(CL_INVALID_VALUE),
     }
 }

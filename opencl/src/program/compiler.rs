@@ -3,6 +3,7 @@
 //! Each step appends its messages to a log.
 
 use super::KernelCode;
+use super::constructor::Constructor;
 use gangway_hsa::{self as hsa, Agent, Code, Format, Header};
 use hsa_sys::*;
 use std::ffi::{CStr, CString};
@@ -22,7 +23,9 @@ pub enum Failure {
 }
 
 pub struct Executable {
+    /// The program's own, without the constructor.
     pub kernels: Vec<Arc<KernelCode>>,
+    pub has_constructor: bool,
 }
 
 /// Sees to it that the log says something.
@@ -52,11 +55,22 @@ pub fn link(modules: &[&[u8]], options: &str, log: &mut Vec<u8>) -> Result<Code,
 
 /// The runtime prints why if it cannot.
 pub fn load(agent: &Agent, code: &Code) -> hsa::Result<Executable> {
-    let mut kernels = Vec::new();
+    let mut found = Vec::new();
+    let mut constructor = None;
     for symbol in hsa::Executable::load(agent, &[code], HSA_PROFILE_FULL, ROUNDING)?.symbols()? {
-        if symbol.is_kernel()? {
-            kernels.push(Arc::new(KernelCode::read(symbol)?));
+        if !symbol.is_kernel()? {
+            continue;
+        }
+        let info = symbol.kernel_info()?;
+        if info.is_constructor {
+            constructor = Some(Arc::new(Constructor::new(symbol)));
+        } else {
+            found.push((symbol, info));
         }
     }
-    Ok(Executable { kernels })
+    let mut kernels = Vec::new();
+    for (symbol, info) in found {
+        kernels.push(Arc::new(KernelCode::new(symbol, info, constructor.clone())?));
+    }
+    Ok(Executable { kernels, has_constructor: constructor.is_some() })
 }

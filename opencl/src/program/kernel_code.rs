@@ -1,9 +1,10 @@
 //! A built program's kernels. Each is compiled when it is first needed, or before that in the background.
 
+use super::constructor::Constructor;
 use crate::error::{Result, because, failed};
-use gangway_hsa::{Agent, Argument, Symbol};
+use gangway_hsa::{Agent, Argument, KernelInfo, Symbol};
 use opencl_sys::CL_OUT_OF_RESOURCES;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// It keeps its executable loaded.
 pub struct KernelCode {
@@ -13,6 +14,11 @@ pub struct KernelCode {
     pub kernarg_size: usize,
     pub has_global_offset: bool,
     pub required_group_size: Option<[usize; 3]>,
+    /// Not zero.
+    pub sub_group_size: usize,
+    pub required_sub_group_size: Option<usize>,
+    /// Its program's, which has to run first.
+    pub constructor: Option<Arc<Constructor>>,
     /// The bytes of the whole program's global variables.
     pub variables_size: usize,
     /// These two are for queries, which so need not wait for the compiler. The first is an upper bound.
@@ -33,9 +39,12 @@ pub struct Compiled {
 }
 
 impl KernelCode {
-    pub(super) fn read(symbol: Symbol) -> gangway_hsa::Result<KernelCode> {
+    pub(super) fn new(
+        symbol: Symbol,
+        info: KernelInfo,
+        constructor: Option<Arc<Constructor>>,
+    ) -> gangway_hsa::Result<KernelCode> {
         let name = symbol.name()?;
-        let info = symbol.kernel_info()?;
         Ok(KernelCode {
             name: name.strip_prefix('&').unwrap_or(&name).into(),
             attributes: info.attributes,
@@ -43,6 +52,9 @@ impl KernelCode {
             kernarg_size: info.kernarg_segment_size as usize,
             has_global_offset: info.has_global_offset,
             required_group_size: info.required_group_size.map(|sizes| sizes.map(|size| size as usize)),
+            sub_group_size: info.sub_group_size as usize,
+            required_sub_group_size: info.required_sub_group_size.map(|size| size as usize),
+            constructor,
             variables_size: info.variables_size as usize,
             local_variables_size: info.group_segment_size as usize,
             preferred_width: info.preferred_multiple[0].max(1) as usize,
@@ -55,6 +67,7 @@ impl KernelCode {
     /// Lets it be compiled in the background. If that cannot start, it is only compiled later.
     pub fn prefetch(&self) {
         let _ = self.symbol.prefetch();
+        self.constructor.iter().for_each(|constructor| constructor.prefetch());
     }
 
     /// Compiles it, or waits until that is done.

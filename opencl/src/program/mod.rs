@@ -2,6 +2,7 @@
 
 mod binary;
 mod compiler;
+mod constructor;
 mod kernel_code;
 mod options;
 mod spirv;

@@ -1,4 +1,4 @@
-// The small extensions of the API. It prints the device's UUID.
+// The small extensions of the API, and the attributes of those of the language. It prints the device's UUID.
 
 #include "common.h"
 
@@ -54,10 +54,42 @@ static void the_suggested_size_is_what_a_launch_gets(void) {
     EXPECT(CL_INVALID_VALUE, suggest(queue, kernel, 1, NULL, grids[1], NULL));
 }
 
+// Debian 12's header lacks cl_ext_float_atomics.
+enum { FIRST_FLOAT_ATOMIC_CAPABILITIES = 0x4231 };
+
+static cl_version version_in(cl_device_info list, const char *name) {
+    cl_name_version all[100];
+    size_t size;
+    OK(clGetDeviceInfo(device, list, sizeof all, all, &size));
+    for (size_t i = 0; i < size / sizeof *all; i++) {
+        if (!strcmp(all[i].name, name)) return all[i].version;
+    }
+    return 0;
+}
+
+static void attributes_tell_what_kernels_may_use(void) {
+    typedef cl_device_integer_dot_product_acceleration_properties_khr Acceleration;
+    cl_bitfield half = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
+    CHECK(has_extension("cl_khr_fp16") && INFO(cl_bitfield, clGetDeviceInfo, device, CL_DEVICE_HALF_FP_CONFIG) == half);
+    CHECK(INFO(cl_uint, clGetDeviceInfo, device, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF) == 1);
+    CHECK(INFO(cl_uint, clGetDeviceInfo, device, CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF) == 1);
+    for (int type = 0; type < 3; type++) {
+        CHECK(INFO(cl_bitfield, clGetDeviceInfo, device, FIRST_FLOAT_ATOMIC_CAPABILITIES + type) == 0x70007);
+    }
+    CHECK(version_in(CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_integer_dot_product") == CL_MAKE_VERSION(2, 0, 0));
+    CHECK(INFO(cl_bitfield, clGetDeviceInfo, device, CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR) == 3);
+    cl_device_info packed = CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR;
+    CHECK(!INFO(Acceleration, clGetDeviceInfo, device, packed).signed_accelerated);
+    CHECK(version_in(CL_DEVICE_OPENCL_C_FEATURES, "__opencl_c_work_group_collective_functions"));
+    CHECK(INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT));
+    CHECK(strstr(TEXT(clGetDeviceInfo, device, CL_DEVICE_IL_VERSION), "SPIR-V_1.6"));
+}
+
 int main(void) {
     start();
     CHECK(!clGetExtensionFunctionAddressForPlatform(platform, "clNoSuchFunction"));
     device_has_a_uuid();
+    attributes_tell_what_kernels_may_use();
     queues_take_properties();
     the_suggested_size_is_what_a_launch_gets();
 }

@@ -33,6 +33,11 @@ fn is_checked() -> bool {
     Switches::read().is_ok_and(|switches| switches.check)
 }
 
+fn fault(what: &str, error: anyhow::Error) -> anyhow::Error {
+    let fault = Status::Fault.because(format_args!("{what} did not finish: {error}"));
+    if failure::is_printed(&error) { fault.context(Printed) } else { fault }
+}
+
 impl Launch<'_> {
     /// Each run starts from the buffers in `values`, which then get the last run's results. Returns each run's time.
     pub fn run(&mut self, values: &mut [Value], trace: Option<Trace>) -> Result<Vec<Duration>> {
@@ -104,10 +109,12 @@ impl Launch<'_> {
         };
         trace.map(Trace::commit).transpose()?;
         crash::report_from_now_on(&name, hint);
+        loaded.construct(agent).map_err(|error| fault("the constructors", error))?;
         for run in 0..self.repeat {
             done.store(run, Ordering::Relaxed);
             if has_state && run != 0 {
                 loaded = kernel::Kernel::load(agent, code, &name)?;
+                loaded.construct(agent).map_err(|error| fault("the constructors", error))?;
             }
             buffers.iter_mut().for_each(|(memory, bytes)| memory.bytes().copy_from_slice(bytes));
             let start = Instant::now();
@@ -115,10 +122,7 @@ impl Launch<'_> {
             // as with any program that they start, and `crash` reports it if it visibly does not.
             let result = unsafe { loaded.run(&ring, &self.grid, kernarg.address()) };
             times.push(start.elapsed());
-            result.map_err(|error| {
-                let fault = Status::Fault.because(format_args!("the kernel {name} did not finish: {error}"));
-                if failure::is_printed(&error) { fault.context(Printed) } else { fault }
-            })?;
+            result.map_err(|error| fault(&format!("the kernel {name}"), error))?;
         }
         Ok(times)
     }

@@ -61,6 +61,16 @@ fn files_are_built_with_options_and_linked_from_anywhere() {
 }
 
 #[test]
+fn constructors_run_before_each_run_of_the_kernel() {
+    let sandbox = Sandbox::empty();
+    let source = "int seed = 20; struct Counter { int value; Counter() { value = 2 * seed++; } }; Counter counter;\n\
+                  kernel void k(global int *out) { *out = ++counter.value; }";
+    sandbox.write("counter.cl", source);
+    assert_has(&sandbox.ok("gangway compile counter.cl --build-options -cl-std=CLC++"), "1 kernel for");
+    assert_has(&sandbox.ok("gangway run counter.hsaco --grid 1 zeros:s32 --repeat 3 --print out"), "out = [41]");
+}
+
+#[test]
 fn what_does_not_build_says_why() {
     let sandbox = Sandbox::new();
     sandbox.write("bad.cl", "kernel void k() {\n  oops;\n}");
