@@ -1,9 +1,7 @@
 //! Reductions and scans: over a work-group's values in its memory, and over a sub-group's on the scalar path.
 
-use gangway_code_object::collective::{Combination, Combiner, Span};
+use gangway_code_object::collective::{Combination, Combiner, PARTIALS, Span};
 
-/// The independent partial results of a work-group's reduction, which fill a few vectors.
-const PARTIALS: usize = 16;
 /// A work-group's scan carries its total on after so many values, so that the runs overlap in time.
 const RUN: usize = 4;
 
@@ -84,7 +82,7 @@ fn reduce<W: Word>(values: &[W], identity: W, operation: impl Fn(W, W) -> W) -> 
     for row in rows {
         partials = std::array::from_fn(|index| operation(partials[index], row[index]));
     }
-    for step in [8, 4, 2, 1] {
+    for step in (0..PARTIALS.ilog2()).rev().map(|exponent| 1 << exponent) {
         for index in 0..step {
             partials[index] = operation(partials[index], partials[index + step]);
         }

@@ -1,6 +1,6 @@
 //! The table of functions through which generated code calls its agent.
 
-use crate::combine::{Word, across_group};
+use crate::combine::across_group;
 use crate::coroutines::Wait;
 use crate::grid::volume;
 use crate::groups::Groups;
@@ -9,10 +9,11 @@ use crate::report::Report;
 use crate::requests::{self, Asker};
 use crate::worker::Worker;
 use crate::{images, print};
-use gangway_code_object::abi::{COLLECTIVE_VALUES, Group, Launch, Plan, Request, Services, WorkItem, status};
-use gangway_code_object::collective::{Combination, Meeting};
+use gangway_code_object::abi::{Group, Launch, Plan, Request, Services, WorkItem, status};
+use gangway_code_object::collective::{Collection, Meeting};
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
+use std::slice::from_raw_parts_mut;
 
 #[link(name = "m")]
 unsafe extern "C" {
@@ -86,12 +87,10 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
             return 0;
         }
         Request::Meet => return Meeting::from_bits(target).map_or(0, |meeting| worker.scheduler.meet(meeting, a, b)),
-        Request::CombineGroup => {
-            // SAFETY: a kernel passes the offset of memory that it keeps for this, in which all work-items have left a value.
-            match Combination::from_bits(a as u8) {
-                Some(combination) if combination.is_wide => unsafe { combine_group::<u64>(group, target, combination) },
-                Some(combination) => unsafe { combine_group::<u32>(group, target, combination) },
-                None => {}
+        Request::Collect => {
+            if let Some(collection) = Collection::from_bits(target) {
+                // SAFETY: a kernel passes the offsets of variables that it keeps for this.
+                unsafe { collect(group, collection, [a, b]) };
             }
             return 0;
         }
@@ -108,12 +107,21 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
 
 /// # Safety
 ///
-/// The group's memory is as [`Request::CombineGroup`] says, and aligned for the values.
-unsafe fn combine_group<W: Word>(group: &Group, offset: u64, combination: Combination) {
-    let [total, first] = [offset, offset + COLLECTIVE_VALUES]
-        .map(|offset| std::ptr::with_exposed_provenance_mut::<W>((group.group_memory + offset) as usize));
-    // SAFETY: the caller's promise. Only this thread uses that memory.
-    let (values, total) =
-        unsafe { (std::slice::from_raw_parts_mut(first, volume(group.extent) as usize), &mut *total) };
-    across_group(combination, values, total);
+/// The offsets are those of two variables as [`Request::Collect`] says, which are aligned and which only this thread uses.
+unsafe fn collect(group: &Group, collection: Collection, offsets: [u64; 2]) {
+    let [values, total] =
+        offsets.map(|offset| std::ptr::with_exposed_provenance_mut::<u64>((group.group_memory + offset) as usize));
+    let count = volume(group.extent) as usize;
+    // SAFETY: the caller's promise.
+    unsafe {
+        match collection {
+            Collection::Broadcast => *total = *values,
+            Collection::Combine(combination) if combination.is_wide => {
+                across_group(combination, from_raw_parts_mut(values, count), &mut *total);
+            }
+            Collection::Combine(combination) => {
+                across_group::<u32>(combination, from_raw_parts_mut(values.cast(), count), &mut *total.cast());
+            }
+        }
+    }
 }

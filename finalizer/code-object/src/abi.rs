@@ -232,13 +232,10 @@ pub enum Request {
     /// An operation across a sub-group's lanes. `target` is a [`Meeting`](crate::collective::Meeting), `a` the
     /// work-item's value and `b` its operand.
     Meet,
-    /// `a` is a [`Combination`](crate::collective::Combination), and `target` an offset in the group segment. A reduction's
-    /// result goes there. A value of each work-item follows from [`COLLECTIVE_VALUES`] on, which a scan replaces.
-    CombineGroup,
+    /// `target` is a [`Collection`](crate::collective::Collection). `a` and `b` are the offsets of the values and of the
+    /// total in the group segment.
+    Collect,
 }
-
-/// See [`Request::CombineGroup`].
-pub const COLLECTIVE_VALUES: u64 = 64;
 
 /// A report's access is its size in bytes, and one of these unless it is a load.
 pub mod access {

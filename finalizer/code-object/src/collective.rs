@@ -60,7 +60,7 @@ pub enum Span {
 }
 
 /// A reduction or a scan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Combination {
     pub span: Span,
     pub combiner: Combiner,
@@ -69,14 +69,44 @@ pub struct Combination {
 }
 
 impl Combination {
-    pub fn to_bits(self) -> u8 {
+    fn to_bits(self) -> u8 {
         self.combiner as u8 | (self.span as u8) << 5 | u8::from(self.is_wide) << 7
     }
 
-    pub fn from_bits(bits: u8) -> Option<Combination> {
+    fn from_bits(bits: u8) -> Option<Combination> {
         let combiner = *Combiner::ALL.get(usize::from(bits & 31))?;
         let span = *[Span::All, Span::UpToOwn, Span::BeforeOwn].get(usize::from(bits >> 5 & 3))?;
         Some(Combination { span, combiner, is_wide: bits >> 7 == 1 })
+    }
+}
+
+/// What the agent does with a work-group's values, which are in its memory, and with a place for a total.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Collection {
+    /// There is a value of each work-item. A reduction writes the total, and a scan replaces the values.
+    ///
+    /// A reduction takes whole runs of [`PARTIALS`] values into as many partial results. It combines the halves of those
+    /// until one is left, and then takes in the remaining values one by one.
+    Combine(Combination),
+    /// There is one value of 64 bits, which becomes the total.
+    Broadcast,
+}
+
+impl Collection {
+    const BROADCAST: u64 = 0x100;
+
+    pub fn to_bits(self) -> u64 {
+        match self {
+            Collection::Combine(combination) => combination.to_bits().into(),
+            Collection::Broadcast => Collection::BROADCAST,
+        }
+    }
+
+    pub fn from_bits(bits: u64) -> Option<Collection> {
+        match bits {
+            Collection::BROADCAST => Some(Collection::Broadcast),
+            _ => Combination::from_bits(bits.try_into().ok()?).map(Collection::Combine),
+        }
     }
 }
 
@@ -133,6 +163,9 @@ impl Meeting {
         Some(Meeting { position: (bits >> 32) as u32, sub_group_size, purpose })
     }
 }
+
+/// See [`Collection::Combine`].
+pub const PARTIALS: usize = 32;
 
 /// The most work-items in a work-group, and the most lanes in a sub-group.
 pub const MAX_GROUP_ITEMS: u16 = 4096;

@@ -70,6 +70,7 @@ impl Aliasing {
             let place = Place::of(f, value);
             let written = match &place {
                 Some(place) => writes(kind).then_some(place.region),
+                None if matches!(kind, Kind::Collect(_)) => Some(Region { segment: Segment::Group, ..ANYWHERE }),
                 None => (kind.is_call() || matches!(kind, Kind::Request(_) | Kind::WriteImage)).then_some(ANYWHERE),
             };
             memory.written.extend(written.filter(|region| !memory.written.contains(region)));

@@ -222,7 +222,7 @@ impl Shapes {
             Across(LaneOp::Converge) => return None,
             Leaf(_) | Param | Set(_) | Save(_) | Store(_) | StoreRecord(_) | WriteImage | Prefetch => return None,
             Fence(_) | Barrier | Call(_) | CallIndirect | Mark | Show(_) | UnrollHint => return None,
-            Poll | Pause | ContinueRow | Resume(_) | Yield(_) => return None,
+            Poll | Pause | ContinueRow | Resume(_) | Yield(_) | Collect(_) | EachGang => return None,
         })
     }
 

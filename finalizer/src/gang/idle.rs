@@ -30,7 +30,7 @@ pub fn end_idle_rows(f: &mut Function, shapes: &Shapes, slots: &PrimaryMap<Slot,
         let data = &f.blocks[block];
         let mut is_busy = data.body.iter().any(|&value| match f[value].kind {
             Kind::Save(slot) => !slots[slot].is_shared,
-            Kind::Set(_) | Kind::Resume(_) | Kind::Poll | Kind::Fence(_) => false,
+            Kind::Set(_) | Kind::Resume(_) | Kind::Poll | Kind::Fence(_) | Kind::Collect(_) => false,
             kind => kind.has_effect(),
         });
         let end = data.end.clone();

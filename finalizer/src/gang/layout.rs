@@ -4,11 +4,14 @@ use super::Body;
 use super::profile::{Profile, profiles, vectors_for_long_chain};
 use super::split_id::widest_gang;
 use crate::analysis::Shape;
-use crate::ir::{Function, Leaf};
+use crate::ir::{Function, Kind, Leaf};
 use crate::target::{MAX_GANG_SIZE, Machine, budget};
 
 /// With this many floating-point instructions, the processor no longer overlaps one gang of straight code with the next.
 const LONG: usize = 48;
+
+/// Between collective functions, one vector has less to do than the loop over gangs. Few work-groups are narrower than this.
+const COLLECTING_WIDTH: u32 = 32;
 
 /// Each row takes registers for its addresses.
 const MAX_ROWS: u32 = 8;
@@ -121,7 +124,13 @@ pub fn choose(
     let by_rows = uses_axis(kernel, 1) && (!uses_axis(kernel, 2) || shares_loads);
 
     let floats = kernel.instructions(&kernel.reachable()).filter(|&value| kernel[value].ty.is_float()).count();
-    let for_straight_code = if floats >= LONG && single.regions.len() == 1 { 2 } else { 1 };
+    let for_straight_code = if kernel.contains(|kind| matches!(kind, Kind::Collect(_))) {
+        COLLECTING_WIDTH / machine.lanes
+    } else if floats >= LONG && single.regions.len() == 1 {
+        2
+    } else {
+        1
+    };
     let for_loop = |profile: &Profile| (machine.registers / profile.registers).min(useful_vectors(profile, by_rows));
     let wanted = profiles.iter().map(for_loop).min().unwrap_or(for_straight_code);
     // A work-group is seldom narrower than 64, or in two dimensions lower than 4, and tiles that share loads are higher.

@@ -16,6 +16,7 @@ pub mod packing;
 pub mod prefetch;
 pub mod private;
 pub mod profile;
+pub mod prologue;
 pub mod regions;
 pub mod schedule;
 pub mod spin;

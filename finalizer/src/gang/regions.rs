@@ -198,6 +198,7 @@ impl Splitter<'_> {
                 b.jump(exit);
             }
         }
+        move_collect_to_entry(&mut region, copier.blocks[blocks[0]]);
         let b = &mut region.at(region.entry);
         let takes_part = self.enter(b, number, &at_exit);
         b.branch(takes_part, copier.blocks[blocks[0]], exit);
@@ -263,6 +264,14 @@ impl Splitter<'_> {
         }
         b.effect(if start.follows_pause { Kind::Yield(number) } else { Kind::Resume(number) }, &[]);
     }
+}
+
+/// It has to happen whichever work-items attend. Its operands are constants.
+fn move_collect_to_entry(region: &mut Function, start: Block) {
+    let Function { blocks, insts, entry, .. } = region;
+    let collects = blocks[start].body.extract_if(.., |&mut value| matches!(insts[value].kind, Kind::Collect(_)));
+    let collects = Vec::from_iter(collects);
+    blocks[*entry].body.extend(collects);
 }
 
 /// The slots in which lanes that took different ways each keep their own value, with the variables that collect those.

@@ -17,7 +17,7 @@ const TURNS: u64 = 8;
 /// is where that leaves under half the gathers. If the size of the `group` is known, that decides.
 pub fn should_transpose(f: &Function, ignores_groups: bool, group: Option<[u32; 3]>) -> bool {
     // The agent takes IDs as they are in its own grid.
-    if f.contains(|kind| kind.is_call() || matches!(kind, Kind::Request(_))) {
+    if f.contains(|kind| kind.is_call() || matches!(kind, Kind::Request(_) | Kind::Collect(_))) {
         return false;
     }
     if let Some([x, y, _]) = group {

@@ -2,6 +2,7 @@
 
 use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Slot, Type, Value, Var};
 use gangway_code_object::abi::{Library, Request};
+use gangway_code_object::collective::Collection;
 use gangway_image::Read;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -99,6 +100,9 @@ pub enum Kind {
     Prefetch,
     Fence(Scope),
     Barrier,
+    /// Takes the offsets of two group variables, the values and the total. It comes right after a barrier, and happens
+    /// once for the work-group, before any work-item goes on.
+    Collect(Collection),
     Across(LaneOp),
     /// What those become in a gang. The first takes a value and a lane's number, and works for inactive lanes too. The
     /// second has a bit for each lane in which a condition holds.
@@ -123,6 +127,8 @@ pub enum Kind {
     Pause,
     /// Whether a condition holds for any lane of the gang.
     Any,
+    /// Ends the start of a region's entry that runs only once, before the loop over gangs.
+    EachGang,
     /// Leaves out the rest of the row's gangs, unless its condition holds.
     ContinueRow,
     Save(Slot),
@@ -142,7 +148,7 @@ impl Kind {
             Load(_) | LoadRecord(..) | ReadImage(..) | Field(_) | FirstLane | Any | Permute | MaskBits => false,
             Store(_) | StoreRecord(_) | Atomic(..) | WriteImage | Prefetch | Fence(_) | Barrier | Request(_) => true,
             Call(_) | CallIndirect | VectorCall(_) | Detected | Set(_) | Save(_) | Mark | Show(_) | UnrollHint => true,
-            Poll | Pause | ContinueRow | Resume(_) | Yield(_) | Across(_) => true,
+            Poll | Pause | ContinueRow | Resume(_) | Yield(_) | Across(_) | Collect(_) | EachGang => true,
         }
     }
 

@@ -77,7 +77,7 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             (Kind::Field(_), [Type::Tuple]) => inst.ty.bits() > 0,
             (Kind::VectorCall(_), _) => inst.ty == Type::Tuple,
             (Kind::FirstLane, &[ty]) => ty.is_int() && inst.ty == ty,
-            (Kind::UnrollHint | Kind::Yield(_), []) => inst.ty == Type::Void,
+            (Kind::UnrollHint | Kind::Yield(_) | Kind::EachGang, []) => inst.ty == Type::Void,
             (Kind::Atomic(access, op, _), [Type::I64, Type::I32, operands @ ..]) => {
                 let count = match op {
                     AtomicOp::Load => 0,
@@ -97,6 +97,7 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,
             (Kind::Call(_), [Type::I32, ..])
             | (Kind::CallIndirect, [Type::I64, Type::I32, ..])
+            | (Kind::Collect(_), [Type::I32, Type::I32])
             | (Kind::ContinueRow, [Type::Bool])
             | (Kind::Prefetch, [Type::I64])
             | (Kind::Save(_) | Kind::Show(_), [_]) => inst.ty == Type::Void,

@@ -2,7 +2,9 @@
 //! code, and each access with the form that reaches its addresses best.
 
 pub mod address;
+pub mod broadcasts;
 pub mod choices;
+pub mod collect;
 pub mod division;
 pub mod forms;
 pub mod frame;

@@ -1,5 +1,6 @@
 //! Unrolls short loops completely: those that the source marks, those whose counters index private arrays, so that the
-//! elements can become values, and those over a stencil's neighbours, so that its tests for the edges become bounds.
+//! elements can become values, those over a stencil's neighbours, so that its tests for the edges become bounds, and those
+//! whose counters name a shuffle's lanes.
 
 use super::canonicalize;
 use super::copy::copy_blocks;
@@ -7,7 +8,7 @@ use super::promote::{demote, promote};
 use crate::Result;
 use crate::analysis::Loop;
 use crate::analysis::induction::{Count, Counting, Test};
-use crate::ir::{Function, Kind, Leaf, Op, Segment, Value};
+use crate::ir::{Function, Kind, LaneOp, Leaf, Op, Segment, Value};
 
 const MAX_TURNS: usize = 64;
 const MAX_STENCIL_WIDTH: usize = 9;
@@ -20,6 +21,7 @@ pub enum Reason {
     Hint,
     PrivateIndex,
     Stencil,
+    LaneNumber,
 }
 
 /// Unrolls loops that hold no other such loop, and takes what that adds off the `budget` of instructions. Returns
@@ -36,6 +38,7 @@ pub fn unroll(f: &mut Function, reason: Reason, budget: &mut usize) -> Result<bo
         let pays = match reason {
             Reason::Hint => growth <= MAX_HINTED_GROWTH && is_hinted(&counting, of),
             Reason::PrivateIndex => indexes_private_memory(&counting, of, count.counter.param),
+            Reason::LaneNumber => growth <= MAX_HINTED_GROWTH && names_a_lane(&counting, of, count.counter.param),
             Reason::Stencil => turns <= MAX_STENCIL_WIDTH && tests_a_neighbour(&counting, of, count.counter.param),
         };
         if pays && !is_outer && growth <= *budget {
@@ -88,6 +91,13 @@ fn indexes_private_memory(counting: &Counting, of: Loop, counter: Value) -> bool
     accesses.any(|access| depends_on(f, f[access].args[1], counter, 8) == Some(true))
 }
 
+fn names_a_lane(counting: &Counting, of: Loop, counter: Value) -> bool {
+    let f = counting.f;
+    let is_shuffle = |&value: &Value| f[value].kind == Kind::Across(LaneOp::Shuffle);
+    let mut shuffles = f.instructions(counting.loops.blocks(of)).filter(is_shuffle);
+    shuffles.any(|shuffle| depends_on(f, f[shuffle].args[1], counter, 8) == Some(true))
+}
+
 /// Whether a loop compares or clamps the sum of an ID and its counter.
 fn tests_a_neighbour(counting: &Counting, of: Loop, counter: Value) -> bool {
     let f = counting.f;
@@ -126,7 +136,7 @@ fn turns(f: &Function, Count { counter, tests_next, test, limit }: Count) -> Opt
 fn depends_on(f: &Function, value: Value, counter: Value, depth: u32) -> Option<bool> {
     match f[value].kind {
         Kind::Param => Some(value == counter),
-        Kind::Leaf(Leaf::Const(_) | Leaf::Offset(_)) => Some(false),
+        Kind::Leaf(Leaf::Const(_) | Leaf::Offset(_) | Leaf::SubGroupLane) => Some(false),
         Kind::Op(op) if depth > 0 && op != Op::Select => {
             f[value].args.iter().try_fold(false, |any, &arg| Some(any | depends_on(f, arg, counter, depth - 1)?))
         }

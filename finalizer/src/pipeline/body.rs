@@ -6,10 +6,10 @@ use crate::Result;
 use crate::analysis::alias::Aliasing;
 use crate::analysis::divergence::divergent_loops;
 use crate::analysis::{Loops, Shape, Shapes, Slots, shape};
-use crate::gang::{Body, Layout, Region, idle, linearize, regions};
+use crate::gang::{Body, Layout, Region, idle, linearize, prologue, regions};
 use crate::ir::{Function, Kind, Leaf, Op, Type, Value};
 use crate::lower::forms::{self, Goal};
-use crate::lower::{address, division, lanes, one_lane, records, spacing};
+use crate::lower::{address, broadcasts, division, lanes, one_lane, records, spacing};
 use crate::opt::canonical;
 
 impl Pipeline<'_> {
@@ -28,8 +28,7 @@ impl Pipeline<'_> {
         self.simplify(&mut f)?;
         let pauses = f.contains(|kind| *kind == Kind::Pause);
         let given_slots = slots.len();
-        // A pause would take some lanes out of the region, and the others would cross lanes without them.
-        let has_coroutines = pauses && self.sub_groups.are_crossed;
+        let has_coroutines = self.needs_coroutines(&f);
         let functions =
             if has_coroutines { Some(vec![regions::whole(f)]) } else { regions::split(&mut f, &mut slots)? };
         let Some(mut functions) = functions else { return Ok(None) };
@@ -52,8 +51,9 @@ impl Pipeline<'_> {
             }
         }
         let shapes = shape::analyze_regions(&functions, &loops, &mut slots);
-        // A callee has no loop over gangs, and lanes that pause are in different regions.
-        let may_end_rows = aliasing.is_of_kernel() && !pauses;
+        let has_loop_over_gangs = aliasing.is_of_kernel() && !has_coroutines;
+        // Lanes that pause are in different regions.
+        let may_end_rows = has_loop_over_gangs && !pauses;
         let mut regions = Vec::new();
         for (function, shapes) in functions.into_iter().zip(shapes) {
             let mut region = Region { function, shapes };
@@ -63,6 +63,9 @@ impl Pipeline<'_> {
                 self.refresh(&mut region, &mut slots)?;
             }
             self.lower_accesses(&mut region, &mut slots, layout, goal, aliasing)?;
+            if has_loop_over_gangs {
+                self.run(&mut region.function, "prologue", |f| prologue::open_prologue(f, &region.shapes, aliasing))?;
+            }
             regions.push(region);
         }
         let body = Body {
@@ -105,6 +108,12 @@ impl Pipeline<'_> {
         aliasing: &mut Aliasing,
     ) -> Result<()> {
         let machine = self.machine;
+        let Region { function: f, shapes } = region;
+        if self.sub_groups.are_crossed
+            && self.run(f, "broadcasts", |f| broadcasts::load_broadcasts(f, shapes, layout, aliasing))?
+        {
+            self.refresh(region, slots)?;
+        }
         let Region { function: f, shapes } = region;
         if self.run(f, "records", |f| records::group_records(f, shapes, layout, machine, aliasing))? {
             self.refresh(region, slots)?;

@@ -19,10 +19,10 @@ use crate::gang::{
     widen,
 };
 use crate::ir::{Cfg, Function, FunctionId, KernelSource, Kind};
-use crate::lower::choices;
 use crate::lower::forms::Goal;
 use crate::lower::frame::Frame;
 use crate::lower::poll::poll_loops;
+use crate::lower::{choices, collect};
 use crate::opt::unroll::{Reason, unroll};
 use crate::opt::{cells, dead_stores, forward, hoist, parameters, retype};
 use crate::target::budget;
@@ -123,7 +123,10 @@ impl Pipeline<'_> {
     }
 
     /// For a kernel that sees its sub-groups, and so has no choice of layout.
-    fn sub_group_bodies(&self, kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
+    fn sub_group_bodies(&self, mut kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
+        if self.needs_coroutines(&kernel) {
+            self.run(&mut kernel, "collect", collect::leave_to_first_item)?;
+        }
         let size = self.sub_groups.size;
         let has_whole_rows = setting.group.is_none_or(|[x, _, _]| x.is_multiple_of(size));
         if !has_whole_rows || !prepared.callees.is_empty() || kernel.size() > budget::TWO_BODIES {

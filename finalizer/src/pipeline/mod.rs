@@ -157,7 +157,7 @@ impl<'a> Pipeline<'a> {
         let mut function = Box::new(prepared.kernel.clone());
         let mut callees = prepared.callees.clone();
         for f in callees.iter_mut().map(|(_, f)| f).chain([&mut *function]) {
-            self.emulate_sub_groups(f)?;
+            self.emulate_collectives(f)?;
         }
         self.run(&mut function, "poll", |f| poll_loops(f, &[]))?;
         self.poll_all(&mut callees)?;

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::analysis::CallGraph;
 use crate::gang::sub_groups::derive_from_ids;
 use crate::ir::{Function, KernelSource, Kind, Leaf, Unit};
-use crate::lower::meetings;
+use crate::lower::{collect, meetings};
 
 /// How a kernel uses its sub-groups.
 #[derive(Clone, Copy, Default)]
@@ -32,9 +32,16 @@ impl Pipeline<'_> {
         self.sub_groups.are_seen && self.sub_groups.size > self.machine.lanes
     }
 
+    /// Whether a kernel's gangs cannot run region by region. A pause would take some lanes out of their region, and the
+    /// others would cross lanes without them.
+    pub(super) fn needs_coroutines(&self, kernel: &Function) -> bool {
+        self.sub_groups.are_crossed && kernel.contains(|kind| *kind == Kind::Pause)
+    }
+
     /// For the scalar path.
-    pub(super) fn emulate_sub_groups(&self, f: &mut Function) -> Result<()> {
+    pub(super) fn emulate_collectives(&self, f: &mut Function) -> Result<()> {
         let SubGroups { size, are_seen, are_crossed } = self.sub_groups;
+        self.run(f, "collect", collect::leave_to_first_item)?;
         if are_seen {
             self.run(f, "sub-group-ids", |f| derive_from_ids(f, size))?;
         }

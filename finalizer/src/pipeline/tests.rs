@@ -20,13 +20,15 @@ use crate::analysis::{Shapes, Slots, shape};
 use crate::gang::bounds::{self, Dropped};
 use crate::gang::likely_size::likely_group_size;
 use crate::gang::{
-    Formula, Layout, group_size, idle, join_turns, linearize, packing, prefetch, private, regions, schedule, spin,
-    split_id, transpose, widen,
+    Formula, Layout, group_size, idle, join_turns, linearize, packing, prefetch, private, prologue, regions, schedule,
+    spin, split_id, sub_groups, transpose, widen,
 };
 use crate::ir::{Function, FunctionId, Leaf, ObjectData, Segment, Type, verify};
 use crate::lower::forms::{self, Goal};
 use crate::lower::frame::{self, Frame};
-use crate::lower::{address, choices, division, math, one_lane, poll, records, spacing};
+use crate::lower::{
+    address, broadcasts, choices, collect, division, lanes, math, meetings, one_lane, poll, records, spacing,
+};
 use crate::opt::unroll::{Reason, unroll};
 use crate::opt::{
     canonical, canonicalize, cells, dead_stores, flatten, forward, hoist, objects, parameters, promote, resolve,
@@ -96,6 +98,12 @@ impl Subject {
             "find-indexes" => address::find_indexes(f, slots),
             "split-regions" => *notes += &split_regions(f, slots)?,
             "linearize" => linearize_for_whole_gangs(f, slots)?,
+            "pin-loops" => sub_groups::pin_loops(f),
+            "flatten-ids" => sub_groups::flatten_ids(f, 8),
+            "expand-lanes" => lanes::expand(f, 4),
+            "meetings" => meetings::expand(f, 8),
+            "collect" => collect::leave_to_first_item(f),
+            "unroll-lanes" => _ = unroll(f, Reason::LaneNumber, &mut { budget::UNROLLING })?,
             "choices" => choices::settle_choices(f),
             _ => {
                 let shapes = shape::analyze(f, None, slots);
@@ -109,6 +117,8 @@ impl Subject {
         let f = &mut self.f;
         match name {
             "idle" => _ = idle::end_idle_rows(f, shapes, &self.slots)?,
+            "broadcasts" => _ = broadcasts::load_broadcasts(f, shapes, layout, &mut self.aliasing),
+            "prologue" => prologue::open_prologue(f, shapes, &self.aliasing),
             "records" => _ = records::group_records(f, shapes, layout, machine, &mut self.aliasing),
             "repeated-rows" => forms::index_repeated_rows(f, shapes, Layout { span: 2, rows: 4, ..layout }, machine),
             "spacing" => spacing::find_spacing(f, shapes),

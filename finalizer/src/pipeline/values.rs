@@ -98,6 +98,9 @@ impl Pipeline<'_> {
         {
             *f = unrolled;
         }
+        if self.sub_groups.are_crossed {
+            self.repeat(f, "unroll", |f| unroll(f, Reason::LaneNumber, &mut budget))?;
+        }
         crate::opt::unroll::remove_hints(f);
         self.simplify(f)?;
         self.repeat(f, "flatten", |f| {

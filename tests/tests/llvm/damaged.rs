@@ -20,12 +20,21 @@ fn what_is_missing_is_named_with_its_line() {
         ("__attribute__((overloadable)) int clz(float); *p = clz(1.0f);", "no built-in function clz takes"),
         ("__asm__ volatile(\"rdtsc\");", ":2: asm with instructions is not supported"),
         ("__attribute__((aligned(8192))) int x = 1; *p = x;", "past the limit of 4096"),
+        ("__attribute__((overloadable)) int sub_group_reduce_gcd(int); *p = sub_group_reduce_gcd(1);", ":2: no module"),
     ] {
         let module =
             gangway_tests::Module::from_opencl(&format!("kernel void k(global int *p) {{\n{statement} }}"), "");
         let refusal = translate(module.brig()).unwrap_err().to_string();
         assert!(refusal.contains(cause), "{refusal}");
     }
+}
+
+#[test]
+fn a_size_of_sub_group_that_we_lack_is_refused() {
+    let module =
+        gangway_tests::Module::from_opencl("__attribute__((intel_reqd_sub_group_size(64))) kernel void k() {}", "");
+    let refusal = translate(module.brig()).unwrap_err().to_string();
+    assert!(refusal.contains("kernel k: a size of sub-group that is 64, and none of [8, 16, 32]"), "{refusal}");
 }
 
 #[test]

@@ -61,9 +61,9 @@ const ROWS: &[Row] = &[
     ("sub_group_elect()", |l| (l.members[0].0 == l.number).into()),
     ("sub_group_non_uniform_any(x % 8 == 0) + 2 * sub_group_non_uniform_all(x % 8)", |l| if l.all().any(|x| x % 8 == 0) { 1 } else { 2 }),
     ("sub_group_non_uniform_all_equal((float)(x % 16 == 0))", |l| l.all().all(|x| (x % 16 == 0) == (l.own() % 16 == 0)).into()),
-    ("sub_group_ballot_exclusive_scan(sub_group_ballot(1)) + 100 * sub_group_ballot_bit_count((uint4)-1)", |l| l.before().count() as u32 + 100 * l.extent),
+    ("sub_group_ballot_exclusive_scan(sub_group_ballot(1)) + 100 * sub_group_ballot_bit_count((uint4)-1)", |l| l.before().count() as u32 + 100 * l.size),
     ("sub_group_ballot_find_msb(sub_group_ballot(1)) + 100 * sub_group_inverse_ballot((uint4)0x55555555)", |l| l.ballot(|_| true).ilog2() + 100 * (1 - l.number % 2)),
-    ("get_sub_group_gt_mask().x", |l| (l.number + 1..l.extent).map(|lane| 1 << lane).sum()),
+    ("get_sub_group_gt_mask().x", |l| (l.number + 1..l.size).map(|lane| 1 << lane).sum()),
     ("sub_group_broadcast_first(x)", |l| l.members[0].1),
     ("FROM(5, sub_group_non_uniform_broadcast((double)x, 5))", |l| l.at(5)),
     ("FROM(x % size, sub_group_shuffle(x, x % size))", |l| l.at(l.own() % l.size)),
@@ -216,7 +216,7 @@ fn a_block_has_a_run_of_lanes_for_each_element() {
         ushort4 halves = intel_sub_group_block_read_us4((global ushort *)block);
         out[32 + get_local_id(0)] = halves.x + 100 * halves.w;
     }";
-    let read = |id: u32| if id % 2 == 0 { id % 8 / 2 + 100 * (12 + id % 8 / 2) } else { 0 };
+    let read = |id: u32| if id.is_multiple_of(2) { id % 8 / 2 + 100 * (12 + id % 8 / 2) } else { 0 };
     let wanted = Vec::from_iter((0..32).map(|at| at % 16).chain((0..16).map(read)));
     run_on_every_path(source, Grid::new([16], [16]), 48, &wanted);
 }

@@ -6,7 +6,7 @@ use super::source::{Source, declare_shown};
 use super::statements::Statements;
 use super::values::{At, Values, declare_fixed};
 use crate::gang::Formula;
-use crate::ir::{Block, Edge, End, Function, Location, Value};
+use crate::ir::{Block, Edge, End, Function, Kind, Location, Value};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use gangway_code_object::Debug;
 use std::collections::BTreeSet;
@@ -66,7 +66,13 @@ pub fn weight(values: &Values) -> usize {
 
 fn steps(f: &Function) -> Vec<Step> {
     let within = |block| f.blocks[block].body.iter().copied().map(Some).chain([None]).map(move |value| (block, value));
-    f.reachable().into_iter().flat_map(within).collect()
+    f.reachable().into_iter().flat_map(within).skip(prologue(f).len()).collect()
+}
+
+/// The instructions of a region that come before its loop over gangs.
+pub fn prologue(f: &Function) -> &[Value] {
+    let first = &f.blocks[f.entry].body;
+    &first[..first.iter().position(|&value| f[value].kind == Kind::EachGang).unwrap_or(0)]
 }
 
 fn step_weight(values: &Values, (_, value): Step) -> usize {

@@ -1,6 +1,6 @@
 //! The C function of a body of gangs, with its loops over them, and the functions that a gang calls.
 
-use super::blocks::{formula, weight};
+use super::blocks::{formula, prologue, weight};
 use super::emit;
 use super::kernel::{BODY_PARAMETERS, Kernel, OPENING};
 use super::parts::{Parts, Piece};
@@ -114,6 +114,8 @@ pub fn print_body(
             format!("{OPENING}{fixed}{MEMORY}\n{name}_state *const states = (void *)group->state;\n")
         });
         emit!(out, "{{\n{}", if order.spinning.is_empty() { "u32 resume = 0;" } else { "" });
+        let mut once = statements(out, kernel, body, number, callees);
+        prologue(&region.function).iter().for_each(|&value| once.instruction(value));
         open_gang_loop(out, kernel, name, body);
         print_statements(out, kernel, name, body, number, callees);
         emit!(out, "}}");
@@ -202,13 +204,22 @@ fn print_statements(
     number: usize,
     callees: &[VectorFunction],
 ) {
+    statements(out, kernel, body, number, callees).function(name);
+    kernel.source.line(out, Location::default());
+}
+
+fn statements<'a>(
+    out: &'a mut String,
+    kernel: &'a Kernel,
+    body: &'a Body,
+    number: usize,
+    callees: &'a [VectorFunction],
+) -> Statements<'a> {
     let &Kernel { source, entry: owner, .. } = kernel;
     let region = &body.regions[number];
     let values = Values::in_gangs(&region.function, &region.shapes, body.layout);
     let label = format!("r{number}");
     Statements { values, slots: &body.slots, label, outer: BTreeSet::new(), owner, callees, source, out }
-        .function(name);
-    source.line(out, Location::default());
 }
 
 /// Which region follows which.

@@ -3,6 +3,7 @@
 
 use crate::ir::Kind;
 use crate::pipeline::Code;
+use gangway_code_object::collective::PARTIALS;
 use gangway_code_object::{SECTION, Target, abi};
 
 /// The families of helpers beside the scalar ones.
@@ -12,6 +13,7 @@ pub struct Headers {
     narrow_accesses: bool,
     records: bool,
     permutations: bool,
+    totals: bool,
 }
 
 impl Headers {
@@ -22,6 +24,7 @@ impl Headers {
         self.narrow_accesses |= gangs.contains(|kind| kind.access().is_some_and(|access| access.width.bytes() < 4));
         self.records |= gangs.contains(|kind| matches!(kind, Kind::LoadRecord(..) | Kind::StoreRecord(_)));
         self.permutations |= gangs.contains(|kind| *kind == Kind::Permute);
+        self.totals |= gangs.contains(|kind| matches!(kind, Kind::Collect(_)));
     }
 
     /// The headers, and a section for the metadata.
@@ -40,6 +43,8 @@ impl Headers {
         }
         parts.extend(self.records.then_some(include_str!("vector_records.h")));
         parts.extend(self.permutations.then_some(include_str!("vector_lanes.h")));
+        let totals = format!("#define PARTIALS {PARTIALS}\n{}", include_str!("vector_totals.h"));
+        parts.extend(self.totals.then_some(&*totals));
         let section = format!("__asm__(\".pushsection {SECTION}, \\\"\\\", %progbits\\n.byte 0\\n.popsection\");\n");
         parts.push(&section);
         parts.join("\n")

@@ -1,6 +1,6 @@
 //! The instructions that see all lanes of a gang, which has one row.
 
-use super::values::{At, Held, Values, c_type, copies};
+use super::values::{At, Held, Values, c_type, copies, literal};
 use crate::analysis::Shape;
 use crate::ir::Value;
 
@@ -15,6 +15,9 @@ impl Values<'_> {
         let [source, index] = [0, 1].map(|operand| self.f[permutation].args[operand]);
         if self.shape(source).is_flat() {
             self.own(source, at)
+        } else if let Some(stride) = self.shape(source).linear().filter(|_| self.shape(index).is_flat()) {
+            let stride = literal(self.f[source].ty, stride as u64);
+            format!("{} + {} * {stride}", self.own(source, at), self.own(index, at))
         } else if self.shape(index).is_flat() {
             self.element(source, index)
         } else {

@@ -1,6 +1,6 @@
 //! From a kernel's plan to C.
 //!
-//! `values` names values and their copies across a gang, `statements` and `memory` print instructions, `blocks`
+//! `values` names values and their copies across a gang, `statements`, `memory` and their like print instructions, `blocks`
 //! joins them, `gangs` wraps them in the loops over gangs, and `kernel` adds the entry; `calls` has the functions that are not inlined, and `parts`
 //! cuts up long ones. The headers hold all that is the same for every kernel.
 //! A module's names reach the C only through `source`.
@@ -8,6 +8,7 @@
 mod atomics;
 mod blocks;
 mod calls;
+mod collect;
 mod gangs;
 mod headers;
 mod kernel;

@@ -117,6 +117,8 @@ impl Statements<'_> {
                 emit!(self.out, "if (!{goes_on}) END_ROW({});", self.values.layout.width());
             }
             Kind::Any => self.define(value, |this, _| this.values.any(inst.args[0], &this.values.copies(inst.args[0]))),
+            Kind::Collect(collection) => self.collect(value, collection),
+            Kind::EachGang => {}
             Kind::Permute => self.define(value, |this, at| this.values.permute(value, at)),
             Kind::MaskBits => self.define(value, |this, _| this.values.mask_bits(inst.args[0])),
             Kind::Restore(slot) => self.define(value, |this, at| this.slot(slot, "", at)),

@@ -1,14 +1,13 @@
 //! Reductions and scans over a sub-group or a work-group, and the work-group's votes and broadcast.
 //!
-//! A work-group's values go to group memory, where the agent combines them between two barriers. So such a kernel may
+//! A work-group's values go to group memory, where the agent combines them at a barrier. So such a kernel may
 //! have gangs of any layout.
 
 use super::{Argument, Call, Outcome, Refusal, work_item};
 use crate::Result;
 use crate::front::common::{Body, Conditional, Pointer, Scalar, clamp_to, convert_float, from_stored, to_stored};
 use crate::ir::{Builder, Kind, LaneOp, Leaf, Op, Type, Value};
-use gangway_code_object::abi::{COLLECTIVE_VALUES, Request};
-use gangway_code_object::collective::{Combination, Combiner, MAX_GROUP_ITEMS, Span};
+use gangway_code_object::collective::{Collection, Combination, Combiner, MAX_GROUP_ITEMS, Span};
 
 /// Who takes part.
 #[derive(Clone, Copy)]
@@ -139,38 +138,25 @@ fn combine(body: &mut Body, members: Members, span: Span, combiner: Combiner, va
     }
 }
 
-/// The memory for collective functions on values of so many bytes.
-fn scratch(body: &mut Body, bytes: u64) -> Result<Pointer> {
-    body.shared_scratch(COLLECTIVE_VALUES + bytes * u64::from(MAX_GROUP_ITEMS), COLLECTIVE_VALUES as u32)
-}
-
-/// No further barrier is needed: the next such function writes only a work-item's own place before its first.
+/// One barrier is enough. A work-item that is ahead writes only its own value before it waits again.
 fn across_group(body: &mut Body, combination: Combination, value: Value) -> Result<Value> {
     let ty = body.b.ty(value);
     let scalar = if ty.is_float() { Scalar::Float(ty.bits()) } else { Scalar::Int(ty.bits()) };
-    let start = scratch(body, scalar.bytes())?;
-    let values = body.offset(start, COLLECTIVE_VALUES);
+    let values = body.shared_scratch("values", scalar.bytes() * u64::from(MAX_GROUP_ITEMS))?;
     let id = work_item::local_linear_id(&mut body.b);
     let own = body.advance(values, id, scalar.bytes());
     body.write(own, &scalar.row(1), &[value]);
-    body.barrier();
-
-    let b = &mut body.b;
-    let [x, y, z] = [0, 1, 2].map(|axis| b.leaf(Leaf::LocalId(axis), Type::I32));
-    let is_first_in_row = b.imm(Op::Eq, x, 0);
-    let in_first_column = Conditional::open(b, is_first_in_row);
-    let others = b.op(Op::Or, [y, z]);
-    let is_first_row = b.imm(Op::Eq, others, 0);
-    let in_first_row = Conditional::open(b, is_first_row);
-    let offset = b.resize(Type::I64, start.address, false);
-    let [what, nothing] = [combination.to_bits(), 0].map(|bits| b.constant(Type::I64, bits.into()));
-    b.push(Kind::Request(Request::CombineGroup), Type::I64, &[offset, what, nothing]);
-    in_first_row.close(b);
-    in_first_column.close(b);
-    body.barrier();
-
-    let result = if combination.span == Span::All { start } else { own };
+    let total = collect(body, Collection::Combine(combination), values)?;
+    let result = if combination.span == Span::All { total } else { own };
     Ok(body.read(result, &scalar.row(1))[0])
+}
+
+/// Waits for the group, and returns the place of the total.
+fn collect(body: &mut Body, collection: Collection, values: Pointer) -> Result<Pointer> {
+    let total = body.shared_scratch("total", 8)?;
+    body.barrier();
+    body.b.effect(Kind::Collect(collection), &[values.address, total.address]);
+    Ok(total)
 }
 
 /// Whether the work-item has these local IDs, which are scalars or one vector.
@@ -194,12 +180,10 @@ fn is_at(b: &mut Builder, place: &[Argument]) -> Outcome<Value> {
 }
 
 fn broadcast(body: &mut Body, scalar: Scalar, value: Value, is_source: Value) -> Result<Value> {
-    let place = scratch(body, 0)?;
+    let place = body.shared_scratch("broadcast", 8)?;
     let in_source = Conditional::open(&mut body.b, is_source);
     body.write(place, &scalar.row(1), &[value]);
     in_source.close(&mut body.b);
-    body.barrier();
-    let result = body.read(place, &scalar.row(1))[0];
-    body.barrier();
-    Ok(result)
+    let total = collect(body, Collection::Broadcast, place)?;
+    Ok(body.read(total, &scalar.row(1))[0])
 }

@@ -82,11 +82,11 @@ fn as_ballot(b: &mut Builder, bits: Value) -> Parts {
     words
 }
 
-/// A bit for each lane of this sub-group.
+/// A bit for each lane of a whole sub-group.
 fn all_lanes(b: &mut Builder) -> Value {
-    let extent = b.leaf(Leaf::SubGroupExtent, Type::I32);
+    let size = b.leaf(Leaf::SubGroupSize, Type::I32);
     // Shifts count modulo 32.
-    let unused = b.negate(extent);
+    let unused = b.negate(size);
     let ones = b.constant(Type::I32, u64::MAX);
     b.op(Op::UShr, [ones, unused])
 }

@@ -52,8 +52,8 @@ pub struct Lowering {
     pub(super) addresses: FxHashMap<Symbol, Leaf>,
     /// The variables that have yet to get their contents, each with its index in the unit.
     pub(super) initializers: Vec<(Symbol, usize)>,
-    /// The group variables that built-in functions use, by their sizes.
-    pub(super) scratch: FxHashMap<u64, Leaf>,
+    /// The group variables that built-in functions use, by their purposes and sizes.
+    pub(super) scratch: FxHashMap<(&'static str, u64), Leaf>,
 }
 
 impl Lowering {

@@ -39,13 +39,14 @@ impl Body<'_> {
         Ok(Pointer::private(self.b.leaf(object, Type::I32), alignment))
     }
 
-    /// A variable in group memory that all who ask for this size share.
-    pub fn shared_scratch(&mut self, size: u64, alignment: u32) -> Result<Pointer> {
-        let object = match self.lowering.scratch.get(&size) {
+    /// A variable in group memory that all share who ask for this purpose and size.
+    pub fn shared_scratch(&mut self, purpose: &'static str, size: u64) -> Result<Pointer> {
+        let alignment = size.min(64) as u32;
+        let object = match self.lowering.scratch.get(&(purpose, size)) {
             Some(&object) => object,
             None => self.lowering.object(Segment::Group, size, alignment)?,
         };
-        self.lowering.scratch.insert(size, object);
+        self.lowering.scratch.insert((purpose, size), object);
         Ok(Pointer { segment: Segment::Group, address: self.b.leaf(object, Type::I32), alignment })
     }
 

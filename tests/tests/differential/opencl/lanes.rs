@@ -91,6 +91,12 @@ impl Writer {
                 let name = self.scope.pick(&["reduce_add", "scan_inclusive_add", "scan_exclusive_max"]);
                 format!("v += work_group_{name}(u); f = work_group_reduce_add(f) / 1024;\n")
             }
+            13 if self.is_converged => {
+                let loaded =
+                    self.scope.pick(&["in[lane + a]", "in[2 * lane + get_sub_group_id()]", "out[8 + 8 * id + 4]"]);
+                let lane = format!("{} % get_sub_group_size()", self.scope.pick(&["0", "3", "a"]));
+                format!("{{ uint x = {loaded}; out[8 + 8 * id + 4] += v; u += sub_group_broadcast(x, {lane}); }}\n")
+            }
             10 => format!("u += {};\n", self.scope.value(UINT)),
             11 => format!("f = clamp({}, -30000.0f, 30000.0f) + 0.0f;\n", self.across(FLOAT)),
             12 => format!("w ^= {};\n", self.across(LONG)),
