@@ -130,11 +130,14 @@ impl<W: Word> Work<W> for LaneWork<'_, W> {
         let LaneWork { span, identity, cluster_size, lanes } = self;
         let steps = (0..lanes.len().ilog2()).map(|exponent| 1 << exponent);
         if span == Span::All {
-            for step in steps.rev().filter(|&step| step < cluster_size) {
+            for step in steps.rev().filter(|&step| cluster_size == 0 || step < cluster_size) {
                 let before = lanes.to_vec();
                 for (lane, value) in lanes.iter_mut().enumerate() {
                     *value = operation(*value, before[lane ^ step]);
                 }
+            }
+            if cluster_size == 0 {
+                lanes.fill(lanes[0]);
             }
             return;
         }

@@ -44,7 +44,6 @@ pub const EXTENSIONS: &[Extension] = &[
     Extension { version: 2, ..language("cl_khr_integer_dot_product") },
     language("cl_khr_local_int32_base_atomics"),
     language("cl_khr_local_int32_extended_atomics"),
-    api("cl_khr_spirv_extended_debug_info"),
     api("cl_khr_spirv_linkonce_odr"),
     api("cl_khr_spirv_no_integer_wrap_decoration"),
     language("cl_khr_srgb_image_writes"),

@@ -119,8 +119,9 @@ pub enum Purpose {
     Ballot,
     /// Gives the value of the lane that the operand names, modulo the sub-group's size.
     Shuffle,
-    /// A reduction stays within aligned clusters of as many lanes as the operand says. It combines each lane with the one
-    /// whose number differs in one bit, from the top bit down. A scan combines the lanes that are 1, 2, 4 and so on apart.
+    /// A reduction combines each lane with the one whose number differs in one bit, from the top bit down. It stays within
+    /// aligned clusters of as many lanes as the operand says. If that is 0, all lanes get the first one's result. A scan
+    /// combines the lanes that are 1, 2, 4 and so on apart.
     Combine(Combination),
     /// These two stand around a call, and wait for nobody.
     EnterCall,

@@ -151,7 +151,8 @@ impl Memory {
         }
     }
 
-    fn is_ever_written(&self, place: &Place, needs: &mut Assumptions) -> bool {
+    /// Whether any work-item of the function may write to a place.
+    pub fn is_ever_written(&self, place: &Place, needs: &mut Assumptions) -> bool {
         !self.written.iter().all(|&written| self.regions_are_apart(written, place.region, needs))
     }
 

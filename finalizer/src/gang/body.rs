@@ -59,15 +59,13 @@ pub struct Body {
     /// The first one first.
     pub regions: Vec<Region>,
     pub slots: Slots,
-    /// Whether each gang has a stack of its own, and waits for others in the middle of the only region.
-    pub has_coroutines: bool,
     pub divergent_loops: Vec<DivergentLoop>,
 }
 
 impl Body {
     /// Whether its gangs wait for each other.
     pub fn waits(&self) -> bool {
-        self.regions.len() > 1 || self.has_coroutines
+        self.regions.len() > 1 || self.layout.has_coroutines()
     }
 
     pub fn size(&self) -> usize {

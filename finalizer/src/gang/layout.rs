@@ -10,7 +10,8 @@ use crate::target::{MAX_GANG_SIZE, Machine, budget};
 /// With this many floating-point instructions, the processor no longer overlaps one gang of straight code with the next.
 const LONG: usize = 48;
 
-/// Between collective functions, one vector has less to do than the loop over gangs. Few work-groups are narrower than this.
+/// The work-items in a gang of a kernel with collective functions. Its regions are so short that with one vector, the loop
+/// over gangs would take most of their time. A wider gang would not fit many work-groups.
 const COLLECTING_WIDTH: u32 = 32;
 
 /// Each row takes registers for its addresses.
@@ -44,6 +45,8 @@ pub struct SubGroup {
     pub size: u32,
     /// Whether the body takes a work-group for one row. Otherwise its rows have to be whole sub-groups.
     pub is_flattened: bool,
+    /// Whether each gang has a stack of its own, and waits for others in the middle of the body's only region.
+    pub is_coroutine: bool,
 }
 
 impl Layout {
@@ -56,6 +59,10 @@ impl Layout {
         let columns = sub_group.size.div_ceil(lanes);
         let is_masked = sub_group.is_flattened || sub_group.size < lanes;
         Layout { columns, is_masked, sub_group: Some(sub_group), ..Layout::single(lanes) }
+    }
+
+    pub fn has_coroutines(self) -> bool {
+        self.sub_group.is_some_and(|sub_group| sub_group.is_coroutine)
     }
 
     pub fn is_flattened(self) -> bool {

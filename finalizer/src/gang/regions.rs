@@ -61,7 +61,7 @@ pub fn split(f: &mut Function, slots: &mut Slots) -> Result<Option<Vec<Function>
     let mut add_slot = |ty| slots.push(SlotData { ty, shape: None, is_shared: false });
     let attendance = if f.contains(|kind| *kind == Kind::Pause) {
         Attendance::ByPlace(add_slot(Type::I32))
-    } else if may_part_at_barriers(f)? {
+    } else if !parted_barriers(f)?.is_empty() {
         Attendance::Alive(add_slot(Type::Bool))
     } else {
         Attendance::All
@@ -111,16 +111,29 @@ pub fn whole(mut f: Function) -> Function {
     f
 }
 
-/// Whether there is a barrier that cannot be shown to be reached by all work-items or by none.
-fn may_part_at_barriers(f: &Function) -> Result<bool> {
-    Ok(f.contains(|kind| *kind == Kind::Barrier) && {
-        let f = &mut f.clone();
-        let loops = close_loops(f)?;
-        let divergence = analyze(f, Some(&loops), &mut Slots::new()).divergence;
-        let parted: Vec<Block> =
-            loops.order.iter().copied().filter(|&block| divergence.is_parted(&loops, block)).collect();
-        f.instructions(&parted).any(|value| f[value].kind == Kind::Barrier)
-    })
+/// Whether lanes would meet at other places in regions than in the whole kernel.
+///
+/// A pause takes some lanes out of their region. And a region that starts in a loop makes that place its header, so
+/// lanes that go round it come back on another turn.
+pub fn changes_meetings(f: &Function) -> Result<bool> {
+    Ok(f.contains(|kind| *kind == Kind::Pause) || parted_barriers(f)?.iter().any(|barrier| barrier.is_in_loop))
+}
+
+/// A barrier that cannot be shown to be reached by all work-items or by none.
+struct PartedBarrier {
+    is_in_loop: bool,
+}
+
+fn parted_barriers(f: &Function) -> Result<Vec<PartedBarrier>> {
+    if !f.contains(|kind| *kind == Kind::Barrier) {
+        return Ok(Vec::new());
+    }
+    let f = &mut f.clone();
+    let loops = close_loops(f)?;
+    let divergence = analyze(f, Some(&loops), &mut Slots::new()).divergence;
+    let has_barrier = |block| f.instructions(&[block]).any(|value| f[value].kind == Kind::Barrier);
+    let parted = loops.order.iter().filter(|&&block| has_barrier(block) && divergence.is_parted(&loops, block));
+    Ok(parted.map(|&block| PartedBarrier { is_in_loop: loops.innermost[block].is_some() }).collect())
 }
 
 /// Replaces each barrier and each pause with a jump to a new block. Returns the entry and those blocks.

@@ -17,7 +17,9 @@ pub fn load_broadcasts(f: &mut Function, shapes: &Shapes, layout: Layout, aliasi
     for broadcast in f.instructions(&order) {
         let Some(load) = broadcast_load(f, shapes, layout, broadcast) else { continue };
         let mut needs = Assumptions::new();
-        if !effects.iter().any(|&effect| memory.may_change(f, effect, &memory[load], &mut needs)) {
+        // A store that is apart from a lane's own element may still reach that of another.
+        let is_written = memory.is_ever_written(&memory[load], &mut needs);
+        if !is_written && !effects.iter().any(|&effect| memory.may_change(f, effect, &memory[load], &mut needs)) {
             aliasing.assumed.extend(needs);
             reloaded.insert(broadcast);
         }

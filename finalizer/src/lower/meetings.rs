@@ -27,8 +27,8 @@ pub fn expand(f: &mut Function, size: u32) {
         let inst = b.f[value].clone();
         match inst.kind {
             Kind::Across(operation) => {
-                let whole = b.constant(Type::I32, size.into());
-                let operands = [0, 1].map(|index| inst.args.get(index).copied().unwrap_or(whole));
+                let zero = b.constant(Type::I32, 0);
+                let operands = [0, 1].map(|index| inst.args.get(index).copied().unwrap_or(zero));
                 let bits = request(b, meeting(purpose(operation, inst.ty)), operands);
                 if inst.ty == Type::Void {
                     return Rewrite::Remove;

@@ -28,7 +28,7 @@ impl Pipeline<'_> {
         self.simplify(&mut f)?;
         let pauses = f.contains(|kind| *kind == Kind::Pause);
         let given_slots = slots.len();
-        let has_coroutines = self.needs_coroutines(&f);
+        let has_coroutines = layout.has_coroutines();
         let functions =
             if has_coroutines { Some(vec![regions::whole(f)]) } else { regions::split(&mut f, &mut slots)? };
         let Some(mut functions) = functions else { return Ok(None) };
@@ -76,7 +76,6 @@ impl Pipeline<'_> {
             group_size: None,
             regions,
             slots,
-            has_coroutines,
             divergent_loops: divergent,
         };
         linearize::check(&body)?;

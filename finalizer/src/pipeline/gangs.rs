@@ -15,8 +15,8 @@ use crate::gang::likely_size::likely_group_size;
 use crate::gang::packing;
 use crate::gang::private::{Sharing, choose_sharing, share_private};
 use crate::gang::{
-    Body, Layout, bounds, group_size, join_turns, layout, prefetch, profile, schedule, split_id, sub_groups, transpose,
-    widen,
+    Body, Layout, bounds, group_size, join_turns, layout, prefetch, profile, regions, schedule, split_id, sub_groups,
+    transpose, widen,
 };
 use crate::ir::{Cfg, Function, FunctionId, KernelSource, Kind};
 use crate::lower::forms::Goal;
@@ -39,6 +39,8 @@ struct Setting<'a> {
     ignores_groups: bool,
     /// The size of the work-groups, if that is known.
     group: Option<[u32; 3]>,
+    /// Whether its sub-groups run as coroutines.
+    has_coroutines: bool,
 }
 
 /// A kernel that relies on some of its buffers being apart.
@@ -61,10 +63,10 @@ impl Pipeline<'_> {
         let callees = prepared.callees.iter().map(|(id, f)| (*id, f));
         let functions = Vec::from_iter([(source.function, &kernel)].into_iter().chain(callees));
         let sharing = choose_sharing(&functions, &prepared.frame, self.unit.has_provenance);
-        let setting = Setting { frame: &prepared.frame, sharing, ignores_groups, group };
+        let setting = Setting { frame: &prepared.frame, sharing, ignores_groups, group, has_coroutines: false };
         self.optimize_memory(&mut kernel, &mut Aliasing::cautious(Extent::Kernel))?;
         if self.sub_groups.are_seen {
-            self.sub_group_bodies(kernel, prepared, setting)
+            self.of_sub_groups(kernel, prepared, setting)
         } else if self.unit.has_provenance
             && packing::is_for_single_items(&prepared.kernel, setting.frame)
             && group.is_none_or(|size| size == [1; 3])
@@ -123,10 +125,16 @@ impl Pipeline<'_> {
     }
 
     /// For a kernel that sees its sub-groups, and so has no choice of layout.
-    fn sub_group_bodies(&self, mut kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
-        if self.needs_coroutines(&kernel) {
-            self.run(&mut kernel, "collect", collect::leave_to_first_item)?;
+    fn of_sub_groups(&self, mut kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
+        let may_cut = !self.sub_groups.are_crossed || !regions::changes_meetings(&kernel)?;
+        if may_cut && let Some(gangs) = self.sub_group_bodies(kernel.clone(), prepared, setting)? {
+            return Ok(Some(gangs));
         }
+        self.run(&mut kernel, "collect", collect::leave_to_first_item)?;
+        self.sub_group_bodies(kernel, prepared, Setting { has_coroutines: true, ..setting })
+    }
+
+    fn sub_group_bodies(&self, kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
         let size = self.sub_groups.size;
         let has_whole_rows = setting.group.is_none_or(|[x, _, _]| x.is_multiple_of(size));
         if !has_whole_rows || !prepared.callees.is_empty() || kernel.size() > budget::TWO_BODIES {
@@ -135,7 +143,8 @@ impl Pipeline<'_> {
         let mut guarded = self.guarded(&kernel)?;
         self.run(&mut guarded.function, "sub-group-ids", |f| sub_groups::assume_whole_rows(f, size))?;
         self.simplify(&mut guarded.function)?;
-        let layout = Layout::of_sub_group(self.machine.lanes, SubGroup { size, is_flattened: false });
+        let sub_group = SubGroup { size, is_flattened: false, is_coroutine: setting.has_coroutines };
+        let layout = Layout::of_sub_group(self.machine.lanes, sub_group);
         let fast = self.fast_body(&guarded, layout, setting)?;
         let general = self.general_body(kernel, Slots::new(), Extent::Kernel, Goal::Brevity, setting)?;
         Ok(fast.zip(general).map(|(fast, general)| Gangs::of(vec![fast, general])))
@@ -225,7 +234,8 @@ impl Pipeline<'_> {
         let mut layout = Layout::single(self.machine.lanes);
         if self.sub_groups.are_seen {
             let size = self.sub_groups.size;
-            layout = Layout::of_sub_group(layout.lanes, SubGroup { size, is_flattened: true });
+            let is_coroutine = setting.has_coroutines && extent == Extent::Kernel;
+            layout = Layout::of_sub_group(layout.lanes, SubGroup { size, is_flattened: true, is_coroutine });
             self.run(&mut f, "sub-group-ids", |f| sub_groups::flatten_ids(f, size))?;
         } else if f.contains(Kind::waits) {
             // Without barriers, this body may run a rim that starts at any ID.

@@ -103,7 +103,7 @@ impl Gangs {
         let [x, y] = if self.is_transposed { [layout.rows, layout.width()] } else { [layout.width(), layout.rows] };
         let mut text = format!("gangs of {x}x{y} work-items for {}", target.name());
         if let Some(sub_group) = layout.sub_group {
-            text += ", each a sub-group";
+            text += if sub_group.is_coroutine { ", each a sub-group and a coroutine" } else { ", each a sub-group" };
             text +=
                 if sub_group.is_flattened { ", with IDs by division" } else { ", slower unless rows are whole ones" };
         }

@@ -32,12 +32,6 @@ impl Pipeline<'_> {
         self.sub_groups.are_seen && self.sub_groups.size > self.machine.lanes
     }
 
-    /// Whether a kernel's gangs cannot run region by region. A pause would take some lanes out of their region, and the
-    /// others would cross lanes without them.
-    pub(super) fn needs_coroutines(&self, kernel: &Function) -> bool {
-        self.sub_groups.are_crossed && kernel.contains(|kind| *kind == Kind::Pause)
-    }
-
     /// For the scalar path.
     pub(super) fn emulate_collectives(&self, f: &mut Function) -> Result<()> {
         let SubGroups { size, are_seen, are_crossed } = self.sub_groups;

@@ -79,6 +79,7 @@ impl Subject {
             "dead-stores" => _ = dead_stores::remove_dead_stores(f, aliasing),
             "specialize-math" => math::specialize(f, machine),
             "spin" => spin::pause_spin_loops(f, false),
+            "group-loads" => spin::make_group_loads_plain(f),
             "poll" => poll::poll_loops(f, &[]),
             "transpose" => transpose::transpose(f),
             "group-size" => group_size::fix_group_size(f, [4, 4, 1]),

@@ -9,13 +9,13 @@ const IN_ANY_VERSION: &[Case] = &[
     }),
     ("r = intel_sub_group_shuffle_xor((uint2)i, 2).y + sub_group_all(1);", |it| (it.i ^ 2) + 1),
     ("r = intel_sub_group_block_read(in + i - get_sub_group_local_id());", |it| it.w),
+    ("r = dot_4x8packed_uu_uint(w, 0x0100);", |it| it.w >> 8 & 0xff),
     ("r = bit_reverse(w);", |it| it.w.reverse_bits()),
     ("half2 h = (half2)(i, 0.5h); r = dot(h, h.yx);", |it| it.i),
 ];
 
 const FROM_VERSION_2: &[Case] = &[
     ("r = work_group_scan_exclusive_add(1);", |it| it.i % 16),
-    ("r = dot_4x8packed_uu_uint(w, 0x0100);", |it| it.w >> 8 & 0xff),
     (
         "local atomic_float sum[16]; atomic_init(sum + i % 16, 2.0f); atomic_fetch_add(sum + i % 16, i); r = atomic_load(sum + i % 16);",
         |it| it.i + 2,

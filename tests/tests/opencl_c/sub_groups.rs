@@ -191,6 +191,55 @@ fn sub_groups_of_one_work_group_can_wait_for_each_other() {
 }
 
 #[test]
+fn a_sub_group_can_wait_on_volatile_local_memory() {
+    let source = "__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global uint *out) {
+        volatile local uint flag;
+        flag = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_sub_group_id() == 0) while (sub_group_any(flag == 0)) {} else flag = 7;
+        out[get_local_id(0)] = flag;
+    }";
+    run_on_every_path(source, Grid::new([16], [16]), 16, &[7; 16]);
+}
+
+/// All work-items come to the barrier, on the first turn.
+#[test]
+fn lanes_meet_again_in_a_loop_in_which_some_go_past_a_barrier() {
+    let source = "__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global uint *out) {
+        uint own = get_local_id(0), met = 0;
+        for (uint turn = 0; turn < get_work_dim() + 2; turn++) {
+            if (turn == 0 || own & 1) {
+                if (turn == 0) barrier(CLK_LOCAL_MEM_FENCE);
+                out[16 + own]++;
+            }
+            met += sub_group_reduce_add(1);
+        }
+        out[own] = met;
+    }";
+    run_on_every_path(source, Grid::new([16], [16]), 32, &[24; 16]);
+}
+
+#[test]
+fn a_broadcast_gives_what_was_loaded_even_if_a_neighbour_has_overwritten_it() {
+    let source = "__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global uint *out) {
+        global uint *own = out + 8 + get_sub_group_local_id();
+        uint x = own[0];
+        own[1] = sub_group_reduce_add(x + 1);
+        out[get_local_id(0)] = sub_group_broadcast(x, 3) + 5;
+    }";
+    run_on_every_path(source, Grid::new([8], [8]), 17, &[5; 8]);
+}
+
+#[test]
+fn all_lanes_get_the_same_one_of_two_zeros() {
+    let source = "__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global uint *out) {
+        uint own = get_local_id(0);
+        out[own] = sub_group_non_uniform_all_equal(as_uint(sub_group_reduce_min(as_float(own << 31))));
+    }";
+    run_on_every_path(source, Grid::new([8], [8]), 8, &[1; 8]);
+}
+
+#[test]
 fn a_barrier_of_a_sub_group_shows_each_lane_the_stores_of_the_others() {
     let source = "__attribute__((intel_reqd_sub_group_size(16))) kernel void k(global uint *out) {
         local uint ring[64];

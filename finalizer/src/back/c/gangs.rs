@@ -76,14 +76,14 @@ pub fn print_body(
     body: &Body,
     callees: &[VectorFunction],
 ) {
-    if body.has_coroutines {
+    if body.layout.has_coroutines() {
         print_coroutine(out, kernel, name, body, callees);
     }
     emit!(out, "u32 {name}({BODY_PARAMETERS}) {{");
     if let Some(is_unsuited) = refusal(body) {
         emit!(out, "if (UNLIKELY({is_unsuited})) return {general}(launch, group, left, right, top, bottom);");
     }
-    if body.has_coroutines {
+    if body.layout.has_coroutines() {
         return emit!(out, "return run_gangs(group, {}, {name}_start);\n}}", body.layout.width());
     }
     if body.layout.is_flattened() {
@@ -135,7 +135,7 @@ fn refusal(body: &Body) -> Option<String> {
         (Some([x, y, z]), _) => {
             Some(format!("group->extent[0] != {x} || group->extent[1] != {y} || group->extent[2] != {z}"))
         }
-        (None, Some(SubGroup { size, is_flattened: false })) => Some(format!("group->extent[0] % {size}")),
+        (None, Some(SubGroup { size, is_flattened: false, .. })) => Some(format!("group->extent[0] % {size}")),
         (None, Some(SubGroup { is_flattened: true, .. }) | None) => None,
     }
 }

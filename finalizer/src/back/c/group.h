@@ -20,7 +20,9 @@
             for (u64 x = 0; x < size_x; x += width, gang += counts)
 
 // The same for a work-group that is taken for one row, of which `right` is the length.
-#define FOR_FLAT_GANGS(width, waits) for (u64 z = 0, y = 0, x = 0, gang = 0, counts = waits; x < right; x += width, gang += counts)
+#define FOR_FLAT_GANGS(width, waits) \
+    const u64 y = 0, z = 0, counts = waits; \
+    for (u64 x = 0, gang = 0; x < right; x += width, gang += counts)
 
 INLINE u32 group_items(const Group *group) { return group->extent[0] * group->extent[1] * group->extent[2]; }
 

@@ -121,9 +121,9 @@ impl Body<'_> {
         self.read(from, cells)
     }
 
-    /// A loop may wait for another work-group to change what is volatile, so each of its scalars is read atomically.
+    /// A loop may wait for another work-item to change what is volatile, so each of its scalars is read atomically.
     pub fn load_volatile(&mut self, from: Pointer, cells: &Cells) -> Result<Parts> {
-        if !matches!(from.segment, Segment::Global | Segment::Flat) {
+        if matches!(from.segment, Segment::Private | Segment::Constant) {
             return Ok(self.load(from, cells));
         }
         let mut parts = Parts::new();

@@ -24,6 +24,8 @@ pub struct Module {
     functions: FxHashMap<Id, Range<usize>>,
     pub(super) kernels: Vec<(String, Id)>,
     pub(super) constructors: Vec<Id>,
+    /// These never run.
+    destructors: Vec<Id>,
     /// Where the execution modes of each kernel are.
     pub(super) modes: FxHashMap<Id, Vec<usize>>,
     /// The names of the sets of extended instructions, and the texts of `OpString`.
@@ -86,7 +88,7 @@ impl Module {
         if open.is_some() || !has_model {
             return invalid("it is truncated: it lacks its memory model, or the end of a function");
         }
-        module.kernels.retain(|(_, id)| !module.constructors.contains(id));
+        module.kernels.retain(|(_, id)| !module.constructors.contains(id) && !module.destructors.contains(id));
         Ok(Module { words, ..module })
     }
 
@@ -102,6 +104,9 @@ impl Module {
             },
             ExecutionMode if inst.from(1) == [::spirv::ExecutionMode::Initializer as u32] => {
                 self.constructors.extend(inst.first::<1>()?);
+            }
+            ExecutionMode if inst.from(1) == [::spirv::ExecutionMode::Finalizer as u32] => {
+                self.destructors.extend(inst.first::<1>()?);
             }
             ExecutionMode | ExecutionModeId => self.modes.entry(inst.first::<2>()?[0]).or_default().push(inst.offset),
             ExtInstImport | String => drop(self.strings.insert(inst.first::<1>()?[0], inst.string(1)?.0)),

@@ -7,7 +7,7 @@ mod progress;
 use crate::analysis::Loop;
 use crate::analysis::affine::{Affine, Distance};
 use crate::analysis::induction::Counting;
-use crate::ir::{Access, AtomicOp, Block, Function, Kind, Segment, Value};
+use crate::ir::{Access, AtomicOp, Block, Function, Kind, Order, Segment, Value};
 use crate::opt::canonicalize;
 use cranelift_entity::SecondaryMap;
 use progress::Progress;
@@ -36,6 +36,17 @@ pub fn pause_spin_loops(f: &mut Function, calls_observe: bool) {
     };
     let latches: Vec<Block> = loops.all.keys().filter(spins).map(|of| loops.all[of].latch).collect();
     latches.into_iter().for_each(|latch| f.at(latch).effect(Kind::Pause, &[]));
+}
+
+/// One thread runs a work-group, and its work-items take turns only at barriers and pauses. So once those are in place, a
+/// relaxed load from group memory is like any other.
+pub fn make_group_loads_plain(f: &mut Function) {
+    for inst in f.insts.values_mut() {
+        if let Kind::Atomic(access @ Access { segment: Segment::Group, .. }, AtomicOp::Load, Order::Relaxed) = inst.kind
+        {
+            inst.kind = Kind::Load(access);
+        }
+    }
 }
 
 /// Follows what a loop observes: through values, through the branches on them and through memory.

@@ -25,8 +25,9 @@ pub fn is_cxx(version: &str) -> bool {
 /// `prelude.h` takes back the features that clang's header defines and we lack.
 pub fn flags(version: &str) -> Vec<String> {
     let extensions = EXTENSIONS.iter().filter(|extension| extension.has_macro).map(|extension| extension.name);
-    let features = if version.starts_with("CL1.") { &[] } else { FEATURES };
-    let names = Vec::from_iter(extensions.chain(features.iter().copied()));
+    // OpenCL C 1 has no features of its own, but clang declares the dot products by theirs.
+    let features = FEATURES.iter().filter(|name| !version.starts_with("CL1.") || name.contains("integer_dot_product"));
+    let names = Vec::from_iter(extensions.chain(features.copied()));
     let offered = String::from_iter(names.iter().map(|name| format!(",+{name}")));
     let mut flags = vec![format!("-cl-std={version}"), "-Xclang".into(), format!("-cl-ext=-all{offered}")];
     flags.extend(MACROS.iter().chain(if is_cxx(version) { CXX_FLAGS } else { &[] }).map(|&flag| flag.into()));

@@ -97,11 +97,21 @@ impl Writer {
                 let lane = format!("{} % get_sub_group_size()", self.scope.pick(&["0", "3", "a"]));
                 format!("{{ uint x = {loaded}; out[8 + 8 * id + 4] += v; u += sub_group_broadcast(x, {lane}); }}\n")
             }
+            14 if self.is_converged && nests => self.loop_with_barrier(&turn),
             10 => format!("u += {};\n", self.scope.value(UINT)),
             11 => format!("f = clamp({}, -30000.0f, 30000.0f) + 0.0f;\n", self.across(FLOAT)),
             12 => format!("w ^= {};\n", self.across(LONG)),
             _ => format!("{} += {};\n", self.scope.pick(&["u", "v"]), self.across(UINT)),
         }
+    }
+
+    /// All work-items come to the barrier on one turn, and on the others only some come past it.
+    fn loop_with_barrier(&mut self, turn: &str) -> String {
+        let some = self.scope.pick(&["true", "lane & 1", "in[id & 1023] & 2"]);
+        let [before, inside, after] = [(); 3].map(|()| self.block(false));
+        let barrier = format!("if ({turn} == (b & 1)) barrier(CLK_LOCAL_MEM_FENCE);");
+        let branch = format!("if ({turn} == (b & 1) || {some}) {{ {barrier} {inside}}}");
+        format!("for (uint {turn} = 0; {turn} < 2 + (a & 1); {turn}++) {{ {before}{branch} {after}}}\n")
     }
 
     fn condition(&mut self) -> String {
