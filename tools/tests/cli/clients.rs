@@ -52,6 +52,7 @@ fn pyopencl_computes_with_arrays() {
 #[test]
 fn clblast_passes_its_tests_of_a_routine() {
     let said = Sandbox::empty().ok("gangway exec clblast_test_xdot");
-    assert_eq!(said.matches("36 test(s) passed").count(), 2, "{said}");
+    // For `float`, `double` and `half`.
+    assert_eq!(said.matches("36 test(s) passed").count(), 3, "{said}");
     assert_has(&said, "0 test(s) failed");
 }
