@@ -57,7 +57,8 @@ fn a_macro_keeps_bytes_that_are_not_utf_8() {
 
 #[test]
 fn the_macros_name_what_is_offered() {
-    let lacking = "cl_khr_mipmap_image cl_khr_kernel_clock cl_intel_subgroups_char __opencl_c_pipes __opencl_c_device_enqueue";
+    let lacking =
+        "cl_khr_mipmap_image cl_khr_kernel_clock cl_intel_subgroups_char __opencl_c_pipes __opencl_c_device_enqueue";
     let extensions = "cl_khr_fp16 cl_khr_fp64 cl_khr_int64_extended_atomics cl_khr_byte_addressable_store cl_khr_subgroups \
                       cl_khr_subgroup_shuffle cl_intel_subgroups cl_ext_float_atomics cl_khr_integer_dot_product \
                       __opencl_c_int64 __IMAGE_SUPPORT__";
