@@ -220,6 +220,8 @@ impl Processor<'_> {
         let group_count = grid.group_count();
         let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata, grid);
         let launch = Launch {
+            packet: 0,
+            queue: 0,
             services: &SERVICES,
             variables: kernel.variables().as_ptr(),
             kernarg: packet.kernarg_address.cast(),

@@ -2,11 +2,13 @@
 //!
 //! The code objects that this makes hold kernels alone. They use the variables of the program's own metadata.
 
+use crate::front::amdgpu;
 use crate::ir::Unit;
 use crate::toolchain::Key;
 use crate::translation::{Translator, log_path};
-use crate::{Error, Options, Program, Result, fallback, limits, program};
-use gangway_code_object::{CodeObject, Metadata, Path, Variant};
+use crate::{Error, Options, Program, Result, Translation, fallback, limits, program};
+use gangway_code_object::amdgpu::Object;
+use gangway_code_object::{CodeObject, DefaultRounding, Metadata, Path, Profile, Variant};
 use gangway_host::sync::lock_briefly;
 use std::sync::{Arc, Mutex};
 
@@ -15,6 +17,8 @@ pub struct KernelFinalizer {
     options: Options,
     key: Memo<Option<Key>>,
     unit: Memo<Arc<Unit>>,
+    /// Set if the program is one of AMD's code objects, and so carries no modules.
+    machine_code: Option<Arc<Object>>,
 }
 
 impl KernelFinalizer {
@@ -22,7 +26,17 @@ impl KernelFinalizer {
     pub(crate) fn new(program: Arc<Metadata>, mut options: Options, unit: Option<Unit>) -> KernelFinalizer {
         // The host program may change its working folder before a kernel is compiled.
         options.cache = options.cache.and_then(|folder| std::path::absolute(folder).ok());
-        KernelFinalizer { program, options, key: Memo(Mutex::new(None)), unit: Memo(Mutex::new(unit.map(Arc::new))) }
+        let unit = Memo(Mutex::new(unit.map(Arc::new)));
+        KernelFinalizer { program, options, key: Memo(Mutex::new(None)), unit, machine_code: None }
+    }
+
+    /// For one of AMD's code objects. Its [program](KernelFinalizer::program) has the kernels in the same order, and no
+    /// variables. This reads no instruction yet.
+    pub fn for_machine_code(object: Arc<Object>, options: Options) -> KernelFinalizer {
+        let kernels = object.kernels.iter().enumerate().map(|(number, kernel)| amdgpu::signature(kernel, number));
+        let empty = program::empty_metadata(Profile::Base, DefaultRounding::Default, &options);
+        let program = Arc::new(Metadata { kernels: kernels.collect(), ..empty });
+        KernelFinalizer { machine_code: Some(object), ..KernelFinalizer::new(program, options, None) }
     }
 
     /// For the variants of a program that is finalized. This reads the settings, and does no other work yet.
@@ -55,17 +69,30 @@ impl KernelFinalizer {
                 _ => return Err(Error::Failed("a variant has to be finalized alone".into())),
             };
             let options = Options { variant, ..self.options.clone() };
-            let unit = self.unit()?;
-            let mut translator = Translator::new(&unit, self.empty_metadata(), &options, false);
-            for variant in wanted {
-                translator.add_kernel(variant.kernel)?;
-            }
-            let (object, code) = translator.finish().build(cores, &options)?;
+            let kernels = Vec::from_iter(wanted.iter().map(|variant| variant.kernel));
+            let (object, code) = self.run_passes(&kernels, &options, false)?.build(cores, &options)?;
             for key in wanted.iter().filter_map(|variant| self.key(variant)) {
                 key.write(object.metadata(), Some(code), &options);
             }
             Ok(object)
         })
+    }
+
+    /// The kernels with these numbers, as far as they get without a compiler.
+    pub fn translate(&self, kernels: &[usize]) -> Result<Translation> {
+        limits::within(self.options.time_limit, || self.run_passes(kernels, &self.options, true))
+    }
+
+    fn run_passes(&self, kernels: &[usize], options: &Options, explains: bool) -> Result<Translation> {
+        let (unit, numbers) = match &self.machine_code {
+            Some(object) => (Arc::new(amdgpu::lower(object, kernels, options)?), Vec::from_iter(0..kernels.len())),
+            None => (self.unit()?, kernels.to_vec()),
+        };
+        let mut translator = Translator::new(&unit, self.empty_metadata(), options, explains);
+        for number in numbers {
+            translator.add_kernel(number)?;
+        }
+        Ok(translator.finish())
     }
 
     /// Whether a binary should have fallback code, and not wait this long for the real code of its remaining kernels.
@@ -101,7 +128,10 @@ impl KernelFinalizer {
 
     fn program_key(&self) -> Option<Key> {
         self.key.get().unwrap_or_else(|| {
-            let key = Key::new(&self.options).and_then(|key| key.with_program(&self.program));
+            let key = Key::new(&self.options).and_then(|key| match &self.machine_code {
+                Some(object) => Some(key.with(object.bytes())),
+                None => key.with_program(&self.program),
+            });
             self.key.set(key)
         })
     }

@@ -46,6 +46,8 @@ struct Launch {
     u32 kernarg_segment_size;
     const Slice *slice;
     u32 packs_groups;
+    u64 packet;
+    u64 queue;
 };
 
 struct Group {

@@ -53,7 +53,7 @@ pub mod status {
 #[repr(C)]
 pub struct Launch {
     pub services: *const Services,
-    /// The address of each of the code object's variables.
+    /// The address of each of the code object's variables. For AMD's code there is one: that of the image.
     pub variables: *const u64,
     /// The arguments, at any alignment.
     pub kernarg: *const u8,
@@ -79,6 +79,9 @@ pub struct Launch {
     /// Not zero if the packet's work-groups have one work-item each, and those here are runs of them. Only for a kernel
     /// that says it can.
     pub packs_groups: u32,
+    /// The addresses of the dispatch packet and of its queue, which AMD's kernels read.
+    pub packet: u64,
+    pub queue: u64,
 }
 
 /// What has to be added to a [`Launch`]'s IDs and sizes to give those of the whole grid, in each dimension.
@@ -235,6 +238,12 @@ pub enum Request {
     /// `target` is a [`Collection`](crate::collective::Collection). `a` and `b` are the offsets of the values and of the
     /// total in the group segment.
     Collect,
+    /// A report, and a fault: AMD's `s_trap` with the number in `target`.
+    Trap,
+    /// A report, and a fault: AMD's code jumps to `target`, where no function starts and no call returns.
+    WildJump,
+    /// Says that the kernel has changed a signal's value by itself. `target` is that signal's event ID, or its low bits.
+    Interrupt,
 }
 
 /// A report's access is its size in bytes, and one of these unless it is a load.
@@ -256,7 +265,7 @@ pub mod exception {
 
 impl Request {
     pub fn is_report(self) -> bool {
-        (Request::DebugTrap..=Request::LeaveCall).contains(&self)
+        (Request::DebugTrap..=Request::LeaveCall).contains(&self) || matches!(self, Request::Trap | Request::WildJump)
     }
 
     /// Whether its result can change while a work-item runs.

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod abi;
+pub mod amdgpu;
 pub mod collective;
 mod container;
 mod metadata;

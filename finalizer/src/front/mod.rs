@@ -2,6 +2,7 @@
 //!
 //! `brig` is for HSAIL. `llvm` and `spirv` are for OpenCL, and share `common` and `builtins`.
 
+pub mod amdgpu;
 pub mod brig;
 mod builtins;
 pub mod common;

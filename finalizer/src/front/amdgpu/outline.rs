@@ -1,0 +1,45 @@
+//! What is known of a code object's kernels before any instruction is read.
+
+use crate::ir::{FunctionId, KernelSource};
+use gangway_code_object::amdgpu::{self, WAVE_SIZE};
+use gangway_code_object::{Argument, ControlDirectives, Kernel, Path, SymbolName};
+
+/// The least that the API promises for a kernel's arguments.
+const KERNARG_ALIGNMENT: u32 = 16;
+
+/// A kernel's metadata, with the sizes of its segments as the code object has them.
+pub fn signature(kernel: &amdgpu::Kernel, number: usize) -> Kernel {
+    Kernel {
+        group_segment_size: kernel.descriptor.group_segment_size,
+        private_segment_size: kernel.descriptor.private_segment_size,
+        dynamic_callstack: kernel.descriptor.has_dynamic_stack,
+        path: Path::Gangs,
+        ..crate::outline::signature(&source(kernel, FunctionId::from_u32(0)), number)
+    }
+}
+
+pub fn source(kernel: &amdgpu::Kernel, function: FunctionId) -> KernelSource {
+    let metadata = &kernel.metadata;
+    let directives =
+        ControlDirectives { required_workgroup_size: metadata.required_group_size, ..ControlDirectives::default() };
+    KernelSource {
+        symbol: SymbolName { module: None, name: metadata.name.clone() },
+        function,
+        arguments: metadata.arguments.iter().map(argument).collect(),
+        kernarg_size: metadata.kernarg_size,
+        kernarg_alignment: metadata.kernarg_alignment.max(KERNARG_ALIGNMENT),
+        directives,
+        flushes: false,
+        has_global_offset: false,
+        attributes: String::new(),
+        sub_group_size: WAVE_SIZE,
+        requires_sub_group_size: true,
+        is_constructor: false,
+    }
+}
+
+fn argument(argument: &amdgpu::Argument) -> Argument {
+    let &amdgpu::Argument { offset, size, .. } = argument;
+    let type_name = if [2, 4, 8].contains(&size) { format!("u{}", 8 * size) } else { "u8".into() };
+    Argument { name: argument.name.clone(), type_name, offset, size, declaration: None }
+}
