@@ -1,14 +1,55 @@
 //! AMD's machine code for gfx1030.
+//!
+//! `flow` follows a kernel's branches and calls, and `decode` reads its instructions with the `table`. `lift` makes IR of
+//! them as they are, with the `alu`'s arithmetic, and `recover` brings that to the form that a source would have given.
 
+mod alu;
+mod decode;
+mod flow;
+mod lift;
 mod outline;
+mod recover;
+mod table;
 
 pub use outline::signature;
 
-use crate::ir::Unit;
-use crate::{Options, Result};
-use gangway_code_object::amdgpu::Object;
+use super::lines::Lines;
+use crate::error::one_line;
+use crate::ir::{KernelSource, ObjectData, Rounding, Routine, Segment, Unit};
+use crate::{Error, Options, Result};
+use flow::Flow;
+use gangway_code_object::amdgpu::{Kernel, Object};
+use recover::Dispatches;
+
+/// Compilers align nothing on the stack to more without computing that themselves.
+const PRIVATE_ALIGNMENT: u32 = 16;
 
 /// A unit with some of the code object's kernels.
-pub fn lower(_object: &Object, _kernels: &[usize], _options: &Options) -> Result<Unit> {
-    crate::error::unsupported("AMD's machine code")
+pub fn lower(object: &Object, kernels: &[usize], options: &Options) -> Result<Unit> {
+    let lines = Lines::parse(object.bytes()).unwrap_or_else(|error| {
+        log::info!("going on without source lines: {error}");
+        Lines::default()
+    });
+    let mut unit = Unit::new(Rounding::Nearest);
+    for kernel in kernels.iter().map(|&number| &object.kernels[number]) {
+        let place = format!("kernel {}", one_line(&kernel.metadata.name));
+        add_kernel(&mut unit, object, kernel, &lines, options).map_err(|error| error.within(&place))?;
+    }
+    Ok(unit)
+}
+
+fn add_kernel(unit: &mut Unit, object: &Object, kernel: &Kernel, lines: &Lines, options: &Options) -> Result<()> {
+    if !kernel.descriptor.has_waves_of_32 {
+        return Err(Error::Failed("wave64 is not supported: build without -mwavefrontsize64".into()));
+    }
+    let flow = Flow::explore(object, kernel.entry)?;
+    let size = kernel.descriptor.private_segment_size.into();
+    let private = ObjectData { segment: Segment::Private, size, alignment: PRIVATE_ALIGNMENT, is_local: true };
+    let private = unit.objects.push(private);
+    let lifted = lift::lift(kernel, &flow, private, lines, unit)?;
+    let have_whole_groups = !options.variant.as_ref().is_some_and(|variant| variant.has_partial_groups);
+    let recovered = recover::recover(lifted, &Dispatches { kernel, have_whole_groups }, options)?;
+    let function = unit.routines.push(Routine { name: kernel.metadata.name.clone(), function: recovered.function });
+    unit.kernels.push(KernelSource { has_whole_waves: recovered.has_whole_waves, ..outline::source(kernel, function) });
+    Ok(())
 }

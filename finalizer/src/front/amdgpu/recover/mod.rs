@@ -1,0 +1,106 @@
+//! Gets back from a lifted wave what its compiler knew, so that the usual analyses find uniform values and contiguous accesses.
+//!
+//! 1. `spills` finds the scalar registers that went through lanes, and tells masks from numbers.
+//! 2. `masks` finds which conditions are equal or constant, and `demand` drops the writes' choices that no lane can notice.
+//! 3. `pairs` makes 64-bit values of pairs of words, and `idioms` finds the arguments and the IDs.
+//! 4. `waves` ends it in one of two ways. A kernel whose lanes exchange nothing becomes the code of one work-item, with
+//!    branches of its own. Any other stays the code of a whole wave.
+
+mod conditions;
+mod demand;
+mod diagram;
+mod idioms;
+mod masks;
+mod order;
+mod pairs;
+mod spills;
+mod waves;
+mod words;
+
+pub use idioms::Dispatches;
+
+use crate::ir::{Function, Kind, WaveOp, verify};
+use crate::opt::{canonical, promote, simplify};
+use crate::{Options, Result, limits};
+
+/// A kernel in the IR that other front ends make too.
+pub struct Recovered {
+    pub function: Function,
+    /// See [`KernelSource::has_whole_waves`](crate::ir::KernelSource::has_whole_waves).
+    pub has_whole_waves: bool,
+}
+
+struct Recovery<'a> {
+    dispatches: &'a Dispatches<'a>,
+    options: &'a Options,
+}
+
+pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> Result<Recovered> {
+    let recovery = Recovery { dispatches, options };
+    promote(&mut f)?;
+    recovery.run(&mut f, "lift", |_| {})?;
+    recovery.run(&mut f, "spills", spills::resolve)?;
+    recovery.settle_masks(&mut f)?;
+    let single = recovery.as_work_item(&f)?;
+    let has_whole_waves = single.is_none();
+    let mut function = single.map_or_else(|| recovery.as_wave(f), Ok)?;
+    let is_small = dispatches.kernel.metadata.max_group_size <= gangway_code_object::amdgpu::WAVE_SIZE;
+    if has_whole_waves || is_small || order::shares_memory(&function) {
+        recovery.run(&mut function, "lockstep", order::keep_lockstep)?;
+    }
+    if options.check {
+        recovery.run(&mut function, "checks", order::check_accesses)?;
+    }
+    Ok(Recovered { function, has_whole_waves })
+}
+
+impl Recovery<'_> {
+    /// Runs a pass, cleans up and checks the result.
+    fn run(&self, f: &mut Function, name: &str, pass: impl FnOnce(&mut Function)) -> Result<()> {
+        limits::check_step(f.insts.len())?;
+        pass(f);
+        simplify(f);
+        self.options.print_if_asked(f, name);
+        verify(f, name)
+    }
+
+    fn settle_masks(&self, f: &mut Function) -> Result<()> {
+        self.run(f, "masks", masks::settle)?;
+        self.run(f, "demand", demand::drop_unneeded)
+    }
+
+    fn find_values(&self, f: &mut Function) -> Result<()> {
+        self.run(f, "pairs", pairs::join)?;
+        self.run(f, "carries", words::expand_carries)?;
+        self.run(f, "split-loads", words::split_loads)?;
+        // The first round finds the fields of the packet, and the second what is computed from them.
+        for _ in 0..2 {
+            self.run(f, "idioms", |f| idioms::replace(f, self.dispatches))?;
+        }
+        self.run(f, "words", words::expand_rest)
+    }
+
+    /// `None` if the kernel can tell which work-items share its wave.
+    fn as_work_item(&self, f: &Function) -> Result<Option<Function>> {
+        if f.contains(|kind| *kind == Kind::Wave(WaveOp::Shuffle)) {
+            return Ok(None);
+        }
+        let mut single = f.clone();
+        self.run(&mut single, "single-lane", waves::keep_one_lane)?;
+        self.settle_masks(&mut single)?;
+        self.find_values(&mut single)?;
+        canonical::make_reducible(&mut single)?;
+        if !waves::is_alone(&single)? {
+            return Ok(None);
+        }
+        self.run(&mut single, "claims", waves::remove_claims)?;
+        Ok(Some(single))
+    }
+
+    fn as_wave(&self, mut f: Function) -> Result<Function> {
+        self.find_values(&mut f)?;
+        self.run(&mut f, "whole-wave", waves::keep_all_lanes)?;
+        canonical::make_reducible(&mut f)?;
+        Ok(f)
+    }
+}
