@@ -14,6 +14,8 @@ use std::ops::Range;
 const RECENT: usize = 8;
 /// The program's own memory is asked about in runs of this many bytes where it can be, and else by the page.
 const RUN: usize = 2 << 20;
+/// The bytes of `s_load_dwordx16`.
+const WIDEST_LOAD: usize = 64;
 
 /// A worker's state. It holds for one call of a kernel's entry.
 #[derive(Default)]
@@ -57,6 +59,9 @@ impl Checker {
         let (low, high) = self.segments.get();
         if (low..high).contains(&start) {
             return Err(report.blame_access("through a flat address, outside its group and private segments"));
+        }
+        if loads_arguments(report) {
+            return Ok(());
         }
         if !self.recent.iter().map(Cell::get).any(|(low, high)| low <= start && start.saturating_add(size) <= high) {
             let valid =
@@ -117,6 +122,15 @@ impl Checker {
         }
         Ok(())
     }
+}
+
+/// AMD's compilers load several arguments at once, and such a load may end past the last of them.
+fn loads_arguments(report: &Report) -> bool {
+    let launch = report.launch;
+    let offset = (report.detail as usize).wrapping_sub(launch.kernarg.addr());
+    let readable = (launch.kernarg_segment_size as usize).next_multiple_of(WIDEST_LOAD) + WIDEST_LOAD;
+    let has_arguments = launch.kernarg_segment_size != 0 && !launch.kernarg.is_null();
+    report.is_load() && has_arguments && offset.saturating_add(report.access_size()) <= readable
 }
 
 /// Memory around an access that is all valid, or what is wrong with the access.

@@ -4,7 +4,7 @@ use crate::limits::{GROUP_SEGMENT_MAX_SIZE, WORKGROUP_MAX_SIZE};
 use crate::loader::{self, Library};
 use crate::pools::Pools;
 use crate::variants::Variants;
-use crate::{machine, processor, wave_slots};
+use crate::{amdgpu, machine, processor, wave_slots};
 use gangway_code_object::CodeObject;
 use gangway_host::fork::PerProcess;
 use gangway_host::thread::{self, Thread};
@@ -28,6 +28,7 @@ impl CpuAgent {
         let properties = Properties {
             device_type,
             takes_kernels: true,
+            is_amdgpu: false,
             isa_name: format!("Gangway:{}", std::env::consts::ARCH),
             architecture: std::env::consts::ARCH,
             compute_units: threads,
@@ -43,6 +44,13 @@ impl CpuAgent {
         let topology = Arc::new(Topology::new(threads));
         Ok(CpuAgent { properties, topology, pools: PerProcess::default(), variants: Variants::read_setting()? })
     }
+
+    /// The same agent, with the instruction set and the limits of AMD's GPU.
+    pub fn as_amdgpu() -> Result<CpuAgent> {
+        let mut agent = CpuAgent::new(hsa_sys::HSA_DEVICE_TYPE_GPU)?;
+        agent.properties = amdgpu::properties(std::mem::take(&mut agent.properties));
+        Ok(agent)
+    }
 }
 
 impl Drop for CpuAgent {
@@ -57,7 +65,8 @@ impl Agent for CpuAgent {
     }
 
     fn hardware(&self) -> Hardware {
-        machine::describe()
+        let real = machine::describe();
+        if self.properties.is_amdgpu { amdgpu::hardware(real) } else { real }
     }
 
     fn load(&self, code: &CodeObject) -> Result<Box<dyn LoadedCode>> {

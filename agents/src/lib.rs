@@ -5,6 +5,7 @@
 //! Every thread that runs kernels has a `worker`. Generated code calls back into the `services`, the first of which
 //! walks through a chunk of `groups`.
 
+mod amdgpu;
 mod checker;
 mod claims;
 mod combine;

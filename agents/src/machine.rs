@@ -27,8 +27,10 @@ pub fn describe() -> Hardware {
         libc::_SC_LEVEL3_CACHE_SIZE,
         libc::_SC_LEVEL4_CACHE_SIZE,
     ];
+    let name = field("model name").unwrap_or_else(|| format!("{} CPU", std::env::consts::ARCH));
     Hardware {
-        name: field("model name").unwrap_or_else(|| format!("{} CPU", std::env::consts::ARCH)),
+        product: name.clone(),
+        name,
         vendor: field("vendor_id").unwrap_or_else(|| "unknown".into()),
         // SAFETY: sysconf takes no pointers.
         cache_sizes: levels.map(|level| unsafe { libc::sysconf(level) }.try_into().unwrap_or(0)),

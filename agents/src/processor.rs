@@ -11,7 +11,7 @@ use crate::services::SERVICES;
 use crate::slices::Slices;
 use crate::variants::{Candidate, Variant, Variants};
 use crate::worker::Worker;
-use crate::{policy, timeline};
+use crate::{amdgpu, policy, timeline};
 use gangway_code_object::abi::{Entry, Launch, Slice};
 use gangway_code_object::{self as format, CodeObject};
 use gangway_host::cancel;
@@ -92,6 +92,7 @@ impl Processor<'_> {
                 Packet::LongDispatch(long) => (last.look_up(long.packet.kernel_object, kernels))
                     .and_then(|kernel| self.dispatch_in_slices(kernel, long, &mut consumer)),
                 Packet::Barrier(barrier) => consumer.wait_for(barrier),
+                Packet::ValueBarrier(barrier) => consumer.wait_for_value(barrier),
             };
             // Before the program hears that the packet is done, since it may then exit.
             if let Some(span) = span {
@@ -132,6 +133,9 @@ impl Processor<'_> {
         if let Some(entry) = kernel.entry() {
             return Ok(Some(entry));
         }
+        if kernel.is_machine_code() {
+            amdgpu::log_emulation();
+        }
         let load = |object: &CodeObject| Ok(Box::new(Library::load(object)?) as Box<dyn LoadedCode>);
         let loaded = cancel::with_flag(self.queue.stop_flag(), || kernel.load(load));
         consumer.restart_clock();
@@ -145,7 +149,10 @@ impl Processor<'_> {
             Err(_) if self.is_stopped() => Ok(None),
             Err(error) => {
                 let symbol = &kernel.metadata().symbol;
-                Err(Error::OUT_OF_RESOURCES.because(format_args!("kernel {symbol} {what}: {error}")))
+                // HIP takes a lack of resources for one of memory, and says so.
+                let is_untranslatable = kernel.is_machine_code() && error.status() != Error::OUT_OF_RESOURCES.status();
+                let status = if is_untranslatable { Error::ILLEGAL_INSTRUCTION } else { Error::OUT_OF_RESOURCES };
+                Err(status.because(format_args!("kernel {symbol} {what}: {error}")))
             }
         }
     }
@@ -220,8 +227,6 @@ impl Processor<'_> {
         let group_count = grid.group_count();
         let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata, grid);
         let launch = Launch {
-            packet: 0,
-            queue: 0,
             services: &SERVICES,
             variables: kernel.variables().as_ptr(),
             kernarg: packet.kernarg_address.cast(),
@@ -238,6 +243,8 @@ impl Processor<'_> {
             kernarg_segment_size: metadata.kernarg_segment_size,
             slice: slice.map_or(std::ptr::null(), std::ptr::from_ref),
             packs_groups: grid.packs_groups.into(),
+            packet: std::ptr::from_ref(packet).expose_provenance() as u64,
+            queue: self.queue.header().pointer().expose_provenance() as u64,
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.

@@ -13,6 +13,9 @@ const EXCEPTIONS: [(u32, &str); 5] = [
     (exception::INEXACT, "inexact"),
 ];
 
+/// The number that AMD's compilers give the trap of `abort` and `__builtin_trap`.
+const ABORT_TRAP: u64 = 2;
+
 /// The operands of a [`Request`] that is a report.
 pub struct Report<'a> {
     pub launch: &'a Launch,
@@ -26,6 +29,10 @@ pub struct Report<'a> {
 impl Report<'_> {
     pub fn access_size(&self) -> usize {
         ((self.about >> 48) as u16 & access::SIZE).into()
+    }
+
+    pub fn is_load(&self) -> bool {
+        (self.about >> 48) as u16 & !access::SIZE == 0
     }
 
     /// The error for something that the work-item did.
@@ -64,6 +71,14 @@ impl Report<'_> {
                 let raised = Vec::from_iter(raised).join(", ");
                 self.blame(Error::EXCEPTION, format_args!("raised a floating-point exception ({raised})"))
             }
+            Request::Trap if detail == ABORT_TRAP => {
+                self.blame(Error::EXCEPTION, format_args!("aborted (s_trap {detail}), as after a failed assertion"))
+            }
+            Request::Trap => self.blame(Error::EXCEPTION, format_args!("reached s_trap {detail}")),
+            Request::WildJump => self.blame(
+                Error::EXCEPTION,
+                format_args!("jumped to {detail:#x}, where no function starts and no call returns"),
+            ),
             Request::NullCall => self.blame(Error::EXCEPTION, "called a null function handle"),
             Request::OutsideGroup => outside("group", self.launch.group_segment_size),
             Request::OutsideKernarg => outside("kernarg", self.launch.kernarg_segment_size),

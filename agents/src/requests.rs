@@ -68,6 +68,10 @@ pub fn serve(asker: &Asker, request: Request, target: u64, a: u64, b: u64) -> u6
         Request::Gamma => calculate(Library::Tgamma),
         Request::Fmod => calculate(Library::Fmod),
         Request::Remainder => calculate(Library::Remainder),
+        Request::Interrupt => {
+            Signal::interrupt(target as u32);
+            0
+        }
         _ => 0,
     }
 }

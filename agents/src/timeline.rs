@@ -15,6 +15,9 @@ pub fn record(span: Span, queue: u64, id: u64, packet: &Packet, kernels: &Table<
             let name = if barrier.needs_all { "barrier-AND" } else { "barrier-OR" };
             return span.end(Track::Queue(queue), name, json!({"packet": id, "error": error}));
         }
+        Packet::ValueBarrier(_) => {
+            return span.end(Track::Queue(queue), "barrier-value", json!({"packet": id, "error": error}));
+        }
     };
     let dimensions = gangway_runtime::dimensions(packet);
     let group = [packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z];

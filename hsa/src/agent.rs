@@ -8,8 +8,12 @@ use std::ffi::CStr;
 pub struct Agent {
     pub(crate) handle: hsa_agent_t,
     pub name: String,
+    /// A longer name, for people.
+    pub product: String,
     pub vendor: String,
+    pub wavefront_size: u32,
     pub device_type: hsa_device_type_t,
+    /// Its compute units, which are threads unless it stands for one of AMD's GPUs.
     pub threads: u32,
     pub megahertz: u32,
     pub cache_line_size: u32,
@@ -44,7 +48,9 @@ impl Agent {
         Ok(Agent {
             handle,
             name: text(handle, HSA_AGENT_INFO_NAME)?,
+            product: text(handle, HSA_AMD_AGENT_INFO_PRODUCT_NAME)?,
             vendor: text(handle, HSA_AGENT_INFO_VENDOR_NAME)?,
+            wavefront_size: number(handle, HSA_AGENT_INFO_WAVEFRONT_SIZE)?,
             device_type: number(handle, HSA_AGENT_INFO_DEVICE)?,
             threads: number(handle, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT)?,
             megahertz: number(handle, HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY)?,

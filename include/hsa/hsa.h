@@ -113,6 +113,12 @@ typedef enum {
     HSA_AMD_SYSTEM_INFO_BUILD_VERSION = 0x200, ///< a pointer to a string
     HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED = 0x201, ///< bool
     HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT = 0x202, ///< bool
+    HSA_AMD_SYSTEM_INFO_MWAITX_ENABLED = 0x203, ///< bool
+    HSA_AMD_SYSTEM_INFO_DMABUF_SUPPORTED = 0x204, ///< bool
+    HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED = 0x205, ///< bool
+    HSA_AMD_SYSTEM_INFO_XNACK_ENABLED = 0x206, ///< bool
+    HSA_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR = 0x207, ///< uint16_t
+    HSA_AMD_SYSTEM_INFO_EXT_VERSION_MINOR = 0x208, ///< uint16_t
 } hsa_system_info_t;
 
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value);
@@ -362,9 +368,11 @@ typedef enum {
     HSA_REGION_GLOBAL_FLAG_KERNARG = 1,
     HSA_REGION_GLOBAL_FLAG_FINE_GRAINED = 2,
     HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED = 4,
+    HSA_REGION_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED = 8,
 } hsa_region_global_flag_t;
 
 typedef enum {
+    HSA_ACCESS_PERMISSION_NONE = 0,
     HSA_ACCESS_PERMISSION_RO = 1,
     HSA_ACCESS_PERMISSION_WO = 2,
     HSA_ACCESS_PERMISSION_RW = 3,

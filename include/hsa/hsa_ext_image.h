@@ -196,6 +196,16 @@ hsa_status_t hsa_ext_sampler_create(hsa_agent_t agent, const hsa_ext_sampler_des
                                     hsa_ext_sampler_t *sampler);
 hsa_status_t hsa_ext_sampler_destroy(hsa_agent_t agent, hsa_ext_sampler_t sampler);
 
+typedef struct hsa_ext_sampler_descriptor_v2_s {
+    hsa_ext_sampler_coordinate_mode32_t coordinate_mode;
+    hsa_ext_sampler_filter_mode32_t filter_mode;
+    hsa_ext_sampler_addressing_mode32_t address_modes[3];
+} hsa_ext_sampler_descriptor_v2_t;
+
+/// ROCr's addition. The three addressing modes have to be the same.
+hsa_status_t hsa_ext_sampler_create_v2(hsa_agent_t agent, const hsa_ext_sampler_descriptor_v2_t *descriptor,
+                                       hsa_ext_sampler_t *sampler);
+
 #define hsa_ext_images_1_00
 #define hsa_ext_images_1
 

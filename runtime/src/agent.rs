@@ -1,13 +1,13 @@
 //! What the runtime needs of a device.
 
 use crate::{Kernel, Queue, Result, Table};
-use gangway_code_object::CodeObject;
 use gangway_code_object::abi::{Entry, Function};
+use gangway_code_object::{CodeObject, amdgpu};
 use gangway_host::thread::Thread;
 use hsa_sys::hsa_device_type_t;
 use std::sync::Arc;
 
-/// A device that runs kernels. It has the full profile and the large machine model.
+/// A device that runs kernels. It has the large machine model.
 pub trait Agent: Send + Sync {
     fn properties(&self) -> &Properties;
 
@@ -45,6 +45,8 @@ pub struct Properties {
     pub device_type: hsa_device_type_t,
     /// An agent that takes none has no instruction set, queues or group region, and its limits are 0.
     pub takes_kernels: bool,
+    /// Whether it stands for one of AMD's GPUs, and so also takes AMD's code objects.
+    pub is_amdgpu: bool,
     pub isa_name: String,
     /// What the code objects that it runs call their architecture.
     pub architecture: &'static str,
@@ -63,8 +65,17 @@ pub struct Properties {
     pub queue_max_size: u32,
 }
 
+impl Properties {
+    /// How many compute units programs see for each real one.
+    pub fn units_per_thread(&self) -> u32 {
+        if self.is_amdgpu { amdgpu::UNITS_PER_PAIR } else { 1 }
+    }
+}
+
 pub struct Hardware {
     pub name: String,
+    /// A longer name, for people.
+    pub product: String,
     pub vendor: String,
     /// Bytes of data cache at each level; 0 if there is none or it is unknown.
     pub cache_sizes: [u32; 4],

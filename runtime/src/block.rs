@@ -1,6 +1,6 @@
 //! The program's memory that the runtime knows of: what it allocated, and what it locked.
 
-use crate::memory::{ALLOCATION_ALIGNMENT, Allocation};
+use crate::memory::{ALLOCATION_ALIGNMENT, Allocation, HUGE_PAGE, PAGE};
 use crate::{AgentId, Error, Object, Region, Result, Runtime};
 use gangway_host::sync::lock_briefly;
 use std::sync::atomic::AtomicUsize;
@@ -57,22 +57,34 @@ impl Block {
 
 impl Runtime {
     pub fn allocate(&self, region: Region, size: usize) -> Result<*mut u8> {
-        self.allocate_for(None, region, size)
-    }
-
-    /// Allocates memory that is reported as the device's own.
-    pub fn allocate_for(&self, device: Option<AgentId>, region: Region, size: usize) -> Result<*mut u8> {
         if size == 0 {
             return Err(Error::INVALID_ARGUMENT);
         }
         if size > self.allocation_max_size(region) {
             return Err(Error::INVALID_ALLOCATION);
         }
-        let memory = Allocation::new(size, MAX_VARIABLE_ALIGNMENT)?;
+        let device = match region {
+            Region::Device(agent) => Some(agent),
+            Region::Global | Region::Group(_) => None,
+        };
+        let memory = match self.has_amdgpu() {
+            true => allocate_as_driver(size, device.is_some())?,
+            false => Allocation::new(size, MAX_VARIABLE_ALIGNMENT)?,
+        };
         let start = memory.start();
         let block = Block::new(start as usize, size.next_multiple_of(ALLOCATION_ALIGNMENT), device, Some(memory));
         self.allocations.insert_as(start as u64, block);
         Ok(start)
+    }
+
+    /// The alignment of the program's allocations, and the unit of their sizes.
+    pub fn allocation_granule(&self) -> usize {
+        if self.has_amdgpu() { PAGE } else { ALLOCATION_ALIGNMENT }
+    }
+
+    /// The bytes that the program has allocated in an agent's own memory.
+    pub fn allocated_on(&self, agent: AgentId) -> usize {
+        self.allocations.sum(|block| if block.device == Some(agent) { block.size } else { 0 })
     }
 
     /// Runs the allocation's callbacks, with no lock held and while its memory is still there.
@@ -101,4 +113,11 @@ impl Runtime {
         let allocated = self.allocations.at_or_before(address as u64).filter(|block| block.holds(address, size));
         allocated.or_else(|| lock_briefly(&self.locked).iter().rfind(|block| block.holds(address, size)).cloned())
     }
+}
+
+/// AMD's driver gives pages of zeros, and whole huge pages on their boundaries. The device library's `malloc` relies on
+/// both alignments: they tell its large blocks from small ones, and lead from a small one to the start of its slab.
+fn allocate_as_driver(size: usize, is_on_device: bool) -> Result<Allocation> {
+    let alignment = if is_on_device && size.is_multiple_of(HUGE_PAGE) { HUGE_PAGE } else { PAGE };
+    Allocation::initialized(size, alignment, &[])
 }

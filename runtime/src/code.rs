@@ -1,8 +1,8 @@
 //! A finalized program, whose kernels have machine code or get it when they are needed.
 
-use crate::Result;
 use crate::compile::{self, Compilation, Compiled, Finalizer, Origin};
-use gangway_code_object::{self as format, CodeObject, Metadata, Variant};
+use crate::{MachineCode, Result};
+use gangway_code_object::{self as format, CodeObject, Metadata, Variant, amdgpu};
 use std::sync::{Arc, OnceLock};
 
 pub struct Code {
@@ -21,6 +21,8 @@ enum Form {
         /// Once it has been asked for.
         whole: OnceLock<CodeObject>,
     },
+    /// Each kernel is translated at its first dispatch, and never ahead of that.
+    Machine(MachineCode),
 }
 
 impl Code {
@@ -33,11 +35,16 @@ impl Code {
         Code::new(metadata, finalizer, Form::Deferred { is_new, whole: OnceLock::new() })
     }
 
+    /// The metadata has only the signatures of the object's kernels, in their order.
+    pub fn for_amdgpu(object: Arc<amdgpu::Object>, metadata: Arc<Metadata>, finalizer: Box<dyn Finalizer>) -> Code {
+        Code::new(metadata, finalizer, Form::Machine(MachineCode::new(object)))
+    }
+
     fn new(metadata: Arc<Metadata>, finalizer: Box<dyn Finalizer>, form: Form) -> Code {
         let origin = Arc::new(Origin { metadata, finalizer });
         let mut compilations = Vec::new();
         for (index, kernel) in origin.metadata.kernels.iter().enumerate() {
-            let lacks_code = kernel.is_fallback || matches!(form, Form::Deferred { .. });
+            let lacks_code = kernel.is_fallback || !matches!(form, Form::Whole(_));
             compilations.push(lacks_code.then(|| Compilation::new(origin.clone(), Variant::plain(index), kernel)));
         }
         Code { origin, compilations, form }
@@ -52,7 +59,34 @@ impl Code {
     pub fn object(&self) -> Option<&CodeObject> {
         match &self.form {
             Form::Whole(object) => Some(object),
-            Form::Deferred { .. } => None,
+            Form::Deferred { .. } | Form::Machine(_) => None,
+        }
+    }
+
+    /// `None` unless it is one of AMD's code objects.
+    pub fn machine_code(&self) -> Option<&MachineCode> {
+        match &self.form {
+            Form::Machine(code) => Some(code),
+            Form::Whole(_) | Form::Deferred { .. } => None,
+        }
+    }
+
+    /// The name by which programs look a kernel up.
+    pub(crate) fn kernel_name(&self, index: usize) -> &format::SymbolName {
+        self.machine_code().map_or(&self.metadata().kernels[index].symbol, |code| &code.descriptor_names[index])
+    }
+
+    /// Those that programs and other code objects may know of.
+    pub(crate) fn variables(&self) -> &[format::Variable] {
+        self.machine_code().map_or(&self.metadata().variables, |code| &code.variables)
+    }
+
+    /// Its file, if that is at hand.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match &self.form {
+            Form::Whole(object) => Some(object.bytes()),
+            Form::Deferred { whole, .. } => whole.get().map(CodeObject::bytes),
+            Form::Machine(code) => Some(code.object.bytes()),
         }
     }
 
@@ -82,16 +116,17 @@ impl Code {
         Compilation::new(self.origin.clone(), wanted, like)
     }
 
-    /// A code object that needs no compiler.
-    pub fn complete(&self) -> Result<&CodeObject> {
+    /// Its file. Kernels that were deferred get their code for that.
+    pub fn complete(&self) -> Result<&[u8]> {
         match &self.form {
-            Form::Whole(object) => Ok(object),
+            Form::Whole(object) => Ok(object.bytes()),
+            Form::Machine(code) => Ok(code.object.bytes()),
             Form::Deferred { whole, .. } => {
                 if let Some(object) = whole.get() {
-                    return Ok(object);
+                    return Ok(object.bytes());
                 }
                 let object = compile::bundle(&self.origin, &Vec::from_iter(self.compilations.iter().flatten()))?;
-                Ok(whole.get_or_init(|| object))
+                Ok(whole.get_or_init(|| object).bytes())
             }
         }
     }

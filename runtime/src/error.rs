@@ -119,6 +119,8 @@ errors! {
     APERTURE_VIOLATION = HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, "a kernel went past the last address";
     ILLEGAL_INSTRUCTION = HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "a kernel has an invalid instruction";
     MEMORY_FAULT = HSA_STATUS_ERROR_MEMORY_FAULT, "a kernel used memory that it may not";
+    OUT_OF_REGISTERS = HSA_STATUS_ERROR_OUT_OF_REGISTERS, "a kernel needs more registers than the agent has";
+    RESOURCE_BUSY = HSA_STATUS_ERROR_RESOURCE_BUSY, "a resource is in use";
     INVALID_PROGRAM = HSA_EXT_STATUS_ERROR_INVALID_PROGRAM, "no such program";
     INVALID_MODULE = HSA_EXT_STATUS_ERROR_INVALID_MODULE, "the module is not valid BRIG";
     INCOMPATIBLE_MODULE = HSA_EXT_STATUS_ERROR_INCOMPATIBLE_MODULE, "the module does not fit the program";

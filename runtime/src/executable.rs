@@ -3,7 +3,7 @@
 use crate::handle::{self, Registered};
 use crate::memory::Allocation;
 use crate::symbol::{self, Index};
-use crate::{AgentId, Code, Error, Kernel, LoadedCode, Object, Result, Runtime, Symbol, addresses};
+use crate::{AgentId, Code, Error, Kernel, LoadedCode, LoadedImage, Object, Result, Runtime, Symbol, addresses};
 use gangway_code_object::abi::Descriptor;
 use gangway_code_object::{self as format, DefaultRounding, Part, Profile, VariableSegment};
 use gangway_host::sync::lock;
@@ -25,6 +25,8 @@ impl Object for Executable {
 struct State {
     frozen: bool,
     units: Vec<Unit>,
+    /// Where the symbols of each name are: the unit, and the place among its symbols.
+    places: HashMap<String, Vec<(usize, usize)>>,
     /// The variables that any code object can refer to.
     definitions: HashMap<Key, Definition>,
     kernels: Vec<Registered<Kernel>>,
@@ -43,10 +45,19 @@ struct Definition {
 }
 
 /// A code object in an executable.
-struct Unit {
-    code: Arc<Code>,
+#[derive(Clone)]
+pub struct LoadedObject {
+    pub handle: u64,
+    pub code: Arc<Code>,
     /// A program code object has none.
-    agent: Option<AgentId>,
+    pub agent: Option<AgentId>,
+    /// Only AMD's code objects have one, which holds their variables too.
+    pub image: Option<Arc<LoadedImage>>,
+}
+
+/// The same, with what only its executable needs.
+struct Unit {
+    object: LoadedObject,
     /// Only an agent's code is loaded, and deferred kernels each by itself.
     loaded: Option<Arc<dyn LoadedCode>>,
     /// The memory of each variable that it defines.
@@ -60,6 +71,15 @@ struct Linked {
     descriptors: Vec<Descriptor>,
     _loaded: Option<Arc<dyn LoadedCode>>,
     _storage: Arc<[Option<Allocation>]>,
+    _image: Option<Arc<LoadedImage>>,
+}
+
+/// The addresses that a unit needs.
+struct Links {
+    /// What its kernels get as [`Launch::variables`](gangway_code_object::abi::Launch::variables).
+    variables: Arc<[u64]>,
+    /// One for each relocation of its image.
+    relocations: Vec<u64>,
 }
 
 impl Executable {
@@ -92,20 +112,19 @@ impl Executable {
     /// takes no agent. Returns a handle for the loaded code object.
     pub fn load(&self, runtime: &Runtime, agent: Option<AgentId>, code: Arc<Code>) -> Result<u64> {
         let mut state = self.unfrozen()?;
-        self.check_modes(code.metadata(), agent)?;
-        state.check_names(code.metadata(), agent)?;
+        match code.machine_code() {
+            Some(_) => check_amdgpu(runtime, agent)?,
+            None => self.check_modes(code.metadata(), agent)?,
+        }
+        state.check_names(&code, agent)?;
         addresses::check(&code.metadata().variables)?;
         let unit = Unit::new(runtime, agent, code)?;
-        for (variable, memory) in unit.code.metadata().variables.iter().zip(unit.storage.iter()) {
-            if let Some(memory) = memory.as_ref().filter(|_| variable.visible) {
-                let address = memory.start() as u64;
-                let segment = variable.segment;
-                let size = Some(variable.size);
-                state.definitions.entry(key(variable, agent)).or_insert(Definition { address, segment, size });
-            }
-        }
-        state.units.push(unit);
-        Ok(handle::fresh())
+        Ok(state.add(unit))
+    }
+
+    /// In the order in which they were loaded.
+    pub fn loaded_objects(&self) -> Vec<LoadedObject> {
+        lock(&self.state).units.iter().map(|unit| unit.object.clone()).collect()
     }
 
     fn check_modes(&self, code: &format::Metadata, agent: Option<AgentId>) -> Result<()> {
@@ -131,7 +150,7 @@ impl Executable {
     /// Checks that every declared variable has a definition that fits, and that the code objects round alike.
     pub fn validate(&self) -> Result<()> {
         let state = lock(&self.state);
-        let has = |rounding| state.units.iter().any(|unit| unit.code.metadata().rounding == rounding);
+        let has = |rounding| state.units.iter().any(|unit| unit.object.code.metadata().rounding == rounding);
         if has(DefaultRounding::Zero) && has(DefaultRounding::Near) {
             return Err(Error::INCOMPATIBLE_ARGUMENTS.because("the code objects differ in their default rounding"));
         }
@@ -141,19 +160,22 @@ impl Executable {
     /// Links the variables, and gives each kernel and indirect function its object.
     pub fn freeze(&self, runtime: &Runtime) -> Result<()> {
         let state = &mut *self.unfrozen()?;
-        state.linked = state.units.iter().map(|unit| Ok(unit.linked(state.link(unit)?))).collect::<Result<_>>()?;
+        let links = state.units.iter().map(|unit| state.link(unit)).collect::<Result<Vec<_>>>()?;
+        // SAFETY: no address in the units is known until now.
+        state.linked = state.units.iter().zip(links).map(|(unit, links)| unsafe { unit.finish(links) }).collect();
         for (unit, Linked { variables, descriptors, .. }) in state.units.iter().zip(state.linked.iter()) {
-            // SAFETY: the variables were checked when they were loaded, and no address of theirs is known until now.
-            unsafe { addresses::apply(&unit.code.metadata().variables, variables) };
             for symbol in &unit.symbols {
                 symbol.value.get_or_init(|| match symbol.index {
-                    Index::Variable(index) => variables[index],
+                    Index::Variable(index) => unit.own_address(index).unwrap_or_else(|| variables[index]),
                     Index::Function(index) => std::ptr::from_ref(&descriptors[index]).expose_provenance() as u64,
                     Index::Kernel(index) => {
                         let executable = Box::new(state.linked.clone());
                         let loaded = unit.loaded.clone();
-                        let kernel = Kernel::new(unit.code.clone(), index, loaded, variables.clone(), executable);
-                        state.kernels.push_mut(Registered::new(&runtime.kernels, kernel)).handle
+                        let kernel =
+                            Kernel::new(unit.object.code.clone(), index, loaded, variables.clone(), executable);
+                        let handle = unit.kernel_object(index);
+                        state.kernels.push(Registered::with_handle(&runtime.kernels, handle, kernel));
+                        handle
                     }
                 });
             }
@@ -164,40 +186,59 @@ impl Executable {
 
     /// The handles of the symbols that `select` picks.
     pub fn symbols(&self, select: impl Fn(&Symbol) -> bool) -> Vec<u64> {
-        lock(&self.state).symbols().filter(|symbol| select(symbol)).map(|symbol| symbol.handle).collect()
+        let state = lock(&self.state);
+        let all = state.units.iter().flat_map(|unit| &unit.symbols);
+        all.filter(|symbol| state.is_listed(symbol) && select(symbol)).map(|symbol| symbol.handle).collect()
     }
 
     /// The handle of a symbol that belongs to `agent` or to the whole program.
     pub fn find(&self, module: Option<&str>, name: &str, agent: Option<AgentId>) -> Result<u64> {
         let state = lock(&self.state);
-        let candidates = state.symbols().filter(|symbol| symbol.agent.is_none() || symbol.agent == agent);
+        let (_, bare_name) = symbol::split(module, name);
+        let listed = state.named(bare_name).filter(|symbol| state.is_listed(symbol));
+        let candidates = listed.filter(|symbol| symbol.agent.is_none() || symbol.agent == agent);
         symbol::find(candidates.map(|symbol| (symbol.name(), symbol.handle)), module, name)
             .ok_or(Error::INVALID_SYMBOL_NAME)
     }
 }
 
 impl State {
-    fn all_symbols(&self) -> impl Iterator<Item = &Registered<Symbol>> {
-        self.units.iter().flat_map(|unit| &unit.symbols)
+    /// Returns the handle of its loaded code object.
+    fn add(&mut self, unit: Unit) -> u64 {
+        for (index, variable) in unit.object.code.variables().iter().enumerate() {
+            if let Some(address) = unit.own_address(index).filter(|_| variable.visible) {
+                let definition = Definition { address, segment: variable.segment, size: Some(variable.size) };
+                self.definitions.entry(key(variable, unit.object.agent)).or_insert(definition);
+            }
+        }
+        for (index, symbol) in unit.symbols.iter().enumerate() {
+            self.places.entry(symbol.name().name.clone()).or_default().push((self.units.len(), index));
+        }
+        self.units.push_mut(unit).object.handle
     }
 
-    /// Each symbol once: its definition, or else its first declaration.
-    fn symbols(&self) -> impl Iterator<Item = &Registered<Symbol>> {
-        self.all_symbols().filter(|symbol| {
-            symbol.is_definition()
-                || !self.all_symbols().any(|other| {
-                    (other.name(), other.agent) == (symbol.name(), symbol.agent)
-                        && (other.is_definition() || other.handle < symbol.handle)
-                })
-        })
+    /// The symbols of any module that have this name.
+    fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Registered<Symbol>> + use<'a> {
+        let places = self.places.get(name).into_iter().flatten();
+        places.map(|&(unit, index)| &self.units[unit].symbols[index])
+    }
+
+    /// Programs see each symbol once: its definition, or else its first declaration.
+    fn is_listed(&self, symbol: &Registered<Symbol>) -> bool {
+        symbol.is_definition()
+            || !self.named(&symbol.name().name).any(|other| {
+                (other.name(), other.agent) == (symbol.name(), symbol.agent)
+                    && (other.is_definition() || other.handle < symbol.handle)
+            })
     }
 
     /// Checks that a code object defines nothing that the executable has.
-    fn check_names(&self, code: &format::Metadata, agent: Option<AgentId>) -> Result<()> {
+    fn check_names(&self, whole: &Code, agent: Option<AgentId>) -> Result<()> {
         let twice = |error: Error, name| Err(error.because(format_args!("the executable already defines {name}")));
+        let code = whole.metadata();
         let functions = code.indirect_functions.iter().map(|function| &function.symbol);
-        for name in code.kernels.iter().map(|kernel| &kernel.symbol).chain(functions) {
-            if self.all_symbols().any(|symbol| symbol.agent == agent && symbol.name() == name) {
+        for name in (0..code.kernels.len()).map(|index| whole.kernel_name(index)).chain(functions) {
+            if self.named(&name.name).any(|symbol| symbol.agent == agent && symbol.name() == name) {
                 return twice(Error::INCOMPATIBLE_ARGUMENTS, name);
             }
         }
@@ -211,13 +252,30 @@ impl State {
         Ok(())
     }
 
+    fn link(&self, unit: &Unit) -> Result<Links> {
+        let Some(image) = &unit.object.image else {
+            return Ok(Links { variables: self.link_variables(unit)?, relocations: Vec::new() });
+        };
+        let relocations = image.resolve(|name, is_weak| self.find_external(name, is_weak, unit.object.agent))?;
+        Ok(Links { variables: [image.start()].into(), relocations })
+    }
+
+    /// The address of a variable that one of AMD's code objects names and does not define.
+    fn find_external(&self, name: &str, is_weak: bool, agent: Option<AgentId>) -> Result<u64> {
+        match [agent, None].into_iter().find_map(|owner| self.definitions.get(&(name.into(), owner))) {
+            Some(found) => Ok(found.address),
+            None if is_weak => Ok(0),
+            None => Err(Error::VARIABLE_UNDEFINED.because(format_args!("the variable {name} has no definition"))),
+        }
+    }
+
     /// The address of each of a unit's variables.
-    fn link(&self, unit: &Unit) -> Result<Arc<[u64]>> {
+    fn link_variables(&self, unit: &Unit) -> Result<Arc<[u64]>> {
         let resolve = |(variable, memory): (&format::Variable, &Option<Allocation>)| {
             if let Some(memory) = memory {
                 return Ok(memory.start() as u64);
             }
-            let problem = match self.definitions.get(&key(variable, unit.agent)) {
+            let problem = match self.definitions.get(&key(variable, unit.object.agent)) {
                 None => "has no definition",
                 Some(found) if found.segment != variable.segment => "is defined in another segment",
                 // An array that is declared without a length has the size 0.
@@ -228,7 +286,7 @@ impl State {
             };
             Err(Error::VARIABLE_UNDEFINED.because(format_args!("the variable {} {problem}", variable.symbol)))
         };
-        unit.code.metadata().variables.iter().zip(unit.storage.iter()).map(resolve).collect()
+        unit.object.code.metadata().variables.iter().zip(unit.storage.iter()).map(resolve).collect()
     }
 }
 
@@ -252,15 +310,61 @@ impl Unit {
         };
         let storage = code.metadata().variables.iter().map(allocate).collect::<Result<_>>()?;
         let symbols = Symbol::all(&code, agent).map(|symbol| Registered::new(&runtime.symbols, symbol)).collect();
-        Ok(Unit { code, agent, loaded, storage, symbols })
+        let image = code.machine_code().map(|code| LoadedImage::new(code.object.clone())).transpose()?.map(Arc::new);
+        let object = LoadedObject { handle: handle::fresh(), code, agent, image };
+        Ok(Unit { object, loaded, storage, symbols })
     }
 
-    fn linked(&self, variables: Arc<[u64]>) -> Linked {
+    /// `None` for a variable that it only declares.
+    fn own_address(&self, variable: usize) -> Option<u64> {
+        match &self.object.image {
+            Some(image) => Some(image.start() + image.object.variables[variable].address),
+            None => self.storage[variable].as_ref().map(|memory| memory.start() as u64),
+        }
+    }
+
+    /// What packets will name a kernel by. For one of AMD's that is the address of its descriptor.
+    fn kernel_object(&self, kernel: usize) -> u64 {
+        match &self.object.image {
+            Some(image) => image.start() + image.object.kernels[kernel].descriptor_address,
+            None => handle::fresh(),
+        }
+    }
+
+    /// Writes the addresses that the variables or the image hold.
+    ///
+    /// # Safety
+    ///
+    /// The links are this unit's, and nothing else uses its memory yet.
+    unsafe fn finish(&self, Links { variables, relocations }: Links) -> Linked {
+        let LoadedObject { code, image, .. } = &self.object;
+        match image {
+            // SAFETY: the caller's promise.
+            Some(image) => unsafe { image.relocate(&relocations) },
+            // SAFETY: the same, and the variables were checked when they were loaded.
+            None => unsafe { addresses::apply(&code.metadata().variables, &variables) },
+        }
         let list = variables.as_ptr().expose_provenance() as u64;
         let describe = |index| Some(Descriptor { function: self.loaded.as_ref()?.function(index), variables: list });
-        let descriptors = (0..self.code.metadata().indirect_functions.len()).filter_map(describe).collect();
-        Linked { variables, descriptors, _loaded: self.loaded.clone(), _storage: self.storage.clone() }
+        let descriptors = (0..code.metadata().indirect_functions.len()).filter_map(describe).collect();
+        Linked {
+            variables,
+            descriptors,
+            _loaded: self.loaded.clone(),
+            _storage: self.storage.clone(),
+            _image: image.clone(),
+        }
     }
+}
+
+/// AMD's code has no profile and no default rounding, so any executable takes it.
+fn check_amdgpu(runtime: &Runtime, agent: Option<AgentId>) -> Result<()> {
+    let problem = match agent {
+        Some(agent) if runtime.agent(agent).properties().is_amdgpu => return Ok(()),
+        _ if runtime.has_amdgpu() => "has to be loaded for the GPU agent",
+        _ => "needs GANGWAY_DEVICE_TYPE=amdgpu, which gangway exec --as-amdgpu sets",
+    };
+    Err(Error::INCOMPATIBLE_ARGUMENTS.because(format_args!("a code object for one of AMD's GPUs {problem}")))
 }
 
 fn key(variable: &format::Variable, agent: Option<AgentId>) -> Key {

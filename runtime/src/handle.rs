@@ -58,6 +58,11 @@ impl<T: Object> Table<T> {
         write(&self.0).remove(&handle).ok_or(T::INVALID)
     }
 
+    /// Each object with its handle, the oldest first.
+    pub fn all(&self) -> Vec<(u64, Arc<T>)> {
+        read(&self.0).iter().map(|(&handle, object)| (handle, object.clone())).collect()
+    }
+
     pub(crate) fn remove_all(&self) -> Vec<Arc<T>> {
         std::mem::take(&mut *write(&self.0)).into_values().collect()
     }
@@ -92,8 +97,13 @@ pub(crate) struct Registered<T: Object> {
 
 impl<T: Object> Registered<T> {
     pub fn new(table: &Arc<Table<T>>, object: T) -> Self {
+        Registered::with_handle(table, fresh(), object)
+    }
+
+    pub fn with_handle(table: &Arc<Table<T>>, handle: u64, object: T) -> Self {
         let object = Arc::new(object);
-        Registered { handle: table.insert(object.clone()), object, table: table.clone() }
+        table.insert_as(handle, object.clone());
+        Registered { handle, object, table: table.clone() }
     }
 }
 

@@ -65,6 +65,11 @@ impl Kernel {
         self.code.kernel(self.index)
     }
 
+    /// Whether it is from one of AMD's code objects.
+    pub fn is_machine_code(&self) -> bool {
+        self.code.machine_code().is_some()
+    }
+
     /// Its program, and its place among that one's kernels.
     pub fn origin(&self) -> (&Code, usize) {
         (&self.code, self.index)

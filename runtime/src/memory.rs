@@ -11,8 +11,8 @@ use std::sync::atomic::Ordering::Relaxed;
 /// The alignment and the granule of the global region's allocations.
 pub const ALLOCATION_ALIGNMENT: usize = 128;
 
-const PAGE: usize = 4 << 10;
-const HUGE_PAGE: usize = 2 << 20;
+pub const PAGE: usize = 4 << 10;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 /// The bytes of a huge page in which a large allocation may start, and how much later the next one does. That is no
 /// multiple of a page, since the first cache and the forwarding of stores tell addresses apart only within one.
 const COLOUR_RANGE: usize = 32 * PAGE;
@@ -22,8 +22,19 @@ const COLOUR_STEP: usize = 5 * PAGE + 9 * ALLOCATION_ALIGNMENT;
 pub enum Region {
     /// The host's memory: fine-grained, and fit for kernel arguments.
     Global,
+    /// A GPU's own coarse-grained memory, in which programs keep their buffers. Here that is the host's too.
+    Device(AgentId),
     /// What each of an agent's work-groups has to itself.
     Group(AgentId),
+}
+
+impl Region {
+    pub fn is_global(self) -> bool {
+        match self {
+            Region::Global | Region::Device(_) => true,
+            Region::Group(_) => false,
+        }
+    }
 }
 
 /// The machine's physical memory, in bytes.
@@ -51,7 +62,7 @@ impl Heap {
     /// Zeros come from `calloc`, which leaves fresh pages untouched but cannot align.
     fn new(size: usize, alignment: usize, is_zeroed: bool) -> Option<Heap> {
         let wanted = Layout::from_size_align(size.max(1), alignment).ok()?.pad_to_align();
-        let is_huge = wanted.size() >= HUGE_PAGE && alignment <= PAGE;
+        let is_huge = wanted.size() >= HUGE_PAGE && alignment <= HUGE_PAGE;
         let layout = match (is_huge, is_zeroed) {
             (true, _) => Layout::array::<u8>(wanted.size().checked_add(HUGE_PAGE + COLOUR_RANGE)?).ok()?,
             (false, true) => Layout::array::<u8>(wanted.size() + alignment).ok()?,

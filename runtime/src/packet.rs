@@ -1,5 +1,6 @@
 //! AQL packets, once they are out of their ring.
 
+use crate::signal::Condition;
 use crate::{Error, Result};
 use hsa_sys::*;
 
@@ -7,6 +8,7 @@ pub enum Packet {
     KernelDispatch(hsa_kernel_dispatch_packet_t),
     LongDispatch(LongDispatch),
     Barrier(Barrier),
+    ValueBarrier(ValueBarrier),
 }
 
 /// A dispatch whose grid has a size of 64 bits in one dimension.
@@ -40,12 +42,22 @@ pub struct Barrier {
     pub completion_signal: hsa_signal_t,
 }
 
+/// AMD's barrier-value packet, which waits until some bits of one signal meet a condition.
+pub struct ValueBarrier {
+    pub dependency: hsa_signal_t,
+    pub mask: i64,
+    pub condition: Condition,
+    pub operand: i64,
+    pub completion_signal: hsa_signal_t,
+}
+
 impl Packet {
     pub fn completion_signal(&self) -> hsa_signal_t {
         match self {
             Packet::KernelDispatch(dispatch) => dispatch.completion_signal,
             Packet::LongDispatch(long) => long.packet.completion_signal,
             Packet::Barrier(barrier) => barrier.completion_signal,
+            Packet::ValueBarrier(barrier) => barrier.completion_signal,
         }
     }
 }
@@ -59,6 +71,7 @@ pub(crate) union RawPacket {
     long_dispatch: hsa_ven_gangway_long_dispatch_packet_t,
     /// A barrier-OR packet has the same layout.
     barrier: hsa_barrier_and_packet_t,
+    value_barrier: hsa_amd_barrier_value_packet_t,
 }
 
 /// Whether a header is that of a finished packet. Zero is what a program leaves when it clears a slot to fill it.
@@ -93,16 +106,42 @@ impl RawPacket {
     #[cold]
     fn decode_vendor_specific(self) -> Result<Packet> {
         // SAFETY: as in `decode`.
-        let (packet, long) = unsafe { (self.dispatch, self.long_dispatch) };
-        if u32::from(long.format) != HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH {
-            return Err(unknown_type(HSA_PACKET_TYPE_VENDOR_SPECIFIC));
+        let (packet, long, barrier) = unsafe { (self.dispatch, self.long_dispatch, self.value_barrier) };
+        let fits_ours = u32::from(long.format) == HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH;
+        let fits_amds = u32::from(barrier.header.AmdFormat) == HSA_AMD_PACKET_TYPE_BARRIER_VALUE;
+        // Each vendor's format lies in another field of the other's. AMD's has zeros where ours has the group's size.
+        if fits_amds && (!fits_ours || barrier.reserved0 == 0) {
+            decode_value_barrier(&barrier)
+        } else if fits_ours {
+            decode_long_dispatch(packet, &long)
+        } else {
+            Err(unknown_type(HSA_PACKET_TYPE_VENDOR_SPECIFIC))
         }
-        let dimension = usize::from(long.long_dimension);
-        if dimension >= dimensions(&packet) {
-            return Err(Error::INVALID_PACKET_FORMAT.because("a dispatch's long dimension is none of its dimensions"));
-        }
-        Ok(Packet::LongDispatch(LongDispatch { packet, dimension, size: long.long_size }))
     }
+}
+
+fn decode_long_dispatch(
+    packet: hsa_kernel_dispatch_packet_t,
+    long: &hsa_ven_gangway_long_dispatch_packet_t,
+) -> Result<Packet> {
+    let dimension = usize::from(long.long_dimension);
+    if dimension >= dimensions(&packet) {
+        return Err(Error::INVALID_PACKET_FORMAT.because("a dispatch's long dimension is none of its dimensions"));
+    }
+    Ok(Packet::LongDispatch(LongDispatch { packet, dimension, size: long.long_size }))
+}
+
+fn decode_value_barrier(packet: &hsa_amd_barrier_value_packet_t) -> Result<Packet> {
+    let Some(condition) = Condition::from_number(packet.cond) else {
+        return Err(Error::INVALID_PACKET_FORMAT.because("a barrier-value packet has no valid condition"));
+    };
+    Ok(Packet::ValueBarrier(ValueBarrier {
+        dependency: packet.signal,
+        mask: packet.mask,
+        condition,
+        operand: packet.value,
+        completion_signal: packet.completion_signal,
+    }))
 }
 
 fn unknown_type(kind: hsa_packet_type_t) -> Error {

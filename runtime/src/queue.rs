@@ -2,10 +2,10 @@
 
 use crate::platform::{AtomicU32, Mutex, MutexGuard, lock};
 use crate::ring::Ring;
-use crate::signal::{Awaited, Condition, OwnedSignal};
+use crate::signal::{Awaited, Condition, HandleForm, OwnedSignal};
 use crate::unit_mask::UnitMask;
 use crate::wait::{self, MICROSECOND};
-use crate::{Barrier, Error, Object, Packet, QueueHeader, Result, Signal, supervisor};
+use crate::{AgentId, Barrier, Error, Object, Packet, QueueHeader, Result, Signal, ValueBarrier, supervisor};
 use gangway_host::fork::Process;
 use gangway_host::thread::{self, Thread};
 use hsa_sys::{HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_queue_t, hsa_queue_type32_t, hsa_signal_t, hsa_status_t};
@@ -39,10 +39,11 @@ impl Queue {
         size: u32,
         kind: hsa_queue_type32_t,
         units: u32,
+        doorbell_form: HandleForm,
         on_error: Option<ErrorCallback>,
     ) -> Result<Queue> {
-        let doorbell = OwnedSignal::new(0)?;
-        let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, doorbell.0)?;
+        let doorbell = OwnedSignal::new(0, doorbell_form)?;
+        let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_signal_t { handle: doorbell.handle })?;
         let stop = AtomicU32::new(0);
         let busy = Mutex::new(());
         let process = Process::current();
@@ -56,6 +57,10 @@ impl Queue {
 
     pub fn id(&self) -> u64 {
         self.ring.id
+    }
+
+    pub fn doorbell_handle(&self) -> u64 {
+        self.doorbell.handle
     }
 
     /// Not zero once the queue is inactive. Running kernels poll it.
@@ -72,7 +77,7 @@ impl Queue {
     pub(crate) fn inactivate(&self) {
         self.stop.store(1, SeqCst);
         if self.process.is_current() {
-            self.doorbell.0.sleepers().wake();
+            self.doorbell.signal.sleepers().wake();
             drop(lock(&self.busy));
         }
     }
@@ -85,7 +90,8 @@ impl Queue {
         };
         let error = error.clone().because(format_args!("a queue has stopped: {error}"));
         // A status says what was wrong with a packet, but not what a kernel did.
-        let is_fault = [Error::EXCEPTION.status(), Error::OUT_OF_RESOURCES.status()].contains(&error.status());
+        let faults = [Error::EXCEPTION, Error::ILLEGAL_INSTRUCTION, Error::OUT_OF_RESOURCES];
+        let is_fault = faults.iter().any(|fault| fault.status() == error.status());
         if is_fault || self.on_error.is_none() {
             error.print();
         } else {
@@ -122,7 +128,7 @@ impl Consumer<'_> {
         let mut poll = || if queue.is_stopped() { Some(false) } else { self.has_packet().then_some(true) };
         let received = wait::spin(SPIN_FOR_PACKET, &mut poll).unwrap_or_else(|| {
             before_sleep();
-            wait::until(&[queue.doorbell.0.sleepers()], 0, poll)
+            wait::until(&[queue.doorbell.signal.sleepers()], 0, poll)
         });
         self.restart_clock();
         received.then(|| queue.ring.take(self.index).decode()).transpose()
@@ -148,15 +154,13 @@ impl Consumer<'_> {
 
     /// Waits until a barrier packet's dependencies are met or the queue is inactive.
     pub fn wait_for(&self, barrier: &Barrier) -> Result<()> {
-        let invalid =
-            |how| Error::INVALID_SIGNAL.because(format_args!("a barrier packet depends on a signal that {how}"));
         let named = barrier.dependencies.iter().filter(|signal| signal.handle != 0);
         let awaited = named.map(|signal| {
-            let signal = Signal::from_handle(signal.handle).map_err(|_| invalid("does not exist"))?;
+            let signal = Signal::from_handle(signal.handle).map_err(|_| bad_dependency("does not exist"))?;
             Ok(Awaited { signal, condition: Condition::Equal, operand: 0 })
         });
         let mut pending: Vec<Awaited> = awaited.collect::<Result<_>>()?;
-        let signals = pending.iter().map(|awaited| awaited.signal).chain([self.queue.doorbell.0]);
+        let signals = pending.iter().map(|awaited| awaited.signal).chain([self.queue.doorbell.signal]);
         let sources: Vec<_> = signals.map(Signal::sleepers).collect();
         let count = pending.len();
         wait::until(&sources, SPIN_FOR_BARRIER, || {
@@ -172,7 +176,23 @@ impl Consumer<'_> {
             if met || self.queue.is_stopped() {
                 return Some(Ok(()));
             }
-            is_abandoned.then(|| Err(invalid("was destroyed before it reached 0")))
+            is_abandoned.then(|| Err(bad_dependency("was destroyed before it reached 0")))
+        })
+    }
+
+    /// The same for a barrier-value packet.
+    pub fn wait_for_value(&self, barrier: &ValueBarrier) -> Result<()> {
+        if barrier.dependency.handle == 0 {
+            return Ok(());
+        }
+        let signal = Signal::from_handle(barrier.dependency.handle).map_err(|_| bad_dependency("does not exist"))?;
+        wait::until(&[signal.sleepers(), self.queue.doorbell.signal.sleepers()], SPIN_FOR_BARRIER, || {
+            let is_alive = signal.is_alive();
+            let is_met = barrier.condition.holds(signal.load() & barrier.mask, barrier.operand) && signal.is_ours();
+            if is_met || self.queue.is_stopped() {
+                return Some(Ok(()));
+            }
+            (!is_alive).then(|| Err(bad_dependency("was destroyed before it met the condition")))
         })
     }
 
@@ -193,6 +213,10 @@ impl Consumer<'_> {
     }
 }
 
+fn bad_dependency(how: &str) -> Error {
+    Error::INVALID_SIGNAL.because(format_args!("a barrier packet depends on a signal that {how}"))
+}
+
 /// A queue that the program consumes itself, and whose doorbell is the program's too.
 pub(crate) struct SoftQueue(pub Ring);
 
@@ -203,6 +227,7 @@ impl Object for SoftQueue {
 
 /// A queue together with the thread that consumes it, which ends when this is dropped.
 pub(crate) struct ServedQueue {
+    pub agent: AgentId,
     pub size: u32,
     pub queue: Arc<Queue>,
     pub thread: Option<Thread>,

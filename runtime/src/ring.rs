@@ -4,10 +4,10 @@ use crate::memory::Allocation;
 use crate::packet::{self, RawPacket};
 use crate::platform::{AtomicU32, AtomicU64};
 use crate::slots::Slots;
-use crate::{Error, Result, Signal};
-use gangway_host::sync::Padded;
-use hsa_sys::{HSA_PACKET_TYPE_INVALID, hsa_queue_t, hsa_signal_t};
+use crate::{Error, GROUP_APERTURE, PRIVATE_APERTURE, Result};
+use hsa_sys::{AMD_QUEUE_PROPERTIES_IS_PTR64, HSA_PACKET_TYPE_INVALID, amd_queue_t, hsa_queue_t, hsa_signal_t};
 use std::cell::UnsafeCell;
+use std::mem::offset_of;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -16,11 +16,23 @@ const RING_ALIGNMENT: usize = 4096;
 static HEADERS: Slots<QueueHeader> = Slots::new();
 
 /// What a program's `hsa_queue_t *` points to. It is never freed, so a stale pointer does no harm.
-#[repr(C)]
+///
+/// It has the layout of an `amd_queue_t`, which AMD's kernels and the HIP runtime read. That also keeps the two indexes in
+/// different cache lines.
+#[repr(C, align(128))]
 pub struct QueueHeader {
     public: UnsafeCell<hsa_queue_t>,
-    write_index: Padded<AtomicU64>,
-    read_index: Padded<AtomicU64>,
+    _capabilities: [u32; 4],
+    write_index: AtomicU64,
+    _group_aperture: u32,
+    _private_aperture: u32,
+    _unused: [u32; 14],
+    read_index: AtomicU64,
+    _read_index_offset: u32,
+    /// A kernel's private memory is the worker's, and never the queue's.
+    _scratch: [u32; 10],
+    _properties: u32,
+    _rest: [u32; 18],
 }
 
 // SAFETY: only the slot's owner writes `public`, before anybody else has its address, and Rust never reads it.
@@ -32,7 +44,19 @@ impl Default for QueueHeader {
     fn default() -> Self {
         // SAFETY: all its fields are integers and raw pointers.
         let public = unsafe { std::mem::zeroed() };
-        QueueHeader { public, write_index: Padded::default(), read_index: Padded::default() }
+        QueueHeader {
+            public,
+            _capabilities: [0; _],
+            write_index: AtomicU64::default(),
+            _group_aperture: GROUP_APERTURE,
+            _private_aperture: PRIVATE_APERTURE,
+            _unused: [0; _],
+            read_index: AtomicU64::default(),
+            _read_index_offset: offset_of!(amd_queue_t, read_dispatch_id) as u32,
+            _scratch: [0; _],
+            _properties: AMD_QUEUE_PROPERTIES_IS_PTR64,
+            _rest: [0; _],
+        }
     }
 }
 
@@ -48,12 +72,12 @@ impl QueueHeader {
 
     #[inline]
     pub fn write_index(&self) -> &AtomicU64 {
-        &self.write_index.0
+        &self.write_index
     }
 
     #[inline]
     pub fn read_index(&self) -> &AtomicU64 {
-        &self.read_index.0
+        &self.read_index
     }
 }
 
@@ -67,7 +91,7 @@ pub(crate) struct Ring {
 
 impl Ring {
     /// `size` is a power of two.
-    pub fn new(size: u32, kind: u32, features: u32, doorbell: Signal) -> Result<Ring> {
+    pub fn new(size: u32, kind: u32, features: u32, doorbell: hsa_signal_t) -> Result<Ring> {
         static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
         assert!(size.is_power_of_two());
         let packets = Allocation::initialized(size as usize * size_of::<RawPacket>(), RING_ALIGNMENT, &[])?;
@@ -77,7 +101,7 @@ impl Ring {
             type_: kind,
             features,
             base_address: packets.start().cast(),
-            doorbell_signal: hsa_signal_t { handle: doorbell.handle() },
+            doorbell_signal: doorbell,
             size,
             reserved1: 0,
             id,

@@ -6,12 +6,12 @@ use crate::memory;
 use crate::packet::RawPacket;
 use crate::queue::{ServedQueue, SoftQueue};
 use crate::ring::Ring;
-use crate::signal::OwnedSignal;
+use crate::signal::{HandleForm, OwnedSignal};
 use crate::watcher::Watcher;
 use crate::{Agent, AgentId, Error, ErrorCallback, Executable, Kernel, Object, Queue, Region, Result, Symbol, Table};
-use crate::{CodeSymbol, HeldCode, HeldSampler, Image, Signal};
+use crate::{CodeSymbol, HeldCode, HeldSampler, Image, MemoryHints, Signal, VirtualMemory};
 use gangway_host::sync::lock_briefly;
-use hsa_sys::{hsa_queue_t, hsa_queue_type32_t};
+use hsa_sys::{hsa_queue_t, hsa_queue_type32_t, hsa_signal_t};
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -29,6 +29,8 @@ pub struct Runtime {
     signals: Table<OwnedSignal>,
     pub(crate) allocations: Table<Block>,
     pub(crate) locked: Mutex<Vec<Arc<Block>>>,
+    pub memory_hints: MemoryHints,
+    pub virtual_memory: VirtualMemory,
     /// Calls the program's asynchronous handlers. Copies have a thread of their own, since a handler may wait for one.
     pub handlers: Watcher,
     pub copies: Watcher,
@@ -87,10 +89,26 @@ impl Runtime {
         self.agents().filter(|&id| self.agent(id).properties().takes_kernels)
     }
 
+    /// The first agent that programs see as a CPU.
+    pub fn host_agent(&self) -> Option<AgentId> {
+        self.agents().find(|&id| self.agent(id).properties().device_type == hsa_sys::HSA_DEVICE_TYPE_CPU)
+    }
+
     /// The regions that an agent can use.
     pub fn regions(&self, agent: AgentId) -> impl Iterator<Item = Region> + use<> {
-        let group = self.agent(agent).properties().takes_kernels.then_some(Region::Group(agent));
-        [Region::Global].into_iter().chain(group)
+        let properties = self.agent(agent).properties();
+        let own = properties.is_amdgpu.then_some(Region::Device(agent));
+        let group = properties.takes_kernels.then_some(Region::Group(agent));
+        own.into_iter().chain([Region::Global]).chain(group)
+    }
+
+    /// Whether an agent stands for one of AMD's GPUs. Signals and memory are then as AMD's kernels expect them.
+    pub fn has_amdgpu(&self) -> bool {
+        self.agents.iter().any(|agent| agent.properties().is_amdgpu)
+    }
+
+    fn signal_form(&self) -> HandleForm {
+        if self.has_amdgpu() { HandleForm::Address } else { HandleForm::Numbered }
     }
 
     pub fn agent(&self, id: AgentId) -> &dyn Agent {
@@ -111,8 +129,8 @@ impl Runtime {
 
     /// Returns the signal's handle.
     pub fn create_signal(&self, value: i64) -> Result<u64> {
-        let signal = OwnedSignal::new(value)?;
-        let handle = signal.0.handle();
+        let signal = OwnedSignal::new(value, self.signal_form())?;
+        let handle = signal.handle;
         self.signals.insert_as(handle, signal);
         Ok(handle)
     }
@@ -125,12 +143,12 @@ impl Runtime {
     /// Makes a queue of at least `size` packets, and sets its agent to work on it.
     pub fn create_queue(
         &self,
-        agent: AgentId,
+        id: AgentId,
         size: u32,
         kind: hsa_queue_type32_t,
         on_error: Option<ErrorCallback>,
     ) -> Result<*mut hsa_queue_t> {
-        let agent = self.agent(agent);
+        let agent = self.agent(id);
         let limits = agent.properties();
         if !limits.takes_kernels {
             return Err(Error::INVALID_QUEUE_CREATION);
@@ -144,10 +162,10 @@ impl Runtime {
         if self.queues.count() >= limits.queue_max_count as usize || packets > MAX_PACKETS {
             return Err(Error::OUT_OF_RESOURCES);
         }
-        let queue = Arc::new(Queue::new(size, kind, limits.compute_units, on_error)?);
+        let queue = Arc::new(Queue::new(size, kind, limits.compute_units, self.signal_form(), on_error)?);
         let thread = Some(agent.serve(queue.clone(), self.kernels.clone())?);
         let pointer = queue.header().pointer();
-        self.queues.insert_as(pointer as u64, ServedQueue { size, queue, thread });
+        self.queues.insert_as(pointer as u64, ServedQueue { agent: id, size, queue, thread });
         Ok(pointer)
     }
 
@@ -158,8 +176,9 @@ impl Runtime {
         size: u32,
         kind: hsa_queue_type32_t,
         features: u32,
-        doorbell: Signal,
+        doorbell: hsa_signal_t,
     ) -> Result<*mut hsa_queue_t> {
+        Signal::from_handle(doorbell.handle)?;
         if !size.is_power_of_two() {
             return Err(Error::INVALID_ARGUMENT);
         }
@@ -185,6 +204,10 @@ impl Runtime {
         self.queues.get(queue as u64).map(|served| served.queue.clone())
     }
 
+    pub fn queue_agent(&self, queue: *const hsa_queue_t) -> Result<AgentId> {
+        self.queues.get(queue as u64).map(|served| served.agent)
+    }
+
     pub fn profile_queue(&self, queue: *const hsa_queue_t, enable: bool) -> Result<()> {
         self.queues.get(queue as u64).map(|served| served.queue.is_profiled.store(enable, Relaxed))
     }
@@ -200,13 +223,13 @@ impl Runtime {
     /// A region's size in bytes.
     pub fn region_size(&self, region: Region) -> usize {
         match region {
-            Region::Global => *memory::PHYSICAL_SIZE,
+            Region::Global | Region::Device(_) => *memory::PHYSICAL_SIZE,
             Region::Group(agent) => self.agent(agent).properties().group_segment_max_size as usize,
         }
     }
 
     /// The largest allocation that the program can make in a region; 0 if it can make none.
     pub fn allocation_max_size(&self, region: Region) -> usize {
-        if region == Region::Global { *memory::PHYSICAL_SIZE } else { 0 }
+        if region.is_global() { *memory::PHYSICAL_SIZE } else { 0 }
     }
 }

@@ -1,29 +1,51 @@
-//! Signals. A handle is a slot's index, with the slot's generation in its upper half.
+//! Signals. Each lives in a slot, and its handle has one of two [forms](HandleForm).
 //!
 //! Every operation is sequentially consistent: a change must be ordered before the test for sleepers in any case.
 
-use crate::platform::{AtomicI64, AtomicU32};
+use crate::platform::{AtomicI64, AtomicU32, fence};
 use crate::slots::Slots;
 use crate::wait::{self, MICROSECOND, Sleepers};
 use crate::{Error, Object, Result};
-use std::sync::atomic::AtomicU64;
+use hsa_sys::*;
+use std::sync::atomic as unordered;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 /// How long a waiter spins when it would rather sleep, and when it would rather not.
 const SPIN_BLOCKED: u64 = 40 * MICROSECOND;
 const SPIN_ACTIVE: u64 = 200 * MICROSECOND;
 
+/// An address says nothing of a generation, so this many signals are destroyed before a stale one is valid again.
+const ADDRESS_QUARANTINE: usize = 4096;
+/// AMD's device library sends only the low byte of an event's ID with an interrupt.
+const EVENT_CLASSES: u32 = 256;
+
 static SLOTS: Slots<Slot> = Slots::new();
 
+/// It starts as an `amd_signal_t`, whose reserved fields hold what else the fast paths need.
 #[derive(Default)]
 #[repr(C, align(64))]
-struct Slot {
-    value: AtomicI64,
+pub(crate) struct Slot {
+    pub kind: unordered::AtomicI64,
+    pub value: AtomicI64,
+    /// Not being null, it makes a kernel that has changed the value send an [interrupt](Signal::interrupt).
+    pub mailbox_address: unordered::AtomicUsize,
+    /// The slot's index.
+    pub event_id: unordered::AtomicU32,
     /// Odd while the slot is in use.
     generation: AtomicU32,
-    sleepers: Sleepers,
     /// The start and the end of the last profiled work that it completed. A change of the value publishes them.
-    times: [AtomicU64; 2],
+    pub times: [unordered::AtomicU64; 2],
+    /// Kernels store the event's ID here, and nobody reads it.
+    mailbox: unordered::AtomicU64,
+    sleepers: Sleepers,
+}
+
+#[derive(Clone, Copy)]
+pub enum HandleForm {
+    /// An odd number, with the slot's index above its lowest bit and the slot's generation in its upper half.
+    Numbered,
+    /// The address of the slot, through which AMD's kernels and the HIP runtime reach a signal.
+    Address,
 }
 
 /// What a waiter wants of a signal's value.
@@ -36,6 +58,17 @@ pub enum Condition {
 }
 
 impl Condition {
+    #[inline]
+    pub fn from_number(number: hsa_signal_condition_t) -> Option<Condition> {
+        match number {
+            HSA_SIGNAL_CONDITION_EQ => Some(Condition::Equal),
+            HSA_SIGNAL_CONDITION_NE => Some(Condition::NotEqual),
+            HSA_SIGNAL_CONDITION_LT => Some(Condition::Less),
+            HSA_SIGNAL_CONDITION_GTE => Some(Condition::GreaterOrEqual),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn holds(self, value: i64, operand: i64) -> bool {
         match self {
@@ -51,31 +84,43 @@ impl Condition {
 #[derive(Clone, Copy)]
 pub struct Signal {
     slot: &'static Slot,
-    handle: u64,
+    generation: u32,
 }
 
 impl Signal {
     #[inline]
     pub fn from_handle(handle: u64) -> Result<Signal> {
-        let slot = SLOTS.get(handle as u32).filter(|_| handle >> 32 & 1 == 1);
-        match slot.map(|slot| Signal { slot, handle }) {
-            Some(signal) if signal.is_alive() => Ok(signal),
-            _ => Err(Error::INVALID_SIGNAL),
-        }
+        let is_numbered = handle & 1 == 1;
+        let found = if is_numbered { SLOTS.get(handle as u32 >> 1) } else { SLOTS.at_address(handle as usize) };
+        let Some(slot) = found else { return Err(Error::INVALID_SIGNAL) };
+        let generation = slot.generation.load(Acquire);
+        let is_in_use = generation & 1 == 1;
+        let is_stale = is_numbered && generation != (handle >> 32) as u32;
+        if is_in_use && !is_stale { Ok(Signal { slot, generation }) } else { Err(Error::INVALID_SIGNAL) }
     }
 
-    pub fn handle(self) -> u64 {
-        self.handle
+    /// Wakes whoever waits for a signal whose value a kernel has changed by itself. Others may wake in vain.
+    pub fn interrupt(event_id: u32) {
+        fence(SeqCst);
+        let indexes = (event_id % EVENT_CLASSES..).step_by(EVENT_CLASSES as usize);
+        indexes.map_while(|index| SLOTS.get(index)).for_each(|slot| slot.sleepers.wake());
+    }
+
+    /// The address of the value. A store to it wakes nobody, so from now on the signal's waiters poll.
+    pub fn expose_value(self) -> *mut i64 {
+        self.slot.sleepers.set_polling(true);
+        self.slot.sleepers.wake();
+        std::ptr::from_ref(&self.slot.value).cast_mut().cast()
     }
 
     #[inline]
     pub(crate) fn is_alive(self) -> bool {
-        self.slot.generation.load(Acquire) == (self.handle >> 32) as u32
+        self.slot.generation.load(Acquire) == self.generation
     }
 
     /// Whether the slot holds this signal's value, or the last that it had.
-    fn is_ours(self) -> bool {
-        self.slot.generation.load(Acquire).wrapping_sub((self.handle >> 32) as u32) <= 1
+    pub(crate) fn is_ours(self) -> bool {
+        self.slot.generation.load(Acquire).wrapping_sub(self.generation) <= 1
     }
 
     pub(crate) fn sleepers(self) -> &'static Sleepers {
@@ -174,6 +219,21 @@ impl Awaited {
         Some(self.signal.load()).filter(|&value| self.condition.holds(value, self.operand) && self.signal.is_ours())
     }
 
+    /// The value that met each, once all have held at some time. `None` as for [`Awaited::wait_any`].
+    pub fn wait_all(all: &[Awaited], timeout: u64, active: bool) -> Option<Vec<i64>> {
+        let deadline = (wait::now() / wait::TICK).saturating_add(timeout);
+        let mut values = vec![0; all.len()];
+        let mut pending = all.to_vec();
+        let mut places = Vec::from_iter(0..all.len());
+        while !pending.is_empty() {
+            let left = deadline.saturating_sub(wait::now() / wait::TICK);
+            let (index, value) = Awaited::wait_any(&pending, left, active)?;
+            pending.swap_remove(index);
+            values[places.swap_remove(index)] = value;
+        }
+        Some(values)
+    }
+
     /// The index and the value of the first that holds. `None` if `timeout` ticks pass or a signal is destroyed first.
     pub fn wait_any(all: &[Awaited], timeout: u64, active: bool) -> Option<(usize, i64)> {
         let poll = || {
@@ -199,7 +259,10 @@ fn wait_on<T, Sources: AsRef<[&'static Sleepers]>>(
 }
 
 /// The owner of a signal, whose handle ends with it.
-pub(crate) struct OwnedSignal(pub Signal);
+pub(crate) struct OwnedSignal {
+    pub signal: Signal,
+    pub handle: u64,
+}
 
 impl Object for OwnedSignal {
     const INVALID: Error = Error::INVALID_SIGNAL;
@@ -207,20 +270,33 @@ impl Object for OwnedSignal {
 }
 
 impl OwnedSignal {
-    pub fn new(value: i64) -> Result<OwnedSignal> {
-        let (index, slot) = SLOTS.acquire()?;
+    pub fn new(value: i64, form: HandleForm) -> Result<OwnedSignal> {
+        let (index, slot) = match form {
+            HandleForm::Numbered => SLOTS.acquire()?,
+            HandleForm::Address => SLOTS.acquire_after(ADDRESS_QUARANTINE)?,
+        };
+        slot.kind.store(AMD_SIGNAL_KIND_USER.into(), Relaxed);
+        slot.mailbox_address.store(slot.mailbox.as_ptr().expose_provenance(), Relaxed);
+        slot.event_id.store(index, Relaxed);
+        slot.sleepers.set_polling(false);
         slot.times.iter().for_each(|time| time.store(0, Relaxed));
         // Whoever reads the new value through a stale handle then sees the new generation too.
         let generation = slot.generation.fetch_add(1, SeqCst).wrapping_add(1);
         slot.value.store(value, Release);
-        Ok(OwnedSignal(Signal { slot, handle: u64::from(generation) << 32 | u64::from(index) }))
+        let handle = match form {
+            HandleForm::Numbered => u64::from(generation) << 32 | u64::from(index) << 1 | 1,
+            HandleForm::Address => std::ptr::from_ref(slot).expose_provenance() as u64,
+        };
+        Ok(OwnedSignal { signal: Signal { slot, generation }, handle })
     }
 }
 
 impl Drop for OwnedSignal {
     fn drop(&mut self) {
-        self.0.slot.generation.fetch_add(1, SeqCst);
-        self.0.slot.sleepers.wake();
-        SLOTS.release(self.0.handle as u32);
+        let slot = self.signal.slot;
+        slot.kind.store(AMD_SIGNAL_KIND_INVALID.into(), Relaxed);
+        slot.generation.fetch_add(1, SeqCst);
+        slot.sleepers.wake();
+        SLOTS.release(slot.event_id.load(Relaxed));
     }
 }

@@ -31,8 +31,13 @@ impl<T: Default> Slots<T> {
 
     /// A slot and its index. It holds whatever its last user left.
     pub fn acquire(&self) -> Result<(u32, &T)> {
+        self.acquire_after(QUARANTINE)
+    }
+
+    /// The same, with this many released slots left to wait.
+    pub fn acquire_after(&self, quarantine: usize) -> Result<(u32, &T)> {
         let mut unused = lock_briefly(&self.unused);
-        if unused.released.len() > QUARANTINE
+        if unused.released.len() > quarantine
             && let Some(index) = unused.released.pop_front()
         {
             return Ok((index, self.get(index).expect("a released slot exists")));

@@ -39,8 +39,8 @@ impl Object for Symbol {
 impl Symbol {
     /// A code object's symbols, as they are when it is loaded for this agent or for none.
     pub(crate) fn all(code: &Arc<Code>, agent: Option<AgentId>) -> impl Iterator<Item = Symbol> {
-        let format::Metadata { kernels, indirect_functions, variables, .. } = code.metadata();
-        let visible = variables.iter().enumerate().filter(|(_, variable)| variable.visible);
+        let format::Metadata { kernels, indirect_functions, .. } = code.metadata();
+        let visible = code.variables().iter().enumerate().filter(|(_, variable)| variable.visible);
         (0..kernels.len())
             .map(move |index| (Index::Kernel(index), agent))
             .chain((0..indirect_functions.len()).map(move |index| (Index::Function(index), agent)))
@@ -56,10 +56,17 @@ impl Symbol {
 
     pub fn item(&self) -> Item<'_> {
         match self.index {
+            // Programs fill in their packets from the sizes in AMD's descriptor, which the translation's must not replace.
+            Index::Kernel(index) if self.is_machine_code() => Item::Kernel(&self.code.metadata().kernels[index]),
             Index::Kernel(index) => Item::Kernel(self.code.kernel(index)),
             Index::Function(index) => Item::Function(&self.code.metadata().indirect_functions[index]),
-            Index::Variable(index) => Item::Variable(&self.code.metadata().variables[index]),
+            Index::Variable(index) => Item::Variable(&self.code.variables()[index]),
         }
+    }
+
+    /// Whether it is from one of AMD's code objects.
+    pub fn is_machine_code(&self) -> bool {
+        self.code.machine_code().is_some()
     }
 
     /// What its code object says.
@@ -76,10 +83,10 @@ impl Symbol {
     }
 
     pub fn name(&self) -> &SymbolName {
-        match self.item() {
-            Item::Kernel(kernel) => &kernel.symbol,
-            Item::Function(function) => &function.symbol,
-            Item::Variable(variable) => &variable.symbol,
+        match self.index {
+            Index::Kernel(index) => self.code.kernel_name(index),
+            Index::Function(index) => &self.code.metadata().indirect_functions[index].symbol,
+            Index::Variable(index) => &self.code.variables()[index].symbol,
         }
     }
 
@@ -98,6 +105,14 @@ pub(crate) fn owner(variable: &format::Variable, agent: Option<AgentId>) -> Opti
     agent.filter(|_| variable.allocation == format::Allocation::Agent)
 }
 
+/// The module and the name proper, where `name` may have both.
+pub(crate) fn split<'a>(module: Option<&'a str>, name: &'a str) -> (Option<&'a str>, &'a str) {
+    match name.rsplit_once("::") {
+        Some((module, name)) => (Some(module), name),
+        None => (module.filter(|module| !module.is_empty()), name),
+    }
+}
+
 /// Picks the candidate that a program means by `name`, which may have the form `&module::&name`.
 ///
 /// Programs are loose about linkage. So failing an exact match, a name with a module also finds a symbol of program
@@ -107,10 +122,7 @@ pub(crate) fn find<'a, T>(
     module: Option<&str>,
     name: &str,
 ) -> Option<T> {
-    let (module, name) = match name.rsplit_once("::") {
-        Some((module, name)) => (Some(module), name),
-        None => (module.filter(|module| !module.is_empty()), name),
-    };
+    let (module, name) = split(module, name);
     let mut loose = Vec::new();
     for (candidate, result) in candidates.filter(|(candidate, _)| candidate.name == name) {
         if candidate.module.as_deref() == module {

@@ -5,7 +5,8 @@
 
 use crate::platform::{AtomicU32, Mutex, POLLS_PER_TURN, fence, futex_wait, futex_wake, lock_briefly};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 pub use crate::platform::now;
 pub use crate::yielding::try_yield;
@@ -23,11 +24,16 @@ pub const FOREVER: u64 = u64::MAX;
 const HOLD_CORE: u64 = 2 * MICROSECOND;
 /// How long a spinner goes on that [may not yield](try_yield). That is about what sleeping and waking cost.
 const SPIN_ON_BUSY_CORE: u64 = 10 * MICROSECOND;
+/// How long a waiter sleeps at a time if what it waits for may change without a wake.
+const POLLING_PERIOD: u64 = 200 * MICROSECOND;
 
 /// The threads that sleep until something changes.
 #[derive(Default)]
+#[repr(C)]
 pub struct Sleepers {
+    /// It comes first, so that a signal has it in the cache line of its value.
     count: AtomicU32,
+    is_polling: AtomicBool,
     words: Mutex<Vec<Arc<AtomicU32>>>,
 }
 
@@ -41,6 +47,11 @@ impl Sleepers {
         if self.count.load(SeqCst) != 0 {
             self.wake_all();
         }
+    }
+
+    /// Says whether changes may come without a wake. Those who are asleep learn of it when they are next woken.
+    pub(crate) fn set_polling(&self, is_polling: bool) {
+        self.is_polling.store(is_polling, SeqCst);
     }
 
     #[cold]
@@ -103,8 +114,10 @@ pub fn sleep<T>(sources: &[&Sleepers], timeout: u64, mut poll: impl FnMut() -> O
         if result.is_some() || left == 0 {
             break result;
         }
+        let is_polling = sources.iter().any(|source| source.is_polling.load(Relaxed));
+        let limit = if is_polling { Some(left.min(POLLING_PERIOD)) } else { (deadline != FOREVER).then_some(left) };
         // A wake, a timeout and an interruption all lead to the same next step.
-        futex_wait(&word, ASLEEP, (deadline != FOREVER).then_some(left));
+        futex_wait(&word, ASLEEP, limit);
     };
     sources.iter().for_each(|source| source.remove(&word));
     result

@@ -220,7 +220,9 @@ fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
         native_stack_size,
         kernarg_segment_size,
         slice,
-        packs_groups
+        packs_groups,
+        packet,
+        queue
     });
     let slice = same_layout!(Slice { first_item, first_group, other_items, other_groups });
     let item = same_layout!(Item { group, private_memory, stack_limit, local_id, detected });

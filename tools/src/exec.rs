@@ -22,7 +22,7 @@ use std::process::Command;
 
 const SYCL_SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
 
-/// Run an HSA or OpenCL program on Gangway, with nothing installed
+/// Run an HSA, OpenCL, HIP or OpenMP program on Gangway, with nothing installed
 #[derive(clap::Args)]
 #[command(after_help = "\
 The exit status is the program's, or 127 if it was not found, 126 if it cannot run, and 125 if gangway failed.
@@ -31,17 +31,27 @@ With --check, a program that has no queue callback to hear of a fault is aborted
 Examples:
   gangway exec -- ./vector_add vector_add.brig
   gangway exec -- clinfo
-  gangway exec --as-gpu --check -- ctest")]
+  gangway exec --as-gpu --check -- ctest
+  gangway exec --as-amdgpu -- ./saxpy")]
 pub struct Arguments {
     /// Report the agent as a GPU, for programs that insist on one (GANGWAY_DEVICE_TYPE=gpu)
     #[arg(long)]
     as_gpu: bool,
+    /// Emulate AMD's gfx1030, for HIP and OpenMP programs that are built for it (GANGWAY_DEVICE_TYPE=amdgpu)
+    #[arg(long, conflicts_with = "as_gpu")]
+    as_amdgpu: bool,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
     #[command(flatten)]
     debugging: Debugging,
+}
+
+impl Arguments {
+    fn device_type(&self) -> Option<&'static str> {
+        self.as_gpu.then_some("gpu").or(self.as_amdgpu.then_some("amdgpu"))
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -60,7 +70,7 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
         let start = if path.is_absolute() { OsString::new() } else { trace::escape(&env::current_dir()?) };
         command.env("GANGWAY_TRACE", Path::new(&start).join(path));
     }
-    command.envs(arguments.as_gpu.then_some(("GANGWAY_DEVICE_TYPE", "gpu")));
+    command.envs(arguments.device_type().map(|name| ("GANGWAY_DEVICE_TYPE", name)));
     if arguments.debugging.check || switch::read("GANGWAY_CHECK", &[]).map_err(anyhow::Error::msg)? == Some(true) {
         // SAFETY: this command starts no thread.
         command.env(gangway_runtime::supervisor::VARIABLE, unsafe { supervisor::start() }?);
@@ -85,8 +95,8 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
 /// Naming the OpenCL backend would be plainer, but Intel's packages on PyPI then fail to find their own libraries.
 fn sycl_selector(arguments: &Arguments) -> Option<&'static str> {
     let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let is_cpu =
-        !arguments.as_gpu && setting("GANGWAY_DEVICE_TYPE").is_none_or(|kind| kind.eq_ignore_ascii_case("cpu"));
+    let is_cpu = arguments.device_type().is_none()
+        && setting("GANGWAY_DEVICE_TYPE").is_none_or(|kind| kind.eq_ignore_ascii_case("cpu"));
     (is_cpu && setting(SYCL_SELECTOR).is_none()).then_some("*:cpu")
 }
 

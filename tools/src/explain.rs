@@ -1,10 +1,11 @@
 //! `gangway explain`: each kernel's path, and what stays slow in it.
 
-use crate::input::{self, Input};
-use crate::output::{FAINT, Format, NOTABLE, STRONG};
+use crate::amdgpu::MachineCode;
+use crate::input::{self, Contents, Input};
+use crate::output::{self, BAD, FAINT, Format, NOTABLE, STRONG};
 use crate::run::Parameter;
 use crate::{assembler, progress, settings};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gangway_code_object::{Kernel, Metadata, Path};
 use gangway_finalizer::{Options, Place, Remark, Report};
 use serde_json::{Value, json};
@@ -17,12 +18,13 @@ use std::path::PathBuf;
 Examples:
   gangway explain histogram.hsail
   gangway explain blur.cl -D RADIUS=3
-  gangway explain app.hsaco --kernel blur --target avx2 --json")]
+  gangway explain app.hsaco --kernel blur --target avx2 --json
+  gangway explain ./saxpy                Takes the kernels out of a HIP or OpenMP program")]
 pub struct Arguments {
-    /// OpenCL C, SPIR-V, HSAIL or BRIG files to link, or a code object
+    /// OpenCL C, SPIR-V, HSAIL or BRIG files to link, a code object, or a file with AMD's code
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Explain only this kernel
+    /// Explain only this kernel, or the one of AMD's that has this in its name
     #[arg(short, long, value_name = "NAME")]
     kernel: Option<String>,
     #[command(flatten)]
@@ -35,7 +37,44 @@ pub struct Arguments {
 type Sources = HashMap<String, (String, String)>;
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let input = Input::read(&arguments.files, &arguments.code.build)?;
+    match Contents::read(&arguments.files, &arguments.code.build)? {
+        Contents::Own(input) => explain_own(arguments, input),
+        Contents::Amdgpu(code) => explain_amdgpu(arguments, &code),
+    }
+}
+
+/// Each kernel is translated alone, as at its dispatch, so one that fails hides no other.
+fn explain_amdgpu(arguments: &Arguments, code: &MachineCode) -> Result<()> {
+    let options = arguments.code.apply(settings::options("")?);
+    let translate = code.translator(&options);
+    let kernels = code.choose(arguments.kernel.as_deref())?;
+    let mut values = Vec::new();
+    let mut lines = Vec::new();
+    let mut failures = 0;
+    let mut analyse = || {
+        for &choice in &kernels {
+            match translate(&[choice]) {
+                Ok(translation) => {
+                    for (kernel, report) in translation.metadata.kernels.iter().zip(&translation.reports) {
+                        values.push(as_json((kernel, report)));
+                        lines.extend(as_text(kernel, report, &Sources::new()));
+                    }
+                }
+                Err(error) => {
+                    failures += 1;
+                    values.push(json!({"name": choice.name, "error": error.to_string()}));
+                    lines.extend([format!("{STRONG}{}{STRONG:#}", choice.name), format!("  {BAD}{error}{BAD:#}")]);
+                }
+            }
+        }
+    };
+    progress::during(|| "Analysing".into(), &mut analyse);
+    arguments.format.print(|| json!({"target": options.target.name(), "kernels": values}), || lines)?;
+    ensure!(failures == 0, "{failures} of {} cannot be translated", output::count(kernels.len(), "kernel"));
+    Ok(())
+}
+
+fn explain_own(arguments: &Arguments, input: Input) -> Result<()> {
     let has_gangs = |code: &Metadata| code.kernels.iter().any(|kernel| kernel.path == Path::Gangs);
     let was_scalar = matches!(&input, Input::Code(code) if !has_gangs(code.metadata()));
     let (program, options) = input.program(&arguments.code, "")?;

@@ -3,7 +3,7 @@
 use crate::output::{self, Format, NOTABLE, STRONG};
 use crate::{assembler, cache, embedded, settings};
 use anyhow::{Context, Result, anyhow, ensure};
-use gangway_code_object::{DefaultRounding, Profile, Target};
+use gangway_code_object::{DefaultRounding, Profile, Target, amdgpu};
 use gangway_finalizer::opencl::Tools;
 use gangway_finalizer::{Module, Options, Program};
 use gangway_hsa::Agent;
@@ -105,10 +105,13 @@ impl Facts {
             "agent": {
                 "name": agent.name, "device_type": device_type(agent), "workgroup_max_size": agent.group_max_size
             },
+            "emulates": is_amdgpu(agent).then(|| {
+                json!({"isa": amdgpu::ISA_NAME, "wavefront_size": agent.wavefront_size, "compute_units": agent.threads})
+            }),
             "target": {
                 "name": target.name(), "lanes": target.lanes(), "vectorize": vectorize, "supported": supported_targets()
             },
-            "threads": agent.threads,
+            "threads": threads(agent),
             "regions": Vec::from_iter(regions),
             "compiler": self.compiler.as_ref().map(|(path, version)| {
                 json!({"path": path.to_string_lossy(), "version": version})
@@ -128,9 +131,9 @@ impl Facts {
         let regions = regions(agent).into_iter().map(|(segment, size)| format!("{segment} {}", output::size(size)));
         let mut rows = vec![
             ("Gangway", Some(env!("CARGO_PKG_VERSION").into())),
-            ("Agent", Some(format!("{}, as a {}", agent.name, device_type(agent).to_uppercase()))),
+            ("Agent", Some(format!("{}, as a {}", agent.product, device_type(agent).to_uppercase()))),
             ("Target", Some(format!("{}, {lanes} (this CPU runs {})", target.name(), supported_targets().join(", ")))),
-            ("Threads", Some(agent.threads.to_string())),
+            ("Threads", Some(threads(agent).to_string())),
             ("Regions", Some(Vec::from_iter(regions).join(", "))),
             ("Compiler", self.compiler.as_ref().map(|(path, version)| format!("{}, {version}", path.display()))),
             ("Assembler", self.assembler.as_ref().map(|path| path.display().to_string())),
@@ -141,11 +144,31 @@ impl Facts {
             ),
             ("Cache", self.cache.as_ref().map(cache::State::as_text)),
         ];
+        if is_amdgpu(agent) {
+            rows.insert(2, ("Emulates", Some(emulation(agent))));
+        }
         rows.extend(self.settings.iter().map(|(name, value)| ("Setting", Some(format!("{name}={value}")))));
         let rows = rows.into_iter().map(|(name, value)| (STRONG, name, value.unwrap_or("missing".into())));
         let problems = self.problems.iter().map(|problem| (NOTABLE, "Problem", problem.clone()));
         rows.chain(problems).map(|(style, name, value)| format!("{style}{name:<10}{style:#} {value}")).collect()
     }
+}
+
+fn is_amdgpu(agent: &Agent) -> bool {
+    agent.name == amdgpu::PROCESSOR
+}
+
+fn emulation(agent: &Agent) -> String {
+    format!(
+        "AMD's {}, with waves of {} and {} compute units. A kernel is translated at its first dispatch.",
+        amdgpu::PROCESSOR,
+        agent.wavefront_size,
+        agent.threads
+    )
+}
+
+fn threads(agent: &Agent) -> u32 {
+    if is_amdgpu(agent) { agent.threads / amdgpu::UNITS_PER_PAIR } else { agent.threads }
 }
 
 fn device_type(agent: &Agent) -> &'static str {

@@ -1,6 +1,7 @@
 //! The files that hold kernels: OpenCL C, whose name ends in `.cl`, and HSAIL text, BRIG or SPIR-V modules or a code
-//! object, whose contents tell which.
+//! object, whose contents tell which. A code object may also be one of AMD's, alone or inside another file.
 
+use crate::amdgpu::MachineCode;
 use crate::failure::usage;
 use crate::opencl::{self, Build};
 use crate::{assembler, files, settings};
@@ -10,13 +11,24 @@ use gangway_finalizer::opencl::Tools;
 use gangway_finalizer::{Module, Options, Program};
 use std::path::{Path, PathBuf};
 
+const ELF_MAGIC: &[u8] = b"\x7fELF";
+/// How the files start that `hipcc --genco` writes.
+const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+
+/// What the files of a command hold.
+pub enum Contents {
+    Own(Input),
+    Amdgpu(MachineCode),
+}
+
+/// What can be finalized to a code object of ours.
 pub enum Input {
     Modules(Program),
     Code(Box<CodeObject>),
 }
 
-impl Input {
-    pub fn read(paths: &[PathBuf], build: &Build) -> Result<Input> {
+impl Contents {
+    pub fn read(paths: &[PathBuf], build: &Build) -> Result<Contents> {
         if build.needs_source() && !paths.iter().any(|path| opencl::is_source(path)) {
             return Err(usage!("-D, -I and --build-options are for OpenCL C, and no file's name ends in .cl"));
         }
@@ -24,10 +36,10 @@ impl Input {
         for path in paths {
             let bytes = files::read(path)?;
             let name = path.display().to_string();
-            if !bytes.starts_with(b"\x7fELF") {
+            if !bytes.starts_with(ELF_MAGIC) && !bytes.starts_with(BUNDLE_MAGIC) {
                 modules.push((name, module(bytes, path, build)?));
             } else if paths.len() == 1 {
-                return Ok(Input::Code(CodeObject::parse(bytes).context(name)?.into()));
+                return Contents::of_binary(bytes).context(name);
             } else {
                 return Err(usage!("{name} is a code object, which cannot be linked with other files"));
             }
@@ -37,7 +49,25 @@ impl Input {
         let rounding = roundings.find(|&mode| mode != DefaultRounding::Default).unwrap_or(DefaultRounding::Default);
         let mut program = Program::new(profile, rounding);
         modules.into_iter().try_for_each(|(name, module)| program.add_module(module).context(name))?;
-        Ok(Input::Modules(program))
+        Ok(Contents::Own(Input::Modules(program)))
+    }
+
+    fn of_binary(bytes: Vec<u8>) -> Result<Contents> {
+        match MachineCode::find(&bytes)? {
+            Some(code) => Ok(Contents::Amdgpu(code)),
+            None => Ok(Contents::Own(Input::Code(CodeObject::parse(bytes)?.into()))),
+        }
+    }
+}
+
+impl Input {
+    pub fn read(paths: &[PathBuf], build: &Build) -> Result<Input> {
+        match Contents::read(paths, build)? {
+            Contents::Own(input) => Ok(input),
+            Contents::Amdgpu(_) => {
+                Err(usage!("AMD's kernels need their program: run it with gangway exec --as-amdgpu"))
+            }
+        }
     }
 
     /// The program, and how to finalize it: as a code object was made, but for what the flags say.

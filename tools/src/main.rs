@@ -3,6 +3,7 @@
 // The command has a copy of the library to itself, and calls it through `gangway_hsa`.
 extern crate hsa_runtime64;
 
+mod amdgpu;
 mod assembler;
 mod cache;
 mod compile;

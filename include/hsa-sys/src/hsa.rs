@@ -90,6 +90,18 @@ pub const HSA_AMD_SYSTEM_INFO_BUILD_VERSION: hsa_system_info_t = 0x200;
 pub const HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED: hsa_system_info_t = 0x201;
 /// bool
 pub const HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT: hsa_system_info_t = 0x202;
+/// bool
+pub const HSA_AMD_SYSTEM_INFO_MWAITX_ENABLED: hsa_system_info_t = 0x203;
+/// bool
+pub const HSA_AMD_SYSTEM_INFO_DMABUF_SUPPORTED: hsa_system_info_t = 0x204;
+/// bool
+pub const HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED: hsa_system_info_t = 0x205;
+/// bool
+pub const HSA_AMD_SYSTEM_INFO_XNACK_ENABLED: hsa_system_info_t = 0x206;
+/// uint16_t
+pub const HSA_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR: hsa_system_info_t = 0x207;
+/// uint16_t
+pub const HSA_AMD_SYSTEM_INFO_EXT_VERSION_MINOR: hsa_system_info_t = 0x208;
 
 pub type hsa_extension_t = u32;
 pub const HSA_EXTENSION_FINALIZER: hsa_extension_t = 0;
@@ -235,8 +247,10 @@ pub type hsa_region_global_flag_t = u32;
 pub const HSA_REGION_GLOBAL_FLAG_KERNARG: hsa_region_global_flag_t = 1;
 pub const HSA_REGION_GLOBAL_FLAG_FINE_GRAINED: hsa_region_global_flag_t = 2;
 pub const HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED: hsa_region_global_flag_t = 4;
+pub const HSA_REGION_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED: hsa_region_global_flag_t = 8;
 
 pub type hsa_access_permission_t = u32;
+pub const HSA_ACCESS_PERMISSION_NONE: hsa_access_permission_t = 0;
 pub const HSA_ACCESS_PERMISSION_RO: hsa_access_permission_t = 1;
 pub const HSA_ACCESS_PERMISSION_WO: hsa_access_permission_t = 2;
 pub const HSA_ACCESS_PERMISSION_RW: hsa_access_permission_t = 3;

@@ -7,14 +7,16 @@ pub const HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION: hsa_status_t = 41;
 pub const HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION: hsa_status_t = 42;
 pub const HSA_STATUS_ERROR_MEMORY_FAULT: hsa_status_t = 43;
 pub const HSA_STATUS_CU_MASK_REDUCED: hsa_status_t = 44;
+pub const HSA_STATUS_ERROR_OUT_OF_REGISTERS: hsa_status_t = 45;
+pub const HSA_STATUS_ERROR_RESOURCE_BUSY: hsa_status_t = 46;
 
-/// More attributes for hsa_agent_get_info. Those that describe a part of a GPU are 0.
+/// More attributes for hsa_agent_get_info. Those that describe a part of a GPU are 0, unless the agent is one of AMD's.
 pub type hsa_amd_agent_info_t = u32;
 /// uint32_t
 pub const HSA_AMD_AGENT_INFO_CHIP_ID: hsa_amd_agent_info_t = 0xA000;
 /// uint32_t
 pub const HSA_AMD_AGENT_INFO_CACHELINE_SIZE: hsa_amd_agent_info_t = 0xA001;
-/// uint32_t: the threads that run one dispatch
+/// uint32_t: the threads of a dispatch, doubled for AMD's GPU
 pub const HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT: hsa_amd_agent_info_t = 0xA002;
 /// uint32_t in MHz
 pub const HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY: hsa_amd_agent_info_t = 0xA003;
@@ -52,6 +54,40 @@ pub const HSA_AMD_AGENT_INFO_ASIC_REVISION: hsa_amd_agent_info_t = 0xA012;
 pub const HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS: hsa_amd_agent_info_t = 0xA013;
 /// uint32_t
 pub const HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT: hsa_amd_agent_info_t = 0xA014;
+/// uint64_t: the size of its own pool, less what is allocated there
+pub const HSA_AMD_AGENT_INFO_MEMORY_AVAIL: hsa_amd_agent_info_t = 0xA015;
+/// uint64_t in Hz
+pub const HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY: hsa_amd_agent_info_t = 0xA016;
+/// uint32_t
+pub const HSA_AMD_AGENT_INFO_ASIC_FAMILY_ID: hsa_amd_agent_info_t = 0xA107;
+/// uint32_t
+pub const HSA_AMD_AGENT_INFO_UCODE_VERSION: hsa_amd_agent_info_t = 0xA108;
+/// uint32_t
+pub const HSA_AMD_AGENT_INFO_SDMA_UCODE_VERSION: hsa_amd_agent_info_t = 0xA109;
+/// uint32_t: the engines that copy
+pub const HSA_AMD_AGENT_INFO_NUM_SDMA_ENG: hsa_amd_agent_info_t = 0xA10A;
+/// uint32_t
+pub const HSA_AMD_AGENT_INFO_NUM_SDMA_XGMI_ENG: hsa_amd_agent_info_t = 0xA10B;
+/// hsa_amd_iommu_version_t
+pub const HSA_AMD_AGENT_INFO_IOMMU_SUPPORT: hsa_amd_agent_info_t = 0xA110;
+/// uint32_t
+pub const HSA_AMD_AGENT_INFO_NUM_XCC: hsa_amd_agent_info_t = 0xA111;
+/// uint32_t
+pub const HSA_AMD_AGENT_INFO_DRIVER_UID: hsa_amd_agent_info_t = 0xA112;
+/// hsa_agent_t, whose handle is 0 for a CPU
+pub const HSA_AMD_AGENT_INFO_NEAREST_CPU: hsa_amd_agent_info_t = 0xA113;
+/// 8 bytes of flags
+pub const HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES: hsa_amd_agent_info_t = 0xA114;
+/// 8 bytes of flags
+pub const HSA_AMD_AGENT_INFO_AQL_EXTENSIONS: hsa_amd_agent_info_t = 0xA115;
+/// uint64_t: the bytes of private memory that running waves can have
+pub const HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_MAX: hsa_amd_agent_info_t = 0xA116;
+/// uint64_t: the same
+pub const HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_CURRENT: hsa_amd_agent_info_t = 0xA117;
+
+pub type hsa_amd_iommu_version_t = u32;
+pub const HSA_IOMMU_SUPPORT_NONE: hsa_amd_iommu_version_t = 0;
+pub const HSA_IOMMU_SUPPORT_V2: hsa_amd_iommu_version_t = 1;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -112,6 +148,18 @@ pub type hsa_amd_memory_pool_global_flag_t = u32;
 pub const HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT: hsa_amd_memory_pool_global_flag_t = 1;
 pub const HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED: hsa_amd_memory_pool_global_flag_t = 2;
 pub const HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED: hsa_amd_memory_pool_global_flag_t = 4;
+pub const HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED: hsa_amd_memory_pool_global_flag_t = 8;
+
+pub type hsa_amd_memory_pool_location_t = u32;
+pub const HSA_AMD_MEMORY_POOL_LOCATION_CPU: hsa_amd_memory_pool_location_t = 0;
+pub const HSA_AMD_MEMORY_POOL_LOCATION_GPU: hsa_amd_memory_pool_location_t = 1;
+
+/// For an allocation. They ask for what a GPU's kernels cannot tell here, and so change nothing.
+pub type hsa_amd_memory_pool_flag_t = u32;
+pub const HSA_AMD_MEMORY_POOL_STANDARD_FLAG: hsa_amd_memory_pool_flag_t = 0;
+pub const HSA_AMD_MEMORY_POOL_PCIE_FLAG: hsa_amd_memory_pool_flag_t = 1;
+pub const HSA_AMD_MEMORY_POOL_CONTIGUOUS_FLAG: hsa_amd_memory_pool_flag_t = 2;
+pub const HSA_AMD_MEMORY_POOL_EXECUTABLE_FLAG: hsa_amd_memory_pool_flag_t = 4;
 
 pub type hsa_amd_memory_pool_info_t = u32;
 /// hsa_amd_segment_t
@@ -130,6 +178,10 @@ pub const HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT: hsa_amd_memory_pool_
 pub const HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL: hsa_amd_memory_pool_info_t = 15;
 /// size_t
 pub const HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE: hsa_amd_memory_pool_info_t = 16;
+/// hsa_amd_memory_pool_location_t
+pub const HSA_AMD_MEMORY_POOL_INFO_LOCATION: hsa_amd_memory_pool_info_t = 17;
+/// size_t
+pub const HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_REC_GRANULE: hsa_amd_memory_pool_info_t = 18;
 
 pub type hsa_amd_memory_pool_access_t = u32;
 pub const HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED: hsa_amd_memory_pool_access_t = 0;
@@ -188,6 +240,10 @@ pub struct hsa_amd_pointer_info_t {
 
 pub type hsa_amd_deallocation_callback_t = Option<unsafe extern "C" fn(address: *mut c_void, data: *mut c_void)>;
 
+/// A mask has a bit for each engine. There is only the first, which is a thread.
+pub type hsa_amd_sdma_engine_id_t = u32;
+pub const HSA_AMD_SDMA_ENGINE_0: hsa_amd_sdma_engine_id_t = 1;
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct hsa_pitched_ptr_t {
@@ -204,26 +260,103 @@ pub const hsaHostToDevice: hsa_amd_copy_direction_t = 1;
 pub const hsaDeviceToHost: hsa_amd_copy_direction_t = 2;
 pub const hsaDeviceToDevice: hsa_amd_copy_direction_t = 3;
 
+pub type hsa_amd_svm_model_t = u32;
+pub const HSA_AMD_SVM_GLOBAL_FLAG_FINE_GRAINED: hsa_amd_svm_model_t = 0;
+pub const HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED: hsa_amd_svm_model_t = 1;
+pub const HSA_AMD_SVM_GLOBAL_FLAG_INDETERMINATE: hsa_amd_svm_model_t = 2;
+
+pub type hsa_amd_svm_attribute_t = u32;
+/// hsa_amd_svm_model_t
+pub const HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG: hsa_amd_svm_attribute_t = 0;
+/// 0 or 1
+pub const HSA_AMD_SVM_ATTRIB_READ_ONLY: hsa_amd_svm_attribute_t = 1;
+/// 0 or 1
+pub const HSA_AMD_SVM_ATTRIB_HIVE_LOCAL: hsa_amd_svm_attribute_t = 2;
+/// the logarithm of a number of pages
+pub const HSA_AMD_SVM_ATTRIB_MIGRATION_GRANULARITY: hsa_amd_svm_attribute_t = 3;
+/// an agent's handle, or 0
+pub const HSA_AMD_SVM_ATTRIB_PREFERRED_LOCATION: hsa_amd_svm_attribute_t = 4;
+/// the same, and only to get
+pub const HSA_AMD_SVM_ATTRIB_PREFETCH_LOCATION: hsa_amd_svm_attribute_t = 5;
+/// 0 or 1
+pub const HSA_AMD_SVM_ATTRIB_READ_MOSTLY: hsa_amd_svm_attribute_t = 6;
+/// 0 or 1
+pub const HSA_AMD_SVM_ATTRIB_GPU_EXEC: hsa_amd_svm_attribute_t = 7;
+/// an agent's handle, and only to set
+pub const HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE: hsa_amd_svm_attribute_t = 0x200;
+/// the same
+pub const HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE: hsa_amd_svm_attribute_t = 0x201;
+/// the same
+pub const HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS: hsa_amd_svm_attribute_t = 0x202;
+/// an agent's handle. The attribute is replaced by one of those three.
+pub const HSA_AMD_SVM_ATTRIB_ACCESS_QUERY: hsa_amd_svm_attribute_t = 0x203;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_amd_svm_attribute_pair_t {
+    pub attribute: u64,
+    pub value: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct hsa_amd_vmem_alloc_handle_t {
+    pub handle: u64,
+}
+
+pub type hsa_amd_memory_type_t = u32;
+pub const MEMORY_TYPE_NONE: hsa_amd_memory_type_t = 0;
+pub const MEMORY_TYPE_PINNED: hsa_amd_memory_type_t = 1;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_amd_memory_access_desc_t {
+    pub permissions: hsa_access_permission_t,
+    pub agent_handle: hsa_agent_t,
+}
+
+pub type hsa_amd_packet_type_t = u32;
+pub const HSA_AMD_PACKET_TYPE_BARRIER_VALUE: hsa_amd_packet_type_t = 2;
+
+pub type hsa_amd_packet_type8_t = u8;
+
+pub type hsa_signal_condition32_t = u32;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_amd_vendor_packet_header_t {
+    /// Of the type HSA_PACKET_TYPE_VENDOR_SPECIFIC, and with a fence or the barrier bit.
+    pub header: u16,
+    pub AmdFormat: hsa_amd_packet_type8_t,
+    pub reserved: u8,
+}
+
+/// Holds its queue up until the signal's bits under the mask meet the condition. A null signal holds nothing up.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_amd_barrier_value_packet_t {
+    pub header: hsa_amd_vendor_packet_header_t,
+    pub reserved0: u32,
+    pub signal: hsa_signal_t,
+    pub value: hsa_signal_value_t,
+    pub mask: hsa_signal_value_t,
+    pub cond: hsa_signal_condition32_t,
+    pub reserved1: u32,
+    pub reserved2: u64,
+    pub reserved3: u64,
+    pub completion_signal: hsa_signal_t,
+}
+
+pub type hsa_queue_info_attribute_t = u32;
+/// hsa_agent_t
+pub const HSA_AMD_QUEUE_INFO_AGENT: hsa_queue_info_attribute_t = 0;
+/// uint64_t: the handle of its doorbell
+pub const HSA_AMD_QUEUE_INFO_DOORBELL_ID: hsa_queue_info_attribute_t = 1;
+
 pub type hsa_amd_queue_priority_t = u32;
 pub const HSA_AMD_QUEUE_PRIORITY_LOW: hsa_amd_queue_priority_t = 0;
 pub const HSA_AMD_QUEUE_PRIORITY_NORMAL: hsa_amd_queue_priority_t = 1;
 pub const HSA_AMD_QUEUE_PRIORITY_HIGH: hsa_amd_queue_priority_t = 2;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct hsa_amd_image_descriptor_t {
-    pub version: u32,
-    pub deviceID: u32,
-    pub data: [u32; 1],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct hsa_amd_ipc_memory_t {
-    pub handle: [u32; 8],
-}
-
-pub type hsa_amd_ipc_signal_t = hsa_amd_ipc_memory_t;
 
 pub type hsa_amd_event_type_t = u32;
 pub const HSA_AMD_GPU_MEMORY_FAULT_EVENT: hsa_amd_event_type_t = 0;
@@ -248,10 +381,19 @@ pub type hsa_amd_system_event_callback_t =
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct hsa_amd_svm_attribute_pair_t {
-    pub attribute: u64,
-    pub value: u64,
+pub struct hsa_amd_image_descriptor_t {
+    pub version: u32,
+    pub deviceID: u32,
+    pub data: [u32; 1],
 }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_amd_ipc_memory_t {
+    pub handle: [u32; 8],
+}
+
+pub type hsa_amd_ipc_signal_t = hsa_amd_ipc_memory_t;
 
 unsafe extern "C" {
     pub fn hsa_amd_coherency_get_type(agent: hsa_agent_t, type_: *mut hsa_amd_coherency_type_t) -> hsa_status_t;
@@ -292,6 +434,18 @@ unsafe extern "C" {
         hint: hsa_wait_state_t,
         found: *mut hsa_signal_value_t,
     ) -> u32;
+    /// Returns 0 once each signal has met its condition, and stores their values unless `found` is null. Fails as above.
+    pub fn hsa_amd_signal_wait_all(
+        count: u32,
+        signals: *mut hsa_signal_t,
+        conditions: *mut hsa_signal_condition_t,
+        operands: *mut hsa_signal_value_t,
+        timeout: u64,
+        hint: hsa_wait_state_t,
+        found: *mut hsa_signal_value_t,
+    ) -> u32;
+    /// A store through the pointer wakes nobody, so from then on the signal's waiters look five times in a millisecond.
+    pub fn hsa_amd_signal_value_pointer(signal: hsa_signal_t, value: *mut *mut hsa_signal_value_t) -> hsa_status_t;
     /// Calls the handler once the condition holds. One thread of the runtime's calls all handlers.
     pub fn hsa_amd_signal_async_handler(
         signal: hsa_signal_t,
@@ -321,7 +475,7 @@ unsafe extern "C" {
         attribute: hsa_amd_agent_memory_pool_info_t,
         value: *mut c_void,
     ) -> hsa_status_t;
-    /// The flags must be 0.
+    /// The flags must be 0, unless an agent is one of AMD's GPUs.
     pub fn hsa_amd_memory_pool_allocate(
         pool: hsa_amd_memory_pool_t,
         size: usize,
@@ -394,6 +548,24 @@ unsafe extern "C" {
         dependencies: *const hsa_signal_t,
         completion: hsa_signal_t,
     ) -> hsa_status_t;
+    /// Gives the mask of the engines that can take a copy.
+    pub fn hsa_amd_memory_copy_engine_status(
+        to_agent: hsa_agent_t,
+        from_agent: hsa_agent_t,
+        engines: *mut u32,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_memory_async_copy_on_engine(
+        to: *mut c_void,
+        to_agent: hsa_agent_t,
+        from: *const c_void,
+        from_agent: hsa_agent_t,
+        size: usize,
+        dependency_count: u32,
+        dependencies: *const hsa_signal_t,
+        completion: hsa_signal_t,
+        engine: hsa_amd_sdma_engine_id_t,
+        insists: bool,
+    ) -> hsa_status_t;
     /// The same for a box. The offsets and the range count bytes in x, rows in y and layers in z.
     pub fn hsa_amd_memory_async_copy_rect(
         to: *const hsa_pitched_ptr_t,
@@ -407,13 +579,105 @@ unsafe extern "C" {
         dependencies: *const hsa_signal_t,
         completion: hsa_signal_t,
     ) -> hsa_status_t;
+    pub fn hsa_amd_svm_attributes_set(
+        address: *mut c_void,
+        size: usize,
+        attributes: *mut hsa_amd_svm_attribute_pair_t,
+        count: usize,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_svm_attributes_get(
+        address: *mut c_void,
+        size: usize,
+        attributes: *mut hsa_amd_svm_attribute_pair_t,
+        count: usize,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_svm_prefetch_async(
+        address: *mut c_void,
+        size: usize,
+        agent: hsa_agent_t,
+        dependency_count: u32,
+        dependencies: *const hsa_signal_t,
+        completion: hsa_signal_t,
+    ) -> hsa_status_t;
+    /// Reserves addresses without memory, from `wish` on if those are free.
+    pub fn hsa_amd_vmem_address_reserve(address: *mut *mut c_void, size: usize, wish: u64, flags: u64) -> hsa_status_t;
+    pub fn hsa_amd_vmem_address_reserve_align(
+        address: *mut *mut c_void,
+        size: usize,
+        wish: u64,
+        alignment: u64,
+        flags: u64,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_vmem_address_free(address: *mut c_void, size: usize) -> hsa_status_t;
+    /// Allocates memory without addresses. It lasts until its handle is released and it is mapped nowhere.
+    pub fn hsa_amd_vmem_handle_create(
+        pool: hsa_amd_memory_pool_t,
+        size: usize,
+        type_: hsa_amd_memory_type_t,
+        flags: u64,
+        memory: *mut hsa_amd_vmem_alloc_handle_t,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_vmem_handle_release(memory: hsa_amd_vmem_alloc_handle_t) -> hsa_status_t;
+    /// Gives the handle of what is mapped at an address, which then has to be released once more.
+    pub fn hsa_amd_vmem_retain_alloc_handle(
+        memory: *mut hsa_amd_vmem_alloc_handle_t,
+        address: *mut c_void,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_vmem_get_alloc_properties_from_handle(
+        memory: hsa_amd_vmem_alloc_handle_t,
+        pool: *mut hsa_amd_memory_pool_t,
+        type_: *mut hsa_amd_memory_type_t,
+    ) -> hsa_status_t;
+    /// No agent has access at first.
+    pub fn hsa_amd_vmem_map(
+        address: *mut c_void,
+        size: usize,
+        offset: usize,
+        memory: hsa_amd_vmem_alloc_handle_t,
+        flags: u64,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_vmem_unmap(address: *mut c_void, size: usize) -> hsa_status_t;
+    /// The agents share one address space, so each can do what any of them may.
+    pub fn hsa_amd_vmem_set_access(
+        address: *mut c_void,
+        size: usize,
+        changes: *const hsa_amd_memory_access_desc_t,
+        count: usize,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_vmem_get_access(
+        address: *mut c_void,
+        permission: *mut hsa_access_permission_t,
+        agent: hsa_agent_t,
+    ) -> hsa_status_t;
+    /// Gives a new file descriptor, which a process can import. Closing it is left to the program.
+    pub fn hsa_amd_vmem_export_shareable_handle(
+        descriptor: *mut c_int,
+        memory: hsa_amd_vmem_alloc_handle_t,
+        flags: u64,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_vmem_import_shareable_handle(
+        descriptor: c_int,
+        memory: *mut hsa_amd_vmem_alloc_handle_t,
+    ) -> hsa_status_t;
+    pub fn hsa_amd_queue_get_info(
+        queue: *mut hsa_queue_t,
+        attribute: hsa_queue_info_attribute_t,
+        value: *mut c_void,
+    ) -> hsa_status_t;
+    /// A hint that changes nothing: each queue has a thread of its own, and waits for no other.
+    pub fn hsa_amd_queue_set_priority(queue: *mut hsa_queue_t, priority: hsa_amd_queue_priority_t) -> hsa_status_t;
     /// Keeps the queue's later packets to the compute units whose bits are set. The count is a multiple of 32, and 0 chooses
     /// all units. A mask with none of the agent's units is refused.
     pub fn hsa_amd_queue_cu_set_mask(queue: *const hsa_queue_t, bit_count: u32, mask: *const u32) -> hsa_status_t;
     /// Writes the first bits of that mask. Their count is a multiple of 32, and not 0.
     pub fn hsa_amd_queue_cu_get_mask(queue: *const hsa_queue_t, bit_count: u32, mask: *mut u32) -> hsa_status_t;
-    pub fn hsa_amd_queue_set_priority(queue: *mut hsa_queue_t, priority: hsa_amd_queue_priority_t) -> hsa_status_t;
-    pub fn hsa_amd_signal_value_pointer(signal: hsa_signal_t, value: *mut *mut hsa_signal_value_t) -> hsa_status_t;
+    /// Takes the handler, and never has a reason to call it: a kernel's memory fault is the process's own.
+    pub fn hsa_amd_register_system_event_handler(
+        callback: hsa_amd_system_event_callback_t,
+        data: *mut c_void,
+    ) -> hsa_status_t;
+    /// Takes 8 bytes of flags, which ask for a log of the packets of ROCr's own kernels. There are none, so it stays empty.
+    pub fn hsa_amd_enable_logging(flags: *mut u8, file: *mut c_void) -> hsa_status_t;
     pub fn hsa_amd_memory_migrate(address: *const c_void, pool: hsa_amd_memory_pool_t, flags: u32) -> hsa_status_t;
     pub fn hsa_amd_interop_map_buffer(
         agent_count: u32,
@@ -454,28 +718,22 @@ unsafe extern "C" {
     pub fn hsa_amd_ipc_memory_detach(address: *mut c_void) -> hsa_status_t;
     pub fn hsa_amd_ipc_signal_create(signal: hsa_signal_t, handle: *mut hsa_amd_ipc_signal_t) -> hsa_status_t;
     pub fn hsa_amd_ipc_signal_attach(handle: *const hsa_amd_ipc_signal_t, signal: *mut hsa_signal_t) -> hsa_status_t;
-    pub fn hsa_amd_register_system_event_handler(
-        callback: hsa_amd_system_event_callback_t,
-        data: *mut c_void,
-    ) -> hsa_status_t;
-    pub fn hsa_amd_svm_attributes_set(
-        address: *mut c_void,
+    pub fn hsa_amd_portable_export_dmabuf(
+        address: *const c_void,
         size: usize,
-        attributes: *mut hsa_amd_svm_attribute_pair_t,
-        count: usize,
+        descriptor: *mut c_int,
+        offset: *mut u64,
     ) -> hsa_status_t;
-    pub fn hsa_amd_svm_attributes_get(
-        address: *mut c_void,
-        size: usize,
-        attributes: *mut hsa_amd_svm_attribute_pair_t,
-        count: usize,
-    ) -> hsa_status_t;
-    pub fn hsa_amd_svm_prefetch_async(
-        address: *mut c_void,
-        size: usize,
+    pub fn hsa_amd_portable_close_dmabuf(descriptor: c_int) -> hsa_status_t;
+    pub fn hsa_amd_agent_set_async_scratch_limit(agent: hsa_agent_t, limit: usize) -> hsa_status_t;
+    pub fn hsa_amd_spm_acquire(agent: hsa_agent_t) -> hsa_status_t;
+    pub fn hsa_amd_spm_release(agent: hsa_agent_t) -> hsa_status_t;
+    pub fn hsa_amd_spm_set_dest_buffer(
         agent: hsa_agent_t,
-        dependency_count: u32,
-        dependencies: *const hsa_signal_t,
-        completion: hsa_signal_t,
+        size: usize,
+        timeout: *mut u32,
+        copied: *mut u32,
+        buffer: *mut c_void,
+        has_lost_data: *mut bool,
     ) -> hsa_status_t;
 }

@@ -161,6 +161,14 @@ pub struct hsa_ext_sampler_descriptor_t {
     pub address_mode: hsa_ext_sampler_addressing_mode32_t,
 }
 
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ext_sampler_descriptor_v2_t {
+    pub coordinate_mode: hsa_ext_sampler_coordinate_mode32_t,
+    pub filter_mode: hsa_ext_sampler_filter_mode32_t,
+    pub address_modes: [hsa_ext_sampler_addressing_mode32_t; 3],
+}
+
 /// The table of version 1.0 of HSA_EXTENSION_IMAGES.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -434,4 +442,10 @@ unsafe extern "C" {
         sampler: *mut hsa_ext_sampler_t,
     ) -> hsa_status_t;
     pub fn hsa_ext_sampler_destroy(agent: hsa_agent_t, sampler: hsa_ext_sampler_t) -> hsa_status_t;
+    /// ROCr's addition. The three addressing modes have to be the same.
+    pub fn hsa_ext_sampler_create_v2(
+        agent: hsa_agent_t,
+        descriptor: *const hsa_ext_sampler_descriptor_v2_t,
+        sampler: *mut hsa_ext_sampler_t,
+    ) -> hsa_status_t;
 }

@@ -39,6 +39,7 @@ unchanged!(u16, u32, u64, usize, i32, i64, bool, *mut c_void);
 unchanged!(hsa_agent_t, hsa_signal_t, hsa_code_object_t, hsa_executable_t, hsa_callback_data_t);
 unchanged!(hsa_ext_program_t, hsa_ext_module_t, hsa_ext_control_directives_t, hsa_ext_code_object_writer_t);
 unchanged!(hsa_signal_group_t, hsa_code_object_reader_t, *const c_void);
+unchanged!(hsa_loaded_code_object_t, hsa_amd_vmem_alloc_handle_t);
 
 /// Fails with INVALID_ARGUMENT unless the condition holds.
 pub fn require(condition: bool) -> Result<()> {
@@ -136,7 +137,7 @@ impl<T> Argument for Option<Out<T>> {
     }
 }
 
-/// A structure to fill in, whose first word the program has set to its size.
+/// What the program has filled in a part of, for the call to fill in the rest.
 pub struct InOut<T>(NonNull<T>);
 
 impl<T> Argument for InOut<T> {
@@ -148,6 +149,16 @@ impl<T> Argument for InOut<T> {
 }
 
 impl<T: Copy> InOut<T> {
+    /// For an array whose length the program has passed, as is `set_all`.
+    pub fn read(&self, length: usize) -> Result<Vec<T>> {
+        Array(self.0.as_ptr().cast_const()).read(length)
+    }
+
+    pub fn set_all(self, values: &[T]) -> Result<()> {
+        Out(self.0).set_all(values)
+    }
+
+    /// For a structure that starts with its size.
     pub fn first_word(&self) -> u32 {
         // SAFETY: see `from_c`.
         unsafe { self.0.cast().read_unaligned() }

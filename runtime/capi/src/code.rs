@@ -2,9 +2,10 @@
 
 use crate::boundary::Reported;
 use crate::finalize::{traced, traced_as};
-use gangway_code_object::{CodeObject, Variant};
-use gangway_finalizer::{self as finalizer, Deferred, KernelFinalizer};
+use gangway_code_object::{CodeObject, Variant, amdgpu};
+use gangway_finalizer::{self as finalizer, Deferred, KernelFinalizer, Options};
 use gangway_runtime::{Code, Error, Finalizer, Result};
+use std::sync::Arc;
 
 /// Code that needs no compiler still loads if the compiler's settings are bad, so that error waits here.
 struct Kernels(finalizer::Result<KernelFinalizer>);
@@ -38,5 +39,18 @@ pub fn deferred(Deferred { kernels, is_new }: Deferred) -> Code {
 }
 
 pub fn parse(bytes: Vec<u8>) -> Result<Code> {
+    if amdgpu::Object::has_magic(&bytes) {
+        return parse_for_amdgpu(bytes);
+    }
     CodeObject::parse(bytes).map(compiled).map_err(|error| Error::INVALID_CODE_OBJECT.because(error))
+}
+
+fn parse_for_amdgpu(bytes: Vec<u8>) -> Result<Code> {
+    let object = amdgpu::Object::parse(bytes).map(Arc::new).map_err(|error| match error {
+        amdgpu::Error::OtherProcessor(_) => Error::INCOMPATIBLE_ARGUMENTS.because(error),
+        amdgpu::Error::Damaged(_) | amdgpu::Error::OtherVersion(_) => Error::INVALID_CODE_OBJECT.because(error),
+    })?;
+    let options = Options::new("").map_err(Reported::from)?;
+    let kernels = KernelFinalizer::for_machine_code(object.clone(), options);
+    Ok(Code::for_amdgpu(object, kernels.program().clone(), Box::new(Kernels(Ok(kernels)))))
 }

@@ -5,7 +5,7 @@ use crate::callback::Allocator;
 use crate::enums::ToC;
 use crate::{boundary, entry_point, handles, untrusted};
 use gangway_code_object::FORMAT_VERSION;
-use gangway_runtime::{Code, Error, HeldCode, Result, Runtime};
+use gangway_runtime::{Code, Error, HeldCode, Properties, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -19,9 +19,9 @@ fn hsa_code_object_serialize(
     bytes: Out<*mut c_void>,
     size: Out<usize>,
 ) -> Result<()> {
-    let object = code.object().map_or_else(|| boundary::heavy(|| code.complete()), Ok)?;
-    bytes.set(allocator.copy(object.bytes(), data)?)?;
-    size.set(object.bytes().len())
+    let file = code.bytes().map_or_else(|| boundary::heavy(|| code.complete()), Ok)?;
+    bytes.set(allocator.copy(file, data)?)?;
+    size.set(file.len())
 }
 
 #[entry_point(heavy)]
@@ -50,12 +50,16 @@ fn hsa_code_object_get_info(
     value: Value,
 ) -> Result<()> {
     let metadata = code.metadata();
+    let version = code.machine_code().map_or(FORMAT_VERSION, |code| code.object.version);
+    let runs_it = |agent: &Properties| match code.machine_code() {
+        Some(_) => agent.is_amdgpu,
+        None => agent.architecture == metadata.architecture,
+    };
     match attribute {
-        HSA_CODE_OBJECT_INFO_VERSION => value.set_name(&FORMAT_VERSION.to_string()),
+        HSA_CODE_OBJECT_INFO_VERSION => value.set_name(&version.to_string()),
         HSA_CODE_OBJECT_INFO_TYPE => value.set::<u32>(HSA_CODE_OBJECT_TYPE_PROGRAM),
         HSA_CODE_OBJECT_INFO_ISA => {
-            let agent =
-                runtime.agents().find(|&id| runtime.agent(id).properties().architecture == metadata.architecture);
+            let agent = runtime.agents().find(|&id| runs_it(runtime.agent(id).properties()));
             value.set::<hsa_isa_t>(handles::isa(agent.ok_or(Error::INVALID_ISA)?))
         }
         HSA_CODE_OBJECT_INFO_MACHINE_MODEL => value.set::<u32>(HSA_MACHINE_MODEL_LARGE),

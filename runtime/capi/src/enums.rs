@@ -56,9 +56,5 @@ enumeration!(DefaultRounding {
     Zero = HSA_DEFAULT_FLOAT_ROUNDING_MODE_ZERO,
     Near = HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR,
 });
-enumeration!(Condition {
-    Equal = HSA_SIGNAL_CONDITION_EQ,
-    NotEqual = HSA_SIGNAL_CONDITION_NE,
-    Less = HSA_SIGNAL_CONDITION_LT,
-    GreaterOrEqual = HSA_SIGNAL_CONDITION_GTE,
-});
+
+checked!(Condition, |raw: u32| Condition::from_number(raw).ok_or(Error::INVALID_ARGUMENT));

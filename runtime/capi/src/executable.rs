@@ -91,7 +91,9 @@ fn load(
         (check && !metadata.is_checked, "run checked"),
         (debug > metadata.debug || lacks_file, "fit for debugging"),
     ];
-    let has_code = !metadata.kernels.is_empty() || !metadata.indirect_functions.is_empty();
+    let has_functions = !metadata.kernels.is_empty() || !metadata.indirect_functions.is_empty();
+    // AMD's code has yet to be translated, and that follows the settings.
+    let has_code = has_functions && code.machine_code().is_none();
     if let Some((_, aim)) = aims.into_iter().find(|&(applies, _)| applies && has_code) {
         let rounding = if rounds_anew { executable.rounding } else { metadata.rounding };
         let object = traced(|| finalize_again(metadata, rounding)).map_err(|error| {

@@ -1,7 +1,7 @@
-//! The registry of extensions. Every agent has all that the system has.
+//! The registry of extensions.
 
 use crate::argument::{Out, Value, checked, require};
-use crate::{entry_point, finalize, image};
+use crate::{amd, entry_point, finalize, image};
 use gangway_runtime::{AgentId, Error, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::{CStr, c_char};
@@ -16,6 +16,8 @@ pub(crate) struct Extension {
 struct Support {
     major: u16,
     minor: u16,
+    /// Whether an agent has it, or the system if there is none.
+    is_present: fn(&Runtime, Option<AgentId>) -> bool,
     /// Writes at most this many bytes of the table of functions that this minor version has.
     write_table: fn(Value, usize, u16) -> Result<()>,
 }
@@ -24,17 +26,21 @@ static EXTENSIONS: [Extension; 7] = [
     Extension {
         id: HSA_EXTENSION_FINALIZER,
         name: c"HSA_EXTENSION_FINALIZER",
-        support: Some(Support { major: 1, minor: 1, write_table: finalize::write_table }),
+        support: Some(Support { major: 1, minor: 1, is_present: everywhere, write_table: finalize::write_table }),
     },
     Extension {
         id: HSA_EXTENSION_IMAGES,
         name: c"HSA_EXTENSION_IMAGES",
-        support: Some(Support { major: 1, minor: 1, write_table: image::write_table }),
+        support: Some(Support { major: 1, minor: 1, is_present: has_images, write_table: image::write_table }),
     },
     Extension { id: HSA_EXTENSION_PERFORMANCE_COUNTERS, name: c"HSA_EXTENSION_PERFORMANCE_COUNTERS", support: None },
     Extension { id: HSA_EXTENSION_PROFILING_EVENTS, name: c"HSA_EXTENSION_PROFILING_EVENTS", support: None },
     Extension { id: HSA_EXTENSION_AMD_PROFILER, name: c"HSA_EXTENSION_AMD_PROFILER", support: None },
-    Extension { id: HSA_EXTENSION_AMD_LOADER, name: c"HSA_EXTENSION_AMD_LOADER", support: None },
+    Extension {
+        id: HSA_EXTENSION_AMD_LOADER,
+        name: c"HSA_EXTENSION_AMD_LOADER",
+        support: Some(Support { major: 1, minor: 3, is_present: has_loader, write_table: amd::loader::write_table }),
+    },
     Extension { id: HSA_EXTENSION_AMD_AQLPROFILE, name: c"HSA_EXTENSION_AMD_AQLPROFILE", support: None },
 ];
 
@@ -42,31 +48,39 @@ checked!(&'static Extension, |id: u16| {
     EXTENSIONS.iter().find(|extension| extension.id == u32::from(id)).ok_or(Error::INVALID_ARGUMENT)
 });
 
+fn everywhere(_: &Runtime, _: Option<AgentId>) -> bool {
+    true
+}
+
+/// AMD's kernels read an image through a descriptor of the hardware's, which our images lack.
+fn has_images(runtime: &Runtime, agent: Option<AgentId>) -> bool {
+    agent.is_none_or(|agent| !runtime.agent(agent).properties().is_amdgpu)
+}
+
+fn has_loader(runtime: &Runtime, _: Option<AgentId>) -> bool {
+    runtime.has_amdgpu()
+}
+
 impl Extension {
-    fn version(&self, major: u16) -> Option<&Support> {
-        self.support.as_ref().filter(|support| support.major == major)
+    /// What an agent has of it, or the system if there is none.
+    fn support(&self, runtime: &Runtime, agent: Option<AgentId>) -> Option<&Support> {
+        self.support.as_ref().filter(|support| (support.is_present)(runtime, agent))
     }
 
-    fn has(&self, major: u16, minor: u16) -> bool {
-        self.version(major).is_some_and(|support| minor <= support.minor)
-    }
-
-    fn report(&self, major: u16, minor: Out<u16>, result: Out<bool>) -> Result<()> {
-        result.set(self.version(major).is_some())?;
-        self.version(major).map_or(Ok(()), |support| minor.set(support.minor))
-    }
-
-    /// With no minor version, it is the highest.
-    fn write_table(&self, major: u16, minor: Option<u16>, table: Value, length: usize) -> Result<()> {
-        let support = self.version(major).ok_or(Error::INVALID_ARGUMENT)?;
-        (support.write_table)(table, length, minor.unwrap_or(support.minor))
+    fn version(&self, runtime: &Runtime, agent: Option<AgentId>, major: u16) -> Option<&Support> {
+        self.support(runtime, agent).filter(|support| support.major == major)
     }
 }
 
-/// A bit for each supported extension.
-pub fn mask() -> [u8; 128] {
+fn report(support: Option<&Support>, minor: Out<u16>, result: Out<bool>) -> Result<()> {
+    result.set(support.is_some())?;
+    support.map_or(Ok(()), |support| minor.set(support.minor))
+}
+
+/// A bit for each extension that an agent has, or the system if there is none.
+pub fn mask(runtime: &Runtime, agent: Option<AgentId>) -> [u8; 128] {
     let mut mask = [0; 128];
-    for extension in EXTENSIONS.iter().filter(|extension| extension.support.is_some()) {
+    for extension in EXTENSIONS.iter().filter(|extension| extension.support(runtime, agent).is_some()) {
         mask[extension.id as usize / 8] |= 1 << (extension.id % 8);
     }
     mask
@@ -79,69 +93,71 @@ fn hsa_extension_get_name(_: &Runtime, extension: &'static Extension, name: Out<
 
 #[entry_point]
 fn hsa_system_extension_supported(
-    _: &Runtime,
+    runtime: &Runtime,
     extension: &'static Extension,
     major: u16,
     minor: u16,
     result: Out<bool>,
 ) -> Result<()> {
-    result.set(extension.has(major, minor))
+    result.set(extension.version(runtime, None, major).is_some_and(|support| minor <= support.minor))
 }
 
 #[entry_point]
 fn hsa_agent_extension_supported(
-    _: &Runtime,
+    runtime: &Runtime,
     extension: &'static Extension,
-    _: AgentId,
+    agent: AgentId,
     major: u16,
     minor: u16,
     result: Out<bool>,
 ) -> Result<()> {
-    result.set(extension.has(major, minor))
+    result.set(extension.version(runtime, Some(agent), major).is_some_and(|support| minor <= support.minor))
 }
 
 #[entry_point]
 fn hsa_system_major_extension_supported(
-    _: &Runtime,
+    runtime: &Runtime,
     extension: &'static Extension,
     major: u16,
     minor: Out<u16>,
     result: Out<bool>,
 ) -> Result<()> {
-    extension.report(major, minor, result)
+    report(extension.version(runtime, None, major), minor, result)
 }
 
 #[entry_point]
 fn hsa_agent_major_extension_supported(
-    _: &Runtime,
+    runtime: &Runtime,
     extension: &'static Extension,
-    _: AgentId,
+    agent: AgentId,
     major: u16,
     minor: Out<u16>,
     result: Out<bool>,
 ) -> Result<()> {
-    extension.report(major, minor, result)
+    report(extension.version(runtime, Some(agent), major), minor, result)
 }
 
 #[entry_point]
 fn hsa_system_get_extension_table(
-    _: &Runtime,
+    runtime: &Runtime,
     extension: &'static Extension,
     major: u16,
     minor: u16,
     table: Value,
 ) -> Result<()> {
-    require(extension.has(major, minor))?;
-    extension.write_table(major, Some(minor), table, usize::MAX)
+    let support = extension.version(runtime, None, major).ok_or(Error::INVALID_ARGUMENT)?;
+    require(minor <= support.minor)?;
+    (support.write_table)(table, usize::MAX, minor)
 }
 
 #[entry_point]
 fn hsa_system_get_major_extension_table(
-    _: &Runtime,
+    runtime: &Runtime,
     extension: &'static Extension,
     major: u16,
     length: usize,
     table: Value,
 ) -> Result<()> {
-    extension.write_table(major, None, table, length)
+    let support = extension.version(runtime, None, major).ok_or(Error::INVALID_ARGUMENT)?;
+    (support.write_table)(table, length, support.minor)
 }

@@ -33,14 +33,24 @@ impl Argument for ProgramFile {
 }
 
 impl ProgramFile {
+    pub fn as_file(&self) -> &File {
+        &self.0
+    }
+
     /// All of the file, from its start.
     pub fn read(&self) -> Result<Vec<u8>> {
+        self.read_part(0, self.0.metadata().map_err(failed)?.len() as usize)
+    }
+
+    pub fn read_part(&self, offset: usize, size: usize) -> Result<Vec<u8>> {
         self.require_access(OFlags::RDONLY)?;
-        let size = self.0.metadata().map_err(failed)?.len() as usize;
+        if offset.saturating_add(size) as u64 > self.0.metadata().map_err(failed)?.len() {
+            return Err(Error::INVALID_CODE_OBJECT.because("a code object reaches past the end of its file"));
+        }
         let mut bytes = Vec::new();
         require_room(size.saturating_mul(COPIES))?;
         bytes.resize(size, 0);
-        self.0.read_exact_at(&mut bytes, 0).map_err(failed)?;
+        self.0.read_exact_at(&mut bytes, offset as u64).map_err(failed)?;
         Ok(bytes)
     }
 

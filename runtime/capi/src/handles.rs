@@ -11,6 +11,7 @@ use std::sync::Arc;
 const AGENT: u64 = 0x4741_0000_0000_0000;
 const ISA: u64 = 0x4749_0000_0000_0000;
 const GROUP_REGION: u64 = 0x4752_0000_0000_0002;
+const DEVICE_REGION: u64 = 0x4750_0000_0000_0000;
 const GLOBAL_REGION: u64 = 0x4752_0000_0000_0000;
 
 /// The instruction set of this agent.
@@ -28,6 +29,7 @@ pub fn isa(agent: AgentId) -> hsa_isa_t {
 pub fn region(region: Region) -> hsa_region_t {
     match region {
         Region::Global => hsa_region_t { handle: GLOBAL_REGION },
+        Region::Device(agent) => hsa_region_t { handle: DEVICE_REGION + agent.index() as u64 },
         Region::Group(agent) => hsa_region_t { handle: GROUP_REGION + agent.index() as u64 },
     }
 }
@@ -42,7 +44,7 @@ checked!(Isa, |handle: hsa_isa_t| {
 });
 checked!(Region, |handle: hsa_region_t| {
     let runtime = Runtime::current()?;
-    let mut all = runtime.kernel_agents().map(Region::Group).chain([Region::Global]);
+    let mut all = runtime.agents().flat_map(|agent| runtime.regions(agent));
     all.find(|&candidate| region(candidate) == handle).ok_or(Error::INVALID_REGION)
 });
 checked!(Arc<Code>, |code: hsa_code_object_t| Ok(Runtime::current()?.code_objects.get(code.handle)?.code.clone()));

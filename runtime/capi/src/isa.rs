@@ -51,7 +51,7 @@ fn get_info(agent: &Properties, attribute: hsa_isa_info_t, value: Value) -> Resu
         HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONT_SIZE => value.set::<u32>(agent.wavefront_size),
         HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONTS_PER_COMPUTE_UNIT => value.set::<u32>(agent.unit_wavefronts),
         HSA_ISA_INFO_MACHINE_MODELS => value.set::<[bool; 2]>([false, true]),
-        HSA_ISA_INFO_PROFILES => value.set::<[bool; 2]>([true, true]),
+        HSA_ISA_INFO_PROFILES => value.set::<[bool; 2]>([true, !agent.is_amdgpu]),
         HSA_ISA_INFO_DEFAULT_FLOAT_ROUNDING_MODES | HSA_ISA_INFO_BASE_PROFILE_DEFAULT_FLOAT_ROUNDING_MODES => {
             value.set::<[bool; 3]>([false, true, true])
         }

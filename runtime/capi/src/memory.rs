@@ -3,7 +3,7 @@
 use crate::argument::{Bytes, Out, Value, require};
 use crate::callback::Visitor;
 use crate::{entry_point, handles};
-use gangway_runtime::{ALLOCATION_ALIGNMENT, AgentId, Region, Result, Runtime};
+use gangway_runtime::{AgentId, Region, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 
@@ -17,19 +17,22 @@ fn hsa_agent_iterate_regions(
     callback.visit(runtime.regions(agent).map(|region| (handles::region(region),)), data)
 }
 
+/// A pool's flags have the same values.
+pub fn global_flags(region: Region) -> u32 {
+    match region {
+        Region::Global => HSA_REGION_GLOBAL_FLAG_KERNARG | HSA_REGION_GLOBAL_FLAG_FINE_GRAINED,
+        Region::Device(_) => HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED,
+        Region::Group(_) => 0,
+    }
+}
+
 #[entry_point]
 fn hsa_region_get_info(runtime: &Runtime, region: Region, attribute: hsa_region_info_t, value: Value) -> Result<()> {
-    let (segment, flags, granule) = match region {
-        Region::Global => (
-            HSA_REGION_SEGMENT_GLOBAL,
-            HSA_REGION_GLOBAL_FLAG_KERNARG | HSA_REGION_GLOBAL_FLAG_FINE_GRAINED,
-            ALLOCATION_ALIGNMENT,
-        ),
-        Region::Group(_) => (HSA_REGION_SEGMENT_GROUP, 0, 0),
-    };
+    let segment = if region.is_global() { HSA_REGION_SEGMENT_GLOBAL } else { HSA_REGION_SEGMENT_GROUP };
+    let granule = if region.is_global() { runtime.allocation_granule() } else { 0 };
     match attribute {
         HSA_REGION_INFO_SEGMENT => value.set::<u32>(segment),
-        HSA_REGION_INFO_GLOBAL_FLAGS => value.set::<u32>(flags),
+        HSA_REGION_INFO_GLOBAL_FLAGS => value.set::<u32>(global_flags(region)),
         HSA_REGION_INFO_SIZE => value.set::<usize>(runtime.region_size(region)),
         HSA_REGION_INFO_ALLOC_MAX_SIZE => value.set::<usize>(runtime.allocation_max_size(region)),
         HSA_REGION_INFO_ALLOC_MAX_PRIVATE_WORKGROUP_SIZE => value.set::<u32>(0),

@@ -3,7 +3,7 @@
 use crate::argument::{Out, require};
 use crate::callback::ErrorHandler;
 use crate::entry_point;
-use gangway_runtime::{AgentId, Error, QueueHeader, Region, Result, Runtime, Signal};
+use gangway_runtime::{AgentId, Error, QueueHeader, Region, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::SeqCst;
@@ -39,7 +39,7 @@ fn hsa_soft_queue_create(
     queue: Out<*mut hsa_queue_t>,
 ) -> Result<()> {
     require(matches!(kind, HSA_QUEUE_TYPE_MULTI | HSA_QUEUE_TYPE_SINGLE) && doorbell.handle != 0)?;
-    queue.set(runtime.create_soft_queue(region, size, kind, features, Signal::from_handle(doorbell.handle)?)?)
+    queue.set(runtime.create_soft_queue(region, size, kind, features, doorbell)?)
 }
 
 #[entry_point]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 checked!(Arc<Reader>, |reader: hsa_code_object_reader_t| Runtime::current()?.extension_table().get(reader.handle));
 
-fn create(runtime: &Runtime, bytes: Vec<u8>) -> hsa_code_object_reader_t {
+pub fn create(runtime: &Runtime, bytes: Vec<u8>) -> hsa_code_object_reader_t {
     hsa_code_object_reader_t { handle: runtime.extension_table::<Reader>().insert(Reader::new(code::parse(bytes))) }
 }
 

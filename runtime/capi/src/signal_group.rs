@@ -1,9 +1,8 @@
 //! Signal groups.
 
 use crate::argument::{Array, Out, checked, require};
-use crate::enums::FromC;
-use crate::{entry_point, handles};
-use gangway_runtime::{Condition, Result, Runtime, Signal, SignalGroup};
+use crate::{entry_point, enums, handles};
+use gangway_runtime::{Condition, Result, Runtime, SignalGroup};
 use hsa_sys::*;
 use std::collections::HashSet;
 use std::hash::Hash;
@@ -29,9 +28,9 @@ fn hsa_signal_group_create(
 ) -> Result<()> {
     let signals = set(signals, signal_count)?;
     let consumers = set(consumers, consumer_count)?;
-    let signals = signals.iter().map(|signal| Signal::from_handle(signal.handle)).collect::<Result<_>>()?;
+    let new = SignalGroup::new(signals.iter().map(|signal| signal.handle).collect())?;
     consumers.into_iter().try_for_each(|agent| handles::find_agent(agent).map(drop))?;
-    group.set(hsa_signal_group_t { handle: runtime.extension_table::<SignalGroup>().insert(SignalGroup(signals)) })
+    group.set(hsa_signal_group_t { handle: runtime.extension_table::<SignalGroup>().insert(new) })
 }
 
 #[entry_point]
@@ -48,9 +47,10 @@ fn hsa_signal_group_wait_any(
     signal: Out<hsa_signal_t>,
     value: Out<i64>,
 ) -> Result<()> {
-    let pairs = conditions.read(group.0.len())?.into_iter().zip(operands.read(group.0.len())?);
-    let conditions = pairs.map(|(condition, operand)| Ok((Condition::try_from_c(condition)?, operand)));
-    let (found, seen) = group.wait_any(&conditions.collect::<Result<Vec<_>>>()?, hint == HSA_WAIT_STATE_ACTIVE)?;
-    signal.set(hsa_signal_t { handle: found.handle() })?;
+    let count = group.handles.len();
+    let pairs = conditions.read(count)?.into_iter().zip(operands.read(count)?);
+    let conditions = pairs.map(|(condition, operand)| Ok((enums::parse::<Condition>(condition)?, operand)));
+    let (handle, seen) = group.wait_any(&conditions.collect::<Result<Vec<_>>>()?, hint == HSA_WAIT_STATE_ACTIVE)?;
+    signal.set(hsa_signal_t { handle })?;
     value.set(seen)
 }

@@ -153,6 +153,10 @@ fn get_info(symbol: &Symbol, attribute: hsa_executable_symbol_info_t, value: Val
         }
         HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_IS_CONST => value.set::<bool>(variable.is_some_and(|it| it.is_const)),
         HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT => value.set::<u64>(kernel.map_or(0, |_| symbol.value())),
+        // OpenMP's runtime tells from the exact size whether a kernel has hidden arguments.
+        HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE if symbol.is_machine_code() => {
+            value.set::<u32>(of_kernel(|it| it.kernarg_segment_size))
+        }
         HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE => {
             value.set::<u32>(of_kernel(|it| it.kernarg_segment_size.next_multiple_of(16)))
         }

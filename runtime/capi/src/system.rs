@@ -36,7 +36,7 @@ fn hsa_status_string(status: hsa_status_t, text: Out<*const c_char>) -> Result<(
 }
 
 #[entry_point]
-fn hsa_system_get_info(_: &Runtime, attribute: hsa_system_info_t, value: Value) -> Result<()> {
+fn hsa_system_get_info(runtime: &Runtime, attribute: hsa_system_info_t, value: Value) -> Result<()> {
     match attribute {
         HSA_SYSTEM_INFO_VERSION_MAJOR => value.set::<u16>(VERSION_MAJOR),
         HSA_SYSTEM_INFO_VERSION_MINOR => value.set::<u16>(VERSION_MINOR),
@@ -45,7 +45,7 @@ fn hsa_system_get_info(_: &Runtime, attribute: hsa_system_info_t, value: Value) 
         HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT => value.set::<u64>(wait::FOREVER),
         HSA_SYSTEM_INFO_ENDIANNESS => value.set::<u32>(HSA_ENDIANNESS_LITTLE),
         HSA_SYSTEM_INFO_MACHINE_MODEL => value.set::<u32>(HSA_MACHINE_MODEL_LARGE),
-        HSA_SYSTEM_INFO_EXTENSIONS => value.set::<[u8; 128]>(extension::mask()),
-        _ => crate::amd::attributes::of_system(attribute, value),
+        HSA_SYSTEM_INFO_EXTENSIONS => value.set::<[u8; 128]>(extension::mask(runtime, None)),
+        _ => crate::amd::attributes::of_system(runtime, attribute, value),
     }
 }

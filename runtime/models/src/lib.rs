@@ -35,9 +35,9 @@ mod slots;
 
 use error::{Error, Result};
 use handle::Object;
-use packet::{Barrier, Packet};
+use packet::{Barrier, Packet, ValueBarrier};
 use ring::QueueHeader;
-use signal::Signal;
+use signal::{HandleForm, OwnedSignal, Signal};
 
 /// A spin ends before it would yield.
 mod yielding {
@@ -46,8 +46,16 @@ mod yielding {
     }
 }
 
-/// `memory` names this type, and no model has an agent.
+/// `memory` and `queue` name this type, and no model has an agent.
 type AgentId = ();
+
+/// `ring` names these, and no model has a kernel that would read them.
+const GROUP_APERTURE: u32 = 0;
+const PRIVATE_APERTURE: u32 = 0;
+
+fn new_signal(value: i64) -> OwnedSignal {
+    OwnedSignal::new(value, HandleForm::Numbered).unwrap()
+}
 
 /// Checks every execution in which threads are preempted no more than this often.
 fn check(preemptions: usize, model: fn()) {

@@ -2,25 +2,25 @@
 
 use crate::platform::AtomicU32;
 use crate::queue::Queue;
-use crate::signal::{Condition, OwnedSignal};
+use crate::signal::{Condition, HandleForm, OwnedSignal};
 use crate::wait::FOREVER;
-use crate::{Packet, Payload, Signal, check};
+use crate::{Packet, Payload, Signal, check, new_signal};
 use hsa_sys::*;
 use loom::thread::{JoinHandle, spawn, yield_now};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 fn new_queue(size: u32) -> Arc<Queue> {
-    Arc::new(Queue::new(size, HSA_QUEUE_TYPE_MULTI, 1, None).unwrap())
+    Arc::new(Queue::new(size, HSA_QUEUE_TYPE_MULTI, 1, HandleForm::Numbered, None).unwrap())
 }
 
 /// A dispatch packet whose kernel is the index of a payload.
-fn dispatch(payload: u64, completion: Option<Signal>) -> hsa_kernel_dispatch_packet_t {
+fn dispatch(payload: u64, completion: Option<&OwnedSignal>) -> hsa_kernel_dispatch_packet_t {
     // SAFETY: all fields are integers and raw pointers.
     let mut packet: hsa_kernel_dispatch_packet_t = unsafe { std::mem::zeroed() };
     packet.header = HSA_PACKET_TYPE_KERNEL_DISPATCH as u16;
     packet.kernel_object = payload;
-    packet.completion_signal.handle = completion.map_or(0, Signal::handle);
+    packet.completion_signal.handle = completion.map_or(0, |owner| owner.handle);
     packet
 }
 
@@ -133,10 +133,10 @@ fn completion_follows_the_results_and_the_read_index() {
     check(3, || {
         let queue = new_queue(1);
         let payloads = [Payload::default()];
-        let done = OwnedSignal::new(1).unwrap();
+        let done = new_signal(1);
         let consumer = start_consumer(&queue, 1, &payloads);
-        submit(&queue, dispatch(0, Some(done.0)));
-        assert_eq!(done.0.wait(Condition::Equal, 0, FOREVER, false), 0);
+        submit(&queue, dispatch(0, Some(&done)));
+        assert_eq!(done.signal.wait(Condition::Equal, 0, FOREVER, false), 0);
         assert_eq!((payloads[0].get(), queue.header().read_index().load(Relaxed)), (1, 1));
         consumer.join().unwrap();
     });
@@ -161,12 +161,12 @@ fn a_header_that_comes_first_waits_for_the_write_index() {
 }
 
 /// A barrier-AND packet with one dependency.
-fn barrier(dependency: Signal, completion: Signal) -> hsa_barrier_and_packet_t {
+fn barrier(dependency: &OwnedSignal, completion: &OwnedSignal) -> hsa_barrier_and_packet_t {
     // SAFETY: all fields are integers.
     let mut packet: hsa_barrier_and_packet_t = unsafe { std::mem::zeroed() };
     packet.header = HSA_PACKET_TYPE_BARRIER_AND as u16;
-    packet.dep_signal[0].handle = dependency.handle();
-    packet.completion_signal.handle = completion.handle();
+    packet.dep_signal[0].handle = dependency.handle;
+    packet.completion_signal.handle = completion.handle;
     packet
 }
 
@@ -175,14 +175,14 @@ fn a_barrier_holds_back_the_next_packet() {
     check(3, || {
         let queue = new_queue(2);
         let payloads = [Payload::default()];
-        let [gate, done] = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
-        submit(&queue, barrier(gate.0, done.0));
+        let [gate, done] = [1, 1].map(new_signal);
+        submit(&queue, barrier(&gate, &done));
         submit(&queue, dispatch(0, None));
         let consumer = start_consumer(&queue, 2, &payloads);
         payloads[0].set(10);
-        gate.0.exchange(0);
+        gate.signal.exchange(0);
         consumer.join().unwrap();
-        assert_eq!((payloads[0].get(), done.0.load()), (11, 0));
+        assert_eq!((payloads[0].get(), done.signal.load()), (11, 0));
     });
 }
 
@@ -190,10 +190,10 @@ fn a_barrier_holds_back_the_next_packet() {
 fn a_dependency_that_is_met_and_then_destroyed_counts_as_met() {
     check(4, || {
         let queue = new_queue(1);
-        let [gate, done] = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
-        submit(&queue, barrier(gate.0, done.0));
+        let [gate, done] = [1, 1].map(new_signal);
+        submit(&queue, barrier(&gate, &done));
         let program = spawn(move || {
-            gate.0.exchange(0);
+            gate.signal.exchange(0);
             drop(gate);
         });
         queue.consume(|mut consumer| {
@@ -227,11 +227,11 @@ fn no_packet_runs_after_inactivation() {
 fn inactivation_ends_a_barrier_without_completing_it() {
     check(4, || {
         let queue = new_queue(1);
-        let [gate, done] = [1, 1].map(|value| OwnedSignal::new(value).unwrap());
-        submit(&queue, barrier(gate.0, done.0));
+        let [gate, done] = [1, 1].map(new_signal);
+        submit(&queue, barrier(&gate, &done));
         let consumer = start_consumer(&queue, 1, &[]);
         queue.inactivate();
         consumer.join().unwrap();
-        assert_eq!(done.0.load(), 1);
+        assert_eq!(done.signal.load(), 1);
     });
 }

@@ -18,6 +18,10 @@ impl<T: Default> Slots<T> {
         Ok((slots.len() as u32 - 1, slot))
     }
 
+    pub fn acquire_after(&self, _quarantine: usize) -> Result<(u32, &'static T)> {
+        self.acquire()
+    }
+
     pub fn release(&self, _index: u32) {}
 
     pub fn get(&self, index: u32) -> Option<&'static T> {

@@ -8,12 +8,14 @@ use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use std::collections::HashMap;
 
-type Header = FileHeader64<LittleEndian>;
+pub type Header = FileHeader64<LittleEndian>;
 type Symbols<'a> = SymbolTable<'a, Header>;
 
-const LE: LittleEndian = LittleEndian;
+pub const LE: LittleEndian = LittleEndian;
 const OS_AMDHSA: u8 = 64;
 const NOTE_METADATA: u32 = 32;
+const PAGE: u64 = 4096;
+const MAX_ALIGNMENT: u64 = 1 << 30;
 
 const RELOCATION_NONE: u32 = 0;
 const RELOCATION_LOW: u32 = 1;
@@ -48,8 +50,18 @@ pub fn parse(bytes: Vec<u8>) -> Result<Object, Error> {
     let variables = defined(&exported, elf::STT_OBJECT, image_size)?;
     let relocations = relocations(&sections, &exported, &bytes, image_size)?;
     let described = metadata::parse(metadata_note(header, &bytes)?)?;
-    let mut object =
-        Object { bytes, version, image_size, segments, relocations, kernels: Vec::new(), variables, functions };
+    let image_alignment = image_alignment(header, &bytes)?;
+    let mut object = Object {
+        bytes,
+        version,
+        image_size,
+        image_alignment,
+        segments,
+        relocations,
+        kernels: Vec::new(),
+        variables,
+        functions,
+    };
     add_kernels(&mut object, described)?;
     Ok(object)
 }
@@ -91,6 +103,15 @@ fn segments(header: &Header, bytes: &[u8]) -> Result<Vec<Segment>, Error> {
         segments.push(Segment { address, size, is_writable, is_code, in_file });
     }
     if segments.is_empty() { damaged("it has no segment") } else { Ok(segments) }
+}
+
+fn image_alignment(header: &Header, bytes: &[u8]) -> Result<u64, Error> {
+    let loaded = header.program_headers(LE, bytes)?.iter().filter(|it| it.p_type(LE) == elf::PT_LOAD);
+    let alignment = loaded.map(|segment| segment.p_align(LE)).fold(PAGE, u64::max);
+    if !alignment.is_power_of_two() || alignment > MAX_ALIGNMENT {
+        return damaged(format!("a segment has the alignment {alignment}"));
+    }
+    Ok(alignment)
 }
 
 fn name(symbols: &Symbols, symbol: &elf::Sym64<LittleEndian>) -> Result<String, Error> {

@@ -5,10 +5,12 @@
 
 mod descriptor;
 mod elf;
+mod embedded;
 mod metadata;
 mod processor;
 
 pub use descriptor::{Descriptor, UserRegister};
+pub use embedded::find_embedded;
 pub use metadata::{Argument, KernelMetadata};
 
 use std::ops::Range;
@@ -17,6 +19,8 @@ use std::ops::Range;
 pub const PROCESSOR: &str = "gfx1030";
 pub const ISA_NAME: &str = "amdgcn-amd-amdhsa--gfx1030";
 pub const WAVE_SIZE: u32 = 32;
+/// Its compute units work in pairs, each of which HIP counts as one multiprocessor. A thread stands for a pair.
+pub const UNITS_PER_PAIR: u32 = 2;
 
 /// The upper halves of flat addresses in the group segment and in the private one. No memory of the host is there.
 pub const GROUP_APERTURE: u32 = 0x1_0000;
@@ -40,6 +44,8 @@ pub struct Object {
     bytes: Vec<u8>,
     pub version: u32,
     pub image_size: u64,
+    /// A power of two, and at least a page.
+    pub image_alignment: u64,
     pub segments: Vec<Segment>,
     /// In the order of their offsets.
     pub relocations: Vec<Relocation>,
@@ -127,7 +133,22 @@ impl Object {
     }
 }
 
+impl Segment {
+    pub fn file_offset(&self) -> usize {
+        self.in_file.start
+    }
+}
+
 impl AddressPart {
+    /// This part of an address, in the low bits.
+    pub fn of(self, address: u64) -> u64 {
+        match self {
+            AddressPart::Whole => address,
+            AddressPart::Low => address & u64::from(u32::MAX),
+            AddressPart::High => address >> 32,
+        }
+    }
+
     pub fn bytes(self) -> u64 {
         match self {
             AddressPart::Whole => 8,

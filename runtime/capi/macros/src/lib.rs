@@ -14,12 +14,13 @@ use syn::{Error, FnArg, Ident, ItemFn, ReturnType, Type, parse_macro_input};
 /// memory order that such an operation has, in both spellings. The body must serve the strongest.
 ///
 /// `#[entry_point(makes)]` and `(heavy)` run inside the boundary's function of that name.
+/// `#[entry_point(in_table)]` is not exported, since programs get it from an extension's table.
 #[proc_macro_attribute]
 pub fn entry_point(kind: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let kind = parse_macro_input!(kind as Option<Ident>);
     let function = parse_macro_input!(item as ItemFn);
     let suffixes: &[&str] = match kind.as_ref().map(Ident::to_string).as_deref() {
-        None | Some("makes" | "heavy") => &[""],
+        None | Some("makes" | "heavy" | "in_table") => &[""],
         Some("load") => &["_relaxed", "_scacquire", "_acquire"],
         Some("store") => &["_relaxed", "_screlease", "_release"],
         Some("silent_store") => &["_relaxed", "_screlease"],
@@ -56,17 +57,23 @@ fn export(function: &ItemFn, name: &Ident, wrapper: Option<&Ident>) -> TokenStre
     };
     let body = &function.sig.ident;
     let call = quote!(|| Ok(#body(#(#arguments),*)));
-    let call = wrapper.map_or(call.clone(), |wrapper| quote!(|| crate::boundary::#wrapper(#call)));
+    let is_exported = wrapper.is_none_or(|wrapper| wrapper != "in_table");
+    let call = match wrapper {
+        Some(wrapper) if is_exported => quote!(|| crate::boundary::#wrapper(#call)),
+        _ => call,
+    };
     // The directive only works in the object file that defines the symbol, so it stands in the same module.
     let version = format!(".symver {name}, {name}@@@ROCR_1");
+    let unmangled = is_exported.then(|| quote!(#[unsafe(no_mangle)]));
+    let versioned = is_exported.then(|| quote!(::core::arch::global_asm!(#version);));
     quote! {
-        #[unsafe(no_mangle)]
+        #unmangled
         pub(crate) unsafe extern "C" fn #name(#(#parameters),*) -> <#result as crate::boundary::Outcome>::C {
             #[inline]
             #function
             crate::boundary::run::<#result>(#call)
         }
-        ::core::arch::global_asm!(#version);
+        #versioned
         const _: () = {
             let _same_signature = [#name, ::hsa_sys::#name];
         };

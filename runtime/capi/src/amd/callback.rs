@@ -1,6 +1,6 @@
 //! Functions of the program's own that AMD's extension calls.
 
-use crate::argument::Argument;
+use crate::argument::{Argument, checked};
 use gangway_runtime::{Error, Result};
 use std::ffi::c_void;
 
@@ -27,6 +27,13 @@ function!(
     /// A function like `malloc`.
     ListAllocator: unsafe extern "C" fn(usize) -> *mut c_void
 );
+
+/// A handler of system events that is not null. It is never called.
+pub struct EventHandler;
+
+checked!(EventHandler, |handler: hsa_sys::hsa_amd_system_event_callback_t| {
+    handler.map(|_| EventHandler).ok_or(Error::INVALID_ARGUMENT)
+});
 
 impl SignalHandler {
     pub fn bind(self, data: *mut c_void) -> impl Fn(i64) -> bool + Send {

@@ -1,6 +1,6 @@
 //! Filling memory, and copying it on a thread of the runtime's.
 
-use crate::argument::{Array, require};
+use crate::argument::{Array, Out, require};
 use crate::entry_point;
 use gangway_runtime::{AgentId, Awaited, Condition, Error, Event, Result, Runtime, Signal, wait};
 use hsa_sys::*;
@@ -34,13 +34,31 @@ fn hsa_amd_memory_async_copy(
     dependencies: Array<hsa_signal_t>,
     completion: hsa_signal_t,
 ) -> Result<()> {
-    require(!to.is_null() && !from.is_null())?;
-    let [to, from] = [to as usize, from as usize].map(|start| Rows { start, pitch: 0, slice: 0 });
-    Transfer { to, from, size: [size, 1, 1] }.submit(
-        runtime,
-        &dependencies.read(dependency_count as usize)?,
-        completion,
-    )
+    Transfer::of_bytes(to, from, size)?.submit(runtime, &dependencies.read(dependency_count as usize)?, completion)
+}
+
+#[entry_point]
+fn hsa_amd_memory_copy_engine_status(_: AgentId, _: AgentId, engines: Out<u32>) -> Result<()> {
+    engines.set(HSA_AMD_SDMA_ENGINE_0)
+}
+
+#[entry_point(makes)]
+#[expect(clippy::too_many_arguments, reason = "the API has them")]
+fn hsa_amd_memory_async_copy_on_engine(
+    runtime: &Runtime,
+    to: *mut c_void,
+    _: AgentId,
+    from: *const c_void,
+    _: AgentId,
+    size: usize,
+    dependency_count: u32,
+    dependencies: Array<hsa_signal_t>,
+    completion: hsa_signal_t,
+    engine: hsa_amd_sdma_engine_id_t,
+    _insists: bool,
+) -> Result<()> {
+    require(engine == HSA_AMD_SDMA_ENGINE_0)?;
+    Transfer::of_bytes(to, from, size)?.submit(runtime, &dependencies.read(dependency_count as usize)?, completion)
 }
 
 #[entry_point]
@@ -102,26 +120,15 @@ struct Transfer {
 }
 
 impl Transfer {
+    fn of_bytes(to: *mut c_void, from: *const c_void, size: usize) -> Result<Transfer> {
+        require(!to.is_null() && !from.is_null())?;
+        let [to, from] = [to as usize, from as usize].map(|start| Rows { start, pitch: 0, slice: 0 });
+        Ok(Transfer { to, from, size: [size, 1, 1] })
+    }
+
     fn submit(self, runtime: &Runtime, dependencies: &[hsa_signal_t], completion: hsa_signal_t) -> Result<()> {
         require(completion.handle != 0)?;
-        Signal::from_handle(completion.handle)?;
-        let awaited = dependencies.iter().map(|signal| {
-            Ok(Awaited { signal: Signal::from_handle(signal.handle)?, condition: Condition::Equal, operand: 0 })
-        });
-        let is_profiled = runtime.profiles_copies.load(Relaxed);
-        runtime.copies.watch(awaited.collect::<Result<_>>()?, move |event| {
-            let start = is_profiled.then(wait::now);
-            if let Event::Met(_) = event {
-                self.copy();
-            }
-            // The program may have destroyed the signal by now, and its slot may be another's.
-            match (Signal::from_handle(completion.handle), event) {
-                (Ok(signal), Event::Met(_)) => signal.complete(start),
-                (Ok(signal), Event::Abandoned) => _ = signal.exchange(-1),
-                (Err(_), _) => log::warn!("a copy's completion signal was destroyed before the copy ended"),
-            }
-            false
-        })
+        run_after(runtime, dependencies, completion, move || self.copy())
     }
 
     fn copy(&self) {
@@ -131,4 +138,34 @@ impl Transfer {
             unsafe { self.to.row(y, z).copy_from(self.from.row(y, z), width) }
         }
     }
+}
+
+/// Has the thread of copies do some work once each dependency has been 0. The completion signal may be null.
+pub fn run_after(
+    runtime: &Runtime,
+    dependencies: &[hsa_signal_t],
+    completion: hsa_signal_t,
+    work: impl Fn() + Send + 'static,
+) -> Result<()> {
+    if completion.handle != 0 {
+        Signal::from_handle(completion.handle)?;
+    }
+    let awaited = dependencies.iter().map(|signal| {
+        Ok(Awaited { signal: Signal::from_handle(signal.handle)?, condition: Condition::Equal, operand: 0 })
+    });
+    let is_profiled = runtime.profiles_copies.load(Relaxed);
+    runtime.copies.watch(awaited.collect::<Result<_>>()?, move |event| {
+        let start = is_profiled.then(wait::now);
+        if let Event::Met(_) = event {
+            work();
+        }
+        // The program may have destroyed the signal by now, and its slot may be another's.
+        match (Signal::from_handle(completion.handle), event) {
+            (Ok(signal), Event::Met(_)) => signal.complete(start),
+            (Ok(signal), Event::Abandoned) => _ = signal.exchange(-1),
+            (Err(_), _) if completion.handle == 0 => {}
+            (Err(_), _) => log::warn!("a copy's completion signal was destroyed before the copy ended"),
+        }
+        false
+    })
 }

@@ -3,9 +3,13 @@
 pub mod attributes;
 mod callback;
 mod copy;
+mod events;
+mod hints;
+pub mod loader;
 mod pointer;
 mod pool;
 mod profiling;
+mod queue;
 mod signal;
-mod unit_mask;
 mod unsupported;
+mod virtual_memory;

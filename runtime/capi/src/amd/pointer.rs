@@ -3,8 +3,8 @@
 use super::callback::{FreeCallback, ListAllocator};
 use super::pool::{Pool, check_agents};
 use crate::argument::{Array, InOut, Mutable, Out, require};
-use crate::{entry_point, handles};
-use gangway_runtime::{Block, Error, Result, Runtime};
+use crate::{entry_point, handles, memory};
+use gangway_runtime::{Block, Error, Region, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
@@ -79,7 +79,7 @@ fn hsa_amd_pointer_info(
 
 fn describe(runtime: &Runtime, block: Option<&Block>, size: u32) -> hsa_amd_pointer_info_t {
     let start = block.map_or(null_mut(), |block| block.start as *mut c_void);
-    let host = runtime.agents().find(|&id| runtime.agent(id).properties().device_type == HSA_DEVICE_TYPE_CPU);
+    let host = runtime.host_agent();
     hsa_amd_pointer_info_t {
         size,
         type_: match block.map(Block::is_allocated) {
@@ -92,7 +92,8 @@ fn describe(runtime: &Runtime, block: Option<&Block>, size: u32) -> hsa_amd_poin
         sizeInBytes: block.map_or(0, |block| block.size),
         userData: block.map_or(0, |block| block.user_data.load(Acquire)) as *mut c_void,
         agentOwner: block.and_then(|block| block.device.or(host)).map(handles::agent).unwrap_or_default(),
-        global_flags: block.map_or(0, |block| Pool { device: block.device, ..Pool::HOST }.global_flags()),
+        global_flags: block
+            .map_or(0, |block| memory::global_flags(block.device.map_or(Region::Global, Region::Device))),
     }
 }
 

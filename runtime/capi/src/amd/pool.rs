@@ -1,42 +1,29 @@
-//! Memory pools. Each region is one, under the same handle, and a GPU has a coarse-grained one besides.
+//! Memory pools. Each region is one, under the same handle, and any GPU has a coarse-grained one.
 
 use crate::argument::{Array, Out, Value, checked, require};
 use crate::callback::Visitor;
-use crate::{entry_point, handles};
-use gangway_runtime::{ALLOCATION_ALIGNMENT, AgentId, Error, Region, Result, Runtime};
+use crate::{entry_point, handles, memory};
+use gangway_runtime::{AgentId, Error, Region, Result, Runtime};
 use hsa_sys::*;
 use std::ffi::c_void;
 
-/// The handle of a GPU's own pool, less the agent's index.
-const DEVICE_POOL: u64 = 0x4750_0000_0000_0000;
+const ALLOCATION_FLAGS: u32 =
+    HSA_AMD_MEMORY_POOL_PCIE_FLAG | HSA_AMD_MEMORY_POOL_CONTIGUOUS_FLAG | HSA_AMD_MEMORY_POOL_EXECUTABLE_FLAG;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Pool {
-    pub region: Region,
-    /// Programs for GPUs keep their buffers in the device's coarse-grained pool. Here that is host memory too.
-    pub device: Option<AgentId>,
-}
+pub struct Pool(pub Region);
 
 impl Pool {
-    pub const HOST: Pool = Pool { region: Region::Global, device: None };
+    pub const HOST: Pool = Pool(Region::Global);
 
     fn all_of(runtime: &Runtime, agent: AgentId) -> impl Iterator<Item = Pool> {
-        let is_gpu = runtime.agent(agent).properties().device_type == HSA_DEVICE_TYPE_GPU;
-        let own = is_gpu.then_some(Pool { region: Region::Global, device: Some(agent) });
-        own.into_iter().chain(runtime.regions(agent).map(|region| Pool { region, device: None }))
+        let properties = runtime.agent(agent).properties();
+        let lacks_region = properties.device_type == HSA_DEVICE_TYPE_GPU && !properties.is_amdgpu;
+        lacks_region.then_some(Region::Device(agent)).into_iter().chain(runtime.regions(agent)).map(Pool)
     }
 
-    fn handle(self) -> hsa_amd_memory_pool_t {
-        let own = self.device.map(|agent| DEVICE_POOL + agent.index() as u64);
-        hsa_amd_memory_pool_t { handle: own.unwrap_or(handles::region(self.region).handle) }
-    }
-
-    pub fn global_flags(self) -> u32 {
-        match (self.region, self.device) {
-            (Region::Group(_), _) => 0,
-            (_, Some(_)) => HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED,
-            (_, None) => HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT | HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED,
-        }
+    pub fn handle(self) -> hsa_amd_memory_pool_t {
+        hsa_amd_memory_pool_t { handle: handles::region(self.0).handle }
     }
 }
 
@@ -63,19 +50,26 @@ fn hsa_amd_memory_pool_get_info(
     attribute: hsa_amd_memory_pool_info_t,
     value: Value,
 ) -> Result<()> {
-    let is_global = pool.region == Region::Global;
+    let is_global = pool.0.is_global();
     match attribute {
         HSA_AMD_MEMORY_POOL_INFO_SEGMENT if is_global => value.set::<u32>(HSA_AMD_SEGMENT_GLOBAL),
         HSA_AMD_MEMORY_POOL_INFO_SEGMENT => value.set::<u32>(HSA_AMD_SEGMENT_GROUP),
-        HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS => value.set::<u32>(pool.global_flags()),
-        HSA_AMD_MEMORY_POOL_INFO_SIZE => value.set::<usize>(runtime.region_size(pool.region)),
-        HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE => value.set::<usize>(runtime.allocation_max_size(pool.region)),
+        HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS => value.set::<u32>(memory::global_flags(pool.0)),
+        HSA_AMD_MEMORY_POOL_INFO_SIZE => value.set::<usize>(runtime.region_size(pool.0)),
+        HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE => value.set::<usize>(runtime.allocation_max_size(pool.0)),
         HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED | HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL => {
             value.set::<bool>(is_global)
         }
-        HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE | HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT => {
-            value.set::<usize>(if is_global { ALLOCATION_ALIGNMENT } else { 0 })
+        HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE
+        | HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_REC_GRANULE
+        | HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT => {
+            value.set::<usize>(if is_global { runtime.allocation_granule() } else { 0 })
         }
+        HSA_AMD_MEMORY_POOL_INFO_LOCATION => match pool.0 {
+            Region::Global => value.set::<u32>(HSA_AMD_MEMORY_POOL_LOCATION_CPU),
+            Region::Device(_) => value.set::<u32>(HSA_AMD_MEMORY_POOL_LOCATION_GPU),
+            Region::Group(_) => Err(Error::INVALID_ARGUMENT),
+        },
         _ => Err(Error::INVALID_ARGUMENT),
     }
 }
@@ -88,7 +82,7 @@ fn hsa_amd_agent_memory_pool_get_info(
     value: Value,
 ) -> Result<()> {
     match attribute {
-        HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS if [Region::Global, Region::Group(agent)].contains(&pool.region) => {
+        HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS if pool.0.is_global() || pool.0 == Region::Group(agent) => {
             value.set::<u32>(HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT)
         }
         HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS => value.set::<u32>(HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED),
@@ -106,8 +100,9 @@ fn hsa_amd_memory_pool_allocate(
     flags: u32,
     address: Out<*mut c_void>,
 ) -> Result<()> {
-    require(flags == 0)?;
-    address.set(runtime.allocate_for(pool.device, pool.region, size)?.cast())
+    let allowed = if runtime.has_amdgpu() { ALLOCATION_FLAGS } else { 0 };
+    require(flags & !allowed == 0)?;
+    address.set(runtime.allocate(pool.0, size)?.cast())
 }
 
 #[entry_point]

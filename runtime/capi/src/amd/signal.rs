@@ -51,18 +51,50 @@ fn hsa_amd_signal_wait_any(
     hint: hsa_wait_state_t,
     found: Option<Out<i64>>,
 ) -> Result<Option<usize>> {
-    require(count != 0)?;
-    let count = count as usize;
-    let tests = conditions.0.read(count)?.into_iter().zip(operands.0.read(count)?);
-    let awaited = signals.0.read(count)?.into_iter().zip(tests).map(|(signal, (condition, operand))| {
-        Ok(Awaited { signal: Signal::from_handle(signal.handle)?, condition: enums::parse(condition)?, operand })
-    });
-    let awaited: Vec<_> = awaited.collect::<Result<_>>()?;
+    let awaited = read_awaited(count, &signals.0, &conditions.0, &operands.0)?;
     let Some((index, value)) = Awaited::wait_any(&awaited, timeout, hint == HSA_WAIT_STATE_ACTIVE) else {
         return Ok(None);
     };
     found.map_or(Ok(()), |found| found.set(value))?;
     Ok(Some(index))
+}
+
+#[entry_point]
+fn hsa_amd_signal_wait_all(
+    count: u32,
+    signals: Mutable<hsa_signal_t>,
+    conditions: Mutable<hsa_signal_condition_t>,
+    operands: Mutable<i64>,
+    timeout: u64,
+    hint: hsa_wait_state_t,
+    found: Option<Out<i64>>,
+) -> Result<Option<usize>> {
+    let awaited = read_awaited(count, &signals.0, &conditions.0, &operands.0)?;
+    let Some(values) = Awaited::wait_all(&awaited, timeout, hint == HSA_WAIT_STATE_ACTIVE) else {
+        return Ok(None);
+    };
+    found.map_or(Ok(()), |found| found.set_all(&values))?;
+    Ok(Some(0))
+}
+
+fn read_awaited(
+    count: u32,
+    signals: &Array<hsa_signal_t>,
+    conditions: &Array<hsa_signal_condition_t>,
+    operands: &Array<i64>,
+) -> Result<Vec<Awaited>> {
+    require(count != 0)?;
+    let count = count as usize;
+    let tests = conditions.read(count)?.into_iter().zip(operands.read(count)?);
+    let awaited = signals.read(count)?.into_iter().zip(tests).map(|(signal, (condition, operand))| {
+        Ok(Awaited { signal: Signal::from_handle(signal.handle)?, condition: enums::parse(condition)?, operand })
+    });
+    awaited.collect()
+}
+
+#[entry_point]
+fn hsa_amd_signal_value_pointer(_: &Runtime, signal: Signal, value: Out<*mut i64>) -> Result<()> {
+    value.set(signal.expose_value())
 }
 
 #[entry_point(makes)]

@@ -29,13 +29,15 @@ unsupported! {
         hsa_amd_ipc_memory_attach, hsa_amd_ipc_memory_create, hsa_amd_ipc_memory_detach, hsa_amd_ipc_signal_attach,
         hsa_amd_ipc_signal_create;
     "there is no graphics driver to share buffers with":
-        hsa_amd_interop_map_buffer, hsa_amd_interop_unmap_buffer;
+        hsa_amd_interop_map_buffer, hsa_amd_interop_unmap_buffer, hsa_amd_portable_close_dmabuf,
+        hsa_amd_portable_export_dmabuf;
     "all memory is the host's, and stays where it is":
-        hsa_amd_memory_migrate, hsa_amd_svm_attributes_get, hsa_amd_svm_attributes_set, hsa_amd_svm_prefetch_async;
-    "the operating system schedules the threads that run kernels":
-        hsa_amd_queue_set_priority;
-    "a kernel's memory fault is the process's own":
-        hsa_amd_register_system_event_handler;
-    "a store through the pointer would wake no waiter":
-        hsa_amd_signal_value_pointer;
+        hsa_amd_memory_migrate;
+    "private memory belongs to the threads that run kernels, and not to queues":
+        hsa_amd_agent_set_async_scratch_limit;
+    "there are no counters of a GPU to sample":
+        hsa_amd_spm_acquire, hsa_amd_spm_release, hsa_amd_spm_set_dest_buffer;
+    "translated code has no program counter of a GPU to sample":
+        hsa_ven_amd_pcs_create, hsa_ven_amd_pcs_create_from_id, hsa_ven_amd_pcs_destroy, hsa_ven_amd_pcs_flush,
+        hsa_ven_amd_pcs_iterate_configuration, hsa_ven_amd_pcs_start, hsa_ven_amd_pcs_stop;
 }
