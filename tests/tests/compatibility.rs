@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
-const HEADERS: [&str; 4] = ["hsa.h", "hsa_ext_finalize.h", "hsa_ext_image.h", "hsa_ext_amd.h"];
+const HEADERS: [&str; 5] = ["hsa.h", "hsa_ext_finalize.h", "hsa_ext_image.h", "hsa_ext_amd.h", "hsa_ven_amd_loader.h"];
 
 fn scratch() -> TempDir {
     tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
@@ -146,6 +146,7 @@ fn declared_name(text: &str) -> Option<&str> {
     }
 }
 
+/// With `GANGWAY_TEST_ROCM=FOLDER`, they are compared with the release that is installed there.
 #[test]
 fn our_headers_have_rocrs_sizes_offsets_values_and_prototypes() {
     let folder = scratch();
@@ -153,16 +154,17 @@ fn our_headers_have_rocrs_sizes_offsets_values_and_prototypes() {
     let program = folder.path().join("facts");
     let includes = HEADERS.map(|header| format!("#include <hsa/{header}>\n")).concat();
     std::fs::write(&source, &includes).unwrap();
-    let (rocr, _) = run(Command::new("gcc").arg("-E").arg(&source));
+    let rocr_flags = Vec::from_iter(std::env::var("GANGWAY_TEST_ROCM").map(|folder| format!("-I{folder}/include")));
+    let (rocr, _) = run(Command::new("gcc").args(&rocr_flags).arg("-E").arg(&source));
     let in_rocr: BTreeSet<_> = identifiers(&rocr).collect();
-    assert!(in_rocr.contains("hsa_amd_barrier_value_packet_t"), "these are not ROCr's headers");
+    assert!(in_rocr.contains("HSA_AMD_MEMORY_FAULT_NX"), "these are not ROCr's headers");
 
     let mut prototypes = String::new();
     let mut prints = String::new();
     for header in HEADERS {
         let Declarations { facts, functions } = Declarations::read(header);
-        // ROCr has only version 1.0 of the finalizer extension.
-        let is_shared = |(name, _): &&(String, String)| header != "hsa_ext_finalize.h" || in_rocr.contains(&**name);
+        // ROCr has only version 1.0 of the finalizer extension, and Debian's release lacks what AMD has added since.
+        let is_shared = |(name, _): &&(String, String)| in_rocr.contains(&**name);
         prototypes.extend(functions.iter().filter(is_shared).map(|(_, prototype)| &**prototype));
         for (_, fact) in facts.iter().filter(is_shared) {
             prints += &format!("printf(\"{fact} = %lld\\n\", (long long){fact});\n");
@@ -171,7 +173,7 @@ fn our_headers_have_rocrs_sizes_offsets_values_and_prototypes() {
     // The compiler refuses a prototype that differs from the one before it.
     let text = format!("{includes}#include <stdio.h>\n{prototypes}int main(void) {{\n{prints}}}\n");
     std::fs::write(&source, text).unwrap();
-    let [theirs, ours] = [&[][..], &["-I", project("include").to_str().unwrap()]].map(|flags| {
+    let [theirs, ours] = [rocr_flags, vec![format!("-I{}", project("include").display())]].map(|flags| {
         run(Command::new("gcc").args(["-Wall", "-Werror"]).args(flags).arg(&source).arg("-o").arg(&program));
         run(&mut Command::new(&program)).0
     });
@@ -222,5 +224,13 @@ fn rocminfo_describes_the_agents() {
         for (text, count) in expected {
             assert_eq!(lines.iter().filter(|line| line.contains(text)).count(), count, "{text} in {lines:#?}");
         }
+    }
+}
+
+#[test]
+fn rocminfo_describes_amds_gpu() {
+    let lines = rocminfo("amdgpu");
+    for text in ["Name: gfx1030", "Name: amdgcn-amd-amdhsa--gfx1030", "Wavefront Size: 32(0x20)", "*** Done ***"] {
+        assert_eq!(lines.iter().filter(|line| line.contains(text)).count(), 1, "{text} in {lines:#?}");
     }
 }

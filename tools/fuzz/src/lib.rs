@@ -4,6 +4,7 @@
 extern crate gangway_opencl;
 extern crate hsa_runtime64;
 
+mod amdgpu;
 mod code_object;
 mod module;
 mod program_binary;
@@ -17,10 +18,11 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 5] = [
+pub const TARGETS: [Target; 6] = [
     Target { name: "brig", run: module::brig, seeds: || vec![module::BRIG.into()] },
     Target { name: "spirv", run: module::spirv, seeds: || vec![module::SPIRV.clone()] },
     Target { name: "llvm", run: module::llvm, seeds: module::llvm_seeds },
+    Target { name: "amdgpu", run: amdgpu::run, seeds: amdgpu::seeds },
     Target { name: "code_object", run: code_object::run, seeds: code_object::seeds },
     Target { name: "program_binary", run: program_binary::run, seeds: program_binary::seeds },
 ];

@@ -51,16 +51,21 @@ pub fn program(input: &[u8]) -> Result<Program> {
     program.add_module(module).map(|()| program)
 }
 
-fn run(input: &[u8], choice: usize, compiles: bool) -> bool {
-    let choice = usize::from(input.get(choice).copied().unwrap_or(0));
-    let options = Options {
+/// The options that a byte of an input stands for.
+pub fn options(choice: u8) -> Options {
+    let choice = usize::from(choice);
+    Options {
         target: Target::ALL[choice % Target::ALL.len()],
         vectorize: choice >> 5 != 1,
         check: choice >> 5 == 2,
         debug: [Debug::None, Debug::Lines, Debug::Full][(choice >> 5).saturating_sub(5)],
         relaxes_math: choice & 16 != 0,
         ..DEFAULTS.clone()
-    };
+    }
+}
+
+fn run(input: &[u8], choice: usize, compiles: bool) -> bool {
+    let options = options(input.get(choice).copied().unwrap_or(0));
     let Some(program) = accepted(program(input)) else { return false };
     let is_translated = accepted(program.translate(&options)).is_some();
     if is_translated && compiles {

@@ -1,5 +1,6 @@
 //! Drives the `gangway` command as a user does.
 
+mod amdgpu;
 mod clients;
 mod compile;
 mod demo;

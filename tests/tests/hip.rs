@@ -1,0 +1,121 @@
+//! The HIP and OpenMP programs of `tests/hip`, built with Debian's compilers and run on the agent that stands for a GPU.
+//!
+//! With `GANGWAY_TEST_ROCM=FOLDER`, the HIP programs are built against the release of ROCm that is installed there.
+
+#[allow(dead_code, reason = "these programs are not built with gcc")]
+mod c_support;
+
+use c_support::{SONAME, library_folder, project, run};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::Command;
+use tempfile::TempDir;
+
+const SIGABRT: i32 = 6;
+
+struct Program(TempDir);
+
+impl Program {
+    fn build(compiler: &mut Command, source: &str) -> Program {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        // Both sides have to round each operation by itself.
+        compiler.args(["--offload-arch=gfx1030", "-O2", "-ffp-contract=off", "-Wall", "-Werror", "-pthread"]);
+        run(compiler.arg(project("tests/hip").join(source)).arg("-o").arg(folder.path().join("program")));
+        Program(folder)
+    }
+
+    fn hip(name: &str, flags: &[&str]) -> Program {
+        let mut compiler = match std::env::var("GANGWAY_TEST_ROCM") {
+            Ok(folder) => compiler_for_rocm(&folder),
+            Err(_) => Command::new("hipcc"),
+        };
+        Program::build(compiler.arg("-std=c++17").args(flags), &format!("{name}.hip"))
+    }
+
+    /// It finds our library as under `gangway exec`, and a hang ends it.
+    fn command(&self) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", "ulimit -c 0 && exec timeout 300 ./program \"$@\"", "sh"]).current_dir(&self.0);
+        command.env("LD_LIBRARY_PATH", library_folder()).env("LD_PRELOAD", library_folder().join(SONAME));
+        command.env("GANGWAY_DEVICE_TYPE", "amdgpu").env("GANGWAY_CACHE_DIR", self.0.path().join("cache"));
+        command.env_remove("GANGWAY_LOG");
+        command
+    }
+}
+
+fn compiler_for_rocm(folder: &str) -> Command {
+    let mut compiler = Command::new("clang++-19");
+    compiler.args([format!("--rocm-path={folder}"), format!("--rocm-device-lib-path={folder}/lib/amdgcn/bitcode")]);
+    compiler.args(["--hip-version=6.0.0", "-isystem", &format!("{folder}/include")]);
+    compiler.args([format!("-L{folder}/lib"), format!("-Wl,-rpath,{folder}/lib"), "-lamdhip64".into()]);
+    compiler
+}
+
+fn assert_passes_quietly(command: &mut Command) {
+    assert_eq!(run(command), (String::new(), String::new()));
+}
+
+/// Returns all that the program has printed.
+fn assert_aborts(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert_eq!(output.status.signal(), Some(SIGABRT), "{}\n{text}", output.status);
+    text
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "{parts:?} are not all in:\n{text}");
+}
+
+#[test]
+fn arithmetic_matches_the_hosts() {
+    assert_passes_quietly(&mut Program::hip("arithmetic", &[]).command());
+}
+
+#[test]
+fn cooperating_threads_match_the_hosts() {
+    assert_passes_quietly(&mut Program::hip("cooperation", &[]).command());
+}
+
+#[test]
+fn memory_streams_events_and_graphs_work() {
+    let program = Program::hip("runtime", &[]);
+    assert_passes_quietly(&mut program.command());
+    assert_passes_quietly(program.command().env("GANGWAY_THREADS", "1"));
+}
+
+#[test]
+fn kernels_print_assert_and_allocate() {
+    let program = Program::hip("services", &[]);
+    let (out, errors) = run(program.command().arg("printf"));
+    let mut lines = Vec::from_iter(out.lines());
+    let mut expected = Vec::from_iter((0..80).step_by(3).map(|id| format!("thread {id} has {:.2}", id as f64 / 4.0)));
+    lines.sort();
+    expected.sort();
+    assert_eq!((lines, &*errors), (expected.iter().map(String::as_str).collect(), ""));
+
+    let said = assert_aborts(program.command().arg("assert"));
+    assert_has(&said, &["the first launch has passed", "threadIdx.x < limit", "gangway: ", "aborted"]);
+    assert_passes_quietly(program.command().arg("malloc"));
+}
+
+#[test]
+fn a_checked_run_names_the_line_that_overruns_a_buffer() {
+    let program = Program::hip("services", &["-gline-tables-only"]);
+    assert_passes_quietly(program.command().arg("fit").env("GANGWAY_CHECK", "1"));
+    let source = std::fs::read_to_string(project("tests/hip/services.hip")).unwrap();
+    let line = 1 + source.lines().position(|line| line.contains("The test looks for this line")).unwrap();
+    let said = assert_aborts(program.command().arg("overrun").env("GANGWAY_CHECK", "1"));
+    assert_has(&said, &["work-item (10, 0, 0)", &format!("services.hip:{line}"), "past the end of a buffer of 40"]);
+}
+
+#[test]
+fn openmp_regions_match_the_hosts() {
+    let (files, _) = run(Command::new("dpkg").args(["--listfiles", "rocm-device-libs"]));
+    let library = Path::new(files.lines().find(|file| file.ends_with("/ockl.bc")).unwrap());
+    let mut compiler = Command::new("clang-19");
+    compiler.args(["-fopenmp", "-Wl,-rpath,/usr/lib/llvm-19/lib"]);
+    compiler.arg(format!("--rocm-device-lib-path={}", library.parent().unwrap().display()));
+    assert_passes_quietly(Program::build(&mut compiler, "openmp.c").command().env("OMP_TARGET_OFFLOAD", "mandatory"));
+}
