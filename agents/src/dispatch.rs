@@ -77,7 +77,6 @@ pub fn stack_sizes(packet: &hsa_kernel_dispatch_packet_t, kernel: &Kernel, grid:
 /// Generated code may rely on these.
 #[inline]
 fn broken_directive(grid: &Grid, dynamic_group_size: u32, directives: &ControlDirectives) -> Option<&'static str> {
-    let is_partial = |axis: usize| !grid.size[axis].is_multiple_of(grid.group_size[axis]);
     if directives.required_dim.is_some_and(|dimensions| u32::from(dimensions) != grid.dimensions) {
         Some("requireddim")
     } else if directives.required_grid_size.is_some_and(|size| size != grid.size.map(u64::from)) {
@@ -88,7 +87,7 @@ fn broken_directive(grid: &Grid, dynamic_group_size: u32, directives: &ControlDi
         Some("maxflatgridsize")
     } else if directives.max_flat_workgroup_size.is_some_and(|most| volume(grid.group_size) > most.into()) {
         Some("maxflatworkgroupsize")
-    } else if directives.require_no_partial_workgroups && (0..3).any(is_partial) {
+    } else if directives.require_no_partial_workgroups && grid.has_partial_groups() {
         Some("requirenopartialworkgroups")
     } else if directives.max_dynamic_group_size.is_some_and(|most| dynamic_group_size > most) {
         Some("maxdynamicgroupsize")

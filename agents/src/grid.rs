@@ -17,6 +17,10 @@ impl Grid {
         volume(self.size)
     }
 
+    pub fn has_partial_groups(&self) -> bool {
+        self.size.iter().zip(self.group_size).any(|(size, group)| !size.is_multiple_of(group))
+    }
+
     pub fn group_count(&self) -> [u32; 3] {
         array::from_fn(|axis| {
             let size = self.size[axis];

@@ -113,6 +113,9 @@ impl Processor<'_> {
         let own = Code { metadata: kernel.metadata(), entry, group_size: None };
         let Some(grid) = dispatch::check(packet, own.metadata)? else { return Ok(()) };
         let task = Task { kernel, packet, packet_id: consumer.packet_id(), slice: None };
+        if own.metadata.assumes_whole_groups && grid.has_partial_groups() {
+            return self.launch_with_partial_groups(&task, grid, consumer);
+        }
         let kernarg = packet.kernarg_address.cast();
         // SAFETY: the program vouches for the arguments.
         let Some(candidate) = (unsafe { self.variants.find(kernel, &grid, kernarg, self.queue.stop_flag()) }) else {
@@ -174,6 +177,15 @@ impl Processor<'_> {
             self.launch(&task, Code::from(&variant), grid)?;
         }
         Ok(())
+    }
+
+    #[cold]
+    fn launch_with_partial_groups(&self, task: &Task, grid: Grid, consumer: &mut Consumer) -> Result<()> {
+        let made = Candidate::for_partial_groups(task.kernel, self.queue.stop_flag());
+        let candidate = self.unless_stopped(made, task.kernel, "could not be compiled for partial work-groups")?;
+        consumer.restart_clock();
+        let variant = candidate.as_ref().and_then(|candidate| candidate.variant(task.kernel));
+        variant.map_or(Ok(()), |variant| self.launch(task, variant.into(), grid))
     }
 
     /// Runs a grid that has been checked.

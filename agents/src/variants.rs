@@ -4,7 +4,8 @@
 //! the cache has is used at once. Any other is compiled in the background, once dispatches of its kind have run for
 //! long enough. Meanwhile, and without a compiler, the kernel runs as it is.
 //!
-//! A grid that runs in slices always needs a variant, since ordinary code takes the launch for the whole grid.
+//! A grid that runs in slices always needs a variant, since ordinary code takes the launch for the whole grid. So does
+//! one with partial work-groups, for AMD's machine code.
 
 use crate::grid::Grid;
 use crate::loader::Library;
@@ -91,7 +92,7 @@ impl Variants {
         }
         // SAFETY: the caller's promise.
         let tags = unsafe { read_tags(kernel, kernarg) }?;
-        let candidate = Candidate::of(kernel, format::Variant { kernel: index, group_size, tags, is_sliced: false })?;
+        let candidate = Candidate::of(kernel, format::Variant { group_size, tags, ..format::Variant::plain(index) })?;
         if self == Variants::AtOnce && !candidate.is_settled() {
             candidate.compile_now(kernel, stop);
         }
@@ -126,7 +127,7 @@ impl Candidate {
         if let Some(known) = candidates.iter().find(|known| *known.compilation.wanted() == wanted) {
             return Some(known.clone());
         }
-        if candidates.len() == MAX_KINDS {
+        if candidates.len() >= MAX_KINDS && !wanted.has_partial_groups {
             return None;
         }
         let compilation = kernel.origin().0.variant(wanted);
@@ -135,6 +136,18 @@ impl Candidate {
         drop(candidates);
         candidate.compilation.look_in_cache();
         Some(candidate)
+    }
+
+    /// That for a grid with partial work-groups, of a kernel that assumes whole ones. It is compiled when this returns.
+    #[cold]
+    pub fn for_partial_groups(kernel: &Kernel, stop: &AtomicU32) -> Result<Arc<Candidate>> {
+        let wanted = format::Variant { has_partial_groups: true, ..format::Variant::plain(kernel.origin().1) };
+        let too_many = || Error::OUT_OF_RESOURCES.because("it has too many variants");
+        let candidate = Candidate::of(kernel, wanted).ok_or_else(too_many)?;
+        if candidate.variant(kernel).is_none() {
+            candidate.settle(Ok(Variant::make(kernel, &candidate.compilation, stop)?));
+        }
+        Ok(candidate)
     }
 
     /// The variant, if it is ready. This waits for no compiler.
@@ -184,7 +197,7 @@ impl Variant {
         // SAFETY: the caller's promise.
         let tags = unsafe { read_tags(kernel, kernarg) }.unwrap_or_default();
         let (code, index) = kernel.origin();
-        let wanted = format::Variant { kernel: index, group_size: None, tags, is_sliced: true };
+        let wanted = format::Variant { tags, is_sliced: true, ..format::Variant::plain(index) };
         Variant::make(kernel, &code.variant(wanted), stop)
     }
 
@@ -213,7 +226,8 @@ fn purpose(wanted: &format::Variant) -> String {
     let groups = wanted.group_size.map(|size| format!("work-groups of {size:?}"));
     let images = (!wanted.tags.is_empty()).then(|| "the formats of its images".to_owned());
     let slices = wanted.is_sliced.then(|| "a long grid".to_owned());
-    Vec::from_iter([groups, images, slices].into_iter().flatten()).join(" and ")
+    let partial = wanted.has_partial_groups.then(|| "partial work-groups".to_owned());
+    Vec::from_iter([groups, images, slices, partial].into_iter().flatten()).join(" and ")
 }
 
 /// # Safety

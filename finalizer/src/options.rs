@@ -1,5 +1,6 @@
 //! What the caller and the environment may choose.
 
+use crate::ir::Function;
 use crate::{Environment, Error, Result};
 use gangway_code_object::{ControlDirectives, Debug, Part, Target, Variant, switch};
 use std::path::PathBuf;
@@ -110,6 +111,13 @@ impl Options {
             }
         }
         Ok(options)
+    }
+
+    /// See [`Options::print_after`].
+    pub(crate) fn print_if_asked(&self, f: &Function, pass: &str) {
+        if self.print_after.iter().any(|wanted| wanted == pass || wanted == "all") {
+            eprintln!("; after {pass}\n{f}");
+        }
     }
 
     pub fn find_compiler(&self) -> Result<PathBuf> {

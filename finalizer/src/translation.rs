@@ -79,7 +79,7 @@ impl<'a> Translator<'a> {
     }
 
     pub fn add_planned(&mut self, source: &KernelSource, signature: Kernel, plan: &Plan) -> Result<()> {
-        let mut kernel = describe(signature, plan, self.options);
+        let mut kernel = describe(source, signature, plan, self.options);
         if self.explains {
             self.explain(&kernel, plan);
         }
@@ -159,7 +159,7 @@ pub fn log_path(kernel: &Kernel) {
 }
 
 /// Adds to a kernel's signature what the passes have found.
-fn describe(signature: Kernel, plan: &Plan, options: &Options) -> Kernel {
+fn describe(source: &KernelSource, signature: Kernel, plan: &Plan, options: &Options) -> Kernel {
     let (path, tile) = match &plan.code {
         Code::Scalar { reason, .. } => (Path::Scalar { reason: reason.clone() }, [1, 1]),
         Code::Gangs(gangs) => (Path::Gangs, [gangs.bodies[0].layout.width(), gangs.bodies[0].layout.rows]),
@@ -171,7 +171,7 @@ fn describe(signature: Kernel, plan: &Plan, options: &Options) -> Kernel {
         has_independent_groups: plan.has_independent_groups,
         packs_groups: gangs.is_some_and(|gangs| gangs.packed.is_some()),
         fitted_group_size: fitted.map(|[x, y, z]| if is_transposed { [y, x, z] } else { [x, y, z] }),
-        group_segment_size: plan.frame.group_size,
+        group_segment_size: plan.frame.group_size.max(source.placed_group_size),
         private_segment_size: plan.frame.private_size,
         private_segment_alignment: plan.frame.private_alignment,
         dynamic_callstack: plan.frame.has_stack,

@@ -189,7 +189,7 @@ fn leaf_shape(leaf: Leaf) -> Option<Shape> {
         Lane => Shape { by_row: true, ..Shape::LINEAR },
         Active | PrivateBase => Shape::UNIFORM.varying(Why::Divergence, None),
         Const(_) | Kernarg(..) | KernargBase | KernargSegmentSize | Offset(_) | Variable(_) => Shape::UNIFORM,
-        SubGroupSize => Shape::UNIFORM,
+        SubGroupSize | Packet | Queue => Shape::UNIFORM,
         GroupBase | GroupSegmentSize | PrivateSegmentSize | StackStart | CallerStack | Argument(_) => Shape::UNIFORM,
         NativeStackIsFull | Dimensions | PacketId | CompletionSignal | Slice(..) | GridSize(_) => Shape::UNIFORM,
         GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) => Shape::UNIFORM,
@@ -210,11 +210,12 @@ impl Shapes {
             Rounded(..) | Math(_) | Library(_) | Raised(..) => self.of_any_function(&inst.args, Why::Arithmetic),
             Load(access) if access.form != Form::Spaced => self.of_any_function(&inst.args, Why::Memory),
             Load(_) | LoadRecord(..) | ReadImage(..) => self.of_all(&inst.args).varying(Why::Memory, None),
-            Atomic(..) | Request(_) | VectorCall(_) | Detected | Get(_) => Shape::ANYTHING,
+            Atomic(..) | Request(_) | VectorCall(_) | Detected | Get(_) | Wave(_) => Shape::ANYTHING,
             Field(_) => self[inst.args[0]],
             FirstLane => Shape { by_row: self[inst.args[0]].by_row, ..Shape::BY_GANG },
             Restore(slot) => slots[slot].shape?,
             Any | MaskBits | Across(LaneOp::Ballot | LaneOp::Combine(Span::All, _)) => Shape::BY_GANG,
+            Permute | Across(LaneOp::Shuffle) if self[inst.args[0]].is_uniform() => Shape::UNIFORM,
             Permute | Across(LaneOp::Shuffle) if inst.args.iter().any(|&arg| self[arg].is_flat()) => Shape::BY_GANG,
             Permute | Across(LaneOp::Shuffle | LaneOp::Combine(..) | LaneOp::ReduceClusters(_)) => {
                 Shape::BY_GANG.varying(Why::Memory, None)

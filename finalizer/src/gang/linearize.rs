@@ -62,9 +62,13 @@ pub fn linearize(f: &mut Function, loops: &Loops, shapes: &Shapes, active: Value
     promote(f)
 }
 
+/// Whether a value is the same for a whole gang.
+fn is_agreed(shape: Shape) -> bool {
+    shape.is_flat() && !shape.by_row
+}
+
 /// Checks that no branch is left on which a gang could disagree.
 pub fn check(body: &Body) -> Result<()> {
-    let is_agreed = |shape: Shape| shape.is_flat() && !shape.by_row;
     let has_agreed_branches = |Region { function: f, shapes }: &Region| {
         let mut conditions = f.reachable().into_iter().filter_map(|block| f.blocks[block].end.condition());
         conditions.all(|condition| is_agreed(shapes[condition]))
@@ -142,7 +146,7 @@ impl Linearizer<'_> {
                 self.f.at(block).jump(edge.block);
             }
             End::Jump(edge) => self.follow(block, &[(edge, mask)], waiting, !may_be_empty),
-            End::Branch(condition, edges) if self.shapes[condition].is_uniform() => {
+            End::Branch(condition, edges) if is_agreed(self.shapes[condition]) => {
                 let sides = edges.map(|edge| {
                     let side = self.f.add_block();
                     self.follow(side, &[(edge, mask)], waiting.clone(), true);

@@ -119,6 +119,27 @@ pub fn changes_meetings(f: &Function) -> Result<bool> {
     Ok(f.contains(|kind| *kind == Kind::Pause) || parted_barriers(f)?.iter().any(|barrier| barrier.is_in_loop))
 }
 
+/// Whether work-items may wait at different barriers at once. Those that only return early do not.
+pub fn may_wait_apart(f: &Function) -> Result<bool> {
+    let cfg = Cfg::new(f);
+    let has_barrier = |&block: &Block| f.instructions(&[block]).any(|value| f[value].kind == Kind::Barrier);
+    let mut waiting = Vec::from_iter(cfg.order.iter().copied().filter(has_barrier));
+    let mut leads_to_barrier = SecondaryMap::<Block, bool>::new();
+    while let Some(block) = waiting.pop() {
+        if !std::mem::replace(&mut leads_to_barrier[block], true) {
+            waiting.extend(&cfg.predecessors[block]);
+        }
+    }
+    let mut staying = f.clone();
+    for &block in &cfg.order {
+        let mut onward = f.blocks[block].end.edges().iter().filter(|edge| leads_to_barrier[edge.block]);
+        if let (Some(only), None) = (onward.next(), onward.next()) {
+            staying.blocks[block].end = End::Jump(only.clone());
+        }
+    }
+    Ok(!parted_barriers(&staying)?.is_empty())
+}
+
 /// A barrier that cannot be shown to be reached by all work-items or by none.
 struct PartedBarrier {
     is_in_loop: bool,

@@ -4,7 +4,7 @@
 //! sub-groups, gangs walk along them as in any kernel. Otherwise a body takes the work-group for one long row, and computes
 //! the IDs from its place in that.
 
-use crate::ir::{Builder, Cfg, Function, Kind, Leaf, Op, Type, Value};
+use crate::ir::{Builder, Cfg, Function, Kind, Leaf, Op, Rewrite, Type, Value};
 
 /// For each function of a kernel with operations across lanes, before any pass has changed its loops.
 ///
@@ -34,6 +34,11 @@ pub fn fix_size(f: &mut Function, size: u32) {
 
 /// For a body that takes only work-groups whose rows are whole sub-groups.
 pub fn assume_whole_rows(f: &mut Function, size: u32) {
+    let [lane, extent] = [Leaf::SubGroupLane, Leaf::SubGroupExtent].map(|leaf| f.leaf(leaf, Type::I32));
+    f.rewrite(|b, value| match b.f.as_op(value) {
+        Some((Op::ULt, sides)) if sides == [lane, extent] => Rewrite::Replace(b.constant(Type::Bool, 1)),
+        _ => Rewrite::Keep,
+    });
     f.map_leaves(|b, leaf| (leaf == Leaf::SubGroupExtent).then(|| b.constant(Type::I32, size.into())));
 }
 

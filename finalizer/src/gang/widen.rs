@@ -98,10 +98,7 @@ fn indexes(
     shapes: &Shapes,
     evenly_spaced: &SecondaryMap<Value, bool>,
 ) -> Vec<(Value, Value, bool)> {
-    let mut passed = SecondaryMap::<Value, Vec<Value>>::new();
-    for edge in order.iter().flat_map(|&block| f.blocks[block].end.edges()) {
-        edge.args.iter().zip(&f.blocks[edge.block].params).for_each(|(&arg, &param)| passed[param].push(arg));
-    }
+    let passed = f.passed_arguments();
     let is_even = |part: &Value| evenly_spaced[*part] || !shapes[*part].is_vector();
     let is_spaced =
         |&access: &Value| !matches!(f[access].kind, Kind::Atomic(..)) && f[access].args[..2].iter().all(is_even);

@@ -46,6 +46,14 @@ impl Width {
         matches!(self, Width::S8 | Width::S16)
     }
 
+    pub fn unsigned(self) -> Width {
+        match self {
+            Width::S8 => Width::U8,
+            Width::S16 => Width::U16,
+            Width::U8 | Width::U16 | Width::Word | Width::Double => self,
+        }
+    }
+
     /// The integer type that holds it.
     pub fn ty(self) -> Type {
         if self == Width::Double { Type::I64 } else { Type::I32 }

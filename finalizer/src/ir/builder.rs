@@ -153,6 +153,10 @@ impl Builder<'_> {
         self.end(End::Jump(to.into()));
     }
 
+    pub fn jump_with(&mut self, to: Block, args: &[Value]) {
+        self.end(End::Jump(Edge { block: to, args: args.into() }));
+    }
+
     pub fn branch(&mut self, condition: Value, then: Block, otherwise: Block) {
         self.end(End::Branch(condition, [then.into(), otherwise.into()]));
     }

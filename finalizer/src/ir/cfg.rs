@@ -29,6 +29,15 @@ impl Function {
         self.blocks[block].end.edges().iter().map(|edge| edge.block)
     }
 
+    /// What the live edges pass for each parameter.
+    pub fn passed_arguments(&self) -> SecondaryMap<Value, Vec<Value>> {
+        let mut passed = SecondaryMap::<Value, Vec<Value>>::new();
+        for edge in self.reachable().into_iter().flat_map(|block| self.blocks[block].end.edges()) {
+            edge.args.iter().zip(&self.blocks[edge.block].params).for_each(|(&arg, &param)| passed[param].push(arg));
+        }
+        passed
+    }
+
     /// The block that defines each value other than a leaf.
     pub fn homes(&self, blocks: &[Block]) -> SecondaryMap<Value, Option<Block>> {
         let mut homes = SecondaryMap::with_capacity(self.insts.len());

@@ -107,6 +107,31 @@ impl Builder<'_> {
         self.bitcast(ty, bits)
     }
 
+    /// `ldexp`, in three factors, of which only the last can make a subnormal number of one that matters.
+    pub fn scale_by_power_of_two(&mut self, x: Value, exponent: Value) -> Value {
+        let ty = self.ty(x);
+        let [digits, bias]: [i64; 2] = if ty == Type::F32 { [23, 127] } else { [52, 1023] };
+        let mut left = exponent;
+        let mut product = x;
+        for is_last in [false, false, true] {
+            let least = if is_last { 1 - bias } else { digits + 2 - bias };
+            let raised = self.imm(Op::SMax, left, least as u64);
+            let mut step = self.imm(Op::SMin, raised, bias as u64);
+            if !is_last {
+                let past_least = self.imm(Op::Add, left, (bias - 1) as u64);
+                let fits_last = self.imm(Op::ULt, past_least, 2 * bias as u64);
+                step = self.select_constant(fits_last, 0, step);
+            }
+            left = self.op(Op::Sub, [left, step]);
+            let biased = self.imm(Op::Add, step, bias as u64);
+            let biased = self.resize(ty.as_int(), biased, false);
+            let factor = self.imm(Op::Shl, biased, digits as u64);
+            let factor = self.bitcast(ty, factor);
+            product = self.op(Op::FMul, [product, factor]);
+        }
+        product
+    }
+
     /// A subnormal number as a zero of its sign, and any other as it is.
     pub fn flush_subnormal(&mut self, value: Value) -> Value {
         let tiny = self.is_below_normal(value, 1.0);

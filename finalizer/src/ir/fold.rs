@@ -1,6 +1,6 @@
 //! Local rewrites that make an operation cheaper, or give equal values one form.
 
-use super::{Builder, Kind, Leaf, Op, Type, Value};
+use super::{Builder, Kind, Leaf, Op, Type, Value, WaveOp};
 
 impl Builder<'_> {
     /// Something better than this operation, if there is anything.
@@ -15,7 +15,7 @@ impl Builder<'_> {
             [a] => self.fold_unary(op, ty, a),
             [a, b] if op.is_commutative() && self.f.as_const(a).is_some() => Some(self.op(op, [b, a])),
             [a, b] => match self.f.as_const(b) {
-                Some(constant) => self.fold_constant(op, a, constant),
+                Some(constant) => self.fold_packed(op, a, constant).or_else(|| self.fold_constant(op, a, constant)),
                 None => self.fold_binary(op, a, b),
             },
             [condition, a, b] if op == Op::Select => self.fold_select(condition, a, b),
@@ -45,6 +45,7 @@ impl Builder<'_> {
             ) => {
                 return Some(self.leaf(leaf, ty));
             }
+            (Op::Trunc, Kind::Wave(WaveOp::Join)) => return Some(self.f[a].args[0]),
             (_, Kind::Op(_)) => {}
             _ => return None,
         }
@@ -100,6 +101,7 @@ impl Builder<'_> {
         Some(match (op, self.parts(a)) {
             (Op::Add | Op::Or | Op::Xor | Op::Shl | Op::UShr | Op::SShr | Op::UDiv | Op::SDiv, _) if c == 0 => a,
             (Op::Mul | Op::SDiv, _) if c == 1 => a,
+            (Op::And, Some((Op::ToHalf, ..))) if c == 0xffff => a,
             (Op::And, _) if c == ones => a,
             (Op::And | Op::Mul, _) if c == 0 => self.constant(ty, 0),
             (Op::Or, _) if c == ones => self.constant(ty, ones),

@@ -1,6 +1,6 @@
 //! Instructions.
 
-use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Slot, Type, Value, Var};
+use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Slot, Type, Value, Var, WaveOp};
 use gangway_code_object::abi::{Library, Request};
 use gangway_code_object::collective::Collection;
 use gangway_image::Read;
@@ -104,6 +104,7 @@ pub enum Kind {
     /// once for the work-group, before any work-item goes on.
     Collect(Collection),
     Across(LaneOp),
+    Wave(WaveOp),
     /// What those become in a gang. The first takes a value and a lane's number, and works for inactive lanes too. The
     /// second has a bit for each lane in which a condition holds.
     Permute,
@@ -149,6 +150,7 @@ impl Kind {
             Store(_) | StoreRecord(_) | Atomic(..) | WriteImage | Prefetch | Fence(_) | Barrier | Request(_) => true,
             Call(_) | CallIndirect | VectorCall(_) | Detected | Set(_) | Save(_) | Mark | Show(_) | UnrollHint => true,
             Poll | Pause | ContinueRow | Resume(_) | Yield(_) | Across(_) | Collect(_) | EachGang => true,
+            Wave(op) => *op == WaveOp::Agreed,
         }
     }
 

@@ -32,6 +32,9 @@ pub enum Leaf {
     Dimensions,
     PacketId,
     CompletionSignal,
+    /// The addresses of the dispatch packet and of its queue.
+    Packet,
+    Queue,
     GridSize(usize),
     GroupCount(usize),
     /// The size that the dispatch asked for.
@@ -81,7 +84,8 @@ impl Leaf {
         matches!(
             self,
             GroupBase | GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) | LocalId(_)
-        ) || self.reveals_sub_group()
+        ) || self == Packet
+            || self.reveals_sub_group()
     }
 
     /// Whether the value depends on which work-items share a sub-group.

@@ -27,6 +27,7 @@ mod saturate;
 mod segments;
 mod unit;
 mod verify;
+mod wave;
 
 pub use access::*;
 pub use builder::{Builder, Rewrite};
@@ -40,6 +41,7 @@ pub use math::Math;
 pub use ops::{Op, Vector};
 pub use unit::*;
 pub use verify::{check, verify};
+pub use wave::WaveOp;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;

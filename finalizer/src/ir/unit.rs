@@ -50,8 +50,14 @@ pub struct KernelSource {
     pub attributes: String,
     pub sub_group_size: u32,
     pub requires_sub_group_size: bool,
+    /// Whether all lanes of a work-group's last sub-group run, as those of a wave do. The kernel masks the spare ones itself.
+    pub has_whole_waves: bool,
     /// See [`Kernel::is_constructor`](gangway_code_object::Kernel::is_constructor).
     pub is_constructor: bool,
+    /// The bytes of group memory that the module has laid out itself, if it has no group objects.
+    pub placed_group_size: u32,
+    /// See [`Kernel::assumes_whole_groups`](gangway_code_object::Kernel::assumes_whole_groups).
+    pub assumes_whole_groups: bool,
 }
 
 pub struct Unit {
@@ -64,6 +70,8 @@ pub struct Unit {
     pub is_unoptimized: bool,
     /// Whether, as in C, an access stays inside the variable or the buffer from which its address was derived.
     pub has_provenance: bool,
+    /// Whether sub-groups that wait at different barriers release each other, as waves do.
+    pub has_one_barrier: bool,
     pub kernels: Vec<KernelSource>,
     pub indirect_functions: Vec<(SymbolName, FunctionId)>,
     pub routines: PrimaryMap<FunctionId, Routine>,
@@ -81,6 +89,7 @@ impl Unit {
             rounds_before_flushing: false,
             is_unoptimized: false,
             has_provenance: false,
+            has_one_barrier: false,
             kernels: Vec::new(),
             indirect_functions: Vec::new(),
             routines: PrimaryMap::new(),

@@ -92,6 +92,7 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
             (Kind::ReadImage(..), [Type::I64, Type::I64, Type::I32, Type::I32, Type::I32]) => inst.ty == Type::I32,
             (Kind::WriteImage, [Type::I64, rest @ ..]) => rest == [Type::I32; 7] && inst.ty == Type::Void,
             (Kind::Across(operation), args) => operation.accepts(args, inst.ty),
+            (Kind::Wave(operation), args) => operation.accepts(args, inst.ty),
             (Kind::Permute, &[ty, Type::I32]) => ty.bits() >= 32 && inst.ty == ty,
             (Kind::MaskBits, [Type::Bool]) => inst.ty == Type::I32,
             (Kind::Any, [Type::Bool]) => inst.ty == Type::Bool,

@@ -42,6 +42,7 @@ fn fold_and_number(f: &mut Function) -> bool {
 fn is_pure(kind: Kind) -> bool {
     use Kind::*;
     matches!(kind, Op(_) | Math(_) | Library(_) | Any | FirstLane | Permute | MaskBits)
+        || matches!(kind, Wave(_)) && !kind.has_effect()
 }
 
 fn fold(b: &mut Builder, value: Value) -> Rewrite {
@@ -51,6 +52,7 @@ fn fold(b: &mut Builder, value: Value) -> Rewrite {
     }
     match (inst.kind, inst.args.as_slice()) {
         (Kind::Op(op), args) => b.fold(op, inst.ty, args).map_or(Rewrite::Keep, Rewrite::Replace),
+        (Kind::Wave(op), args) => b.fold_wave(op, args).map_or(Rewrite::Keep, Rewrite::Replace),
         (Kind::Library(_), &[is_needed, otherwise, ..]) if b.f.as_const(is_needed) == Some(0) => {
             Rewrite::Replace(otherwise)
         }

@@ -126,7 +126,8 @@ impl Pipeline<'_> {
 
     /// For a kernel that sees its sub-groups, and so has no choice of layout.
     fn of_sub_groups(&self, mut kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
-        let may_cut = !self.sub_groups.are_crossed || !regions::changes_meetings(&kernel)?;
+        let changes_meetings = self.sub_groups.are_crossed && regions::changes_meetings(&kernel)?;
+        let may_cut = !(changes_meetings || self.unit.has_one_barrier && regions::may_wait_apart(&kernel)?);
         if may_cut && let Some(gangs) = self.sub_group_bodies(kernel.clone(), prepared, setting)? {
             return Ok(Some(gangs));
         }
@@ -236,6 +237,7 @@ impl Pipeline<'_> {
             let size = self.sub_groups.size;
             let is_coroutine = setting.has_coroutines && extent == Extent::Kernel;
             layout = Layout::of_sub_group(layout.lanes, SubGroup { size, is_flattened: true, is_coroutine });
+            layout.is_masked &= !self.sub_groups.are_whole;
             self.run(&mut f, "sub-group-ids", |f| sub_groups::flatten_ids(f, size))?;
         } else if f.contains(Kind::waits) {
             // Without barriers, this body may run a rim that starts at any ID.

@@ -100,9 +100,7 @@ impl<'a> Pipeline<'a> {
     fn try_run<T>(&self, f: &mut Function, name: &str, pass: impl FnOnce(&mut Function) -> Result<T>) -> Result<T> {
         limits::check_step(f.insts.len())?;
         let result = pass(f)?;
-        if self.options.print_after.iter().any(|wanted| wanted == name || wanted == "all") {
-            eprintln!("; after {name}\n{f}");
-        }
+        self.options.print_if_asked(f, name);
         verify(f, name)?;
         Ok(result)
     }
@@ -152,7 +150,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn plan_scalar(&self, prepared: Prepared, obstacle: Obstacle) -> Result<Plan> {
-        let waits = prepared.contains(|kind| kind.waits() || kind.crosses_lanes());
+        let waits = self.sub_groups.are_whole || prepared.contains(|kind| kind.waits() || kind.crosses_lanes());
         let is_plain = prepared.callees.is_empty() && !self.is_observed();
         let mut function = Box::new(prepared.kernel.clone());
         let mut callees = prepared.callees.clone();

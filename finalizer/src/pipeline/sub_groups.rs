@@ -15,14 +15,17 @@ pub struct SubGroups {
     pub are_seen: bool,
     /// Whether it has operations across their lanes.
     pub are_crossed: bool,
+    /// See [`KernelSource::has_whole_waves`].
+    pub are_whole: bool,
 }
 
 impl SubGroups {
     pub fn of(unit: &Unit, source: &KernelSource, graph: &CallGraph) -> SubGroups {
         let functions = || graph.order.iter().map(|&id| &unit.routines[id].function);
-        let are_crossed = functions().any(|f| f.contains(Kind::crosses_lanes));
+        let are_whole = source.has_whole_waves;
+        let are_crossed = are_whole || functions().any(|f| f.contains(Kind::crosses_lanes));
         let are_seen = are_crossed || functions().any(|f| f.uses_leaf(Leaf::reveals_sub_group));
-        SubGroups { size: source.sub_group_size, are_seen, are_crossed }
+        SubGroups { size: source.sub_group_size, are_seen, are_crossed, are_whole }
     }
 }
 
@@ -34,7 +37,7 @@ impl Pipeline<'_> {
 
     /// For the scalar path.
     pub(super) fn emulate_collectives(&self, f: &mut Function) -> Result<()> {
-        let SubGroups { size, are_seen, are_crossed } = self.sub_groups;
+        let SubGroups { size, are_seen, are_crossed, .. } = self.sub_groups;
         self.run(f, "collect", collect::leave_to_first_item)?;
         if are_seen {
             self.run(f, "sub-group-ids", |f| derive_from_ids(f, size))?;

@@ -53,7 +53,7 @@ pub fn run(input: &[u8], _: bool) -> bool {
     module::accepted(finalize_again(metadata, metadata.rounding));
     if let Some(kernel) = metadata.kernels.first() {
         let tags = Vec::from_iter(kernel.handles.iter().map(|&place| (place, kernel.private_segment_size as u16)));
-        let variant = Variant { kernel: 0, group_size: Some([4, 4, 1]), tags, is_sliced: false };
+        let variant = Variant { group_size: Some([4, 4, 1]), tags, ..Variant::plain(0) };
         module::accepted(KernelFinalizer::for_variants(code.shared_metadata()).unwrap().finalize(&[variant], 1));
     }
     load(code.bytes())

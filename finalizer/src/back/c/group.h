@@ -59,8 +59,8 @@ INLINE u32 group_items(const Group *group) { return group->extent[0] * group->ex
     (waiting >> region & 1 && LIKELY(!*cancel) && (waiting ^= 1ull << region, launch->services->pause(group->worker), 1))
 
 // On the scalar path, work-items that wait for each other are coroutines.
-INLINE u32 run_items(const Group *group, void (*start)(void *group, u32 index)) {
-    return group->launch->services->run_items(group->worker, start, (void *)group, group_items(group));
+INLINE u32 run_items(const Group *group, u32 padding, void (*start)(void *group, u32 index)) {
+    return group->launch->services->run_items(group->worker, start, (void *)group, (group_items(group) + padding - 1) & -padding);
 }
 
 // So are sub-groups that have to keep their lanes together while they spin.

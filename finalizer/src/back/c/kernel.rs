@@ -20,6 +20,8 @@ pub struct Kernel<'a> {
     pub entry: &'a str,
     /// The C for a work-item's bytes of private memory.
     pub private_size: String,
+    /// On the scalar path, work-items are added to a work-group until it is a multiple of this.
+    pub padding: u32,
 }
 
 /// A kernel's C, and the initializers of the structures that describe its bodies.
@@ -39,7 +41,8 @@ struct Printed {
 pub fn kernel(source: &Source, kernel: &KernelSource, entry: &str, plan: &Plan) -> Vec<String> {
     let private_size =
         if plan.frame.has_stack { "launch->private_segment_size".into() } else { plan.frame.private_size.to_string() };
-    let own = &Kernel { source, name: &kernel.symbol.name, entry, private_size };
+    let padding = if kernel.has_whole_waves { kernel.sub_group_size } else { 1 };
+    let own = &Kernel { source, name: &kernel.symbol.name, entry, private_size, padding };
     let mut printed = Printed::default();
     match &plan.code {
         Code::Scalar { function, callees, waits, .. } => {
@@ -122,14 +125,14 @@ fn define_routines(source: &Source, plan: &Plan) -> String {
 
 /// Prints a body on the scalar path, and returns its description.
 fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool, guard: &str) -> String {
-    let Kernel { source, entry: name, private_size, .. } = kernel;
+    let Kernel { source, entry: name, private_size, padding, .. } = kernel;
     let parameters = "const Launch *launch, const Group *group, u64 x, u64 y, u64 z, u64 private_memory";
     let header = format!("static u32 {name}_item({}{parameters})", source.id_parameters());
     for (own, suffix) in [("item", ""), ("start", "_start"), ("body", "_scalar")] {
         source.rename(out, &format!("{name}_{own}"), "kernel_", kernel.name, suffix);
     }
     let fixed = declare_fixed([f], &[]);
-    let description = format!("{{{name}_body, {guard}, 1, 1, 0, 0}}");
+    let description = format!("{{{name}_body, {guard}, {padding}, 1, 0, 0}}");
     let has_item = f.contains(|kind| kind.is_call() || *kind == Kind::Detected);
     let new_item = if has_item { "Item *const item = NEW_ITEM(x, y, z, private_memory);\n" } else { "" };
     let body = format!("static u32 {name}_body({BODY_PARAMETERS}) {{");
@@ -148,7 +151,7 @@ fn scalar(out: &mut String, kernel: &Kernel, f: &Function, waits: bool, guard: &
     let run = if waits {
         emit!(out, "static void {name}_start(void *pointer, u32 index) {{");
         emit!(out, "OPEN_ITEM(pointer, index, {private_size});\nif (LIKELY(!*launch->cancel)) {item};\n}}");
-        format!("return run_items(group, {name}_start);")
+        format!("return run_items(group, {padding}, {name}_start);")
     } else {
         format!("{each} {item};\nreturn STATUS_DONE;")
     };

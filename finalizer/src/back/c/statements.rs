@@ -137,6 +137,7 @@ impl Statements<'_> {
             Kind::Yield(region) => emit!(self.out, "waiting |= 1ull << {region};"),
             Kind::UnrollHint
             | Kind::Across(_)
+            | Kind::Wave(_)
             | Kind::Leaf(_)
             | Kind::Param
             | Kind::Get(_)

@@ -263,6 +263,8 @@ fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
         Leaf::Dimensions => field("launch", "dimensions"),
         Leaf::PacketId => field("launch", "packet_id"),
         Leaf::CompletionSignal => field("launch", "completion_signal"),
+        Leaf::Packet => field("launch", "packet"),
+        Leaf::Queue => field("launch", "queue"),
         Leaf::GridSize(dimension) => element("launch", "grid_size", dimension),
         Leaf::GroupCount(dimension) => element("launch", "group_count", dimension),
         Leaf::GroupSize(dimension) => element("launch", "group_size", dimension),

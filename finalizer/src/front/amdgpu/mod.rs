@@ -31,6 +31,7 @@ pub fn lower(object: &Object, kernels: &[usize], options: &Options) -> Result<Un
         Lines::default()
     });
     let mut unit = Unit::new(Rounding::Nearest);
+    unit.has_one_barrier = true;
     for kernel in kernels.iter().map(|&number| &object.kernels[number]) {
         let place = format!("kernel {}", one_line(&kernel.metadata.name));
         add_kernel(&mut unit, object, kernel, &lines, options).map_err(|error| error.within(&place))?;

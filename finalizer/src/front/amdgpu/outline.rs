@@ -10,7 +10,6 @@ const KERNARG_ALIGNMENT: u32 = 16;
 /// A kernel's metadata, with the sizes of its segments as the code object has them.
 pub fn signature(kernel: &amdgpu::Kernel, number: usize) -> Kernel {
     Kernel {
-        group_segment_size: kernel.descriptor.group_segment_size,
         private_segment_size: kernel.descriptor.private_segment_size,
         dynamic_callstack: kernel.descriptor.has_dynamic_stack,
         path: Path::Gangs,
@@ -20,8 +19,11 @@ pub fn signature(kernel: &amdgpu::Kernel, number: usize) -> Kernel {
 
 pub fn source(kernel: &amdgpu::Kernel, function: FunctionId) -> KernelSource {
     let metadata = &kernel.metadata;
-    let directives =
-        ControlDirectives { required_workgroup_size: metadata.required_group_size, ..ControlDirectives::default() };
+    let directives = ControlDirectives {
+        required_workgroup_size: metadata.required_group_size,
+        max_flat_workgroup_size: Some(metadata.max_group_size),
+        ..ControlDirectives::default()
+    };
     KernelSource {
         symbol: SymbolName { module: None, name: metadata.name.clone() },
         function,
@@ -34,7 +36,10 @@ pub fn source(kernel: &amdgpu::Kernel, function: FunctionId) -> KernelSource {
         attributes: String::new(),
         sub_group_size: WAVE_SIZE,
         requires_sub_group_size: true,
+        has_whole_waves: false,
         is_constructor: false,
+        placed_group_size: kernel.descriptor.group_segment_size,
+        assumes_whole_groups: true,
     }
 }
 

@@ -7,7 +7,6 @@ mod directives;
 mod entries;
 mod format;
 mod initializer;
-mod lines;
 mod link;
 mod lower;
 mod module;

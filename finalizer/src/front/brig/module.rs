@@ -2,8 +2,8 @@
 
 use super::format::kind;
 use super::invalid;
-use super::lines::Lines;
 use crate::error::one_line;
+use crate::front::lines::Lines;
 use crate::{Error, Result};
 use gangway_code_object::{DefaultRounding, Profile};
 use std::ops::Range;

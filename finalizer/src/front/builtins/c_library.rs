@@ -54,7 +54,7 @@ fn mathematical(body: &mut Body, call: &Call) -> Outcome {
         ("scalbn" | "scalbln", [exponent]) => {
             let fitted = clamp_to(&mut body.b, exponent.integer()?, true, 32, true);
             let exponent = body.b.resize(Type::I32, fitted, true);
-            Ok(one(float::scale(&mut body.b, x, exponent)))
+            Ok(one(body.b.scale_by_power_of_two(x, exponent)))
         }
         ("lrint" | "llrint" | "lround" | "llround", []) => {
             let whole = float::apply(body, call.name.trim_start_matches('l'), &[x]).ok_or(Refusal::NoMatch)?;

@@ -30,7 +30,9 @@ pub fn apply(body: &mut Body, name: &str, values: &[Value]) -> Option<Value> {
     let ty = body.b.ty(*values.first()?);
     match (name, values) {
         _ if !ty.is_float() => None,
-        ("ldexp", &[x, exponent]) if body.b.ty(exponent) == Type::I32 => Some(scale(&mut body.b, x, exponent)),
+        ("ldexp", &[x, exponent]) if body.b.ty(exponent) == Type::I32 => {
+            Some(body.b.scale_by_power_of_two(x, exponent))
+        }
         _ if values.iter().any(|&value| body.b.ty(value) != ty) => None,
         ("mad", &[x, y, z]) => Some(body.multiply_add([x, y, z])),
         ("mix", &[x, y, share]) => {
@@ -195,31 +197,6 @@ fn next_after(b: &mut Builder, x: Value, y: Value) -> Value {
     let unmoved = b.select(are_equal, y, nan);
     let differ = b.differ(x, y);
     b.select(differ, moved, unmoved)
-}
-
-/// `ldexp`, in three factors, of which only the last can make a subnormal number of one that matters.
-pub fn scale(b: &mut Builder, x: Value, exponent: Value) -> Value {
-    let ty = b.ty(x);
-    let [digits, bias]: [i64; 2] = if ty == Type::F32 { [23, 127] } else { [52, 1023] };
-    let mut left = exponent;
-    let mut product = x;
-    for is_last in [false, false, true] {
-        let least = if is_last { 1 - bias } else { digits + 2 - bias };
-        let raised = b.imm(Op::SMax, left, least as u64);
-        let mut step = b.imm(Op::SMin, raised, bias as u64);
-        if !is_last {
-            let past_least = b.imm(Op::Add, left, (bias - 1) as u64);
-            let fits_last = b.imm(Op::ULt, past_least, 2 * bias as u64);
-            step = b.select_constant(fits_last, 0, step);
-        }
-        left = b.op(Op::Sub, [left, step]);
-        let biased = b.imm(Op::Add, step, bias as u64);
-        let biased = b.resize(ty.as_int(), biased, false);
-        let factor = b.imm(Op::Shl, biased, digits as u64);
-        let factor = b.bitcast(ty, factor);
-        product = b.op(Op::FMul, [product, factor]);
-    }
-    product
 }
 
 /// What is after the point, and the whole number before it or, `downwards`, below it.

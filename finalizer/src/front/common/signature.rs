@@ -73,6 +73,9 @@ impl KernelSignature {
             attributes: self.attributes(),
             sub_group_size: self.sub_group_size.unwrap_or(Machine::of(options.target).sub_group_size),
             requires_sub_group_size: self.sub_group_size.is_some(),
+            has_whole_waves: false,
+            placed_group_size: 0,
+            assumes_whole_groups: false,
             is_constructor: false,
         })
     }

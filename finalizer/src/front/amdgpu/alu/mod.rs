@@ -116,7 +116,9 @@ impl Alu<'_, '_> {
                 let count = self.resize(ty, count, false);
                 self.op(op, [value, count])
             }
-            (Op::Add | Op::Sub, &[x, y]) if self.clamps => self.saturating(op, [x, y], result.bits(), result.is_signed()),
+            (Op::Add | Op::Sub, &[x, y]) if self.clamps => {
+                self.saturating(op, [x, y], result.bits(), result.is_signed())
+            }
             // Compilers write this to make a NaN quiet.
             (Op::FMax, &[x, y]) if x == y => x,
             (Op::Fma, &[x, y, z]) if result == Ty::F16 => float::multiply_add_for_half(self, [x, y, z]),

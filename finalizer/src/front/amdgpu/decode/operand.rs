@@ -24,7 +24,10 @@ pub enum Operand {
     Float(f64),
     Literal(u32),
     /// The first flat address of the group segment or of the private one, or the last.
-    Aperture { is_private: bool, is_limit: bool },
+    Aperture {
+        is_private: bool,
+        is_limit: bool,
+    },
     VccIsZero,
     ExecIsZero,
     Scc,

@@ -87,7 +87,8 @@ impl Found {
     fn step(&mut self, state: &mut State, instruction: &Instruction) {
         let sources = instruction.sources.map(|source| source.operand);
         let destination = instruction.destination.operand;
-        let read = |operand| if let Operand::Scalar(number) = operand { state.get(&Holder::Scalar(number)) } else { None };
+        let read =
+            |operand| if let Operand::Scalar(number) = operand { state.get(&Holder::Scalar(number)) } else { None };
         let [first, second, _] = sources.map(|operand| read(operand).copied());
         let mut result = None;
         match (instruction.row.meaning, sources, destination) {

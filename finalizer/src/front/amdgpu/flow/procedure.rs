@@ -29,9 +29,16 @@ pub struct BasicBlock {
 pub enum Exit {
     End,
     Jump(u64),
-    Branch { condition: Condition, if_true: u64, if_false: u64 },
+    Branch {
+        condition: Condition,
+        if_true: u64,
+        if_false: u64,
+    },
     /// The callee is unknown if it is called through a pointer.
-    Call { callee: Option<u64>, next: u64 },
+    Call {
+        callee: Option<u64>,
+        next: u64,
+    },
     Return,
     /// A jump through a pointer.
     Computed,
@@ -123,7 +130,9 @@ impl Reader<'_> {
             Ok(instruction) => Ok(Some(instruction)),
             Err(Refusal::Unknown(0)) => Ok(None),
             Err(Refusal::Unusual(name, how)) => lacking(&format!("{name} {how}")),
-            Err(Refusal::Unknown(word)) => invalid(format!("{word:#010x} at {} is no instruction", self.place(address))),
+            Err(Refusal::Unknown(word)) => {
+                invalid(format!("{word:#010x} at {} is no instruction", self.place(address)))
+            }
             Err(Refusal::CutShort) => invalid(format!("the instruction at {} is cut short", self.place(address))),
         }
     }
@@ -160,7 +169,9 @@ impl Reader<'_> {
             (Control::SetPc, Some(Known::ReturnAddress)) => Exit::Return,
             (Control::SetPc, None) => Exit::Computed,
             (Control::Trap | Control::GetPc | Control::Barrier | Control::WaitForStores | Control::SendMessage, _)
-            | (Control::GetRegister | Control::SetRegister | Control::SetMode(_) | Control::Clock, _) => return runs_out,
+            | (Control::GetRegister | Control::SetRegister | Control::SetMode(_) | Control::Clock, _) => {
+                return runs_out;
+            }
         })
     }
 
@@ -173,7 +184,8 @@ impl Reader<'_> {
         while let Some(instruction) = self.instructions.get(&address) {
             instructions.push(instruction.clone());
             address = instruction.next();
-            if let Some(exit) = self.exit(instruction).or(self.starts.contains(&address).then_some(Exit::Jump(address))) {
+            if let Some(exit) = self.exit(instruction).or(self.starts.contains(&address).then_some(Exit::Jump(address)))
+            {
                 return BasicBlock { instructions, exit };
             }
         }

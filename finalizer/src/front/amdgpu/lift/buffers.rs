@@ -43,7 +43,13 @@ impl Lifter<'_> {
     }
 
     /// Which kind of buffer it is becomes a constant once the registers are values.
-    pub fn reach_buffer(&mut self, it: &Instruction, transfer: Transfer, buffer: &Buffer, data: &[Value]) -> Vec<Value> {
+    pub fn reach_buffer(
+        &mut self,
+        it: &Instruction,
+        transfer: Transfer,
+        buffer: &Buffer,
+        data: &[Value],
+    ) -> Vec<Value> {
         let flag = self.b.imm(Op::And, buffer.descriptor[3], ADDS_LANE.into());
         let is_private = self.b.imm(Op::Eq, flag, ADDS_LANE.into());
         let private = |this: &mut Self| {
@@ -57,7 +63,13 @@ impl Lifter<'_> {
     }
 
     /// Outside the buffer's range, a load gives zero and a store does nothing.
-    fn reach_global_buffer(&mut self, it: &Instruction, transfer: Transfer, buffer: &Buffer, data: &[Value]) -> Vec<Value> {
+    fn reach_global_buffer(
+        &mut self,
+        it: &Instruction,
+        transfer: Transfer,
+        buffer: &Buffer,
+        data: &[Value],
+    ) -> Vec<Value> {
         let b = &mut self.b;
         let high = b.extend_low(buffer.descriptor[1], 16, false);
         let base = b.wave(WaveOp::Join, [buffer.descriptor[0], high]);

@@ -60,7 +60,8 @@ impl Lifter<'_> {
     /// The first operand of an instruction with DPP, and the lanes that write its result.
     pub fn read_by_dpp(&mut self, value: Value, dpp: &Dpp) -> (Value, Value) {
         let source = self.look_up(dpp.lanes.map(|lane| lane.unwrap_or(0)));
-        let in_row = self.is_among((0..).zip(dpp.lanes).map(|(lane, source)| u32::from(source.is_some()) << lane).sum());
+        let in_row =
+            self.is_among((0..).zip(dpp.lanes).map(|(lane, source)| u32::from(source.is_some()) << lane).sum());
         let (fetched, is_read) = self.fetch(value, source, dpp.reads_inactive);
         let exec = self.exec();
         let is_enabled = self.is_among(dpp.writers);

@@ -100,7 +100,8 @@ impl Lifter<'_> {
             }
             Transfer::Atomic { op: AtomicOp::CompareExchange, width, .. } => {
                 let count = word_count(width) as u16;
-                let expected_and_new = if it.format == Format::Ds { [first, second] } else { [first.plus(count), first] };
+                let expected_and_new =
+                    if it.format == Format::Ds { [first, second] } else { [first.plus(count), first] };
                 (expected_and_new.into(), count)
             }
             Transfer::Atomic { width, .. } => (vec![first], word_count(width) as u16),
@@ -161,7 +162,14 @@ impl Lifter<'_> {
         pieces.into_iter().flat_map(|piece| self.access(it, transfer, address, piece, data)).collect()
     }
 
-    pub fn access(&mut self, it: &Instruction, transfer: Transfer, at: Address, piece: Piece, data: &[Value]) -> Vec<Value> {
+    pub fn access(
+        &mut self,
+        it: &Instruction,
+        transfer: Transfer,
+        at: Address,
+        piece: Piece,
+        data: &[Value],
+    ) -> Vec<Value> {
         let width = piece.width;
         let (mut access, place) = self.b.access(at.segment, width, at.value, piece.offset);
         let mut args = Vec::from(place);

@@ -82,7 +82,9 @@ impl<'a> Lifter<'a> {
             Meaning::Vector(formula) => self.vector(it, formula),
             Meaning::Packed(formula) => self.packed(it, formula),
             Meaning::Mixed(mix) => self.mixed(it, mix),
-            Meaning::VectorCarry { op, takes_carry, is_reversed } => self.vector_carry(it, op, takes_carry, is_reversed),
+            Meaning::VectorCarry { op, takes_carry, is_reversed } => {
+                self.vector_carry(it, op, takes_carry, is_reversed)
+            }
             Meaning::WideMultiplyAdd => self.wide_multiply_add(it),
             Meaning::DivisionScale => self.division_scale(it),
             Meaning::Compare { comparison, writes_exec } => self.compare(it, comparison, writes_exec),
@@ -115,7 +117,12 @@ impl<'a> Lifter<'a> {
     }
 
     /// Builds what happens only if a condition holds. Elsewhere its results are `otherwise`.
-    fn only_if(&mut self, condition: Value, otherwise: Value, build: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
+    fn only_if(
+        &mut self,
+        condition: Value,
+        otherwise: Value,
+        build: impl FnOnce(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
         self.either(condition, build, |_, count| vec![otherwise; count])
     }
 

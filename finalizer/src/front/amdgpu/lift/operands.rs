@@ -93,7 +93,11 @@ impl Lifter<'_> {
         let mut duals = Vec::new();
         for (count, word) in (0..).zip(self.read_words(operand, ty)) {
             let register = operand.plus(count);
-            duals.push(if let Operand::Scalar(number) = register { self.scalar_register(number) } else { self.number(word) });
+            duals.push(if let Operand::Scalar(number) = register {
+                self.scalar_register(number)
+            } else {
+                self.number(word)
+            });
         }
         duals
     }

@@ -40,7 +40,8 @@ pub struct Conditions {
 }
 
 pub fn edges_to(f: &Function, cfg: &Cfg, block: Block) -> Vec<EdgeId> {
-    let numbers = |from| (0..).zip(f.successors(from)).filter(|&(_, to)| to == block).map(move |(number, _)| (from, number));
+    let numbers =
+        |from| (0..).zip(f.successors(from)).filter(|&(_, to)| to == block).map(move |(number, _)| (from, number));
     cfg.predecessors[block].iter().copied().flat_map(numbers).collect()
 }
 
@@ -99,7 +100,8 @@ impl Conditions {
 
     fn enter(&mut self, f: &Function, cfg: &Cfg, block: Block, guesses: &SecondaryMap<Value, Guess>) {
         let edges = edges_to(f, cfg, block);
-        self.facts[block] = if let [only] = edges[..] { self.on_edge(f, only) } else { self.facts[cfg.dominator[block]] };
+        self.facts[block] =
+            if let [only] = edges[..] { self.on_edge(f, only) } else { self.facts[cfg.dominator[block]] };
         self.atoms_before[block] = self.diagram.atoms();
         let forward = Vec::from_iter(edges.iter().copied().filter(|&(from, _)| cfg.rank[from] < cfg.rank[block]));
         let heads_loop = forward.len() < edges.len();
@@ -132,7 +134,8 @@ impl Conditions {
         let Some(condition) = f.blocks[from].end.condition() else { return self.facts[from] };
         let mut news = self.of[condition];
         if number == 1 {
-            if let Some((WaveOp::AnyInExec | WaveOp::AnyActive | WaveOp::AnyInMask, &[bit, ..])) = f.as_wave(condition) {
+            if let Some((WaveOp::AnyInExec | WaveOp::AnyActive | WaveOp::AnyInMask, &[bit, ..])) = f.as_wave(condition)
+            {
                 news = self.diagram.or(news, self.of[bit]);
             }
             news = self.diagram.not(news);

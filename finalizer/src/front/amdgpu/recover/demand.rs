@@ -136,7 +136,9 @@ impl Demand {
                     Some(false) => no,
                     None => return value,
                 },
-                Some((Op::And, &[first, second])) if f[value].ty == Type::Bool && diagram.implies(lanes, of[first]) => second,
+                Some((Op::And, &[first, second])) if f[value].ty == Type::Bool && diagram.implies(lanes, of[first]) => {
+                    second
+                }
                 _ => return value,
             };
         }

@@ -150,7 +150,7 @@ impl Dispatches<'_> {
     /// A bound on an unsigned value.
     fn largest(&self, f: &Function, value: Value, depth: u32) -> u64 {
         let any = f[value].ty.ones();
-        let items = self.kernel.metadata.max_group_size.clamp(1, MAX_GROUP_ITEMS).into();
+        let items = self.kernel.metadata.max_group_size.clamp(1, MAX_GROUP_ITEMS.into()).into();
         let of = |index: usize| self.largest(f, f[value].args[index], depth - 1);
         let shift = || f.as_const(f[value].args[1]).map(|by| by as u32 % f[value].ty.bits());
         let bound = match f[value].kind {
@@ -203,7 +203,8 @@ fn narrow_leaf(f: &Function, value: Value) -> Option<Leaf> {
 /// The dimension, if these are the work-items that the grid has from this work-group on, and the size of a work-group.
 fn extent_axis(f: &Function, left: Value, size: Value) -> Option<usize> {
     let (Op::Sub, &[grid, origin]) = f.as_op(left)? else { return None };
-    let fits = |&axis: &usize| f.as_leaf(grid) == Some(Leaf::GridSize(axis)) && f.as_leaf(size) == Some(Leaf::GroupSize(axis));
+    let fits =
+        |&axis: &usize| f.as_leaf(grid) == Some(Leaf::GridSize(axis)) && f.as_leaf(size) == Some(Leaf::GroupSize(axis));
     origin_axis(f, origin).filter(fits)
 }
 

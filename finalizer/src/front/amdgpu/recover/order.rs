@@ -55,7 +55,14 @@ fn mark_polling_loads(f: &mut Function) {
     }
 }
 
-fn is_invariant(f: &Function, homes: &SecondaryMap<Value, Option<Block>>, loops: &Loops, of: Loop, value: Value, depth: u32) -> bool {
+fn is_invariant(
+    f: &Function,
+    homes: &SecondaryMap<Value, Option<Block>>,
+    loops: &Loops,
+    of: Loop,
+    value: Value,
+    depth: u32,
+) -> bool {
     if homes[value].is_none_or(|home| !loops.contains(of, home)) {
         return true;
     }

@@ -75,7 +75,9 @@ pub fn join(f: &mut Function) {
         None => Rewrite::Keep,
     });
     for block in f.reachable() {
-        f.map_uses(block, |_, value| std::iter::successors(Some(value), |it| joined.get(it).copied()).last().unwrap_or(value));
+        f.map_uses(block, |_, value| {
+            std::iter::successors(Some(value), |it| joined.get(it).copied()).last().unwrap_or(value)
+        });
     }
 }
 
@@ -107,7 +109,9 @@ impl Joiner<'_> {
             return Origin::Params(self.cfg.order[self.places[low].0]);
         }
         match (f.as_wave(low), f.as_wave(high)) {
-            (Some((WaveOp::Low, &[wide, _])), Some((WaveOp::High, &[same]))) if wide == same => return Origin::Whole(wide),
+            (Some((WaveOp::Low, &[wide, _])), Some((WaveOp::High, &[same]))) if wide == same => {
+                return Origin::Whole(wide);
+            }
             (Some((WaveOp::Sum(op), lows)), Some((WaveOp::SumWithCarry(same), &[x, y, carry])))
                 if op == same && f.as_wave(carry) == Some((WaveOp::Carry(op), lows)) =>
             {
@@ -117,7 +121,9 @@ impl Joiner<'_> {
             _ => {}
         }
         match (f.as_op(low), f.as_op(high)) {
-            (_, Some((Op::SShr, &[signed, by]))) if signed == low && f.as_const(by) == Some(31) => Origin::Extended(Op::SExt),
+            (_, Some((Op::SShr, &[signed, by]))) if signed == low && f.as_const(by) == Some(31) => {
+                Origin::Extended(Op::SExt)
+            }
             (Some((Op::Select, &[condition, a, b])), Some((Op::Select, &[same, c, d]))) if condition == same => {
                 Origin::Choice(condition, [a, c], [b, d])
             }
@@ -127,7 +133,9 @@ impl Joiner<'_> {
                 Origin::Operation(op, [a, c], [b, d])
             }
             _ if let Some(product) = self.product(pair) => Origin::Product(product),
-            (_, Some((op @ (Op::And | Op::Or | Op::Xor | Op::Add), &[own, other]))) if self.is_plainly_wide([low, own]) => {
+            (_, Some((op @ (Op::And | Op::Or | Op::Xor | Op::Add), &[own, other])))
+                if self.is_plainly_wide([low, own]) =>
+            {
                 Origin::OnHigh(op, [low, own], other)
             }
             _ => Origin::Unrelated,
@@ -173,7 +181,8 @@ impl Joiner<'_> {
     fn product(&self, [low, high]: Pair) -> Option<Product> {
         let mut terms = Vec::new();
         self.collect_terms(high, 3, &mut terms);
-        let (index, product) = terms.iter().enumerate().find_map(|(index, &term)| Some((index, self.upper_half(low, term)?)))?;
+        let (index, product) =
+            terms.iter().enumerate().find_map(|(index, &term)| Some((index, self.upper_half(low, term)?)))?;
         terms.remove(index);
         Some(Product { upper_terms: terms, ..product })
     }
@@ -186,7 +195,9 @@ impl Joiner<'_> {
             let extension = if op == Op::UMulHigh { Op::ZExt } else { Op::SExt };
             return product([x, y], extension, None).filter(|_| self.other_factor(low, x) == Some(y));
         }
-        let ((WaveOp::Low, &[wide, _]), (WaveOp::High, &[same])) = (f.as_wave(low)?, f.as_wave(high)?) else { return None };
+        let ((WaveOp::Low, &[wide, _]), (WaveOp::High, &[same])) = (f.as_wave(low)?, f.as_wave(high)?) else {
+            return None;
+        };
         let (multiplied, term) = match f.as_op(wide).filter(|_| wide == same)? {
             (Op::Add, &[multiplied, term]) => (multiplied, Some(term)),
             _ => (wide, None),

@@ -28,7 +28,11 @@ pub enum Transfer {
     Load(Width, Spread),
     Store(Width, Spread),
     /// Outside the LDS, a bit of the instruction says whether it `gives_old`.
-    Atomic { op: AtomicOp, width: Width, gives_old: bool },
+    Atomic {
+        op: AtomicOp,
+        width: Width,
+        gives_old: bool,
+    },
     /// Makes later loads see what others within the scope have stored.
     Acquire(Scope),
     /// The same as a scalar load, through a buffer's descriptor.

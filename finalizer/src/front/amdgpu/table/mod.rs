@@ -74,9 +74,15 @@ pub enum Meaning {
     MoveIfScc,
     Logic(Logic),
     /// Applies the logic to its operand and EXEC, and writes that to EXEC. It gives EXEC as it was, or else as it is.
-    SetExec { logic: Logic, gives_old: bool },
+    SetExec {
+        logic: Logic,
+        gives_old: bool,
+    },
     /// A link in a chain of additions or subtractions, with the carry in SCC.
-    ScalarCarry { op: Op, takes_carry: bool },
+    ScalarCarry {
+        op: Op,
+        takes_carry: bool,
+    },
     ScalarCompare(Comparison),
     Control(Control),
     Vector(Formula),
@@ -85,17 +91,27 @@ pub enum Meaning {
     /// A fused multiply-add of floats or halves.
     Mixed(Mix),
     /// A link in a chain, with the carries in masks.
-    VectorCarry { op: Op, takes_carry: bool, is_reversed: bool },
+    VectorCarry {
+        op: Op,
+        takes_carry: bool,
+        is_reversed: bool,
+    },
     /// A product of words and a sum in 64 bits, with a mask of carries.
     WideMultiplyAdd,
     /// Its operand, and an empty mask. See [`Alu::divide`].
     DivisionScale,
     /// Writes a mask, or EXEC.
-    Compare { comparison: Comparison, writes_exec: bool },
+    Compare {
+        comparison: Comparison,
+        writes_exec: bool,
+    },
     SelectByMask,
     Swap,
     /// A move whose source, destination or both are M0 registers further on.
-    MoveRelative { source: bool, destination: bool },
+    MoveRelative {
+        source: bool,
+        destination: bool,
+    },
     Exchange(Exchange),
     Memory(Transfer),
     /// What only a GPU's pipeline, caches or debugger would notice.

@@ -50,7 +50,9 @@ pub enum Exchange {
     /// Counts the bits of its operand that belong to lower lanes.
     CountBelow,
     /// Each lane picks from its own row of 16, or from the other one.
-    PermuteRow { is_other: bool },
+    PermuteRow {
+        is_other: bool,
+    },
     /// The last three use the hardware of the LDS, and none of its memory.
     Swizzle,
     Push,

@@ -161,6 +161,9 @@ impl Lowering<'_> {
             attributes: String::new(),
             sub_group_size: 1,
             requires_sub_group_size: false,
+            has_whole_waves: false,
+            placed_group_size: 0,
+            assumes_whole_groups: false,
             is_constructor: false,
         });
         Ok(())

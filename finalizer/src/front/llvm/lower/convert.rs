@@ -4,7 +4,6 @@ use super::Decoder;
 use super::values::{Operand, integer_parts};
 use crate::Result;
 use crate::error::invalid;
-use crate::front::builtins::float::scale;
 use crate::front::common::{
     Comparison, Conversion, Integer, IntegerOp, Parts, Pointer, Scalar, convert_float, from_stored, one, repack,
     to_stored,
@@ -154,7 +153,7 @@ fn wide_to_float(b: &mut Builder, integer: &Integer, bits: u32, signed: bool) ->
     let marked = b.imm(Op::Or, top.limbs[0], 1);
     let kept = b.select(is_inexact, marked, top.limbs[0]);
     let float = b.convert(Op::UToF, Scalar::Float(bits.max(32)).ty(), kept);
-    let scaled = scale(b, float, dropped);
+    let scaled = b.scale_by_power_of_two(float, dropped);
     let negated = b.op(Op::FNeg, [scaled]);
     let result = b.select(is_negative, negated, scaled);
     convert_float(b, result, bits, None)
