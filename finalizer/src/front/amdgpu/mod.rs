@@ -16,6 +16,7 @@ pub use outline::signature;
 use super::lines::Lines;
 use crate::error::one_line;
 use crate::ir::{KernelSource, ObjectData, Rounding, Routine, Segment, Unit};
+use crate::opt::promote::demote;
 use crate::{Error, Options, Result};
 use flow::Flow;
 use gangway_code_object::amdgpu::{Kernel, Object};
@@ -49,7 +50,9 @@ fn add_kernel(unit: &mut Unit, object: &Object, kernel: &Kernel, lines: &Lines, 
     let private = unit.objects.push(private);
     let lifted = lift::lift(kernel, &flow, private, lines, unit)?;
     let have_whole_groups = !options.variant.as_ref().is_some_and(|variant| variant.has_partial_groups);
-    let recovered = recover::recover(lifted, &Dispatches { kernel, have_whole_groups }, options)?;
+    let mut recovered = recover::recover(lifted, &Dispatches { kernel, have_whole_groups }, options)?;
+    // Inlining takes functions whose blocks have no parameters.
+    demote(&mut recovered.function);
     let function = unit.routines.push(Routine { name: kernel.metadata.name.clone(), function: recovered.function });
     unit.kernels.push(KernelSource { has_whole_waves: recovered.has_whole_waves, ..outline::source(kernel, function) });
     Ok(())
