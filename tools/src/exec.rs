@@ -7,20 +7,22 @@ use crate::files::Staged;
 use crate::settings::{self, Debugging};
 use crate::supervisor;
 use anyhow::{Context, Result, bail, ensure};
-use gangway_code_object::switch;
+use gangway_code_object::{amdgpu, switch};
 use gangway_finalizer::Options;
 use gangway_runtime::trace;
 use rustix::fs::StatVfsMountFlags;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirBuilder};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const SYCL_SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
+/// Reading a larger program would delay its start.
+const MAX_SEARCHED_SIZE: u64 = 64 << 20;
 
 /// Run an HSA, OpenCL, HIP or OpenMP program on Gangway, with nothing installed
 #[derive(clap::Args)]
@@ -62,6 +64,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn prepare(arguments: &Arguments) -> Result<Command> {
     let folder = unpack()?;
+    if arguments.as_amdgpu {
+        warn_of_other_gpus(&arguments.command[0]);
+    }
     let mut command = Command::new(&arguments.command[0]);
     command.args(&arguments.command[1..]).envs(arguments.debugging.variables());
     if let Some(path) = &arguments.debugging.trace {
@@ -88,6 +93,17 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
     // AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. Ours does not.
     prepend("ASAN_OPTIONS", OsStr::new("verify_asan_link_order=0"));
     Ok(command)
+}
+
+/// HIP and OpenMP pick a program's code object themselves, so the library never sees one for another GPU. Their own
+/// messages do not say what to build for.
+fn warn_of_other_gpus(program: &OsStr) {
+    let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() <= MAX_SEARCHED_SIZE);
+    let Some(path) = which::which(program).ok().filter(is_small) else { return };
+    if let Err(error) = amdgpu::check_embedded(&fs::read(&path).unwrap_or_default()) {
+        // With standard error closed, nobody wants warnings.
+        let _ = writeln!(std::io::stderr(), "warning: {}: {error}", program.display());
+    }
 }
 
 /// SYCL also finds GPUs without OpenCL, and would prefer them. A choice of the user's stays.

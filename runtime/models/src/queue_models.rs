@@ -81,7 +81,7 @@ fn consume(queue: &Queue, count: usize, payloads: &[Payload]) {
                     payload.set(payload.get() + 1);
                 }
                 Packet::Barrier(barrier) => consumer.wait_for(barrier).unwrap(),
-                Packet::LongDispatch(_) => unreachable!("no model submits one"),
+                Packet::LongDispatch(_) | Packet::ValueBarrier(_) => unreachable!("no model submits one"),
             }
             consumer.complete(packet.completion_signal()).unwrap();
         }

@@ -14,9 +14,10 @@ static void variables(void) {
     int *out = allocate(100 * sizeof(int));
     int *counts = (int *)SYMBOL(uint64_t, find(executable, "counts"), VARIABLE_ADDRESS);
     struct { int *out; int factor; } values = {out, 10};
+    int primes[] = {2, 3, 5, 7};
     counts[3] = 50;
     run(queue, dispatch(executable, "use_variables.kd", 100, 64, arguments(&values, 12)));
-    for (int id = 0; id < 100; id++) CHECK(out[id] == 10 * (int[]){2, 3, 5, 7}[id % 4] + 50 + outside);
+    for (int id = 0; id < 100; id++) CHECK(out[id] == 10 * primes[id % 4] + 50 + outside);
 }
 
 static void packet_and_queue(void) {

@@ -42,6 +42,16 @@ fn a_hip_program_runs_and_is_explained() {
 }
 
 #[test]
+fn a_program_for_another_gpu_is_told_what_to_build_for() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("scale.hip", PROGRAM);
+    sandbox.ok("hipcc --offload-arch=gfx906 -O2 scale.hip -o scale");
+    let outcome = sandbox.shell("ulimit -c 0; gangway exec --as-amdgpu -- ./scale");
+    assert_ne!(outcome.status, 0);
+    assert_has(&outcome.errors, "is for gfx906, and Gangway runs code for gfx1030: build with --offload-arch=gfx1030");
+}
+
+#[test]
 fn code_objects_that_cannot_be_translated_say_why() {
     let sandbox = Sandbox::empty();
     sandbox.write("one.cl", "kernel void one(global int *out) { *out = 1; }");

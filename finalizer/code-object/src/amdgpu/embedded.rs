@@ -4,6 +4,7 @@
 //! All but the compressed ones hold each code object whole, so this looks for the objects and not for their containers.
 
 use super::elf::{Header, LE, has_magic};
+use super::{Error, processor};
 use object::read::elf::FileHeader;
 
 /// The bytes of each code object in a file, for any GPU. They are not checked yet.
@@ -16,6 +17,13 @@ pub fn find_embedded(mut file: &[u8]) -> Vec<&[u8]> {
         file = &file[object.map_or(1, <[u8]>::len)..];
     }
     found
+}
+
+/// Fails if a file has code objects, and all are for other GPUs.
+pub fn check_embedded(file: &[u8]) -> Result<(), Error> {
+    let headers = find_embedded(file).into_iter().filter_map(|object| Header::parse(object).ok());
+    let outcomes = headers.map(|header| processor::check(header.e_flags(LE) as u8));
+    outcomes.reduce(Result::or).unwrap_or(Ok(()))
 }
 
 /// Linkers end a file with its table of sections.

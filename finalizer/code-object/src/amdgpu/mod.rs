@@ -10,7 +10,7 @@ mod metadata;
 mod processor;
 
 pub use descriptor::{Descriptor, UserRegister};
-pub use embedded::find_embedded;
+pub use embedded::{check_embedded, find_embedded};
 pub use metadata::{Argument, KernelMetadata};
 
 use std::ops::Range;
