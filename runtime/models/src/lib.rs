@@ -63,6 +63,7 @@ fn check(preemptions: usize, model: fn()) {
     builder.preemption_bound = Some(preemptions);
     builder.check(move || {
         platform::start_execution();
+        slots::start_execution();
         model();
     });
 }
