@@ -189,7 +189,7 @@ fn leaf_shape(leaf: Leaf) -> Option<Shape> {
         Lane => Shape { by_row: true, ..Shape::LINEAR },
         Active | PrivateBase => Shape::UNIFORM.varying(Why::Divergence, None),
         Const(_) | Kernarg(..) | KernargBase | KernargSegmentSize | Offset(_) | Variable(_) => Shape::UNIFORM,
-        SubGroupSize | Packet | Queue => Shape::UNIFORM,
+        SubGroupSize | Packet | Queue | Image => Shape::UNIFORM,
         GroupBase | GroupSegmentSize | PrivateSegmentSize | StackStart | CallerStack | Argument(_) => Shape::UNIFORM,
         NativeStackIsFull | Dimensions | PacketId | CompletionSignal | Slice(..) | GridSize(_) => Shape::UNIFORM,
         GroupCount(_) | GroupSize(_) | GroupExtent(_) | GroupId(_) | GroupOrigin(_) => Shape::UNIFORM,

@@ -35,6 +35,8 @@ pub enum Leaf {
     /// The addresses of the dispatch packet and of its queue.
     Packet,
     Queue,
+    /// The address at which one of AMD's code objects is loaded.
+    Image,
     GridSize(usize),
     GroupCount(usize),
     /// The size that the dispatch asked for.

@@ -263,6 +263,7 @@ fn fixed(leaf: Leaf, ty: Type) -> Option<(String, String)> {
         Leaf::Dimensions => field("launch", "dimensions"),
         Leaf::PacketId => field("launch", "packet_id"),
         Leaf::CompletionSignal => field("launch", "completion_signal"),
+        Leaf::Image => ("image".into(), "variables[0]".into()),
         Leaf::Packet => field("launch", "packet"),
         Leaf::Queue => field("launch", "queue"),
         Leaf::GridSize(dimension) => element("launch", "grid_size", dimension),

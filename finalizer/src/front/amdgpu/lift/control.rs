@@ -78,7 +78,7 @@ impl Lifter<'_> {
     }
 
     fn image_address(&mut self, address: u64) -> Value {
-        let image = self.b.leaf(Leaf::Variable(0), Type::I64);
+        let image = self.b.leaf(Leaf::Image, Type::I64);
         self.b.imm(Op::Add, image, address)
     }
 
