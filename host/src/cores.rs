@@ -62,8 +62,12 @@ pub(crate) fn before_confinement() -> Option<Allowed> {
     BEFORE_CONFINEMENT.get()
 }
 
+/// The calling thread's core, or a number that is no core's if the system does not tell.
+///
+/// This is the C library's call. rustix would look for the vDSO with `dlsym`, which takes the dynamic loader's lock.
 pub fn current() -> usize {
-    rustix::thread::sched_getcpu()
+    // SAFETY: the call has no arguments and touches no memory of ours.
+    usize::try_from(unsafe { libc::sched_getcpu() }).unwrap_or(usize::MAX)
 }
 
 /// `None` if nothing has changed, as when the thread may use no other core.
