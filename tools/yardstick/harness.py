@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-LIBRARIES = {"hsa": "-l:libhsa-runtime64.so.1", "opencl": "-lOpenCL", "direct": "-lpthread"}
+LIBRARIES = {"hsa": "-l:libhsa-runtime64.so.1", "opencl": "-lOpenCL", "hip": "-lamdhip64", "direct": "-lpthread"}
 PATIENCE = 120
 
 Figures = dict[str, float]
@@ -33,6 +33,8 @@ def parse_contender(backend: str, text: str) -> Contender:
     path = os.path.abspath(path)
     if backend == "hsa":
         library, found = f"{path}/libhsa-runtime64.so.1", {"LD_LIBRARY_PATH": path}
+    elif backend == "hip":
+        library, found = f"{path}/libhsa-runtime64.so.1", {"LD_LIBRARY_PATH": path, "GANGWAY_DEVICE_TYPE": "amdgpu"}
     else:
         library, found = path, icd_environment(path)
     if not os.path.exists(library):
@@ -66,8 +68,9 @@ class Suite:
     def __init__(self, source: Path, work: Path, contenders: list[Contender]) -> None:
         self.name, self.work = source.name, work
         self.contenders = [c for c in contenders if c.backend != "direct" or source == HERE]
-        if not any(source.glob("kernels/*.hsail")):
-            self.contenders = [c for c in self.contenders if c.backend != "hsa"]
+        for backend, suffix in (("hsa", "hsail"), ("hip", "hip")):
+            if not any(source.glob(f"kernels/*.{suffix}")):
+                self.contenders = [c for c in self.contenders if c.backend != backend]
         self.workloads: list[str] = []
         work.mkdir()
         for backend, contender in {c.backend: c for c in self.contenders}.items():
@@ -79,6 +82,15 @@ class Suite:
             self.assemble(kernel)
         for kernel in [HERE / "kernels/empty.cl", *source.glob("kernels/*.cl")]:
             (work / kernel.name).write_text(kernel.read_text())
+        if any(c.backend == "hip" for c in self.contenders):
+            self.compile_for_gpu([HERE / "kernels/empty.hip", *source.glob("kernels/*.hip")])
+
+    def compile_for_gpu(self, kernels: list[Path]) -> None:
+        """One code object has them all, as a program's would."""
+        together = self.work / "kernels.hip"
+        together.write_text("".join(kernel.read_text() for kernel in dict.fromkeys(kernels)))
+        flags = ["--genco", "--offload-arch=gfx1030", "-O3", "-ffp-contract=off"]
+        subprocess.run(["hipcc", *flags, together, "-o", self.work / "kernels.co"], check=True)
 
     def assemble(self, kernel: Path) -> None:
         subprocess.run(["HSAILasm", kernel, "-o", self.work / f"{kernel.stem}.brig"], check=True)
