@@ -30,6 +30,7 @@ pub struct Queue {
     /// Held by the [`Consumer`].
     busy: Mutex<()>,
     on_error: Option<ErrorCallback>,
+    is_amdgpu: bool,
     /// Only this one has the consumer.
     process: Process,
 }
@@ -39,16 +40,16 @@ impl Queue {
         size: u32,
         kind: hsa_queue_type32_t,
         units: u32,
-        doorbell_form: HandleForm,
+        is_amdgpu: bool,
         on_error: Option<ErrorCallback>,
     ) -> Result<Queue> {
-        let doorbell = OwnedSignal::new(0, doorbell_form)?;
+        let doorbell = OwnedSignal::new(0, HandleForm::of(is_amdgpu))?;
         let ring = Ring::new(size, kind, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, hsa_signal_t { handle: doorbell.handle })?;
         let stop = AtomicU32::new(0);
         let busy = Mutex::new(());
         let process = Process::current();
         let units = UnitMask::new(units);
-        Ok(Queue { ring, doorbell, stop, is_profiled: false.into(), units, busy, on_error, process })
+        Ok(Queue { ring, doorbell, stop, is_profiled: false.into(), units, busy, on_error, is_amdgpu, process })
     }
 
     pub fn header(&self) -> &'static QueueHeader {
@@ -89,10 +90,11 @@ impl Queue {
             return;
         };
         let error = error.clone().because(format_args!("a queue has stopped: {error}"));
-        // A status says what was wrong with a packet, but not what a kernel did.
+        // A status says what was wrong with a packet, but not what a kernel did. Nor does it help the user of HIP or
+        // OpenMP, who has never seen the packet.
         let faults = [Error::EXCEPTION, Error::ILLEGAL_INSTRUCTION, Error::OUT_OF_RESOURCES];
         let is_fault = faults.iter().any(|fault| fault.status() == error.status());
-        if is_fault || self.on_error.is_none() {
+        if is_fault || self.is_amdgpu || self.on_error.is_none() {
             error.print();
         } else {
             log::warn!("{error}");

@@ -107,10 +107,6 @@ impl Runtime {
         self.agents.iter().any(|agent| agent.properties().is_amdgpu)
     }
 
-    fn signal_form(&self) -> HandleForm {
-        if self.has_amdgpu() { HandleForm::Address } else { HandleForm::Numbered }
-    }
-
     pub fn agent(&self, id: AgentId) -> &dyn Agent {
         &*self.agents[id.0]
     }
@@ -129,7 +125,7 @@ impl Runtime {
 
     /// Returns the signal's handle.
     pub fn create_signal(&self, value: i64) -> Result<u64> {
-        let signal = OwnedSignal::new(value, self.signal_form())?;
+        let signal = OwnedSignal::new(value, HandleForm::of(self.has_amdgpu()))?;
         let handle = signal.handle;
         self.signals.insert_as(handle, signal);
         Ok(handle)
@@ -162,7 +158,7 @@ impl Runtime {
         if self.queues.count() >= limits.queue_max_count as usize || packets > MAX_PACKETS {
             return Err(Error::OUT_OF_RESOURCES);
         }
-        let queue = Arc::new(Queue::new(size, kind, limits.compute_units, self.signal_form(), on_error)?);
+        let queue = Arc::new(Queue::new(size, kind, limits.compute_units, limits.is_amdgpu, on_error)?);
         let thread = Some(agent.serve(queue.clone(), self.kernels.clone())?);
         let pointer = queue.header().pointer();
         self.queues.insert_as(pointer as u64, ServedQueue { agent: id, size, queue, thread });

@@ -48,6 +48,12 @@ pub enum HandleForm {
     Address,
 }
 
+impl HandleForm {
+    pub fn of(is_amdgpu: bool) -> HandleForm {
+        if is_amdgpu { HandleForm::Address } else { HandleForm::Numbered }
+    }
+}
+
 /// What a waiter wants of a signal's value.
 #[derive(Clone, Copy, Debug)]
 pub enum Condition {

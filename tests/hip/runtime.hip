@@ -63,12 +63,13 @@ void pinned_memory() {
     expect("pinned memory", std::vector<int>(pinned, pinned + COUNT), after({1}));
     OK(hipHostFree(pinned));
 
-    std::vector<int> own = after({});
+    static std::vector<int> own = after({});
     OK(hipHostRegister(own.data(), BYTES, hipHostRegisterMapped));
     OK(hipHostGetDevicePointer((void **)&mapped, own.data(), 0));
     launch(mapped, 2);
     OK(hipDeviceSynchronize());
-    OK(hipHostUnregister(own.data()));
+    // HIP 5.2 aborts here if the device's address is the host's, since it forgets each of the two.
+    if (HIP_VERSION_MAJOR >= 6) OK(hipHostUnregister(own.data()));
     expect("registered memory", own, after({2}));
 }
 

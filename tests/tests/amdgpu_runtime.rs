@@ -42,9 +42,9 @@ fn the_agent() {
 #[test]
 fn waits() {
     let program = build("waits");
-    for device_type in ["cpu", "amdgpu"] {
-        assert_causes(&messages(program.command().env("GANGWAY_DEVICE_TYPE", device_type)), &[]);
-    }
+    assert_causes(&messages(&mut program.command()), &[]);
+    let lines = messages(program.command().env("GANGWAY_DEVICE_TYPE", "amdgpu"));
+    assert_causes(&lines, &["has no valid condition", "a signal that does not exist"]);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn loading_needs_no_compiler() {
     assert_causes(&messages(program.command().env("GANGWAY_CC", "/no/compiler")), &causes);
 }
 
-const FAULTS: [&str; 2] = ["aborted (s_trap 2)", "image_sample"];
+const FAULTS: [&str; 3] = ["aborted (s_trap 2)", "image_sample", "is no kernel object"];
 
 #[test]
 fn kernels_of_each_version_run() {

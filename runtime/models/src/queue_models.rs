@@ -2,7 +2,7 @@
 
 use crate::platform::AtomicU32;
 use crate::queue::Queue;
-use crate::signal::{Condition, HandleForm, OwnedSignal};
+use crate::signal::{Condition, OwnedSignal};
 use crate::wait::FOREVER;
 use crate::{Packet, Payload, Signal, check, new_signal};
 use hsa_sys::*;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 fn new_queue(size: u32) -> Arc<Queue> {
-    Arc::new(Queue::new(size, HSA_QUEUE_TYPE_MULTI, 1, HandleForm::Numbered, None).unwrap())
+    Arc::new(Queue::new(size, HSA_QUEUE_TYPE_MULTI, 1, false, None).unwrap())
 }
 
 /// A dispatch packet whose kernel is the index of a payload.
