@@ -220,6 +220,17 @@ KERNEL(WideAtomics, unsigned long long) {
 KERNEL(FloatAtomics, float) { thread.add(&results[thread.id % 5], input(thread) / 4.0f); }
 KERNEL(DoubleAtomics, double) { thread.add(&results[thread.id % 5], input(thread) / 4.0); }
 
+__global__ void count_present(int *counts) { counts[threadIdx.x] = __popcll(__ballot(true)); }
+
+// The lanes past a block's end take no part.
+void partial_waves() {
+    Buffer<int> device(50);
+    count_present<<<1, 50>>>(device.data);
+    std::vector<int> host(WAVE, WAVE);
+    host.resize(50, 50 - WAVE);
+    expect("partial waves", device.read(), host);
+}
+
 int main() {
     compare_blocks<Transpose, int>("shared memory");
     compare_blocks<Scan, int>("dynamic shared memory");
@@ -230,5 +241,6 @@ int main() {
     compare_blocks<WideAtomics, unsigned long long>("wide atomics");
     compare_blocks<FloatAtomics, float>("atomics on floats");
     compare_blocks<DoubleAtomics, double>("atomics on doubles");
+    partial_waves();
     return failures != 0;
 }

@@ -69,7 +69,9 @@ void pinned_memory() {
     launch(mapped, 2);
     OK(hipDeviceSynchronize());
     // HIP 5.2 aborts here if the device's address is the host's, since it forgets each of the two.
-    if (HIP_VERSION_MAJOR >= 6) OK(hipHostUnregister(own.data()));
+    int version;
+    OK(hipRuntimeGetVersion(&version));
+    if (version >= 60000000) OK(hipHostUnregister(own.data()));
     expect("registered memory", own, after({2}));
 }
 

@@ -24,7 +24,12 @@ fn add_code(program: &Program, source: &str, output: &str, flags: &[&str]) {
 /// Returns the name of the file.
 fn add_kernels(program: &Program, version: u32) -> String {
     let name = format!("kernels-{version}.hsaco");
-    add_code(program, "kernels.cl", &name, &[&format!("-mcode-object-version={version}")]);
+    add_code(
+        program,
+        "kernels.cl",
+        &name,
+        &[&format!("-mcode-object-version={version}"), &format!("-DVERSION={version}")],
+    );
     name
 }
 
@@ -98,7 +103,9 @@ fn the_log_and_the_trace_show_each_translation() {
     assert_eq!(lines.iter().filter(|line| line.contains("emulating AMD's gfx1030")).count(), 1, "{lines:#?}");
     let trace: serde_json::Value = serde_json::from_slice(&std::fs::read(trace).unwrap()).unwrap();
     let spans = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X");
-    let names = Vec::from_iter(spans.map(|event| event["name"].as_str().unwrap()));
+    let mut names = Vec::from_iter(spans.map(|event| event["name"].as_str().unwrap()));
+    // A kernel may be finalized again for the shape of its grid.
+    names.dedup();
     let kernels = ["use_variables", "look_around", "call_host", "give_up", "sample_an_image"];
     assert_eq!(names[..10], *kernels.map(|kernel| ["finalize", kernel]).as_flattened());
 }

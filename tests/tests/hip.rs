@@ -1,6 +1,7 @@
 //! The HIP and OpenMP programs of `tests/hip`, built with Debian's compilers and run on the agent that stands for a GPU.
 //!
-//! With `GANGWAY_TEST_ROCM=FOLDER`, the HIP programs are built against the release of ROCm that is installed there.
+//! With `GANGWAY_TEST_ROCM=FOLDER`, the HIP programs are built against the release of ROCm that is installed there,
+//! such as conda-forge's `hip-runtime-amd` with `rocm-device-libs`.
 
 #[allow(dead_code, reason = "these programs are not built with gcc")]
 mod c_support;
@@ -47,6 +48,9 @@ fn compiler_for_rocm(folder: &str) -> Command {
     let mut compiler = Command::new("clang++-19");
     compiler.args([format!("--rocm-path={folder}"), format!("--rocm-device-lib-path={folder}/lib/amdgcn/bitcode")]);
     compiler.args(["--hip-version=6.0.0", "-isystem", &format!("{folder}/include")]);
+    if !Path::new(folder).join("include/hip").exists() {
+        compiler.arg("-include").arg(project("tests/hip/old_headers.h"));
+    }
     compiler.args([format!("-L{folder}/lib"), format!("-Wl,-rpath,{folder}/lib"), "-lamdhip64".into()]);
     compiler
 }
@@ -117,5 +121,7 @@ fn openmp_regions_match_the_hosts() {
     let mut compiler = Command::new("clang-19");
     compiler.args(["-fopenmp", "-Wl,-rpath,/usr/lib/llvm-19/lib"]);
     compiler.arg(format!("--rocm-device-lib-path={}", library.parent().unwrap().display()));
-    assert_passes_quietly(Program::build(&mut compiler, "openmp.c").command().env("OMP_TARGET_OFFLOAD", "mandatory"));
+    let program = Program::build(&mut compiler, "openmp.c");
+    // The host's runs would warn if it has fewer cores than a region asks for.
+    assert_passes_quietly(program.command().env("OMP_TARGET_OFFLOAD", "mandatory").env("KMP_WARNINGS", "off"));
 }

@@ -22,7 +22,7 @@ static void variables(void) {
 
 static void packet_and_queue(void) {
     struct { hsa_kernel_dispatch_packet_t packets[4]; amd_queue_t queue; } *seen = allocate(sizeof *seen);
-    // Version 5 has the queue's address among the hidden arguments.
+    // From version 5 on, the queue's address is among the hidden arguments.
     void *values[33] = {seen, [26] = queue};
     hsa_kernel_dispatch_packet_t packet = dispatch(executable, "look_around.kd", 64, 64, arguments(values, sizeof values));
     run(queue, packet);

@@ -18,7 +18,12 @@ kernel void use_variables(global int *out, int factor) {
 // Copies words of the packet and of the queue.
 kernel void look_around(global uint *out) {
     out[ID] = ((constant uint *)__builtin_amdgcn_dispatch_ptr())[ID % 16];
-    out[64 + ID] = ((constant uint *)__builtin_amdgcn_queue_ptr())[ID];
+#if VERSION == 4
+    constant uint *queue = (constant uint *)__builtin_amdgcn_queue_ptr();
+#else
+    constant uint *queue = ((constant uint *constant *)__builtin_amdgcn_implicitarg_ptr())[25];
+#endif
+    out[64 + ID] = queue[ID];
 }
 
 typedef struct {
