@@ -1,7 +1,7 @@
 //! How a grid is cut up, and when it is shared between threads. Nothing here affects a result.
 
 use crate::grid::volume;
-use gangway_code_object::Path;
+use gangway_code_object::{self as format, Path};
 use gangway_runtime::Kernel;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -82,16 +82,15 @@ impl Chunks {
 }
 
 /// The nanoseconds that a work-item took last time, or else a guess if one can be made.
-fn pace(kernel: &Kernel) -> Option<f32> {
-    let metadata = kernel.metadata();
+fn pace(kernel: &Kernel, metadata: &format::Kernel) -> Option<f32> {
     let instruction = if metadata.path == Path::Gangs { GANG_INSTRUCTION } else { SCALAR_INSTRUCTION };
     let measured = Some(f32::from_bits(kernel.pace.load(Relaxed))).filter(|&pace| pace > 0.0);
     measured.or(metadata.cost.map(|cost| cost as f32 * instruction))
 }
 
-pub fn plan(kernel: &Kernel, items: u64, groups: u64, threads: u32) -> Plan {
-    let metadata = kernel.metadata();
-    let pace = pace(kernel).unwrap_or(f32::INFINITY);
+/// `metadata` is that of the code which runs.
+pub fn plan(kernel: &Kernel, metadata: &format::Kernel, items: u64, groups: u64, threads: u32) -> Plan {
+    let pace = pace(kernel, metadata).unwrap_or(f32::INFINITY);
     let useful = groups.min(threads.into()) as u32;
     let paid_for = ((pace * items as f32 / WORK_PER_THREAD) as u32).clamp(1, useful);
     let group_items = items.div_ceil(groups);

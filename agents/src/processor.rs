@@ -109,13 +109,13 @@ impl Processor<'_> {
     }
 
     fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, consumer: &mut Consumer) -> Result<()> {
+        if kernel.is_machine_code() {
+            return self.dispatch_machine_code(kernel, packet, consumer);
+        }
         let Some(entry) = self.entry(kernel, consumer)? else { return Ok(()) };
         let own = Code { metadata: kernel.metadata(), entry, group_size: None };
         let Some(grid) = dispatch::check(packet, own.metadata)? else { return Ok(()) };
         let task = Task { kernel, packet, packet_id: consumer.packet_id(), slice: None };
-        if own.metadata.assumes_whole_groups && grid.has_partial_groups() {
-            return self.launch_with_partial_groups(&task, grid, consumer);
-        }
         let kernarg = packet.kernarg_address.cast();
         // SAFETY: the program vouches for the arguments.
         let Some(candidate) = (unsafe { self.variants.find(kernel, &grid, kernarg, self.queue.stop_flag()) }) else {
@@ -127,6 +127,28 @@ impl Processor<'_> {
             Some(variant) => self.launch(&task, variant.into(), grid),
             None if candidate.is_settled() => self.launch(&task, own, grid),
             None => self.launch_in_rounds(&task, own, grid, &candidate),
+        }
+    }
+
+    fn dispatch_machine_code(
+        &self,
+        kernel: &Kernel,
+        packet: &hsa_kernel_dispatch_packet_t,
+        consumer: &mut Consumer,
+    ) -> Result<()> {
+        let Some(grid) = dispatch::check(packet, kernel.metadata())? else { return Ok(()) };
+        let task = Task { kernel, packet, packet_id: consumer.packet_id(), slice: None };
+        let found = self.variants.find_for_machine_code(kernel, &grid, self.queue.stop_flag());
+        let Some(candidate) = self.unless_stopped(found, kernel, "could not be compiled")? else { return Ok(()) };
+        if let Some(variant) = candidate.as_ref().and_then(|candidate| candidate.variant(kernel)) {
+            consumer.restart_clock();
+            return self.launch(&task, variant.into(), grid);
+        }
+        let Some(entry) = self.entry(kernel, consumer)? else { return Ok(()) };
+        let own = Code { metadata: kernel.metadata(), entry, group_size: None };
+        match candidate.filter(|candidate| !candidate.is_settled()) {
+            Some(candidate) => self.launch_in_rounds(&task, own, grid, &candidate),
+            None => self.launch(&task, own, grid),
         }
     }
 
@@ -177,15 +199,6 @@ impl Processor<'_> {
             self.launch(&task, Code::from(&variant), grid)?;
         }
         Ok(())
-    }
-
-    #[cold]
-    fn launch_with_partial_groups(&self, task: &Task, grid: Grid, consumer: &mut Consumer) -> Result<()> {
-        let made = Candidate::for_partial_groups(task.kernel, self.queue.stop_flag());
-        let candidate = self.unless_stopped(made, task.kernel, "could not be compiled for partial work-groups")?;
-        consumer.restart_clock();
-        let variant = candidate.as_ref().and_then(|candidate| candidate.variant(task.kernel));
-        variant.map_or(Ok(()), |variant| self.launch(task, variant.into(), grid))
     }
 
     /// Runs a grid that has been checked.
@@ -261,17 +274,17 @@ impl Processor<'_> {
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
         let dispatch = unsafe { Dispatch::new(code.entry, launch, range) };
-        self.run(kernel, dispatch, grid)
+        self.run(kernel, metadata, dispatch, grid)
             .map_err(|error| error.clone().because(format_args!("in kernel {}, {error}", metadata.symbol)))
     }
 
-    fn run(&self, kernel: &Kernel, dispatch: Dispatch, grid: &Grid) -> Result<()> {
+    fn run(&self, kernel: &Kernel, metadata: &format::Kernel, dispatch: Dispatch, grid: &Grid) -> Result<()> {
         let groups = dispatch.groups();
         if groups == 1 {
             return dispatch.run(&self.worker, 0, 1);
         }
         let items = grid.items().div_ceil(volume(grid.group_count())).saturating_mul(groups);
-        let plan = policy::plan(kernel, items, groups, self.pool.threads());
+        let plan = policy::plan(kernel, metadata, items, groups, self.pool.threads());
         let share = if plan.helpers == 0 && !plan.is_watched {
             dispatch.run_alone(&self.worker, plan.chunks)?
         } else {

@@ -4,9 +4,12 @@
 //! the cache has is used at once. Any other is compiled in the background, once dispatches of its kind have run for
 //! long enough. Meanwhile, and without a compiler, the kernel runs as it is.
 //!
-//! A grid that runs in slices always needs a variant, since ordinary code takes the launch for the whole grid. So does
-//! one with partial work-groups, for AMD's machine code.
+//! A grid that runs in slices always needs a variant, since ordinary code takes the launch for the whole grid.
+//!
+//! AMD's machine code is not translated before its first dispatch, so that one gets a variant for its work-groups at once.
+//! The code for any grid is then seldom needed.
 
+use crate::amdgpu;
 use crate::grid::Grid;
 use crate::loader::Library;
 use gangway_code_object::abi::Entry;
@@ -25,6 +28,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 const PAYBACK_DIVISOR: u64 = 4;
 /// The most kinds of dispatch that one kernel keeps count of.
 const MAX_KINDS: usize = 64;
+/// With more sizes of work-group than this, machine code gets the code for any grid, and variants once they pay.
+const MAX_AWAITED_SIZES: usize = 2;
 /// The rows of a work-group in a narrow grid that the agent may cut as it likes.
 const FREE_ROWS: u32 = 128;
 
@@ -100,6 +105,42 @@ impl Variants {
     }
 }
 
+impl Variants {
+    /// The same for machine code. For a kernel's first few sizes of work-group, this waits for the compiler.
+    pub fn find_for_machine_code(
+        self,
+        kernel: &Kernel,
+        grid: &Grid,
+        stop: &AtomicU32,
+    ) -> Result<Option<Arc<Candidate>>> {
+        if self == Variants::Never || grid.has_partial_groups() {
+            return Ok(None);
+        }
+        let mut count = 0;
+        if let Some(all) = candidates(kernel) {
+            let all = lock_briefly(all);
+            if let Some(known) = all.iter().find(|known| known.serves(grid.group_size)) {
+                return Ok(Some(known.clone()));
+            }
+            count = all.len();
+        }
+        if count == 0 {
+            amdgpu::log_emulation();
+        }
+        let wanted =
+            format::Variant { whole_groups: Some(grid.group_size), ..format::Variant::plain(kernel.origin().1) };
+        let Some(candidate) = Candidate::of(kernel, wanted) else { return Ok(None) };
+        if count < MAX_AWAITED_SIZES || self == Variants::AtOnce {
+            candidate.settle(Ok(Variant::make(kernel, &candidate.compilation, stop)?));
+        }
+        Ok(Some(candidate))
+    }
+}
+
+fn candidates(kernel: &Kernel) -> Option<&Candidates> {
+    kernel.notes.get_or_init(|| Box::new(Candidates::default())).downcast_ref()
+}
+
 /// The size of the work-groups, if they leave half of a vector's lanes idle or more, have short rows between barriers, or
 /// are not those that the finalizer expected.
 fn narrow_group_size(kernel: &format::Kernel, target: Target, grid: &Grid) -> Option<[u32; 3]> {
@@ -122,12 +163,11 @@ fn narrow_group_size(kernel: &format::Kernel, target: Target, grid: &Grid) -> Op
 impl Candidate {
     /// `None` if the kernel has too many others.
     fn of(kernel: &Kernel, wanted: format::Variant) -> Option<Arc<Candidate>> {
-        let all = kernel.notes.get_or_init(|| Box::new(Candidates::default())).downcast_ref::<Candidates>()?;
-        let mut candidates = lock_briefly(all);
+        let mut candidates = lock_briefly(candidates(kernel)?);
         if let Some(known) = candidates.iter().find(|known| *known.compilation.wanted() == wanted) {
             return Some(known.clone());
         }
-        if candidates.len() >= MAX_KINDS && !wanted.has_partial_groups {
+        if candidates.len() == MAX_KINDS {
             return None;
         }
         let compilation = kernel.origin().0.variant(wanted);
@@ -138,16 +178,12 @@ impl Candidate {
         Some(candidate)
     }
 
-    /// That for a grid with partial work-groups, of a kernel that assumes whole ones. It is compiled when this returns.
-    #[cold]
-    pub fn for_partial_groups(kernel: &Kernel, stop: &AtomicU32) -> Result<Arc<Candidate>> {
-        let wanted = format::Variant { has_partial_groups: true, ..format::Variant::plain(kernel.origin().1) };
-        let too_many = || Error::OUT_OF_RESOURCES.because("it has too many variants");
-        let candidate = Candidate::of(kernel, wanted).ok_or_else(too_many)?;
-        if candidate.variant(kernel).is_none() {
-            candidate.settle(Ok(Variant::make(kernel, &candidate.compilation, stop)?));
-        }
-        Ok(candidate)
+    /// Whether it has a variant for whole work-groups of this size.
+    fn serves(&self, size: [u32; 3]) -> bool {
+        let variant =
+            self.variant.get().and_then(Option::as_ref).filter(|_| self.compilation.wanted().whole_groups.is_some());
+        variant
+            .is_some_and(|variant| variant.metadata.directives.required_workgroup_size.is_none_or(|only| only == size))
     }
 
     /// The variant, if it is ready. This waits for no compiler.
@@ -223,11 +259,10 @@ impl Variant {
 }
 
 fn purpose(wanted: &format::Variant) -> String {
-    let groups = wanted.group_size.map(|size| format!("work-groups of {size:?}"));
+    let groups = wanted.group_size.or(wanted.whole_groups).map(|size| format!("work-groups of {size:?}"));
     let images = (!wanted.tags.is_empty()).then(|| "the formats of its images".to_owned());
     let slices = wanted.is_sliced.then(|| "a long grid".to_owned());
-    let partial = wanted.has_partial_groups.then(|| "partial work-groups".to_owned());
-    Vec::from_iter([groups, images, slices, partial].into_iter().flatten()).join(" and ")
+    Vec::from_iter([groups, images, slices].into_iter().flatten()).join(" and ")
 }
 
 /// # Safety

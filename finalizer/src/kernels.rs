@@ -78,9 +78,18 @@ impl KernelFinalizer {
         })
     }
 
-    /// The kernels with these numbers, as far as they get without a compiler.
+    /// The kernels with these numbers, as far as they get without a compiler. Machine code is translated for the
+    /// work-groups that the first of them is likely to get.
     pub fn translate(&self, kernels: &[usize]) -> Result<Translation> {
-        limits::within(self.options.time_limit, || self.run_passes(kernels, &self.options, true))
+        let variant = kernels.first().and_then(|&kernel| self.usual_variant(kernel));
+        let options = Options { variant, ..self.options.clone() };
+        limits::within(options.time_limit, || self.run_passes(kernels, &options, true))
+    }
+
+    /// For machine code, what a kernel's first dispatch is likely to ask for.
+    pub fn usual_variant(&self, kernel: usize) -> Option<Variant> {
+        let size = amdgpu::usual_group_size(self.machine_code.as_ref()?.kernels.get(kernel)?);
+        Some(Variant { whole_groups: Some(size), ..Variant::plain(kernel) })
     }
 
     fn run_passes(&self, kernels: &[usize], options: &Options, explains: bool) -> Result<Translation> {

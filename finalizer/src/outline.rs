@@ -47,7 +47,6 @@ pub fn signature(source: &KernelSource, number: usize) -> Kernel {
         has_global_offset: source.has_global_offset,
         attributes: source.attributes.clone(),
         group_segment_size: source.placed_group_size,
-        assumes_whole_groups: source.assumes_whole_groups,
         private_segment_size: 0,
         private_segment_alignment: 0,
         dynamic_callstack: false,

@@ -161,9 +161,6 @@ pub struct Kernel {
     /// run once before those, with one work-item.
     #[serde(default)]
     pub is_constructor: bool,
-    /// Whether a grid that is no whole number of work-groups needs a [`Variant`].
-    #[serde(default)]
-    pub assumes_whole_groups: bool,
 }
 
 /// Eight bytes that stay the same while a kernel runs.
@@ -183,14 +180,15 @@ pub struct Variant {
     pub tags: Vec<(HandlePlace, u16)>,
     /// Whether each launch is a [`Slice`](crate::abi::Slice) of a longer grid.
     pub is_sliced: bool,
-    /// Only for a kernel that [assumes whole ones](Kernel::assumes_whole_groups).
-    pub has_partial_groups: bool,
+    /// Says that the grid is a whole number of work-groups of this size. If the code relies on more than their being whole,
+    /// its directives require that size.
+    pub whole_groups: Option<[u32; 3]>,
 }
 
 impl Variant {
     /// The kernel as it is, for any dispatch.
     pub fn plain(kernel: usize) -> Variant {
-        Variant { kernel, group_size: None, tags: Vec::new(), is_sliced: false, has_partial_groups: false }
+        Variant { kernel, group_size: None, tags: Vec::new(), is_sliced: false, whole_groups: None }
     }
 
     pub fn is_plain(&self) -> bool {

@@ -99,6 +99,29 @@ impl Layout {
         Layout { span, columns: 1, rows, is_masked, has_spare_rows, ..self }
     }
 
+    /// This layout, which is fitted to the work-groups, or a larger one in which no sub-group of theirs spans two gangs.
+    pub fn holding_sub_groups(self, [x, y, z]: [u32; 3], sub_group_size: u32) -> Option<Layout> {
+        if x.is_multiple_of(sub_group_size) {
+            let columns = self.columns.max(sub_group_size / self.lanes);
+            let rows = (self.vectors() / columns).clamp(1, self.rows);
+            return Some(Layout { columns, rows, ..self });
+        }
+        // A gang then takes whole rows.
+        let columns = x.div_ceil(self.span);
+        let mut layout = Layout { columns, ..self };
+        if x.is_power_of_two() && (x * y).is_multiple_of(sub_group_size) {
+            layout.rows = (self.vectors() / columns * self.fold()).min(self.rows).max(sub_group_size / x);
+        } else if z == 1 {
+            layout.rows = y.next_power_of_two().max(self.fold());
+            layout.has_spare_rows = layout.rows != y;
+            layout.is_masked |= layout.has_spare_rows;
+        } else {
+            return None;
+        }
+        let has_plain_columns = columns == 1 || columns.is_power_of_two() && !layout.is_masked;
+        (has_plain_columns && layout.rows <= MAX_ROWS && layout.size() <= MAX_GANG_SIZE).then_some(layout)
+    }
+
     pub fn size(self) -> u32 {
         self.width() * self.rows
     }

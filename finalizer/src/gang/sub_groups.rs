@@ -4,7 +4,7 @@
 //! sub-groups, gangs walk along them as in any kernel. Otherwise a body takes the work-group for one long row, and computes
 //! the IDs from its place in that.
 
-use crate::ir::{Builder, Cfg, Function, Kind, Leaf, Op, Rewrite, Type, Value};
+use crate::ir::{Builder, Cfg, Function, Kind, LaneOp, Leaf, Op, Rewrite, Type, Value};
 
 /// For each function of a kernel with operations across lanes, before any pass has changed its loops.
 ///
@@ -40,6 +40,12 @@ pub fn assume_whole_rows(f: &mut Function, size: u32) {
         _ => Rewrite::Keep,
     });
     f.map_leaves(|b, leaf| (leaf == Leaf::SubGroupExtent).then(|| b.constant(Type::I32, size.into())));
+}
+
+/// Whether a kernel needs no more of its sub-groups than that their lanes keep together. Any gang of whole ones will do.
+pub fn only_converges(f: &Function) -> bool {
+    !f.uses_leaf(Leaf::reveals_sub_group)
+        && !f.contains(|kind| matches!(kind, Kind::Across(op) if *op != LaneOp::Converge))
 }
 
 /// For a body that takes a work-group for one row.

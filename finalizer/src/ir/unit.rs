@@ -56,8 +56,6 @@ pub struct KernelSource {
     pub is_constructor: bool,
     /// The bytes of group memory that the module has laid out itself, if it has no group objects.
     pub placed_group_size: u32,
-    /// See [`Kernel::assumes_whole_groups`](gangway_code_object::Kernel::assumes_whole_groups).
-    pub assumes_whole_groups: bool,
 }
 
 pub struct Unit {

@@ -39,8 +39,12 @@ struct Setting<'a> {
     ignores_groups: bool,
     /// The size of the work-groups, if that is known.
     group: Option<[u32; 3]>,
+    /// Whether none of them is smaller.
+    has_whole_groups: bool,
     /// Whether its sub-groups run as coroutines.
     has_coroutines: bool,
+    /// Whether a fast body has to do without a guard, and without the general body.
+    is_only_body: bool,
 }
 
 /// A kernel that relies on some of its buffers being apart.
@@ -54,16 +58,30 @@ impl Pipeline<'_> {
     pub(super) fn gangs(&self, source: &KernelSource, prepared: &Prepared) -> Result<Option<Gangs>> {
         let ignores_groups = ignores_groups(prepared);
         let required = source.directives.required_workgroup_size.filter(|_| !ignores_groups && self.machine.folds_rows);
-        let group = self.options.variant.as_ref().and_then(|variant| variant.group_size).or(required);
+        let variant = self.options.variant.as_ref();
+        let whole = variant
+            .and_then(|variant| variant.whole_groups)
+            .and(source.directives.required_workgroup_size)
+            .filter(|_| !ignores_groups);
+        let group = variant.and_then(|variant| variant.group_size).or(whole).or(required);
         let mut kernel = prepared.kernel.clone();
         if let Some(size) = group {
-            self.run(&mut kernel, "group-size", |f| group_size::fix_group_size(f, size))?;
+            let fix = if whole.is_some() { group_size::fix_group_extent } else { group_size::fix_group_size };
+            self.run(&mut kernel, "group-size", |f| fix(f, size))?;
             self.simplify(&mut kernel)?;
         }
         let callees = prepared.callees.iter().map(|(id, f)| (*id, f));
         let functions = Vec::from_iter([(source.function, &kernel)].into_iter().chain(callees));
         let sharing = choose_sharing(&functions, &prepared.frame, self.unit.has_provenance);
-        let setting = Setting { frame: &prepared.frame, sharing, ignores_groups, group, has_coroutines: false };
+        let setting = Setting {
+            frame: &prepared.frame,
+            sharing,
+            ignores_groups,
+            group: group.filter(|&[x, ..]| self.machine.folds_rows || x.is_multiple_of(self.machine.lanes)),
+            has_whole_groups: whole.is_some(),
+            has_coroutines: false,
+            is_only_body: false,
+        };
         self.optimize_memory(&mut kernel, &mut Aliasing::cautious(Extent::Kernel))?;
         if self.sub_groups.are_seen {
             self.of_sub_groups(kernel, prepared, setting)
@@ -137,6 +155,11 @@ impl Pipeline<'_> {
 
     fn sub_group_bodies(&self, kernel: Function, prepared: &Prepared, setting: Setting) -> Result<Option<Gangs>> {
         let size = self.sub_groups.size;
+        if let Some(group) = setting.group.filter(|_| setting.has_whole_groups && prepared.callees.is_empty())
+            && let Some(body) = self.body_for_whole_groups(kernel.clone(), group, setting)?
+        {
+            return Ok(Some(Gangs::of(vec![body])));
+        }
         let has_whole_rows = setting.group.is_none_or(|[x, _, _]| x.is_multiple_of(size));
         if !has_whole_rows || !prepared.callees.is_empty() || kernel.size() > budget::TWO_BODIES {
             return self.one_body(kernel, prepared, setting);
@@ -149,6 +172,28 @@ impl Pipeline<'_> {
         let fast = self.fast_body(&guarded, layout, setting)?;
         let general = self.general_body(kernel, Slots::new(), Extent::Kernel, Goal::Brevity, setting)?;
         Ok(fast.zip(general).map(|(fast, general)| Gangs::of(vec![fast, general])))
+    }
+
+    /// The one body of a kernel with sub-groups, if all its work-groups have a size that suits some layout.
+    fn body_for_whole_groups(&self, mut kernel: Function, group: [u32; 3], setting: Setting) -> Result<Option<Body>> {
+        let size = self.sub_groups.size;
+        let setting = Setting { is_only_body: true, ..setting };
+        let has_whole_rows = group[0].is_multiple_of(size);
+        if has_whole_rows {
+            self.run(&mut kernel, "sub-group-ids", |f| sub_groups::assume_whole_rows(f, size))?;
+            self.simplify(&mut kernel)?;
+        }
+        let is_free = !setting.has_coroutines && !self.sub_groups.are_whole && sub_groups::only_converges(&kernel);
+        let guarded = Guarded { function: kernel, aliasing: Aliasing::cautious(Extent::Kernel) };
+        let sub_group = SubGroup { size, is_flattened: false, is_coroutine: setting.has_coroutines };
+        let mut layout = has_whole_rows.then(|| Layout::of_sub_group(self.machine.lanes, sub_group));
+        if is_free && self.machine.folds_rows && guarded.function.size() <= budget::TWO_BODIES {
+            let one_vector = Layout { is_masked: false, ..Layout::single(self.machine.lanes) };
+            let Some(single) = self.fast_body(&guarded, one_vector, setting)? else { return Ok(None) };
+            let best = layout::choose(&guarded.function, &single, self.machine, false, Some(group));
+            layout = best.holding_sub_groups(group, size).or(layout);
+        }
+        layout.map_or(Ok(None), |layout| self.fast_body(&guarded, layout, setting))
     }
 
     fn several_bodies(&self, mut kernel: Function, mut setting: Setting) -> Result<Option<Gangs>> {
@@ -270,7 +315,10 @@ impl Pipeline<'_> {
             self.repeat(&mut f, "forward", |f| Ok(forward::forward_loads(f, &mut aliasing)))?;
         }
         self.run(&mut f, "share-private", |f| share_private(f, setting.frame, setting.sharing, layout))?;
-        let (mut guard, bounded) = self.run(&mut f, "widen", |f| widen::widen(f, has_one_row))?;
+        let (mut guard, bounded) = match setting.is_only_body {
+            true => (Guard::default(), Vec::new()),
+            false => self.run(&mut f, "widen", |f| widen::widen(f, has_one_row))?,
+        };
         self.run(&mut f, "poll", |f| poll_loops(f, &bounded))?;
         self.simplify(&mut f)?;
         self.run(&mut f, "prefetch", |f| prefetch::prefetch(f, setting.ignores_groups))?;
@@ -304,7 +352,7 @@ fn has_barrier_in_loop(f: &Function) -> bool {
 /// The general body takes the gangs that the bounds cut. With loops, that is cheap only if they are narrow.
 fn tests_to_drop(f: &Function, layout: Layout, setting: Setting) -> Dropped {
     let is_wide_loop = layout.columns > 1 && Cfg::new(f).has_cycles();
-    if layout.is_masked || layout.fold() > 1 || layout.sub_group.is_some() || is_wide_loop {
+    if layout.is_masked || layout.fold() > 1 || layout.sub_group.is_some() || is_wide_loop || setting.is_only_body {
         Dropped::None
     } else if setting.ignores_groups {
         Dropped::AtEntryAndEdges

@@ -104,8 +104,11 @@ impl Gangs {
         let mut text = format!("gangs of {x}x{y} work-items for {}", target.name());
         if let Some(sub_group) = layout.sub_group {
             text += if sub_group.is_coroutine { ", each a sub-group and a coroutine" } else { ", each a sub-group" };
-            text +=
-                if sub_group.is_flattened { ", with IDs by division" } else { ", slower unless rows are whole ones" };
+            if sub_group.is_flattened {
+                text += ", with IDs by division";
+            } else if self.bodies.len() > 1 {
+                text += ", slower unless rows are whole ones";
+            }
         }
         if self.is_transposed {
             text += ", with lanes along y";

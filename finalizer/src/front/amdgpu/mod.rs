@@ -11,7 +11,7 @@ mod outline;
 mod recover;
 mod table;
 
-pub use outline::signature;
+pub use outline::{signature, usual_group_size};
 
 use super::lines::Lines;
 use crate::error::one_line;
@@ -49,11 +49,14 @@ fn add_kernel(unit: &mut Unit, object: &Object, kernel: &Kernel, lines: &Lines, 
     let private = ObjectData { segment: Segment::Private, size, alignment: PRIVATE_ALIGNMENT, is_local: true };
     let private = unit.objects.push(private);
     let lifted = lift::lift(kernel, &flow, private, lines, unit)?;
-    let have_whole_groups = !options.variant.as_ref().is_some_and(|variant| variant.has_partial_groups);
-    let mut recovered = recover::recover(lifted, &Dispatches { kernel, have_whole_groups }, options)?;
+    let group_size = options.variant.as_ref().and_then(|variant| variant.whole_groups);
+    let dispatches = Dispatches { kernel, have_whole_groups: group_size.is_some(), group_size };
+    let mut recovered = recover::recover(lifted, &dispatches, options)?;
     // Inlining takes functions whose blocks have no parameters.
     demote(&mut recovered.function);
     let function = unit.routines.push(Routine { name: kernel.metadata.name.clone(), function: recovered.function });
-    unit.kernels.push(KernelSource { has_whole_waves: recovered.has_whole_waves, ..outline::source(kernel, function) });
+    let mut source = KernelSource { has_whole_waves: recovered.has_whole_waves, ..outline::source(kernel, function) };
+    source.directives.required_workgroup_size = recovered.group_size;
+    unit.kernels.push(source);
     Ok(())
 }

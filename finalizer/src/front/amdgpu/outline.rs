@@ -2,10 +2,12 @@
 
 use crate::ir::{FunctionId, KernelSource};
 use gangway_code_object::amdgpu::{self, WAVE_SIZE};
+use gangway_code_object::collective::MAX_GROUP_ITEMS;
 use gangway_code_object::{Argument, ControlDirectives, Kernel, Path, SymbolName};
 
 /// The least that the API promises for a kernel's arguments.
 const KERNARG_ALIGNMENT: u32 = 16;
+const USUAL_ITEMS: u32 = 256;
 
 /// A kernel's metadata, with the sizes of its segments as the code object has them.
 pub fn signature(kernel: &amdgpu::Kernel, number: usize) -> Kernel {
@@ -19,18 +21,14 @@ pub fn signature(kernel: &amdgpu::Kernel, number: usize) -> Kernel {
 
 pub fn source(kernel: &amdgpu::Kernel, function: FunctionId) -> KernelSource {
     let metadata = &kernel.metadata;
-    let directives = ControlDirectives {
-        required_workgroup_size: metadata.required_group_size,
-        max_flat_workgroup_size: Some(metadata.max_group_size),
-        ..ControlDirectives::default()
-    };
     KernelSource {
         symbol: SymbolName { module: None, name: metadata.name.clone() },
         function,
         arguments: metadata.arguments.iter().map(argument).collect(),
         kernarg_size: metadata.kernarg_size,
         kernarg_alignment: metadata.kernarg_alignment.max(KERNARG_ALIGNMENT),
-        directives,
+        // A GPU checks none of a kernel's promises, and HIP's own kernels break theirs.
+        directives: ControlDirectives::default(),
         flushes: false,
         has_global_offset: false,
         attributes: String::new(),
@@ -39,8 +37,17 @@ pub fn source(kernel: &amdgpu::Kernel, function: FunctionId) -> KernelSource {
         has_whole_waves: false,
         is_constructor: false,
         placed_group_size: kernel.descriptor.group_segment_size,
-        assumes_whole_groups: true,
     }
+}
+
+/// The size of work-group that a kernel is likely to get, for when no dispatch tells.
+pub fn usual_group_size(kernel: &amdgpu::Kernel) -> [u32; 3] {
+    let items = kernel.metadata.max_group_size.clamp(1, USUAL_ITEMS);
+    let width = if kernel.descriptor.local_id_count > 1 { items.min(USUAL_ITEMS.isqrt()) } else { items };
+    let is_possible = |size: &[u32; 3]| {
+        (1..=MAX_GROUP_ITEMS.into()).contains(&size.iter().fold(1, |items: u32, &side| items.saturating_mul(side)))
+    };
+    kernel.metadata.required_group_size.filter(is_possible).unwrap_or([width, items / width, 1])
 }
 
 fn argument(argument: &amdgpu::Argument) -> Argument {

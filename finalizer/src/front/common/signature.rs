@@ -75,7 +75,6 @@ impl KernelSignature {
             requires_sub_group_size: self.sub_group_size.is_some(),
             has_whole_waves: false,
             placed_group_size: 0,
-            assumes_whole_groups: false,
             is_constructor: false,
         })
     }

@@ -8,10 +8,12 @@ use gangway_code_object::collective::MAX_GROUP_ITEMS;
 const MAX_DEPTH: u32 = 6;
 
 /// What is known of the dispatches that the code is for.
+#[derive(Clone, Copy)]
 pub struct Dispatches<'a> {
     pub kernel: &'a Kernel,
     /// Whether the grid is a whole number of work-groups, as it nearly always is in HIP.
     pub have_whole_groups: bool,
+    pub group_size: Option<[u32; 3]>,
 }
 
 pub fn replace(f: &mut Function, dispatches: &Dispatches) {
@@ -150,14 +152,14 @@ impl Dispatches<'_> {
     /// A bound on an unsigned value.
     fn largest(&self, f: &Function, value: Value, depth: u32) -> u64 {
         let any = f[value].ty.ones();
-        let items = self.kernel.metadata.max_group_size.clamp(1, MAX_GROUP_ITEMS.into()).into();
+        let side = |axis: usize| u64::from(self.group_size.map_or(MAX_GROUP_ITEMS.into(), |size| size[axis]));
         let of = |index: usize| self.largest(f, f[value].args[index], depth - 1);
         let shift = || f.as_const(f[value].args[1]).map(|by| by as u32 % f[value].ty.bits());
         let bound = match f[value].kind {
             Kind::Leaf(Leaf::Const(bits)) => Some(bits),
-            Kind::Leaf(Leaf::LocalId(_)) => Some(items - 1),
-            Kind::Leaf(Leaf::GroupSize(_) | Leaf::GroupExtent(_)) => Some(items),
-            Kind::Wave(WaveOp::Lane) => Some(u64::from(WAVE_SIZE) - 1),
+            Kind::Leaf(Leaf::LocalId(axis)) => Some(side(axis) - 1),
+            Kind::Leaf(Leaf::GroupSize(axis) | Leaf::GroupExtent(axis)) => Some(side(axis)),
+            Kind::Wave(WaveOp::Lane) | Kind::Leaf(Leaf::SubGroupLane) => Some(u64::from(WAVE_SIZE) - 1),
             Kind::Load(access) if !access.width.is_signed() => Some(u64::MAX >> (64 - 8 * access.width.bytes())),
             Kind::Op(Op::ToHalf) => Some(u16::MAX.into()),
             _ if depth == 0 => None,

@@ -19,15 +19,19 @@ mod words;
 
 pub use idioms::Dispatches;
 
-use crate::ir::{Function, Kind, WaveOp, verify};
+use crate::gang::regions::may_wait_apart;
+use crate::ir::{Function, Kind, Leaf, WaveOp, verify};
 use crate::opt::{canonical, promote, simplify};
 use crate::{Options, Result, limits};
+use gangway_code_object::amdgpu::WAVE_SIZE;
 
 /// A kernel in the IR that other front ends make too.
 pub struct Recovered {
     pub function: Function,
     /// See [`KernelSource::has_whole_waves`](crate::ir::KernelSource::has_whole_waves).
     pub has_whole_waves: bool,
+    /// The only size of work-group for which it is right, if it relies on one.
+    pub group_size: Option<[u32; 3]>,
 }
 
 struct Recovery<'a> {
@@ -44,14 +48,21 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
     let single = recovery.as_work_item(&f)?;
     let has_whole_waves = single.is_none();
     let mut function = single.map_or_else(|| recovery.as_wave(f), Ok)?;
-    let is_small = dispatches.kernel.metadata.max_group_size <= gangway_code_object::amdgpu::WAVE_SIZE;
-    if has_whole_waves || is_small || order::shares_memory(&function) {
+    let is_small = dispatches.kernel.metadata.max_group_size <= WAVE_SIZE;
+    let needs_lockstep = has_whole_waves || is_small || order::shares_memory(&function);
+    // What does not see its work-groups by now serves them at any size.
+    let group_size = dispatches.group_size.filter(|_| needs_lockstep || function.uses_leaf(Leaf::reveals_group));
+    if group_size.is_some() {
+        recovery.run(&mut function, "idioms", |f| idioms::replace(f, dispatches))?;
+        recovery.run(&mut function, "words", words::expand_rest)?;
+    }
+    if needs_lockstep {
         recovery.run(&mut function, "lockstep", order::keep_lockstep)?;
     }
     if options.check {
         recovery.run(&mut function, "checks", order::check_accesses)?;
     }
-    Ok(Recovered { function, has_whole_waves })
+    Ok(Recovered { function, has_whole_waves, group_size })
 }
 
 impl Recovery<'_> {
@@ -74,13 +85,14 @@ impl Recovery<'_> {
         self.run(f, "carries", words::expand_carries)?;
         self.run(f, "split-loads", words::split_loads)?;
         // The first round finds the fields of the packet, and the second what is computed from them.
+        let of_any_size = &Dispatches { group_size: None, ..*self.dispatches };
         for _ in 0..2 {
-            self.run(f, "idioms", |f| idioms::replace(f, self.dispatches))?;
+            self.run(f, "idioms", |f| idioms::replace(f, of_any_size))?;
         }
         self.run(f, "words", words::expand_rest)
     }
 
-    /// `None` if the kernel can tell which work-items share its wave.
+    /// `None` if it matters which work-items share its wave.
     fn as_work_item(&self, f: &Function) -> Result<Option<Function>> {
         if f.contains(|kind| *kind == Kind::Wave(WaveOp::Shuffle)) {
             return Ok(None);
@@ -94,7 +106,8 @@ impl Recovery<'_> {
             return Ok(None);
         }
         self.run(&mut single, "claims", waves::remove_claims)?;
-        Ok(Some(single))
+        // A wave comes to a barrier as one, whichever of its lanes are active.
+        Ok((!may_wait_apart(&single)?).then_some(single))
     }
 
     fn as_wave(&self, mut f: Function) -> Result<Function> {

@@ -163,7 +163,6 @@ impl Lowering<'_> {
             requires_sub_group_size: false,
             has_whole_waves: false,
             placed_group_size: 0,
-            assumes_whole_groups: false,
             is_constructor: false,
         });
         Ok(())
