@@ -32,6 +32,8 @@ pub enum WaveOp {
     IsSpilled,
     /// Claims that the active lanes agree on its operand. This one alone has an effect.
     Agreed,
+    /// Stands for a word that depends on other lanes, in code that was to do without them.
+    Foreign,
 
     /// Takes the low word and the high one.
     Join,
@@ -51,7 +53,7 @@ impl WaveOp {
     fn signature(self) -> (&'static [Type], Type) {
         use Type::{Bool, I32, I64};
         match self {
-            WaveOp::Lane => (&[], I32),
+            WaveOp::Lane | WaveOp::Foreign => (&[], I32),
             WaveOp::Exists => (&[], Bool),
             WaveOp::Ballot => (&[Bool], I32),
             WaveOp::LaneBit => (&[I32], Bool),

@@ -22,7 +22,7 @@ pub fn replace(f: &mut Function, dispatches: &Dispatches) {
         let found = match (b.f[value].kind, &args[..]) {
             (Kind::Load(access), &[address, _]) => dispatches.load(b, address, access.width),
             (Kind::Op(Op::Trunc), &[wide]) => dispatches.word_of(b, wide, 0),
-            (Kind::Wave(WaveOp::High), &[wide]) => dispatches.word_of(b, wide, 4),
+            (Kind::Wave(WaveOp::High), &[wide]) => dispatches.word_of(b, wide, 4).or_else(|| upper_product(b, wide)),
             (Kind::Op(op), &[x, y]) => dispatches.operation(b, op, x, y),
             _ => None,
         };
@@ -174,6 +174,19 @@ impl Dispatches<'_> {
         };
         bound.filter(|&bound| bound <= any).unwrap_or(any)
     }
+}
+
+/// The high word of a product of two words.
+fn upper_product(b: &mut Builder, product: Value) -> Option<Value> {
+    let (Op::Mul, &[x, y]) = b.f.as_op(product)? else { return None };
+    let is_word = |factor| {
+        b.f.as_op(factor).is_some_and(|(op, _)| op == Op::ZExt)
+            || b.f.as_const(factor).is_some_and(|bits| bits >> 32 == 0)
+    };
+    (is_word(x) && is_word(y)).then(|| {
+        let words = [x, y].map(|factor| b.resize(Type::I32, factor, false));
+        b.op(Op::UMulHigh, words)
+    })
 }
 
 fn packet_word(b: &mut Builder, offset: u32) -> Option<Value> {

@@ -6,6 +6,7 @@
 //! 4. `waves` ends it in one of two ways. A kernel whose lanes exchange nothing becomes the code of one work-item, with
 //!    branches of its own. Any other stays the code of a whole wave.
 
+mod barriers;
 mod conditions;
 mod demand;
 mod diagram;
@@ -13,6 +14,7 @@ mod idioms;
 mod masks;
 mod order;
 mod pairs;
+mod roots;
 mod spills;
 mod waves;
 mod words;
@@ -20,7 +22,7 @@ mod words;
 pub use idioms::Dispatches;
 
 use crate::gang::regions::may_wait_apart;
-use crate::ir::{Function, Kind, Leaf, WaveOp, verify};
+use crate::ir::{Function, Kind, Leaf, Op, WaveOp, verify};
 use crate::opt::{canonical, promote, simplify};
 use crate::{Options, Result, limits};
 use gangway_code_object::amdgpu::WAVE_SIZE;
@@ -57,6 +59,7 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
         recovery.run(&mut function, "words", words::expand_rest)?;
     }
     if needs_lockstep {
+        barriers::hoist_uses(&mut function);
         recovery.run(&mut function, "lockstep", order::keep_lockstep)?;
     }
     if options.check {
@@ -88,6 +91,9 @@ impl Recovery<'_> {
         let of_any_size = &Dispatches { group_size: None, ..*self.dispatches };
         for _ in 0..2 {
             self.run(f, "idioms", |f| idioms::replace(f, of_any_size))?;
+            if f.contains(|kind| *kind == Kind::Op(Op::Sqrt)) {
+                self.run(f, "roots", roots::drop_corrections)?;
+            }
         }
         self.run(f, "words", words::expand_rest)
     }

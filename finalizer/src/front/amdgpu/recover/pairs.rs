@@ -203,8 +203,15 @@ impl Joiner<'_> {
             _ => (wide, None),
         };
         let (Op::Mul, &[x, y]) = f.as_op(multiplied)? else { return None };
-        let ((Op::ZExt, &[x]), (Op::ZExt, &[y])) = (f.as_op(x)?, f.as_op(y)?) else { return None };
-        product([x, y], Op::ZExt, term)
+        // The low word's own formula has the factors as words.
+        let narrow = self.alone(low);
+        let narrow = if term.is_some() { *f.as_op(narrow)?.1.first()? } else { narrow };
+        let (Op::Mul, &[a, b]) = f.as_op(narrow)? else { return None };
+        let extends = |wide, word| {
+            f.as_op(wide) == Some((Op::ZExt, &[word][..]))
+                || f.as_const(wide).is_some() && f.as_const(wide) == f.as_const(word)
+        };
+        product([a, b], Op::ZExt, term).filter(|_| extends(x, a) && extends(y, b))
     }
 
     fn other_factor(&self, product: Value, factor: Value) -> Option<Value> {
@@ -225,6 +232,7 @@ impl Joiner<'_> {
                 Origin::Params(block) => waiting.extend(self.passed(block, next).into_iter().map(|(_, pair)| pair)),
                 Origin::Choice(_, yes, no) => waiting.extend([yes, no]),
                 Origin::Constant if next != pair => {}
+                Origin::Extended(_) if self.f.as_op(next[0]).is_some_and(|(op, _)| op == Op::Bitcast) => {}
                 Origin::Unrelated => {}
                 Origin::Whole(_) | Origin::Constant | Origin::Extended(_) => return true,
                 Origin::Operation(..) | Origin::OnHigh(..) | Origin::Product(_) => return true,

@@ -25,6 +25,11 @@ pub fn keep_one_lane(f: &mut Function) {
                 b.wave(WaveOp::Agreed, [word]);
                 word
             }
+            Some((WaveOp::Ballot, _)) => b.wave(WaveOp::Foreign, []),
+            Some((WaveOp::AnyInMask, _)) => {
+                let word = b.wave(WaveOp::Foreign, []);
+                b.imm(Op::Eq, word, 0)
+            }
             Some((WaveOp::Lane, _)) => lane_from_ids(b),
             Some((WaveOp::LaneBit, &[word])) => {
                 let lane = lane_from_ids(b);
