@@ -47,3 +47,14 @@ pub fn raise<T: Fact>(known: &mut Option<T>, found: Option<T>) -> bool {
 pub fn join<T: Fact>(a: Option<T>, b: Option<T>) -> Option<T> {
     a.into_iter().chain(b).reduce(T::join)
 }
+
+/// The values that can be reached from those that are waiting, by going from each to its users.
+pub fn reach(mut waiting: Vec<Value>, users: &SecondaryMap<Value, Vec<Value>>) -> SecondaryMap<Value, bool> {
+    let mut reached = SecondaryMap::new();
+    while let Some(value) = waiting.pop() {
+        if !std::mem::replace(&mut reached[value], true) {
+            waiting.extend(&users[value]);
+        }
+    }
+    reached
+}

@@ -43,7 +43,7 @@ pub fn source(kernel: &amdgpu::Kernel, function: FunctionId) -> KernelSource {
 /// The size of work-group that a kernel is likely to get, for when no dispatch tells.
 pub fn usual_group_size(kernel: &amdgpu::Kernel) -> [u32; 3] {
     let items = kernel.metadata.max_group_size.clamp(1, USUAL_ITEMS);
-    let width = if kernel.descriptor.local_id_count > 1 { items.min(USUAL_ITEMS.isqrt()) } else { items };
+    let width = if kernel.descriptor.has_group_id[1] { items.min(USUAL_ITEMS.isqrt()) } else { items };
     let is_possible = |size: &[u32; 3]| {
         (1..=MAX_GROUP_ITEMS.into()).contains(&size.iter().fold(1, |items: u32, &side| items.saturating_mul(side)))
     };

@@ -93,6 +93,20 @@ impl Dispatches<'_> {
                 let size = if self.have_whole_groups { Leaf::GroupSize(axis) } else { Leaf::GroupExtent(axis) };
                 Some(b.leaf(size, Type::I32))
             }
+            Op::UDiv if self.have_whole_groups => match (f.as_leaf(x)?, f.as_leaf(y)?) {
+                (Leaf::GridSize(axis), Leaf::GroupSize(same)) if axis == same => {
+                    Some(b.leaf(Leaf::GroupCount(axis), Type::I32))
+                }
+                _ => None,
+            },
+            Op::Mul if self.have_whole_groups => match [f.as_leaf(x)?, f.as_leaf(y)?] {
+                [Leaf::GroupCount(axis), Leaf::GroupSize(same)] | [Leaf::GroupSize(same), Leaf::GroupCount(axis)]
+                    if axis == same =>
+                {
+                    Some(b.leaf(Leaf::GridSize(axis), Type::I32))
+                }
+                _ => None,
+            },
             Op::ULt => match (f.as_leaf(x)?, f.as_leaf(y)?) {
                 (Leaf::GroupId(axis), Leaf::GroupCount(same)) if axis == same => Some(b.constant(Type::Bool, 1)),
                 _ => None,

@@ -6,10 +6,12 @@
 //! 4. `waves` ends it in one of two ways. A kernel whose lanes exchange nothing becomes the code of one work-item, with
 //!    branches of its own. Any other stays the code of a whole wave.
 
+mod agreement;
 mod barriers;
 mod conditions;
 mod demand;
 mod diagram;
+mod division;
 mod idioms;
 mod masks;
 mod order;
@@ -47,6 +49,8 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
     recovery.run(&mut f, "lift", |_| {})?;
     recovery.run(&mut f, "spills", spills::resolve)?;
     recovery.settle_masks(&mut f)?;
+    recovery.run(&mut f, "agreement", agreement::drop_exchanges)?;
+    recovery.run(&mut f, "masks", masks::settle)?;
     let single = recovery.as_work_item(&f)?;
     let has_whole_waves = single.is_none();
     let mut function = single.map_or_else(|| recovery.as_wave(f), Ok)?;
@@ -87,6 +91,9 @@ impl Recovery<'_> {
         self.run(f, "pairs", pairs::join)?;
         self.run(f, "carries", words::expand_carries)?;
         self.run(f, "split-loads", words::split_loads)?;
+        if f.contains(|kind| *kind == Kind::Op(Op::FDiv)) {
+            self.run(f, "divisions", division::recover)?;
+        }
         // The first round finds the fields of the packet, and the second what is computed from them.
         let of_any_size = &Dispatches { group_size: None, ..*self.dispatches };
         for _ in 0..2 {

@@ -1,5 +1,6 @@
 //! Finds the scalar registers that were only spilled to a lane, and those that are masks.
 
+use crate::analysis::dataflow::reach;
 use crate::ir::{Function, Kind, Op, Rewrite, Type, Value, WaveOp};
 use crate::opt::simplify;
 use cranelift_entity::SecondaryMap;
@@ -83,11 +84,5 @@ fn find_masks(f: &Function) -> SecondaryMap<Value, bool> {
             _ => {}
         }
     }
-    let mut masks = SecondaryMap::new();
-    while let Some(value) = waiting.pop() {
-        if !std::mem::replace(&mut masks[value], true) {
-            waiting.extend(&users[value]);
-        }
-    }
-    masks
+    reach(waiting, &users)
 }
