@@ -28,6 +28,7 @@ mod toolchain;
 mod translation;
 
 pub use error::{Error, Result};
+pub use front::amdgpu::amdgpu_instructions;
 pub use gangway_code_object::Debug;
 pub use kernels::KernelFinalizer;
 pub use module::Module;

@@ -4,6 +4,7 @@
 
 #[allow(dead_code, reason = "these programs are not built with gcc")]
 mod c_support;
+mod hip_differential;
 
 use c_support::{SONAME, library_folder, project, run};
 use std::os::unix::process::ExitStatusExt;
@@ -49,6 +50,13 @@ fn compiler_for_rocm(folder: &str) -> Command {
     compiler.args(["--hip-version=6.0.0", "-isystem", &format!("{folder}/include")]);
     compiler.args([format!("-L{folder}/lib"), format!("-Wl,-rpath,{folder}/lib"), "-lamdhip64".into()]);
     compiler
+}
+
+/// Tells clang where Debian has the libraries for kernels.
+fn device_library_flag() -> String {
+    let (files, _) = run(Command::new("dpkg").args(["--listfiles", "rocm-device-libs"]));
+    let library = Path::new(files.lines().find(|file| file.ends_with("/ockl.bc")).unwrap());
+    format!("--rocm-device-lib-path={}", library.parent().unwrap().display())
 }
 
 fn assert_passes_quietly(command: &mut Command) {
@@ -112,10 +120,8 @@ fn a_checked_run_names_the_line_that_overruns_a_buffer() {
 
 #[test]
 fn openmp_regions_match_the_hosts() {
-    let (files, _) = run(Command::new("dpkg").args(["--listfiles", "rocm-device-libs"]));
-    let library = Path::new(files.lines().find(|file| file.ends_with("/ockl.bc")).unwrap());
     let mut compiler = Command::new("clang-19");
     compiler.args(["-fopenmp", "-Wl,-rpath,/usr/lib/llvm-19/lib"]);
-    compiler.arg(format!("--rocm-device-lib-path={}", library.parent().unwrap().display()));
+    compiler.arg(device_library_flag());
     assert_passes_quietly(Program::build(&mut compiler, "openmp.c").command().env("OMP_TARGET_OFFLOAD", "mandatory"));
 }

@@ -12,6 +12,7 @@ mod recover;
 mod table;
 
 pub use outline::signature;
+pub use table::amdgpu_instructions;
 
 use super::lines::Lines;
 use crate::error::one_line;

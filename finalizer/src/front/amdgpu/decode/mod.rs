@@ -1,6 +1,8 @@
 //! From the words of one instruction to its row of the table and its operands.
 
 mod operand;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 pub use operand::*;

@@ -220,3 +220,11 @@ impl Row {
         matches!(self.meaning, Meaning::VectorCarry { .. } | Meaning::WideMultiplyAdd | Meaning::DivisionScale)
     }
 }
+
+/// The names of the gfx1030 instructions that can be translated, in alphabetical order.
+pub fn amdgpu_instructions() -> Vec<&'static str> {
+    let supported = TABLE.0.values().filter(|row| !matches!(row.meaning, Meaning::Lacking));
+    let mut names = Vec::from_iter(supported.map(|row| row.name.as_str()));
+    names.sort_unstable();
+    names
+}

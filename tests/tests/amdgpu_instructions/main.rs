@@ -1,0 +1,63 @@
+//! Every gfx1030 instruction that the finalizer supports, run on edge values and compared with a model of the chip.
+//!
+//! A case is a few lines of assembly. `kernel` has LLVM assemble many of them and runs that on the agent, and the `model`
+//! interprets the same text with the `definitions`. They share no code with the finalizer. `GANGWAY_TEST_SEED` picks other
+//! modifiers and other random inputs. A kernel that fails stays in `target/tmp/amdgpu_instructions/`.
+
+#[allow(dead_code, reason = "these tests build their program against our headers")]
+#[path = "../c_support/mod.rs"]
+mod c_support;
+mod cases;
+mod definitions;
+mod float;
+mod inputs;
+mod kernel;
+mod model;
+mod refusals;
+#[allow(dead_code, reason = "the rest of it is for HSAIL's exceptions")]
+#[path = "../instructions/softfloat.rs"]
+mod softfloat;
+mod syntax;
+
+use cases::{control, lanes, memory, modes, scalar, vector};
+use kernel::{Case, Suite};
+use std::collections::BTreeSet;
+
+fn seed() -> u64 {
+    std::env::var("GANGWAY_TEST_SEED").map_or(0, |text| text.parse().expect("GANGWAY_TEST_SEED is a number"))
+}
+
+/// These have each instruction at least once.
+fn plain_cases() -> Vec<Case> {
+    let groups = [vector::plain(), scalar::plain(), lanes::all(), memory::all(), memory::scalar(), control::all()];
+    [groups.concat(), modes::changes()].concat()
+}
+
+#[test]
+fn each_supported_instruction_has_a_case() {
+    let mut texts = Vec::from_iter(plain_cases().into_iter().map(|case| case.code + "\n" + &case.functions));
+    texts.extend(refusals::FAULTS.map(|(code, _)| code.to_owned()));
+    let tested = BTreeSet::from_iter(texts.iter().flat_map(|text| syntax::statements(text)).map(syntax::mnemonic));
+    let supported = gangway_finalizer::amdgpu_instructions();
+    let untested = Vec::from_iter(supported.iter().filter(|name| !tested.contains(*name)));
+    assert!(untested.is_empty(), "there is no case for {untested:?}");
+}
+
+#[test]
+fn a_sample_runs_in_whole_waves() {
+    Suite { has_whole_waves: true, ..Suite::new("whole-waves") }.check(&sample(0, 160));
+}
+
+#[test]
+fn a_sample_runs_on_the_other_targets() {
+    let settings = [("GANGWAY_CPU", "avx2"), ("GANGWAY_CPU", "portable"), ("GANGWAY_VECTORIZE", "0")];
+    for (turn, setting) in (1..).zip(settings) {
+        let suite = Suite { setting: Some(setting), ..Suite::new(&format!("target-{turn}")) };
+        suite.check(&sample(turn, 100));
+        suite.check(&cases::pick(lanes::all(), turn, 20));
+    }
+}
+
+fn sample(turn: u64, count: usize) -> Vec<Case> {
+    cases::pick([vector::plain(), scalar::plain(), memory::all()].concat(), turn, count)
+}
