@@ -38,10 +38,7 @@ fn a_fault_names_its_instruction_and_its_kernel() {
 fn what_is_lacking_is_named_with_its_offset() {
     let at_the_start = |source: String| source.replace("cases:\n", "cases:\ns_nop 0\ns_wqm_b32 s40, s41\n");
     let message = message(&Runner::new(), "", at_the_start, &[]);
-    // A kernel starts at a multiple of 256.
-    let is_offset = |word: &str| word.starts_with("0x") && word.ends_with("04");
-    let mut words = message.split(|letter: char| !letter.is_alphanumeric());
-    assert!(message.contains("s_wqm_b32") && words.any(is_offset), "{message}");
+    assert!(message.contains("s_wqm_b32 at offset 0x4"), "{message}");
 }
 
 #[test]

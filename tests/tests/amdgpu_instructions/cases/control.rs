@@ -8,11 +8,9 @@ fn branches() -> Vec<Case> {
     let conditions = "scc0 scc1 vccz vccnz execz execnz cdbgsys cdbguser cdbgsys_or_user cdbgsys_and_user".split(' ');
     let names = conditions.map(|condition| format!("s_cbranch_{condition}")).chain(["s_branch".into()]);
     let case = |name| {
-        let skip = masked(&format!("s_cmp_lt_u32 s10, s11; {name} 1f; s_mov_b32 s40, s37; v_mov_b32 v3, v38; 1:"));
-        Case::new(
-            format!("s_mov_b32 s40, s36; v_mov_b32 v3, v39; s_and_b32 vcc_lo, s7, s8; {skip}; v_mov_b32 v2, s40"),
-            2,
-        )
+        // As in a compiler's code, only the lanes that were active look at what a branch on EXEC has decided.
+        let skip = format!("s_cmp_lt_u32 s10, s11; {name} 1f; s_mov_b32 s40, s37; 1:; v_mov_b32 v2, s40");
+        Case::new(format!("s_mov_b32 s40, s36; v_mov_b32 v2, v39; s_and_b32 vcc_lo, s7, s8; {}", masked(&skip)), 1)
     };
     names.map(case).collect()
 }
@@ -44,13 +42,13 @@ fn address_of(name: &str, first: usize) -> String {
     )
 }
 
-/// They change the inputs in `s[30:31]`, which no other case of this file reads.
+/// They change the inputs in `s[30:31]` and in `s32`, the stack pointer, which no other case of this file reads.
 fn calls() -> Vec<Case> {
     let add = "v_add_nc_u32 v2, v2, v11";
     let flip = "v_xor_b32 v2, v2, v12";
     let case = |code: &str, equivalent: &str| Case {
         equivalent: Some(format!("v_mov_b32 v2, v10; {}", masked(equivalent))),
-        ..Case::new(format!("v_mov_b32 v2, v10; {}", masked(code)), 1)
+        ..Case::new(format!("s_mov_b32 s32, 0; v_mov_b32 v2, v10; {}", masked(code)), 1)
     };
     let swap = "s_swappc_b64 s[30:31], s[40:41]";
     let choose = "s_cmp_lt_u32 s36, s37; s_cselect_b64 s[40:41], s[40:41], s[42:43]";
@@ -102,6 +100,15 @@ pub fn all() -> Vec<Case> {
 #[test]
 fn branches_and_loops() {
     Suite { cases_per_kernel: 1, ..Suite::new("branches") }.check(&[branches(), loops()].concat());
+}
+
+#[test]
+fn a_whole_wave_branches_on_exec_together() {
+    let case = |name| {
+        let skip = masked(&format!("s_mov_b32 s40, s36; s_cbranch_{name} 1f; s_mov_b32 s40, s37; 1:"));
+        Case::new(format!("{skip}; v_mov_b32 v2, s40"), 1)
+    };
+    Suite { has_whole_waves: true, ..Suite::new("together") }.check(&["execz", "execnz"].map(case));
 }
 
 #[test]

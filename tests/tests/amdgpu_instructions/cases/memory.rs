@@ -112,9 +112,10 @@ impl Way {
         let data = 2 + count;
         let mut code = copies(50, 'v', inputs, count) + &copies(data, 'v', inputs + count, 2 * count);
         if ["_f32", "_f64", "_fm"].iter().any(|part| name.contains(part)) {
-            for (register, source) in [(50, 36), (data, 37)] {
+            for (register, source) in [(50, 36), (54, 37)] {
                 code += &format!("v_cvt_f{}_i32 {}, v{source}; ", 32 * count, range('v', register, count));
             }
+            code += &copies(data, 'v', 54, count);
         }
         let compares = name.contains("cmp");
         let operands = match self.family {
@@ -267,7 +268,7 @@ pub fn scalar() -> Vec<Case> {
 
 #[test]
 fn each_access() {
-    Suite { cases_per_kernel: 30, ..Suite::new("memory") }.check(&all());
+    Suite { cases_per_kernel: 20, ..Suite::new("memory") }.check(&all());
 }
 
 #[test]

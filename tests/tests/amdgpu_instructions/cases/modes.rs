@@ -105,3 +105,11 @@ fn the_compilers_divisions_round_correctly() {
     suite("division", 0x3f0).check(&[division_of_singles(false), division_of_doubles()]);
     suite("division", 0x3c0).check(&[division_of_singles(true), division_of_doubles()]);
 }
+
+/// LLVM's `fmaxf`, which first makes its operands quiet.
+#[test]
+fn the_compilers_maximum_passes_over_a_signaling_nan() {
+    let code = "v_max_f32 v40, v13, v13; v_max_f32 v41, v14, v14; v_max_f32 v2, v40, v41
+        v_max_f64 v[40:41], v[30:31], v[30:31]; v_min_f64 v[3:4], v[40:41], 1.0";
+    Suite::new("maximum").check(&[Case::new(code, 3)]);
+}

@@ -246,6 +246,21 @@ fn inline_constants_and_literals() {
     Suite::new("constants").check(&styled(with_few_comparisons(), Draft::use_constant, 250));
 }
 
+/// Each constant's bits, in each way in which an operand can be taken.
+#[test]
+fn each_inline_float_in_each_width() {
+    let patterns = [
+        "v_mov_b32 v2, #",
+        "v_pack_b32_f16 v2, #, v16",
+        "v_mov_b32 v2, 0; v_mul_f16 v2, #, v16",
+        "v_pk_add_f16 v2, #, v16 op_sel_hi:[0,1]",
+        "v_lshrrev_b64 v[2:3], 0, #",
+    ];
+    let cases = patterns.map(|code| INLINE_FLOATS.map(|constant| code.replace('#', constant)));
+    let case = |code: &String| Case::new(code, if code.contains("b64") { 2 } else { 1 });
+    Suite::new("inline").check(&Vec::from_iter(cases.as_flattened().iter().map(case)));
+}
+
 #[test]
 fn sdwa() {
     Suite::new("sdwa").check(&styled(with_few_comparisons(), Draft::use_sdwa, 100));

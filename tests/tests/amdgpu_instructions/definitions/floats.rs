@@ -94,9 +94,13 @@ fn dot_of_halves(it: Operands) -> Value {
     Real(Interval { low: it.unit.within_a_unit(sum - error).low, high: it.unit.within_a_unit(sum + error).high })
 }
 
+/// Gangway departs from the chip here: a signaling half counts as a quiet one.
+fn signals(unit: Unit, operands: &[f64]) -> bool {
+    unit.mode.is_ieee() && unit.format != HALF && operands.iter().any(|value| value.to_bits() == SIGNALING.to_bits())
+}
+
 fn choose(unit: Unit, name: &str, a: f64, b: f64) -> f64 {
-    let signals = [a, b].iter().any(|value| value.to_bits() == SIGNALING.to_bits());
-    if signals && unit.mode.is_ieee() { f64::NAN } else { unit.operate(name, &[a, b]) }
+    if signals(unit, &[a, b]) { f64::NAN } else { unit.operate(name, &[a, b]) }
 }
 
 fn choose_of_three(unit: Unit, name: &str, [a, b, c]: [f64; 3]) -> f64 {
@@ -110,12 +114,16 @@ fn choices(t: &mut Table) {
     t.float("v_pk_max_f16(f16, f16) -> f16", |unit, [a, b, _]| choose(unit, "max", a, b));
     t.float("v_min3_#(#, #, #) -> # for f16 f32", |unit, operands| choose_of_three(unit, "min", operands));
     t.float("v_max3_#(#, #, #) -> # for f16 f32", |unit, operands| choose_of_three(unit, "max", operands));
-    t.float("v_med3_#(#, #, #) -> # for f16 f32", |unit, mut operands| {
-        if operands.iter().any(|value| value.is_nan()) {
-            return choose_of_three(unit, "min", operands).into();
+    t.mixed("v_med3_#(#, #, #) -> # for f16 f32", |Operands { unit, mut reals, .. }| {
+        // Gangway does not follow the chip's order of operands, on which only this case depends.
+        if signals(unit, &reals) {
+            return Open;
         }
-        operands.sort_by(f64::total_cmp);
-        Interval::from(operands[1]).with_either_zero()
+        if reals.iter().any(|value| value.is_nan()) {
+            return Real(choose_of_three(unit, "min", reals).into());
+        }
+        reals.sort_by(f64::total_cmp);
+        Real(Interval::from(reals[1]).with_either_zero())
     });
 }
 

@@ -4,7 +4,7 @@
 
 use super::{Alu, integer};
 use crate::front::amdgpu::table::Ty;
-use crate::ir::{Math, Op, Rounding, Type, Value};
+use crate::ir::{Builder, Kind, Math, Op, Rounding, Type, Value};
 
 /// The first 1,201 binary digits of 2/π.
 #[rustfmt::skip]
@@ -24,7 +24,7 @@ pub fn convert(a: &mut Alu, x: Value) -> Value {
     let op = match from {
         Ty::F16 | Ty::F32 | Ty::F64 => Op::FConvert,
         Ty::U32 | Ty::U64 => Op::UToF,
-        Ty::U16 | Ty::I16 | Ty::U24 | Ty::I24 | Ty::I32 | Ty::I64 => Op::SToF,
+        Ty::U16 | Ty::I16 | Ty::B16 | Ty::U24 | Ty::I24 | Ty::I32 | Ty::I64 => Op::SToF,
     };
     let is_exact = from.bits() < 32 || to == Ty::F64;
     if is_exact { a.convert(op, to.held_as(), x) } else { a.rounded(op, to.held_as(), &[x]) }
@@ -71,6 +71,7 @@ pub fn legacy_multiply_add(a: &mut Alu, [x, y, z]: [Value; 3]) -> Value {
 
 /// With a NaN among them it is the least of the others.
 pub fn median(a: &mut Alu, [x, y, z]: [Value; 3]) -> Value {
+    let [x, y, z] = [x, y, z].map(|operand| a.quiet_unless_ieee(operand));
     let low = a.op(Op::FMin, [y, z]);
     let high = a.op(Op::FMax, [y, z]);
     let raised = a.op(Op::FMax, [x, low]);
@@ -82,7 +83,29 @@ pub fn median(a: &mut Alu, [x, y, z]: [Value; 3]) -> Value {
 }
 
 pub fn scale(a: &mut Alu, [x, exponent, _]: [Value; 3]) -> Value {
-    a.scale_by_power_of_two(x, exponent)
+    a.by_rounding(|b, rounding| match rounding {
+        Rounding::Nearest => b.scale_by_power_of_two(x, exponent),
+        Rounding::Up | Rounding::Down | Rounding::Zero => scale_towards(b, x, exponent, rounding),
+    })
+}
+
+/// Three factors span any range, and to round several times in one direction is to round once.
+fn scale_towards(b: &mut Builder, x: Value, exponent: Value, rounding: Rounding) -> Value {
+    let ty = b.ty(x);
+    let [digits, bias]: [u64; 2] = if ty == Type::F32 { [23, 127] } else { [52, 1023] };
+    let mut left = exponent;
+    let mut product = x;
+    for _ in 0..3 {
+        let raised = b.imm(Op::SMax, left, 1u64.wrapping_sub(bias));
+        let step = b.imm(Op::SMin, raised, bias);
+        left = b.op(Op::Sub, [left, step]);
+        let biased = b.imm(Op::Add, step, bias);
+        let biased = b.resize(ty.as_int(), biased, false);
+        let bits = b.imm(Op::Shl, biased, digits);
+        let factor = b.bitcast(ty, bits);
+        product = b.push(Kind::Rounded(Op::FMul, rounding), ty, &[product, factor]);
+    }
+    product
 }
 
 /// It stays below 1.
@@ -192,6 +215,7 @@ pub fn dot_of_halves(a: &mut Alu, [x, y, term]: [Value; 3]) -> Value {
 
 pub fn pack_truncated_halves(a: &mut Alu, [x, y, _]: [Value; 3]) -> Value {
     let halves = [x, y].map(|float| a.convert_to_half(float, Rounding::Zero));
+    let halves = halves.map(|half| a.flush_half_result(half));
     a.pack_halves(halves)
 }
 
@@ -211,8 +235,13 @@ pub fn round_down(a: &mut Alu, [x, ..]: [Value; 3]) -> Value {
 }
 
 pub fn round_half_up(a: &mut Alu, [x, ..]: [Value; 3]) -> Value {
-    let raised = a.with(Op::FAdd, x, 0.5);
-    round_down(a, [raised; 3])
+    // To add a half would round.
+    let floor = a.op(Op::Floor, [x]);
+    let rest = a.op(Op::FSub, [x, floor]);
+    let stays = a.with(Op::FLt, rest, 0.5);
+    let next = a.with(Op::FAdd, floor, 1.0);
+    let whole = a.select(stays, floor, next);
+    a.saturate_to_int(whole, 32, true)
 }
 
 pub fn from_sixteenths(a: &mut Alu, [x, ..]: [Value; 3]) -> Value {

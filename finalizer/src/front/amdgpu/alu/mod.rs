@@ -58,7 +58,7 @@ impl Alu<'_, '_> {
                 self.convert(Op::FromHalf, Type::F32, half)
             }
             Ty::F32 | Ty::F64 => self.bitcast(ty.held_as(), bits),
-            Ty::U16 | Ty::I16 | Ty::U24 | Ty::I24 | Ty::U32 | Ty::I32 | Ty::U64 | Ty::I64 => {
+            Ty::U16 | Ty::I16 | Ty::B16 | Ty::U24 | Ty::I24 | Ty::U32 | Ty::I32 | Ty::U64 | Ty::I64 => {
                 self.extend_low(bits, ty.bits(), ty.is_signed())
             }
         }
@@ -72,19 +72,38 @@ impl Alu<'_, '_> {
             return self.extend_low(bits, ty.bits(), false);
         }
         if scale != 0 {
-            let scaled = self.with(Op::FMul, value, 2f64.powi(scale));
-            let is_ignored = self.has_mode(IS_IEEE);
-            value = self.select(is_ignored, value, scaled);
+            value = self.scale_result(value, scale);
         }
         if self.clamps {
             value = self.clamp_to_unit(value);
         }
-        if ty != Ty::F16 {
-            let value = self.flush(value, ty, KEEPS_SUBNORMAL_RESULTS);
+        self.float_bits(value)
+    }
+
+    /// The mode may turn this off. It acts on a finished result, and gives no negative zero.
+    fn scale_result(&mut self, value: Value, scale: i32) -> Value {
+        let bits = self.float_bits(value);
+        let finished = self.as_number(bits, self.result);
+        let ty = self.ty(finished);
+        let factor = self.float(ty, 2f64.powi(scale));
+        let scaled = self.rounded(Op::FMul, ty, &[finished, factor]);
+        let unsigned_zero = self.with(Op::FAdd, scaled, 0.0);
+        let reasons = [IS_IEEE, field_for(self.result, KEEPS_SUBNORMAL_RESULTS)].map(|bit| self.has_mode(bit));
+        let is_ignored = self.op(Op::Or, reasons);
+        self.select(is_ignored, value, unsigned_zero)
+    }
+
+    fn float_bits(&mut self, value: Value) -> Value {
+        if self.result != Ty::F16 {
+            let value = self.flush(value, self.result, KEEPS_SUBNORMAL_RESULTS);
             return self.bits(value);
         }
         let half = self.by_rounding(|b, rounding| b.convert_to_half(value, rounding));
-        let keeps = self.has_mode(field_for(ty, KEEPS_SUBNORMAL_RESULTS));
+        self.flush_half_result(half)
+    }
+
+    fn flush_half_result(&mut self, half: Value) -> Value {
+        let keeps = self.has_mode(field_for(Ty::F16, KEEPS_SUBNORMAL_RESULTS));
         let flushed = self.flush_half(half, half, HALF_MIN_NORMAL);
         self.select(keeps, half, flushed)
     }
@@ -119,12 +138,33 @@ impl Alu<'_, '_> {
             (Op::Add | Op::Sub, &[x, y]) if self.clamps => {
                 self.saturating(op, [x, y], result.bits(), result.is_signed())
             }
-            // Compilers write this to make a NaN quiet.
-            (Op::FMax, &[x, y]) if x == y => x,
+            // Compilers write this to make a NaN quiet, so that a later minimum or maximum passes over it.
+            (Op::FMax, &[x, y]) if x == y => self.quiet(x),
+            (Op::FMin | Op::FMax, &[x, y]) => {
+                let operands = [x, y].map(|operand| self.quiet_unless_ieee(operand));
+                self.op(op, operands)
+            }
             (Op::Fma, &[x, y, z]) if result == Ty::F16 => float::multiply_add_for_half(self, [x, y, z]),
             (Op::FAdd | Op::FSub | Op::FMul | Op::Fma, _) => self.rounded(op, ty, args),
             _ => self.typed(op, ty, args),
         }
+    }
+
+    /// A half is quiet as soon as it is a float, so here a signalling one never makes a minimum NaN.
+    fn quiet(&mut self, value: Value) -> Value {
+        if self.result == Ty::F16 {
+            return value;
+        }
+        let ty = self.ty(value);
+        let is_number = self.op(Op::FEq, [value, value]);
+        let nan = self.float(ty, f64::NAN);
+        self.select(is_number, value, nan)
+    }
+
+    fn quiet_unless_ieee(&mut self, value: Value) -> Value {
+        let is_ieee = self.has_mode(IS_IEEE);
+        let quiet = self.quiet(value);
+        self.select(is_ieee, value, quiet)
     }
 
     pub fn rounded(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {

@@ -96,11 +96,17 @@ impl Lifter<'_> {
     fn is_in_range(&mut self, it: &Instruction, buffer: &Buffer, stride: Value, offset: Value, bytes: u32) -> Value {
         let b = &mut self.b;
         let records = buffer.descriptor[2];
-        let leaves = b.leaves(offset, bytes, records);
-        let mut is_inside = b.not(leaves);
         if it.format == Format::Smem {
-            return is_inside;
+            let unit = b.imm(Op::UMax, stride, 1);
+            let [offset, unit, records] = [offset, unit, records].map(|word| b.resize(Type::I64, word, false));
+            let size = b.op(Op::Mul, [unit, records]);
+            return b.op(Op::ULt, [offset, size]);
         }
+        // In a buffer of bytes, the scalar offset takes away from the size.
+        let taken = b.op(Op::UMin, [buffer.scalar_offset, records]);
+        let size = b.op(Op::Sub, [records, taken]);
+        let leaves = b.leaves(offset, bytes, size);
+        let mut is_inside = b.not(leaves);
         let has_record = b.op(Op::ULt, [buffer.index, records]);
         let is_in_record = b.op(Op::ULt, [offset, stride]);
         let is_empty = b.imm(Op::Eq, records, 0);

@@ -41,6 +41,8 @@ pub enum Format {
 pub enum Ty {
     U16,
     I16,
+    /// The bits of a half. A constant is one too.
+    B16,
     U24,
     I24,
     U32,
@@ -188,7 +190,7 @@ impl Table {
 impl Ty {
     pub fn bits(self) -> u32 {
         match self {
-            Ty::U16 | Ty::I16 | Ty::F16 => 16,
+            Ty::U16 | Ty::I16 | Ty::B16 | Ty::F16 => 16,
             Ty::U24 | Ty::I24 => 24,
             Ty::U32 | Ty::I32 | Ty::F32 => 32,
             Ty::U64 | Ty::I64 | Ty::F64 => 64,

@@ -316,7 +316,7 @@ fn add_conversions(table: &mut Table) {
         0x1e2 v_sat_pk_u8_i16(U32) -> U32: Vector(Custom(integer::pack_saturated_bytes));
         0x1e3 v_cvt_norm_i16_f16(F16) -> I16: Vector(Custom(|a, [x, ..]| float::normalized(a, x, true)));
         0x1e4 v_cvt_norm_u16_f16(F16) -> U16: Vector(Custom(|a, [x, ..]| float::normalized(a, x, false)));
-        0x311 v_pack_b32_f16(U16, U16) -> U32: Vector(Custom(integer::pack::<0, 0>));
+        0x311 v_pack_b32_f16(B16, B16) -> U32: Vector(Custom(integer::pack::<0, 0>));
         0x312 v_cvt_pknorm_i16_f16(F16, F16) -> I32: Vector(Custom(float::pack_normalized));
         0x313 v_cvt_pknorm_u16_f16(F16, F16) -> U32: Vector(Custom(float::pack_normalized));
         0x368 v_cvt_pknorm_i16_f32(F32, F32) -> I32: Vector(Custom(float::pack_normalized));
