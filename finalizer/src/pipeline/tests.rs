@@ -17,6 +17,7 @@ use crate::analysis::alias::{Aliasing, Extent};
 use crate::analysis::induction::Counting;
 use crate::analysis::provenance::Inputs;
 use crate::analysis::{Shapes, Slots, shape};
+use crate::front::amdgpu;
 use crate::gang::bounds::{self, Dropped};
 use crate::gang::likely_size::likely_group_size;
 use crate::gang::{
@@ -106,6 +107,7 @@ impl Subject {
             "collect" => collect::leave_to_first_item(f),
             "unroll-lanes" => _ = unroll(f, Reason::LaneNumber, &mut { budget::UNROLLING })?,
             "choices" => choices::settle_choices(f),
+            _ if let Some(pass) = amdgpu::named_pass(name) => pass(f),
             _ => {
                 let shapes = shape::analyze(f, None, slots);
                 self.run_with_shapes(name, &shapes, layout, machine)?;

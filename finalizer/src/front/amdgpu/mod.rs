@@ -12,6 +12,9 @@ mod recover;
 mod table;
 
 pub use outline::{signature, usual_group_size};
+#[cfg(test)]
+pub use recover::named_pass;
+pub use table::amdgpu_instructions;
 
 use super::lines::Lines;
 use crate::error::one_line;

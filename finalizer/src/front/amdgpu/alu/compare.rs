@@ -69,12 +69,39 @@ fn is_in_classes(a: &mut Alu, bits: Value, ty: Ty, classes: Value) -> Value {
         (infinity + 1, [2, 9]),
         (infinity + least_normal / 2, [0, 0]),
     ];
+    if let Some(classes) = a.f.as_const(classes) {
+        return is_in_known_classes(a, bits, sign, &kinds, classes);
+    }
     let mut is_asked = has_class(a, classes, 1);
     for (end, numbers) in kinds.into_iter().rev() {
         let [if_negative, if_positive] = numbers.map(|number| has_class(a, classes, number));
         let for_kind = a.select(is_negative, if_negative, if_positive);
         let is_below = a.imm(Op::SLt, magnitude, end);
         is_asked = a.select(is_below, for_kind, is_asked);
+    }
+    is_asked
+}
+
+/// One test for each run of kinds that are asked for with the same signs.
+fn is_in_known_classes(a: &mut Alu, bits: Value, sign: u64, kinds: &[(u64, [u32; 2])], classes: u64) -> Value {
+    let with_quiet_nans = kinds.iter().copied().chain([(sign, [1, 1])]);
+    let asked =
+        Vec::from_iter(with_quiet_nans.map(|(end, numbers)| (end, numbers.map(|number| classes >> number & 1 != 0))));
+    let mut is_asked = a.constant(Type::Bool, 0);
+    let mut next = 0;
+    for run in asked.chunk_by(|first, second| first.1 == second.1) {
+        let (end, signs) = run[run.len() - 1];
+        let start = std::mem::replace(&mut next, end);
+        let magnitude = match signs {
+            [false, false] => continue,
+            [false, true] => bits,
+            [true, false] => a.imm(Op::Xor, bits, sign),
+            [true, true] => a.imm(Op::And, bits, sign - 1),
+        };
+        let distance = a.imm(Op::Sub, magnitude, start);
+        let is_in_run =
+            if end - start == 1 { a.imm(Op::Eq, magnitude, start) } else { a.imm(Op::ULt, distance, end - start) };
+        is_asked = a.op(Op::Or, [is_asked, is_in_run]);
     }
     is_asked
 }

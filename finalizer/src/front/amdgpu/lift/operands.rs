@@ -30,7 +30,7 @@ impl Lifter<'_> {
             Operand::Aperture { is_limit: true, .. } => return self.word(u32::MAX),
             Operand::Integer(value) => return self.word(value as u32),
             Operand::Literal(bits) => return self.word(bits),
-            Operand::Float(value) if ty == Ty::F16 => return self.word(half_bits(value)),
+            Operand::Float(value) if matches!(ty, Ty::F16 | Ty::B16) => return self.word(half_bits(value)),
             Operand::Float(value) => return self.word((value as f32).to_bits()),
             Operand::Scc => self.scc(),
             Operand::VccIsZero => {

@@ -42,7 +42,24 @@ fn correction(f: &Function, value: Value) -> Option<[Value; 4]> {
 /// The remainder before a correction, and the divisor.
 fn corrected_remainder(f: &Function, value: Value) -> Option<[Value; 2]> {
     let [remainder, divisor, kept, corrected] = correction(f, value)?;
-    (kept == remainder && is(f, corrected, Op::Sub, &[remainder, divisor])).then_some([remainder, divisor])
+    // In a loop, a compiler may write `x - (q + 1) * y` as `x + y * !q`.
+    let is_next = |estimate: Estimate| {
+        let mut factors = added_product(f, corrected, estimate.dividend).into_iter();
+        factors.any(|[own, other]| own == divisor && is(f, other, Op::Not, &[estimate.quotient]))
+    };
+    let is_lowered =
+        is(f, corrected, Op::Sub, &[remainder, divisor]) || first_estimate(f, remainder, divisor).is_some_and(is_next);
+    (kept == remainder && is_lowered).then_some([remainder, divisor])
+}
+
+/// The factors of the product that a sum adds to a term.
+fn added_product(f: &Function, sum: Value, term: Value) -> Vec<[Value; 2]> {
+    let terms = operands(f, Op::Add, sum).into_iter().filter(|&[own, _]| own == term);
+    terms.flat_map(|[_, product]| operands(f, Op::Mul, product)).collect()
+}
+
+fn is_negation(f: &Function, value: Value, of: Value) -> bool {
+    matches!(f.as_op(value), Some((Op::Sub, &[zero, own])) if f.as_const(zero) == Some(0) && own == of)
 }
 
 /// The quotient before a correction by this remainder.
@@ -65,18 +82,26 @@ fn unsigned(b: &mut Builder, value: Value) -> Option<Value> {
 }
 
 fn first_estimate(f: &Function, remainder: Value, divisor: Value) -> Option<Estimate> {
-    let (Op::Sub, &[dividend, product]) = f.as_op(remainder)? else { return None };
-    let [quotient, _] = operands(f, Op::Mul, product).into_iter().find(|&[_, factor]| factor == divisor)?;
-    let mut factors = operands(f, Op::UMulHigh, quotient).into_iter();
-    let is_estimate = factors.any(|[own, other]| own == dividend && is_refined_reciprocal(f, other, divisor));
-    is_estimate.then_some(Estimate { dividend, divisor, quotient })
+    let mut candidates = Vec::new();
+    if let Some((Op::Sub, &[dividend, product])) = f.as_op(remainder) {
+        let factors = operands(f, Op::Mul, product).into_iter().filter(|&[_, factor]| factor == divisor);
+        candidates.extend(factors.map(|[quotient, _]| Estimate { dividend, divisor, quotient }));
+    }
+    for [dividend, product] in operands(f, Op::Add, remainder) {
+        let factors = operands(f, Op::Mul, product).into_iter().filter(|&[_, factor]| is_negation(f, factor, divisor));
+        candidates.extend(factors.map(|[quotient, _]| Estimate { dividend, divisor, quotient }));
+    }
+    candidates.into_iter().find(|estimate| {
+        let mut factors = operands(f, Op::UMulHigh, estimate.quotient).into_iter();
+        factors.any(|[own, other]| own == estimate.dividend && is_refined_reciprocal(f, other, divisor))
+    })
 }
 
 /// Whether a value is 2^32 over the divisor, after one of Newton's steps.
 fn is_refined_reciprocal(f: &Function, value: Value, divisor: Value) -> bool {
-    let is_negated = |value| matches!(f.as_op(value), Some((Op::Sub, &[zero, own])) if f.as_const(zero) == Some(0) && own == divisor);
-    let is_error =
-        |error, rough| operands(f, Op::Mul, error).into_iter().any(|[own, other]| own == rough && is_negated(other));
+    let is_error = |error, rough| {
+        operands(f, Op::Mul, error).into_iter().any(|[own, other]| own == rough && is_negation(f, other, divisor))
+    };
     let is_step = |step, rough| {
         operands(f, Op::UMulHigh, step).into_iter().any(|[own, other]| own == rough && is_error(other, rough))
     };
@@ -95,10 +120,9 @@ fn is_rough_reciprocal(f: &Function, value: Value, divisor: Value, depth: u32) -
 
 /// The value whose magnitude this is.
 fn before_magnitude(f: &Function, magnitude: Value) -> Option<Value> {
-    for [own, negated] in operands(f, Op::SMax, magnitude) {
-        if matches!(f.as_op(negated), Some((Op::Sub, &[zero, same])) if f.as_const(zero) == Some(0) && same == own) {
-            return Some(own);
-        }
+    let mut larger = operands(f, Op::SMax, magnitude).into_iter();
+    if let Some([own, _]) = larger.find(|&[own, other]| is_negation(f, other, own)) {
+        return Some(own);
     }
     operands(f, Op::Xor, magnitude).into_iter().find_map(|[sum, sign]| {
         let own = before_sign(f, sign)?;

@@ -130,3 +130,22 @@ impl Recovery<'_> {
         Ok(f)
     }
 }
+
+/// For the cases of IR in and IR out.
+#[cfg(test)]
+pub fn named_pass(name: &str) -> Option<fn(&mut Function)> {
+    Some(match name {
+        "spills" => spills::resolve,
+        "masks" => masks::settle,
+        "demand" => demand::drop_unneeded,
+        "agreement" => agreement::drop_exchanges,
+        "single-lane" => waves::keep_one_lane,
+        "whole-wave" => waves::keep_all_lanes,
+        "pairs" => pairs::join,
+        "carries" => words::expand_carries,
+        "split-loads" => words::split_loads,
+        "hoist-uses" => barriers::hoist_uses,
+        "lockstep" => order::keep_lockstep,
+        _ => return None,
+    })
+}

@@ -7,6 +7,9 @@ pub fn drop_corrections(f: &mut Function) {
         if tests_neighbour(b.f, value).is_some() {
             return Rewrite::Replace(b.constant(Type::Bool, 0));
         }
+        if let Some(root) = root_unless_trivial(b.f, value) {
+            return Rewrite::Replace(root);
+        }
         let Some(square) = unscaled_square(b.f, value) else { return Rewrite::Keep };
         let root = b.op(Op::Sqrt, [square]);
         Rewrite::Replace(b.bitcast(b.ty(value), root))
@@ -36,6 +39,21 @@ fn tests_neighbour(f: &Function, test: Value) -> Option<()> {
     let (Op::Add, &[start, distance]) = operation(f, neighbour)? else { return None };
     let is_root = f.as_op(root) == Some((Op::Sqrt, &[square][..]));
     (is_root && uncast(f, start) == root && f.as_signed(distance) == Some(step)).then_some(())
+}
+
+/// The root, of a choice between that and the scaled square if this is zero or infinite.
+fn root_unless_trivial(f: &Function, value: Value) -> Option<Value> {
+    let (Op::Select, &[is_trivial, square, root]) = f.as_op(value)? else { return None };
+    let (original, _) = scaled(f, square, 2f32.powi(32))?;
+    let (Op::Or, &[is_zero, is_infinite]) = f.as_op(is_trivial)? else { return None };
+    let ((Op::Eq, &[magnitude, zero]), (Op::Eq, &[bits, infinity])) = (f.as_op(is_zero)?, f.as_op(is_infinite)?) else {
+        return None;
+    };
+    let (Op::And, &[same, mask]) = f.as_op(magnitude)? else { return None };
+    let tests_square =
+        same == bits && uncast(f, bits) == uncast(f, square) && f.as_signed(mask) == Some(i32::MAX.into());
+    let tests_classes = is_float(f, zero, 0.0) && is_float(f, infinity, f32::INFINITY);
+    (tests_square && tests_classes && operation(f, root) == Some((Op::Sqrt, &[original][..]))).then_some(root)
 }
 
 /// `x`, for the root of a tiny `x` times 2^32, times 2^-16.

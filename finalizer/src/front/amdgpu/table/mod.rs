@@ -41,6 +41,8 @@ pub enum Format {
 pub enum Ty {
     U16,
     I16,
+    /// The bits of a half. A constant is one too.
+    B16,
     U24,
     I24,
     U32,
@@ -188,7 +190,7 @@ impl Table {
 impl Ty {
     pub fn bits(self) -> u32 {
         match self {
-            Ty::U16 | Ty::I16 | Ty::F16 => 16,
+            Ty::U16 | Ty::I16 | Ty::B16 | Ty::F16 => 16,
             Ty::U24 | Ty::I24 => 24,
             Ty::U32 | Ty::I32 | Ty::F32 => 32,
             Ty::U64 | Ty::I64 | Ty::F64 => 64,
@@ -219,4 +221,12 @@ impl Row {
     pub fn gives_carry(&self) -> bool {
         matches!(self.meaning, Meaning::VectorCarry { .. } | Meaning::WideMultiplyAdd | Meaning::DivisionScale)
     }
+}
+
+/// The names of the gfx1030 instructions that can be translated, in alphabetical order.
+pub fn amdgpu_instructions() -> Vec<&'static str> {
+    let supported = TABLE.0.values().filter(|row| !matches!(row.meaning, Meaning::Lacking));
+    let mut names = Vec::from_iter(supported.map(|row| row.name.as_str()));
+    names.sort_unstable();
+    names
 }
