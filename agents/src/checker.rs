@@ -130,7 +130,8 @@ fn loads_arguments(report: &Report) -> bool {
     let offset = (report.detail as usize).wrapping_sub(launch.kernarg.addr());
     let readable = (launch.kernarg_segment_size as usize).next_multiple_of(WIDEST_LOAD) + WIDEST_LOAD;
     let has_arguments = launch.kernarg_segment_size != 0 && !launch.kernarg.is_null();
-    report.is_load() && has_arguments && offset.saturating_add(report.access_size()) <= readable
+    let is_amds = launch.packet != 0;
+    is_amds && report.is_load() && has_arguments && offset.saturating_add(report.access_size()) <= readable
 }
 
 /// Memory around an access that is all valid, or what is wrong with the access.

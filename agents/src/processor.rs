@@ -268,7 +268,7 @@ impl Processor<'_> {
             kernarg_segment_size: metadata.kernarg_segment_size,
             slice: slice.map_or(std::ptr::null(), std::ptr::from_ref),
             packs_groups: grid.packs_groups.into(),
-            packet: std::ptr::from_ref(packet).expose_provenance() as u64,
+            packet: if kernel.is_machine_code() { std::ptr::from_ref(packet).expose_provenance() as u64 } else { 0 },
             queue: self.queue.header().pointer().expose_provenance() as u64,
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,

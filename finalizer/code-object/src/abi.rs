@@ -79,7 +79,7 @@ pub struct Launch {
     /// Not zero if the packet's work-groups have one work-item each, and those here are runs of them. Only for a kernel
     /// that says it can.
     pub packs_groups: u32,
-    /// The addresses of the dispatch packet and of its queue, which AMD's kernels read.
+    /// The addresses of the dispatch packet and of its queue, which AMD's kernels read. For others the first is 0.
     pub packet: u64,
     pub queue: u64,
 }
