@@ -41,7 +41,7 @@ fn messages(command: &mut Command) -> Vec<String> {
 #[test]
 fn the_agent() {
     let lines = messages(build("agent").command().env("GANGWAY_THREADS", "3"));
-    assert_causes(&lines, &["hsa_amd_spm_acquire is not supported"]);
+    assert_causes(&lines, &["one addressing mode", "hsa_amd_spm_acquire is not supported"]);
 }
 
 #[test]

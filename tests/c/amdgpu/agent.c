@@ -110,12 +110,22 @@ static void queues(void) {
     OK(hsa_amd_enable_logging((uint8_t[8]){1}, stderr));
 }
 
+static void samplers(void) {
+    hsa_ext_sampler_descriptor_v2_t modes = {0};
+    hsa_ext_sampler_t sampler;
+    OK(hsa_ext_sampler_create_v2(host, &modes, &sampler));
+    OK(hsa_ext_sampler_destroy(host, sampler));
+    modes.address_modes[2] = HSA_EXT_SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE;
+    EXPECT(HSA_EXT_STATUS_ERROR_SAMPLER_DESCRIPTOR_UNSUPPORTED, hsa_ext_sampler_create_v2(host, &modes, &sampler));
+}
+
 int main(void) {
     start_amdgpu();
     attributes();
     memory();
     signals();
     queues();
+    samplers();
     EXPECT(HSA_STATUS_ERROR, hsa_amd_spm_acquire(agent));
     OK(hsa_shut_down());
 }
