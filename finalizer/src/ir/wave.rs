@@ -32,8 +32,9 @@ pub enum WaveOp {
     IsSpilled,
     /// Claims that the active lanes agree on its operand. This one alone has an effect.
     Agreed,
-    /// Stands for a word that depends on other lanes, in code that was to do without them.
-    Foreign,
+    /// Stands for a word that depends on other lanes, in code that was to do without them. The number tells it from
+    /// others.
+    Foreign(u32),
 
     /// Takes the low word and the high one.
     Join,
@@ -53,7 +54,7 @@ impl WaveOp {
     fn signature(self) -> (&'static [Type], Type) {
         use Type::{Bool, I32, I64};
         match self {
-            WaveOp::Lane | WaveOp::Foreign => (&[], I32),
+            WaveOp::Lane | WaveOp::Foreign(_) => (&[], I32),
             WaveOp::Exists => (&[], Bool),
             WaveOp::Ballot => (&[Bool], I32),
             WaveOp::LaneBit => (&[I32], Bool),

@@ -25,9 +25,9 @@ pub fn keep_one_lane(f: &mut Function) {
                 b.wave(WaveOp::Agreed, [word]);
                 word
             }
-            Some((WaveOp::Ballot, _)) => b.wave(WaveOp::Foreign, []),
+            Some((WaveOp::Ballot, _)) => b.wave(WaveOp::Foreign(value.as_u32()), []),
             Some((WaveOp::AnyInMask, _)) => {
-                let word = b.wave(WaveOp::Foreign, []);
+                let word = b.wave(WaveOp::Foreign(value.as_u32()), []);
                 b.imm(Op::Eq, word, 0)
             }
             Some((WaveOp::Lane, _)) => lane_from_ids(b),
