@@ -4,6 +4,7 @@
 // result does not depend on where the compiler lets others join them.
 
 #include "check.h"
+#include <algorithm>
 #include <ucontext.h>
 #include <utility>
 
@@ -14,6 +15,7 @@ constexpr u32 WAVE = 32;
 constexpr u32 MAX_BLOCK = 96;
 constexpr u32 BLOCKS = 3;
 constexpr u32 RESULTS = 24;
+// Sums that all threads add to. They follow the results.
 constexpr u32 TALLIES = 8;
 
 // These are defined for all operands.
@@ -76,7 +78,8 @@ struct Thread {
 
     BOTH u32 id() const { return block * size + local; }
     BOTH u32 read(u32 index) const { return input[index % 1024]; }
-    BOTH void write(u32 index, u32 value) const { output[TALLIES + index % RESULTS * BLOCKS * size + id()] = value; }
+    BOTH void write(u32 index, u32 value) const { output[index % RESULTS * BLOCKS * size + id()] = value; }
+    BOTH u32 *tallies() const { return output + RESULTS * BLOCKS * size; }
 
     BOTH void write_wide(u32 index, u64 value) const {
         write(index, value);
@@ -92,12 +95,12 @@ struct Thread {
     }
 
 #ifdef __HIP_DEVICE_COMPILE__
-    BOTH void tally(u32 index, u32 value) const { atomicAdd(output + index % TALLIES, value); }
+    BOTH void tally(u32 index, u32 value) const { atomicAdd(tallies() + index % TALLIES, value); }
     BOTH void barrier() const { __syncthreads(); }
     BOTH u32 pull(u32, u32 value, u32 source) const { return __shfl(value, source); }
     BOTH u32 ballot(u32 lanes, bool holds) const { return __ballot(holds) & lanes; }
 #else
-    BOTH void tally(u32 index, u32 value) const { output[index % TALLIES] += value; }
+    BOTH void tally(u32 index, u32 value) const { tallies()[index % TALLIES] += value; }
     BOTH void barrier() const { host::barrier(local, size); }
     BOTH u32 pull(u32 lanes, u32 value, u32 source) const { return host::exchange(local, lanes, value)[source]; }
 
@@ -144,21 +147,31 @@ inline void on_host(void (*body)(Thread), Thread first) {
     }
 }
 
-// Blocks of 50 leave a wave partly empty.
-template <class Body> void compare_kernel(const char *name) {
+// Names the first thread that differs in each result.
+inline void report(const char *name, u32 size, const std::vector<u32> &device, const std::vector<u32> &host) {
+    for (u32 result = 0; result <= RESULTS; result++) {
+        u32 first = result * BLOCKS * size;
+        u32 end = least<u32>(first + BLOCKS * size, host.size());
+        u32 index = std::mismatch(&device[first], device.data() + end, &host[first]).first - device.data();
+        if (index == end) continue;
+        fprintf(stderr, "%s in blocks of %u: result %u of thread %u is %#x, and %#x on the host\n", name, size, result,
+                index - first, device[index], host[index]);
+        failures++;
+    }
+}
+
+template <class Body> void compare_kernel(const char *name, u32 size) {
     std::vector<u32> input;
     for (u32 index = 0; index < 1024; index++) input.push_back(scramble(index) >> (index % 3 ? 0 : index % 32));
     Buffer<u32> device_input(input);
-    for (u32 size : {MAX_BLOCK, 50u}) {
-        u32 argument = scramble(size);
-        u32 shared[MAX_BLOCK];
-        std::vector<u32> output(TALLIES + RESULTS * BLOCKS * size);
-        Buffer<u32> device_output(output);
-        on_device<Body><<<BLOCKS, size>>>(device_input.data, device_output.data, argument);
-        OK(hipGetLastError());
-        for (u32 block = 0; block < BLOCKS; block++) {
-            on_host(Body::run, Thread{0, block, size, argument, input.data(), output.data(), shared});
-        }
-        expect(name, device_output.read(), output);
+    u32 argument = scramble(size);
+    u32 shared[MAX_BLOCK];
+    std::vector<u32> output(TALLIES + RESULTS * BLOCKS * size);
+    Buffer<u32> device_output(output);
+    on_device<Body><<<BLOCKS, size>>>(device_input.data, device_output.data, argument);
+    OK(hipGetLastError());
+    for (u32 block = 0; block < BLOCKS; block++) {
+        on_host(Body::run, Thread{0, block, size, argument, input.data(), output.data(), shared});
     }
+    report(name, size, device_output.read(), output);
 }

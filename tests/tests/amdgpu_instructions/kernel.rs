@@ -14,6 +14,8 @@ use std::process::{Command, Output};
 
 /// The time that gcc takes grows faster than a kernel's length.
 const CASES_PER_KERNEL: usize = 60;
+/// A kernel that calls functions has no input in this scalar register.
+const STACK_POINTER: usize = 32;
 const SCALAR_INPUTS: usize = MEMORY_BYTES / 4;
 const FIRST_ROW: usize = SCALAR_INPUTS + 32;
 
@@ -128,7 +130,9 @@ impl Suite {
         let mut code = vec!["v_lshlrev_b32 v63, 2, v0".to_owned()];
         for (index, register) in REGISTERS.enumerate() {
             code.push(format!("{}; global_load_dword v{register}, v62, s[4:5]", rows.next().unwrap()));
-            code.push(format!("s_load_dword s{register}, s[4:5], {}", 4 * (SCALAR_INPUTS + index)));
+            if register != STACK_POINTER || cases.iter().all(|case| case.functions.is_empty()) {
+                code.push(format!("s_load_dword s{register}, s[4:5], {}", 4 * (SCALAR_INPUTS + index)));
+            }
         }
         code.push(START.into());
         for case in cases {

@@ -43,21 +43,23 @@ fn each_supported_instruction_has_a_case() {
     assert!(untested.is_empty(), "there is no case for {untested:?}");
 }
 
+/// Kernels of several kinds of case would all become whole waves, and slow to compile.
+fn check_sample(suite: Suite, turn: u64) {
+    suite.check(&cases::pick(vector::plain(), turn, 60));
+    suite.check(&cases::pick(scalar::plain(), turn, 20));
+    suite.check(&cases::pick(memory::all(), turn, 8));
+    suite.check(&cases::pick(lanes::all(), turn, 8));
+}
+
 #[test]
 fn a_sample_runs_in_whole_waves() {
-    Suite { has_whole_waves: true, ..Suite::new("whole-waves") }.check(&sample(0, 160));
+    check_sample(Suite { has_whole_waves: true, ..Suite::new("whole-waves") }, 0);
 }
 
 #[test]
 fn a_sample_runs_on_the_other_targets() {
     let settings = [("GANGWAY_CPU", "avx2"), ("GANGWAY_CPU", "portable"), ("GANGWAY_VECTORIZE", "0")];
     for (turn, setting) in (1..).zip(settings) {
-        let suite = Suite { setting: Some(setting), ..Suite::new(&format!("target-{turn}")) };
-        suite.check(&sample(turn, 100));
-        suite.check(&cases::pick(lanes::all(), turn, 20));
+        check_sample(Suite { setting: Some(setting), ..Suite::new(&format!("target-{turn}")) }, turn);
     }
-}
-
-fn sample(turn: u64, count: usize) -> Vec<Case> {
-    cases::pick([vector::plain(), scalar::plain(), memory::all()].concat(), turn, count)
 }

@@ -11,6 +11,8 @@ struct Grammar {
     patterns: &'static [&'static str],
 }
 
+/// LLVM takes an unsigned dividend for a small one if it knows that to start with many equal bits, even if those are ones.
+/// So no pattern divides a sign-extended number as it is.
 #[rustfmt::skip]
 const GRAMMARS: [Grammar; 6] = [
     Grammar {
@@ -19,7 +21,8 @@ const GRAMMARS: [Grammar; 6] = [
         patterns: &[
             "($u + $u)", "($u - $u)", "($u * $u)", "($u ^ $u)", "($u & $u)", "($u | ~$u)", "($u * $u + $u)",
             "($u << $u % 32)", "($u >> $u % 32)", "u32(int($u) >> $u % 32)", "($u >> 5 & 0x3ff)", "($u << 3 | $u >> 29)",
-            "quotient($u, $u)", "rest($u, $u)", "u32(quotient<int>($u, $u))", "u32(rest<int>($u, $u))", "($u / 7)",
+            "quotient($u ^ t.argument, $u)", "rest($u ^ t.argument, $u)", "quotient($u & 0xffff, $u & 0xfff)",
+            "u32(quotient<int>($u, $u))", "u32(rest<int>($u, $u))", "($u / 7)",
             "least($u, $u)", "u32(greatest<int>($u, $u))", "u32(least(greatest<int>($u, -99), 300))",
             "u32(int8_t($u) * int16_t($u))", "u32(uint16_t($u + $u))", "u32(uint8_t($u) + uint8_t($u >> 8))",
             "u32(quotient<int16_t>($u, $u))", "(($u & 0xffffff) * ($u >> 8))", "u32(u64($u) * $u >> 32)",
@@ -34,7 +37,7 @@ const GRAMMARS: [Grammar; 6] = [
         letter: 's',
         leaves: &["t.argument", "t.block", "t.size", "1u", "3u", "64u", "255u", "0x80000000u", "0xfffffff0u", "0x9e3779b9u"],
         patterns: &[
-            "($s + $s)", "($s * $s)", "($s ^ $s >> 7)", "quotient($s, $s)", "least($s, $s)", "t.read($s)",
+            "($s + $s)", "($s * $s)", "($s ^ $s >> 7)", "quotient($s >> 1, $s)", "least($s, $s)", "t.read($s)",
             "($s < $s ? $s : $s)", "u32((u64($s) * $s + $s) >> 20)",
         ],
     },
@@ -44,7 +47,7 @@ const GRAMMARS: [Grammar; 6] = [
         patterns: &[
             "($w + $w)", "($w - $w)", "($w * $w)", "($w ^ $w)", "($w & ~$w)", "($w << $u % 64)", "($w >> $u % 64)",
             "u64(int64_t($w) >> $u % 64)", "(u64($u) << 32 | $u)", "(u64($u) * $u + $w)", "u64(int64_t(int($u)) * int($u))",
-            "quotient($w, $w)", "u64(rest<int64_t>($w, $w))", "least($w, $w)", "u64(greatest<int64_t>($w, $w))",
+            "quotient($w >> 1, $w)", "u64(rest<int64_t>($w, $w))", "least($w, $w)", "u64(greatest<int64_t>($w, $w))",
             "($c ? $w : $w)", "($w + $c)", "($w + $s)", "u64(whole<int64_t>($d, 9e18))", "u64(whole<int64_t>($f, 9e18f))",
             "u64((unsigned __int128)$w * $w >> 64)",
         ],

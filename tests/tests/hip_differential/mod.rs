@@ -21,8 +21,12 @@ fn source(seeds: &[u64]) -> String {
     let mut text = String::from("#include \"generated.h\"\n\n");
     text.extend(seeds.iter().map(|&seed| statements::kernel(seed)));
     text += "int main(int count, char **words) {\n";
-    for name in seeds.iter().map(|seed| format!("Kernel{seed}")) {
-        text += &format!("    if (count == 1 || !strcmp(words[1], \"{name}\")) compare_kernel<{name}>(\"{name}\");\n");
+    for seed in seeds {
+        let name = format!("Kernel{seed}");
+        // Blocks of 50 leave a wave partly empty.
+        let size = if seed % 3 == 0 { 50 } else { 96 };
+        text += &format!("    if (count == 1 || !strcmp(words[1], \"{name}\"))\n");
+        text += &format!("        compare_kernel<{name}>(\"{name}\", {size});\n");
     }
     text + "    return failures != 0;\n}\n"
 }
@@ -33,6 +37,8 @@ fn hipcc() -> Command {
 
 fn clang() -> Command {
     let mut compiler = Command::new("clang++-19");
+    // Debian's HIP loads no later version.
+    compiler.arg("-mcode-object-version=4");
     compiler.args(["--rocm-path=/usr", "-lamdhip64", &crate::device_library_flag()]);
     compiler
 }

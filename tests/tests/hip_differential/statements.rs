@@ -179,7 +179,8 @@ impl Writer {
         self.line("t.shared[t.local] = $u;");
         self.line("t.barrier();");
         self.block(scope);
-        let reader = self.one_of(&["u0 += t.shared[$u % t.size];", "if ($c) u1 ^= t.shared[t.size - 1 - t.local];"]);
+        let reader =
+            self.one_of(&["u0 += t.shared[$u / 2 % t.size];", "if ($c) u1 ^= t.shared[t.size - 1 - t.local];"]);
         self.line(reader);
         self.line("t.barrier();");
         self.close("}");

@@ -42,7 +42,7 @@ fn address_of(name: &str, first: usize) -> String {
     )
 }
 
-/// They change the inputs in `s[30:31]` and in `s32`, the stack pointer, which no other case of this file reads.
+/// They change the inputs in `s[30:31]`, which no other case of this file reads.
 fn calls() -> Vec<Case> {
     let add = "v_add_nc_u32 v2, v2, v11";
     let flip = "v_xor_b32 v2, v2, v12";

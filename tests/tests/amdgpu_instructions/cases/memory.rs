@@ -268,7 +268,7 @@ pub fn scalar() -> Vec<Case> {
 
 #[test]
 fn each_access() {
-    Suite { cases_per_kernel: 20, ..Suite::new("memory") }.check(&all());
+    Suite { cases_per_kernel: 12, ..Suite::new("memory") }.check(&all());
 }
 
 #[test]

@@ -380,6 +380,7 @@ fn add_moves(table: &mut Table) {
         0x377 v_permlane16_b32(U32, U32, U32) -> U32: exchange(Exchange::PermuteRow { is_other: false });
         0x378 v_permlanex16_b32(U32, U32, U32) -> U32: exchange(Exchange::PermuteRow { is_other: true });
     }
+    table.add_run(Format::Vop3, 0x100, "v_illegal", Lacking);
     table.add_run(Format::Vop3, 0x1c8, "v_movrelsd_2_b32", Lacking);
     table.add_run(Format::Vop3, 0x1e8, "v_swaprel_b32", Lacking);
 }

@@ -1,6 +1,9 @@
 //! What LLVM's disassembler makes of samples, in a form that is simple to compare.
 
-use std::process::Command;
+use std::collections::BTreeSet;
+use std::process::{Command, Stdio};
+
+const TARGET: [&str; 2] = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1030"];
 
 pub struct Disassembled {
     pub sample: [u32; 3],
@@ -23,10 +26,30 @@ pub fn disassemble(samples: &[[u32; 3]]) -> Vec<Disassembled> {
         format!("at{number}: .long {first}, {second}, {third}\n")
     };
     std::fs::write(&source, String::from_iter(samples.iter().enumerate().map(line))).unwrap();
-    let flags = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-filetype=obj"];
-    run(Command::new("llvm-mc-19").args(flags).arg(source).arg("-o").arg(&object));
+    run(Command::new("llvm-mc-19").args(TARGET).arg("-filetype=obj").arg(source).arg("-o").arg(&object));
     let listing = run(Command::new("llvm-objdump-19").args(["--disassemble", "--disassemble-zeroes"]).arg(object));
     listing.lines().filter_map(|line| read_line(line, samples)).collect()
+}
+
+/// The disassembler passes over bits that mean nothing to an instruction. So this gives the words that LLVM itself
+/// writes for each text, and leaves out those that break a rule of the chip.
+pub fn reassemble(listing: &[Disassembled]) -> Vec<Disassembled> {
+    let source = tempfile::NamedTempFile::new().unwrap();
+    let texts = BTreeSet::from_iter(listing.iter().map(|it| it.text.as_str()));
+    std::fs::write(&source, Vec::from_iter(texts).join("\n")).unwrap();
+    let mut command = Command::new("llvm-mc-19");
+    command.args(TARGET).arg("-show-encoding").arg(source.path()).stderr(Stdio::null());
+    let output = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    output.lines().filter_map(read_encoding).collect()
+}
+
+/// Such as `s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]`.
+fn read_encoding(line: &str) -> Option<Disassembled> {
+    let (text, list) = line.split_once("; encoding: ")?;
+    let bytes = Vec::from_iter(list.trim_matches(['[', ']']).split(',').map(|byte| number(byte).unwrap() as u32));
+    let mut sample = [0; 3];
+    (0..).zip(&bytes).for_each(|(index, byte)| sample[index / 4] |= byte << (8 * (index % 4)));
+    Some(Disassembled { sample, text: text.trim().into(), size: bytes.len() as u32 })
 }
 
 /// Such as `s_nop 0 // 00000000000C: BF800000`.

@@ -13,37 +13,45 @@ use std::collections::{BTreeMap, BTreeSet};
 fn instructions_decode_as_llvm_has_them() {
     let seed = std::env::var("GANGWAY_TEST_SEED").map_or(0, |text| text.parse().unwrap());
     let listing = llvm::disassemble(&samples::samples(seed));
+    // For an instruction without operands, LLVM does not show that it has a flawed DPP word.
+    assert_all(&listing, |expected| if expected.text.contains(' ') { supported(expected).map(drop) } else { Ok(()) });
+    let listing = llvm::reassemble(&listing);
+    assert_all(&listing, compare);
+
+    let seen = BTreeSet::from_iter(listing.iter().map(Disassembled::name));
+    let unseen = Vec::from_iter(amdgpu_instructions().into_iter().filter(|name| !seen.contains(name)));
+    assert!(unseen.is_empty(), "no sample has {unseen:?}");
+}
+
+/// Shows the first difference for each mnemonic.
+fn assert_all(listing: &[Disassembled], check: fn(&Disassembled) -> Result<(), String>) {
     let mut differences = BTreeMap::new();
-    for expected in &listing {
-        if let Err(what) = compare(expected) {
+    for expected in listing {
+        if let Err(what) = check(expected) {
             let line = format!("{:08x?} is `{}`, but {what}", expected.sample, expected.text);
             differences.entry(expected.mnemonic()).or_insert(line);
         }
     }
     assert!(differences.is_empty(), "{}", Vec::from_iter(differences.into_values()).join("\n"));
+}
 
-    let seen = BTreeSet::from_iter(listing.iter().map(Disassembled::name));
-    let unseen = Vec::from_iter(amdgpu_instructions().into_iter().filter(|name| !seen.contains(name)));
-    assert!(unseen.is_empty(), "LLVM knows no {unseen:?}");
+/// Even an instruction that is not supported has to have its name.
+fn supported(expected: &Disassembled) -> Result<Option<Instruction>, String> {
+    match decode(expected.sample.map(u32::to_le_bytes).as_flattened(), 0) {
+        Ok(it) if it.row.name != expected.name() => Err(format!("the decoder has {}", it.row.name)),
+        Ok(it) => Ok(Some(it).filter(|it| !matches!(it.row.meaning, Meaning::Lacking))),
+        Err(Refusal::Unusual(name, _)) if name == expected.name() => Ok(None),
+        Err(_) => Err("the decoder refuses it".into()),
+    }
 }
 
 fn compare(expected: &Disassembled) -> Result<(), String> {
+    let Some(it) = supported(expected)? else { return Ok(()) };
     let bytes = expected.sample.map(u32::to_le_bytes);
-    let it = match decode(bytes.as_flattened(), 0) {
-        Ok(it) => it,
-        Err(Refusal::Unusual(name, _)) if name == expected.name() => return Ok(()),
-        Err(_) => return Err("the decoder refuses it".into()),
-    };
-    if it.row.name != expected.name() {
-        return Err(format!("the decoder has {}", it.row.name));
-    }
-    if let Meaning::Lacking = it.row.meaning {
-        return Ok(());
-    }
     if it.size != expected.size {
         return Err(format!("the decoder has {} bytes", it.size));
     }
-    if !matches!(decode(&bytes.as_flattened()[..it.size as usize - 1], 0), Err(Refusal::CutShort)) {
+    if decode(&bytes.as_flattened()[..it.size as usize - 1], 0).is_ok() {
         return Err("the decoder takes it without its last byte".into());
     }
     if ignores_operands(&it) { Ok(()) } else { compare_operands(&it, expected) }
@@ -73,7 +81,15 @@ fn compare_operands(it: &Instruction, expected: &Disassembled) -> Result<(), Str
         let immediate = (it.immediate as u16).to_string();
         words.retain(|word| word.trim_start_matches("offset:") != immediate);
     }
-    let printed = print::words(it, expected.mnemonic().ends_with("_sdwa"));
+    let is_sdwa = expected.mnemonic().ends_with("_sdwa");
+    if !is_sdwa {
+        // LLVM has this name for the bit that negates, where the operand is an integer.
+        words = words.iter().map(|word| word.replace("sext", "-")).collect();
+    }
+    let mut printed = print::words(it, is_sdwa);
+    for list in [&mut words, &mut printed] {
+        list.sort_by_key(|word| word.starts_with("op_sel") || word.starts_with("neg_"));
+    }
     if printed == words { Ok(()) } else { Err(format!("the decoder has `{}`", printed.join(" "))) }
 }
 

@@ -10,13 +10,15 @@ const ATTEMPTS: usize = 24;
 enum Field {
     /// And has so many bits.
     Bits(u32, u32),
+    /// And is less than this. LLVM's disassembler crashes on SDWA's reserved values.
+    Below(u32, u64),
     /// An operand's code, of so many bits.
     Source(u32, u32),
     /// A scalar register, or else the one with this code.
     Scalar(u32, u32),
     Vector(u32),
 }
-use Field::{Bits, Scalar, Source, Vector};
+use Field::{Below, Bits, Scalar, Source, Vector};
 
 struct Encoding {
     fixed: u64,
@@ -45,11 +47,11 @@ fn scalar_encodings() -> Vec<Encoding> {
 
 /// VOP1, VOP2 and VOPC, each by itself, with SDWA and with DPP.
 fn short_encodings() -> Vec<Encoding> {
-    let sdwa = vec![Vector(32), Bits(48, 3), Bits(51, 3), Bits(55, 1), Bits(56, 3), Bits(59, 3), Bits(63, 1)];
+    let sdwa = vec![Vector(32), Below(48, 7), Bits(51, 3), Bits(55, 1), Below(56, 7), Bits(59, 3), Bits(63, 1)];
     let mut encodings = Vec::new();
     for (fixed, opcode, fields, sdwa_result) in [
-        (0x7e00_0000, (9, 256), vec![Vector(17)], vec![Bits(40, 3), Bits(43, 2), Bits(45, 1), Bits(46, 2)]),
-        (0, (25, 0x3e), vec![Vector(9), Vector(17)], vec![Bits(40, 3), Bits(43, 2), Bits(45, 1), Bits(46, 2)]),
+        (0x7e00_0000, (9, 256), vec![Vector(17)], vec![Below(40, 7), Below(43, 3), Bits(45, 1), Bits(46, 2)]),
+        (0, (25, 0x3e), vec![Vector(9), Vector(17)], vec![Below(40, 7), Below(43, 3), Bits(45, 1), Bits(46, 2)]),
         (0x7c00_0000, (17, 256), vec![Vector(9)], vec![Scalar(40, 0), Bits(47, 1)]),
     ] {
         for (first_source, more) in [
@@ -115,6 +117,7 @@ impl Field {
             Scalar(first, usual) if !is_set => u64::from(usual) << first,
             _ if !is_set => 0,
             Bits(first, bits) => random.u64(..1 << bits) << first,
+            Below(first, limit) => random.u64(..limit) << first,
             Source(first, bits) => source(random, bits) << first,
             Scalar(first, _) => scalar(random) << first,
             Vector(first) => random.u64(..250) << first,
@@ -135,7 +138,8 @@ pub fn samples(seed: u64) -> Vec<[u32; 3]> {
                 let is_set = random.usize(..ATTEMPTS) < attempt;
                 bits |= field.value(&mut random, is_set);
             }
-            let literal = random.u32(0x100..0x3000);
+            // After a word that it refuses, LLVM reads on. So this is harmless as an instruction, and as SDWA's word.
+            let literal = random.u32(1..7) << 8 | random.u32(..0x80);
             samples.push([bits as u32, if is_short { literal } else { (bits >> 32) as u32 }, literal]);
         }
     }
