@@ -22,7 +22,7 @@ pub fn replace(f: &mut Function, dispatches: &Dispatches) {
         let found = match (b.f[value].kind, &args[..]) {
             (Kind::Load(access), &[address, _]) => dispatches.load(b, address, access.width),
             (Kind::Op(Op::Trunc), &[wide]) => dispatches.word_of(b, wide, 0),
-            (Kind::Wave(WaveOp::High), &[wide]) => dispatches.word_of(b, wide, 4),
+            (Kind::Wave(WaveOp::High), &[wide]) => dispatches.word_of(b, wide, 4).or_else(|| upper_product(b, wide)),
             (Kind::Op(op), &[x, y]) => dispatches.operation(b, op, x, y),
             _ => None,
         };
@@ -93,6 +93,20 @@ impl Dispatches<'_> {
                 let size = if self.have_whole_groups { Leaf::GroupSize(axis) } else { Leaf::GroupExtent(axis) };
                 Some(b.leaf(size, Type::I32))
             }
+            Op::UDiv if self.have_whole_groups => match (f.as_leaf(x)?, f.as_leaf(y)?) {
+                (Leaf::GridSize(axis), Leaf::GroupSize(same)) if axis == same => {
+                    Some(b.leaf(Leaf::GroupCount(axis), Type::I32))
+                }
+                _ => None,
+            },
+            Op::Mul if self.have_whole_groups => match [f.as_leaf(x)?, f.as_leaf(y)?] {
+                [Leaf::GroupCount(axis), Leaf::GroupSize(same)] | [Leaf::GroupSize(same), Leaf::GroupCount(axis)]
+                    if axis == same =>
+                {
+                    Some(b.leaf(Leaf::GridSize(axis), Type::I32))
+                }
+                _ => None,
+            },
             Op::ULt => match (f.as_leaf(x)?, f.as_leaf(y)?) {
                 (Leaf::GroupId(axis), Leaf::GroupCount(same)) if axis == same => Some(b.constant(Type::Bool, 1)),
                 _ => None,
@@ -174,6 +188,19 @@ impl Dispatches<'_> {
         };
         bound.filter(|&bound| bound <= any).unwrap_or(any)
     }
+}
+
+/// The high word of a product of two words.
+fn upper_product(b: &mut Builder, product: Value) -> Option<Value> {
+    let (Op::Mul, &[x, y]) = b.f.as_op(product)? else { return None };
+    let is_word = |factor| {
+        b.f.as_op(factor).is_some_and(|(op, _)| op == Op::ZExt)
+            || b.f.as_const(factor).is_some_and(|bits| bits >> 32 == 0)
+    };
+    (is_word(x) && is_word(y)).then(|| {
+        let words = [x, y].map(|factor| b.resize(Type::I32, factor, false));
+        b.op(Op::UMulHigh, words)
+    })
 }
 
 fn packet_word(b: &mut Builder, offset: u32) -> Option<Value> {

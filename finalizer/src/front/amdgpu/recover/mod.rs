@@ -6,13 +6,17 @@
 //! 4. `waves` ends it in one of two ways. A kernel whose lanes exchange nothing becomes the code of one work-item, with
 //!    branches of its own. Any other stays the code of a whole wave.
 
+mod agreement;
+mod barriers;
 mod conditions;
 mod demand;
 mod diagram;
+mod division;
 mod idioms;
 mod masks;
 mod order;
 mod pairs;
+mod roots;
 mod spills;
 mod waves;
 mod words;
@@ -20,7 +24,7 @@ mod words;
 pub use idioms::Dispatches;
 
 use crate::gang::regions::may_wait_apart;
-use crate::ir::{Function, Kind, Leaf, WaveOp, verify};
+use crate::ir::{Function, Kind, Leaf, Op, WaveOp, verify};
 use crate::opt::{canonical, promote, simplify};
 use crate::{Options, Result, limits};
 use gangway_code_object::amdgpu::WAVE_SIZE;
@@ -45,6 +49,8 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
     recovery.run(&mut f, "lift", |_| {})?;
     recovery.run(&mut f, "spills", spills::resolve)?;
     recovery.settle_masks(&mut f)?;
+    recovery.run(&mut f, "agreement", agreement::drop_exchanges)?;
+    recovery.run(&mut f, "masks", masks::settle)?;
     let single = recovery.as_work_item(&f)?;
     let has_whole_waves = single.is_none();
     let mut function = single.map_or_else(|| recovery.as_wave(f), Ok)?;
@@ -57,6 +63,7 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
         recovery.run(&mut function, "words", words::expand_rest)?;
     }
     if needs_lockstep {
+        barriers::hoist_uses(&mut function);
         recovery.run(&mut function, "lockstep", order::keep_lockstep)?;
     }
     if options.check {
@@ -84,10 +91,16 @@ impl Recovery<'_> {
         self.run(f, "pairs", pairs::join)?;
         self.run(f, "carries", words::expand_carries)?;
         self.run(f, "split-loads", words::split_loads)?;
+        if f.contains(|kind| *kind == Kind::Op(Op::FDiv)) {
+            self.run(f, "divisions", division::recover)?;
+        }
         // The first round finds the fields of the packet, and the second what is computed from them.
         let of_any_size = &Dispatches { group_size: None, ..*self.dispatches };
         for _ in 0..2 {
             self.run(f, "idioms", |f| idioms::replace(f, of_any_size))?;
+            if f.contains(|kind| *kind == Kind::Op(Op::Sqrt)) {
+                self.run(f, "roots", roots::drop_corrections)?;
+            }
         }
         self.run(f, "words", words::expand_rest)
     }
@@ -116,4 +129,23 @@ impl Recovery<'_> {
         canonical::make_reducible(&mut f)?;
         Ok(f)
     }
+}
+
+/// For the cases of IR in and IR out.
+#[cfg(test)]
+pub fn named_pass(name: &str) -> Option<fn(&mut Function)> {
+    Some(match name {
+        "spills" => spills::resolve,
+        "masks" => masks::settle,
+        "demand" => demand::drop_unneeded,
+        "agreement" => agreement::drop_exchanges,
+        "single-lane" => waves::keep_one_lane,
+        "whole-wave" => waves::keep_all_lanes,
+        "pairs" => pairs::join,
+        "carries" => words::expand_carries,
+        "split-loads" => words::split_loads,
+        "hoist-uses" => barriers::hoist_uses,
+        "lockstep" => order::keep_lockstep,
+        _ => return None,
+    })
 }
