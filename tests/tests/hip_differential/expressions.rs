@@ -11,8 +11,8 @@ struct Grammar {
     patterns: &'static [&'static str],
 }
 
-/// LLVM takes an unsigned dividend for a small one if it knows that to start with many equal bits, even if those are ones.
-/// So no pattern divides a sign-extended number as it is.
+/// LLVM divides in floats where it knows that the operands start with many equal bits, and is wrong about that for
+/// sign-extended unsigned numbers and for 64 bits. So those dividends are mixed with a number of which it knows nothing.
 #[rustfmt::skip]
 const GRAMMARS: [Grammar; 6] = [
     Grammar {
@@ -47,7 +47,7 @@ const GRAMMARS: [Grammar; 6] = [
         patterns: &[
             "($w + $w)", "($w - $w)", "($w * $w)", "($w ^ $w)", "($w & ~$w)", "($w << $u % 64)", "($w >> $u % 64)",
             "u64(int64_t($w) >> $u % 64)", "(u64($u) << 32 | $u)", "(u64($u) * $u + $w)", "u64(int64_t(int($u)) * int($u))",
-            "quotient($w >> 1, $w)", "u64(rest<int64_t>($w, $w))", "least($w, $w)", "u64(greatest<int64_t>($w, $w))",
+            "quotient($w ^ second, $w)", "u64(rest<int64_t>($w ^ second, $w))", "least($w, $w)", "u64(greatest<int64_t>($w, $w))",
             "($c ? $w : $w)", "($w + $c)", "($w + $s)", "u64(whole<int64_t>($d, 9e18))", "u64(whole<int64_t>($f, 9e18f))",
             "u64((unsigned __int128)$w * $w >> 64)",
         ],

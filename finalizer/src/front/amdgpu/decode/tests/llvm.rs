@@ -46,7 +46,9 @@ pub fn reassemble(listing: &[Disassembled]) -> Vec<Disassembled> {
 /// Such as `s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]`.
 fn read_encoding(line: &str) -> Option<Disassembled> {
     let (text, list) = line.split_once("; encoding: ")?;
-    let bytes = Vec::from_iter(list.trim_matches(['[', ']']).split(',').map(|byte| number(byte).unwrap() as u32));
+    // A word that the assembler takes for a symbol leaves letters here.
+    let bytes: Vec<u32> =
+        list.trim_matches(['[', ']']).split(',').map(|byte| Some(number(byte)? as u32)).collect::<Option<_>>()?;
     let mut sample = [0; 3];
     (0..).zip(&bytes).for_each(|(index, byte)| sample[index / 4] |= byte << (8 * (index % 4)));
     Some(Disassembled { sample, text: text.trim().into(), size: bytes.len() as u32 })

@@ -127,7 +127,12 @@ fn modifiers(words: &mut Words, it: &Instruction, is_sdwa: bool) {
     } else if let Meaning::Exchange(Exchange::PermuteRow { .. }) = it.row.meaning {
         words.add_list("op_sel", [1, 2].map(|bit| it.immediate & bit != 0), false);
     } else {
-        words.add_list("op_sel", picks.chain([it.destination.part.is_some()]), false);
+        // LLVM also takes the bits for operands that have no halves to pick from.
+        let types = it.row.operands.iter().copied().zip(0..).chain(it.row.result.zip(Some(3)));
+        let is_unused =
+            |(ty, bit): (Ty, u32)| it.format == Format::Vop3 && ty.bits() != 16 && it.immediate >> bit & 1 == 1;
+        let picks = picks.chain([it.destination.part.is_some()]).zip(types.map(is_unused));
+        words.add_list("op_sel", picks.map(|(is_picked, is_unused)| is_picked || is_unused), false);
     }
 }
 

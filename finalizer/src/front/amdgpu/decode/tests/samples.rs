@@ -75,6 +75,8 @@ fn long_encodings() -> Vec<Encoding> {
         encoding(0xd400_0000, (16, 256), &with(&[Scalar(0, 126), Bits(8, 2)])),
         encoding(0xd500_0000, (16, 768), &with(&[&modifiers[..], &[Vector(0)]].concat())),
         encoding(0xd500_0000, (16, 768), &with(&[Scalar(0, 0), Scalar(8, 0)])),
+        // With a vector register first, few break the limit on scalar operands.
+        encoding(0x100_d500_0000, (16, 768), &[Scalar(0, 0), Vector(32), Source(41, 9)]),
         encoding(0xcc00_0000, (16, 128), &with(&[&modifiers[..], &[Vector(0)]].concat())),
     ]
 }
@@ -133,7 +135,7 @@ pub fn samples(seed: u64) -> Vec<[u32; 3]> {
     for Encoding { fixed, opcode: (first, count), fields } in encodings.into_iter().flatten() {
         let is_short = !fields.iter().any(|field| matches!(field, Bits(32.., _) | Source(32.., _) | Vector(32..)));
         for (opcode, attempt) in (0..count).flat_map(|opcode| (0..ATTEMPTS).map(move |attempt| (opcode, attempt))) {
-            let mut bits = fixed | opcode << first;
+            let mut bits = fixed + (opcode << first);
             for field in &fields {
                 let is_set = random.usize(..ATTEMPTS) < attempt;
                 bits |= field.value(&mut random, is_set);
