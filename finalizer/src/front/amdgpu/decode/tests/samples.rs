@@ -10,13 +10,15 @@ const ATTEMPTS: usize = 24;
 enum Field {
     /// And has so many bits.
     Bits(u32, u32),
+    /// And is less than this. LLVM's disassembler crashes on SDWA's reserved values.
+    Below(u32, u64),
     /// An operand's code, of so many bits.
     Source(u32, u32),
     /// A scalar register, or else the one with this code.
     Scalar(u32, u32),
     Vector(u32),
 }
-use Field::{Bits, Scalar, Source, Vector};
+use Field::{Below, Bits, Scalar, Source, Vector};
 
 struct Encoding {
     fixed: u64,
@@ -45,11 +47,11 @@ fn scalar_encodings() -> Vec<Encoding> {
 
 /// VOP1, VOP2 and VOPC, each by itself, with SDWA and with DPP.
 fn short_encodings() -> Vec<Encoding> {
-    let sdwa = vec![Vector(32), Bits(48, 3), Bits(51, 3), Bits(55, 1), Bits(56, 3), Bits(59, 3), Bits(63, 1)];
+    let sdwa = vec![Vector(32), Below(48, 7), Bits(51, 3), Bits(55, 1), Below(56, 7), Bits(59, 3), Bits(63, 1)];
     let mut encodings = Vec::new();
     for (fixed, opcode, fields, sdwa_result) in [
-        (0x7e00_0000, (9, 256), vec![Vector(17)], vec![Bits(40, 3), Bits(43, 2), Bits(45, 1), Bits(46, 2)]),
-        (0, (25, 0x3e), vec![Vector(9), Vector(17)], vec![Bits(40, 3), Bits(43, 2), Bits(45, 1), Bits(46, 2)]),
+        (0x7e00_0000, (9, 256), vec![Vector(17)], vec![Below(40, 7), Below(43, 3), Bits(45, 1), Bits(46, 2)]),
+        (0, (25, 0x3e), vec![Vector(9), Vector(17)], vec![Below(40, 7), Below(43, 3), Bits(45, 1), Bits(46, 2)]),
         (0x7c00_0000, (17, 256), vec![Vector(9)], vec![Scalar(40, 0), Bits(47, 1)]),
     ] {
         for (first_source, more) in [
@@ -73,6 +75,8 @@ fn long_encodings() -> Vec<Encoding> {
         encoding(0xd400_0000, (16, 256), &with(&[Scalar(0, 126), Bits(8, 2)])),
         encoding(0xd500_0000, (16, 768), &with(&[&modifiers[..], &[Vector(0)]].concat())),
         encoding(0xd500_0000, (16, 768), &with(&[Scalar(0, 0), Scalar(8, 0)])),
+        // With a vector register first, few break the limit on scalar operands.
+        encoding(0x100_d500_0000, (16, 768), &[Scalar(0, 0), Vector(32), Source(41, 9)]),
         encoding(0xcc00_0000, (16, 128), &with(&[&modifiers[..], &[Vector(0)]].concat())),
     ]
 }
@@ -115,6 +119,7 @@ impl Field {
             Scalar(first, usual) if !is_set => u64::from(usual) << first,
             _ if !is_set => 0,
             Bits(first, bits) => random.u64(..1 << bits) << first,
+            Below(first, limit) => random.u64(..limit) << first,
             Source(first, bits) => source(random, bits) << first,
             Scalar(first, _) => scalar(random) << first,
             Vector(first) => random.u64(..250) << first,
@@ -130,12 +135,13 @@ pub fn samples(seed: u64) -> Vec<[u32; 3]> {
     for Encoding { fixed, opcode: (first, count), fields } in encodings.into_iter().flatten() {
         let is_short = !fields.iter().any(|field| matches!(field, Bits(32.., _) | Source(32.., _) | Vector(32..)));
         for (opcode, attempt) in (0..count).flat_map(|opcode| (0..ATTEMPTS).map(move |attempt| (opcode, attempt))) {
-            let mut bits = fixed | opcode << first;
+            let mut bits = fixed + (opcode << first);
             for field in &fields {
                 let is_set = random.usize(..ATTEMPTS) < attempt;
                 bits |= field.value(&mut random, is_set);
             }
-            let literal = random.u32(0x100..0x3000);
+            // After a word that it refuses, LLVM reads on. So this is harmless as an instruction, and as SDWA's word.
+            let literal = random.u32(1..7) << 8 | random.u32(..0x80);
             samples.push([bits as u32, if is_short { literal } else { (bits >> 32) as u32 }, literal]);
         }
     }
