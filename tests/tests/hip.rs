@@ -91,6 +91,13 @@ fn cooperating_threads_match_the_hosts() {
 }
 
 #[test]
+fn waves_keep_together_at_any_size_of_block() {
+    let program = Program::hip("waves", &[]);
+    assert_passes_quietly(&mut program.command());
+    assert_passes_quietly(program.command().env("GANGWAY_VECTORIZE", "0"));
+}
+
+#[test]
 fn memory_streams_events_and_graphs_work() {
     let program = Program::hip("runtime", &[]);
     assert_passes_quietly(&mut program.command());
