@@ -284,6 +284,9 @@ impl Pipeline<'_> {
             layout = Layout::of_sub_group(layout.lanes, SubGroup { size, is_flattened: true, is_coroutine });
             layout.is_masked &= !self.sub_groups.are_whole;
             self.run(&mut f, "sub-group-ids", |f| sub_groups::flatten_ids(f, size))?;
+            if let Some(group) = setting.group.filter(|_| setting.has_whole_groups) {
+                self.run(&mut f, "group-size", |f| group_size::fix_group_extent(f, group))?;
+            }
         } else if f.contains(Kind::waits) {
             // Without barriers, this body may run a rim that starts at any ID.
             self.run(&mut f, "split-id", |f| split_id::split_local_id(f, layout))?;

@@ -124,6 +124,10 @@ impl Recovery<'_> {
     }
 
     fn as_wave(&self, mut f: Function) -> Result<Function> {
+        if self.dispatches.group_size.is_some_and(|[x, y, z]| (x * y * z).is_multiple_of(WAVE_SIZE)) {
+            self.run(&mut f, "full-waves", waves::assume_full)?;
+            self.settle_masks(&mut f)?;
+        }
         self.find_values(&mut f)?;
         self.run(&mut f, "whole-wave", waves::keep_all_lanes)?;
         canonical::make_reducible(&mut f)?;

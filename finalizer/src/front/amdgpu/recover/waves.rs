@@ -71,6 +71,14 @@ pub fn remove_claims(f: &mut Function) {
     f.rewrite(|b, value| if b.f[value].kind == Kind::Wave(WaveOp::Agreed) { Rewrite::Remove } else { Rewrite::Keep });
 }
 
+/// For work-groups that fill their last wave.
+pub fn assume_full(f: &mut Function) {
+    f.rewrite(|b, value| match b.f.as_wave(value) {
+        Some((WaveOp::Exists, _)) => Rewrite::Replace(b.constant(Type::Bool, 1)),
+        _ => Rewrite::Keep,
+    });
+}
+
 /// Each wave is a sub-group, all of whose lanes come to each operation.
 pub fn keep_all_lanes(f: &mut Function) {
     f.rewrite(|b, value| {
