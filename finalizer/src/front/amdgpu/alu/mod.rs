@@ -150,20 +150,20 @@ impl Alu<'_, '_> {
         }
     }
 
-    /// A half is quiet as soon as it is a float, so here a signalling one never makes a minimum NaN.
     fn quiet(&mut self, value: Value) -> Value {
-        if self.result == Ty::F16 {
-            return value;
-        }
         let ty = self.ty(value);
         let is_number = self.op(Op::FEq, [value, value]);
         let nan = self.float(ty, f64::NAN);
         self.select(is_number, value, nan)
     }
 
+    /// An operand of a minimum or a maximum. Most processors make a half quiet as they convert it, so a half always is.
     fn quiet_unless_ieee(&mut self, value: Value) -> Value {
-        let is_ieee = self.has_mode(IS_IEEE);
         let quiet = self.quiet(value);
+        if self.result == Ty::F16 {
+            return quiet;
+        }
+        let is_ieee = self.has_mode(IS_IEEE);
         self.select(is_ieee, value, quiet)
     }
 
