@@ -5,42 +5,23 @@
 
 #[allow(dead_code, reason = "these programs are not built with gcc")]
 mod c_support;
+mod hip_support;
 
-use c_support::{SONAME, library_folder, project, run};
+use c_support::{project, run};
+use hip_support::{Program, assert_passes_quietly};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
-use tempfile::TempDir;
 
 const SIGABRT: i32 = 6;
 
-struct Program(TempDir);
-
 impl Program {
-    fn build(compiler: &mut Command, source: &str) -> Program {
-        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        // Both sides have to round each operation by itself.
-        compiler.args(["--offload-arch=gfx1030", "-O2", "-ffp-contract=off", "-Wall", "-Werror", "-pthread"]);
-        run(compiler.arg(project("tests/hip").join(source)).arg("-o").arg(folder.path().join("program")));
-        Program(folder)
-    }
-
     fn hip(name: &str, flags: &[&str]) -> Program {
         let mut compiler = match std::env::var("GANGWAY_TEST_ROCM") {
             Ok(folder) => compiler_for_rocm(&folder),
             Err(_) => Command::new("hipcc"),
         };
         Program::build(compiler.arg("-std=c++17").args(flags), &format!("{name}.hip"))
-    }
-
-    /// It finds our library as under `gangway exec`, and a hang ends it.
-    fn command(&self) -> Command {
-        let mut command = Command::new("sh");
-        command.args(["-c", "ulimit -c 0 && exec timeout 300 ./program \"$@\"", "sh"]).current_dir(&self.0);
-        command.env("LD_LIBRARY_PATH", library_folder()).env("LD_PRELOAD", library_folder().join(SONAME));
-        command.env("GANGWAY_DEVICE_TYPE", "amdgpu").env("GANGWAY_CACHE_DIR", self.0.path().join("cache"));
-        command.env_remove("GANGWAY_LOG");
-        command
     }
 }
 
@@ -53,10 +34,6 @@ fn compiler_for_rocm(folder: &str) -> Command {
     }
     compiler.args([format!("-L{folder}/lib"), format!("-Wl,-rpath,{folder}/lib"), "-lamdhip64".into()]);
     compiler
-}
-
-fn assert_passes_quietly(command: &mut Command) {
-    assert_eq!(run(command), (String::new(), String::new()));
 }
 
 /// Returns all that the program has printed.
