@@ -54,7 +54,8 @@ pub struct LoadedImage {
 
 impl LoadedImage {
     pub(crate) fn new(object: Arc<Object>) -> Result<LoadedImage> {
-        let memory = Allocation::initialized(object.image_size as usize, object.image_alignment as usize, &[])?;
+        // OpenMP's device runtime tests the end of its heap against an address in the image, which has to lie above it.
+        let memory = Allocation::mapped(object.image_size as usize, object.image_alignment as usize)?;
         for segment in &object.segments {
             let contents = object.contents(segment);
             let place = memory.start().wrapping_add(segment.address as usize);

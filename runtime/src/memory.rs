@@ -44,8 +44,18 @@ pub(crate) static PHYSICAL_SIZE: LazyLock<usize> = LazyLock::new(|| {
     usize::try_from(pages.saturating_mul(size)).unwrap_or(0)
 });
 
-/// Memory from the system's allocator, since the global one has a reserve that is not for this.
+/// Where a block comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Malloc,
+    /// This leaves fresh pages untouched, but cannot align.
+    Calloc,
+    Mmap,
+}
+
+/// Memory from the system, since the global allocator has a reserve that is not for this.
 pub(crate) struct Heap {
+    source: Source,
     block: NonNull<u8>,
     layout: Layout,
     /// Where in the block the aligned bytes are.
@@ -59,23 +69,26 @@ unsafe impl Send for Heap {}
 unsafe impl Sync for Heap {}
 
 impl Heap {
-    /// Zeros come from `calloc`, which leaves fresh pages untouched but cannot align.
-    fn new(size: usize, alignment: usize, is_zeroed: bool) -> Option<Heap> {
+    fn new(size: usize, alignment: usize, source: Source) -> Option<Heap> {
         let wanted = Layout::from_size_align(size.max(1), alignment).ok()?.pad_to_align();
         let is_huge = wanted.size() >= HUGE_PAGE && alignment <= HUGE_PAGE;
-        let layout = match (is_huge, is_zeroed) {
+        let layout = match (is_huge, source) {
             (true, _) => Layout::array::<u8>(wanted.size().checked_add(HUGE_PAGE + COLOUR_RANGE)?).ok()?,
-            (false, true) => Layout::array::<u8>(wanted.size() + alignment).ok()?,
-            (false, false) => wanted,
+            (false, Source::Calloc | Source::Mmap) => Layout::array::<u8>(wanted.size() + alignment).ok()?,
+            (false, Source::Malloc) => wanted,
         };
-        // SAFETY: the size is not zero.
-        let block =
-            NonNull::new(unsafe { if is_zeroed { System.alloc_zeroed(layout) } else { System.alloc(layout) } })?;
+        let block = NonNull::new(match source {
+            // SAFETY: the size is not zero.
+            Source::Malloc => unsafe { System.alloc(layout) },
+            // SAFETY: the same.
+            Source::Calloc => unsafe { System.alloc_zeroed(layout) },
+            Source::Mmap => map_zeros(layout.size())?,
+        })?;
         let skipped = match is_huge {
             true => start_on_huge_pages(block, wanted),
             false => block.addr().get().wrapping_neg() % alignment,
         };
-        Some(Heap { block, layout, skipped, size: wanted.size() })
+        Some(Heap { source, block, layout, skipped, size: wanted.size() })
     }
 
     fn start(&self) -> *mut u8 {
@@ -85,6 +98,14 @@ impl Heap {
     pub fn range(&self) -> Range<usize> {
         self.start().addr()..self.start().addr() + self.size
     }
+}
+
+fn map_zeros(size: usize) -> Option<*mut u8> {
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    // SAFETY: a new mapping, at an address of the system's choice.
+    let start =
+        unsafe { libc::mmap(std::ptr::null_mut(), size, access, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0) };
+    (start != libc::MAP_FAILED).then_some(start.cast())
 }
 
 /// Asks for huge pages, which spare a kernel most of its page faults and misses of the TLB. Returns where in the block
@@ -101,8 +122,12 @@ fn start_on_huge_pages(block: NonNull<u8>, wanted: Layout) -> usize {
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        // SAFETY: the memory was allocated with this layout.
-        unsafe { System.dealloc(self.block.as_ptr(), self.layout) }
+        match self.source {
+            // SAFETY: the memory was allocated with this layout.
+            Source::Malloc | Source::Calloc => unsafe { System.dealloc(self.block.as_ptr(), self.layout) },
+            // SAFETY: it was mapped with this size.
+            Source::Mmap => _ = unsafe { libc::munmap(self.block.as_ptr().cast(), self.layout.size()) },
+        }
     }
 }
 
@@ -117,13 +142,18 @@ pub(crate) struct Allocation {
 impl Allocation {
     /// Memory with any contents, in whole granules.
     pub fn new(size: usize, alignment: usize) -> Result<Allocation> {
-        Allocation::make(size, alignment, false)
+        Allocation::make(size, alignment, Source::Malloc)
     }
 
-    fn make(size: usize, alignment: usize, is_zeroed: bool) -> Result<Allocation> {
+    /// Zeros in a mapping of their own, and so above the mappings that come later.
+    pub fn mapped(size: usize, alignment: usize) -> Result<Allocation> {
+        Allocation::make(size, alignment, Source::Mmap)
+    }
+
+    fn make(size: usize, alignment: usize, source: Source) -> Result<Allocation> {
         let alignment = alignment.max(ALLOCATION_ALIGNMENT);
         let margin = guard::margin(size, alignment);
-        let memory = Heap::new(size.saturating_add(2 * margin), alignment, is_zeroed).ok_or(Error::OUT_OF_RESOURCES)?;
+        let memory = Heap::new(size.saturating_add(2 * margin), alignment, source).ok_or(Error::OUT_OF_RESOURCES)?;
         if margin != 0 {
             let start = memory.range().start + margin;
             guard::add(&memory, start..start + size);
@@ -133,7 +163,7 @@ impl Allocation {
 
     /// Memory that starts with `prefix`, and is zero after that.
     pub fn initialized(size: usize, alignment: usize, prefix: &[u8]) -> Result<Allocation> {
-        let allocation = Allocation::make(size.max(prefix.len()), alignment, true)?;
+        let allocation = Allocation::make(size.max(prefix.len()), alignment, Source::Calloc)?;
         // SAFETY: the memory is new, and at least as long as the prefix.
         unsafe { allocation.start().copy_from_nonoverlapping(prefix.as_ptr(), prefix.len()) };
         Ok(allocation)

@@ -102,6 +102,14 @@ static double atomics_and_variables(bool offloads) {
     return checksum(bins, 11);
 }
 
+// The device's runtime allocates memory for this schedule.
+static double dynamic_schedule(bool offloads) {
+    int sum = 0;
+#pragma omp target parallel for if (target : offloads) schedule(dynamic, 3) num_threads(50) reduction(+ : sum) map(tofrom : sum)
+    for (int index = 0; index < 1000; index++) sum += index;
+    return sum;
+}
+
 static bool agrees(const char *name, test_t *test) {
     double device = test(true);
     double host = test(false);
@@ -122,5 +130,6 @@ int main(void) {
     is_right &= agrees("data regions", data_regions);
     is_right &= agrees("nested regions", nested_regions);
     is_right &= agrees("atomics and variables", atomics_and_variables);
+    is_right &= agrees("a dynamic schedule", dynamic_schedule);
     return !is_right;
 }

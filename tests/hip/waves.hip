@@ -27,6 +27,19 @@ __global__ void sum_in_lockstep(int *results) {
     results[id] = sums[id];
 }
 
+// The same through global memory. A fence for one wave is no instruction.
+__global__ void reverse_in_lockstep(int *results) {
+    int id = own_id();
+    results[id] = id;
+    __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    int count = blockDim.x * blockDim.y * blockDim.z;
+    int other = results[id / WAVE * WAVE + min(WAVE, count - id / WAVE * WAVE) - 1 - id % WAVE];
+    __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    results[id] = other;
+}
+
 // Each wave waits for the one after it.
 __global__ void wait_for_next_wave(int *results) {
     __shared__ int memory;
@@ -67,6 +80,7 @@ int main() {
     check("any", vote_any, [](int, int first, int end, int) { return count_chosen(first, end) > 0; });
     check("the first lane", first_lane, [](int, int first, int, int) { return first; });
     check("lockstep", sum_in_lockstep, [](int id, int first, int, int) { return (first + id) * (id - first + 1) / 2; });
+    check("global memory", reverse_in_lockstep, [](int id, int first, int end, int) { return first + end - 1 - id; });
     check("waiting", wait_for_next_wave, [](int id, int, int, int count) { return (count - 1) / WAVE - id / WAVE; });
     return failures != 0;
 }

@@ -115,8 +115,8 @@ impl Linearizer<'_> {
                 let undefined = f.leaf(Leaf::Undef, f[param].ty);
                 f.at(parent).set(var, undefined);
                 f.insts[param].kind = Kind::Get(var);
-                let differs =
-                    divergence.at(block).is_some() && !agreed[param] || divergence.is_left_at_different_times(block);
+                let lanes_part = divergence.at(block).is_some_and(|by| !is_agreed(by));
+                let differs = lanes_part && (!agreed[param] || divergence.is_left_at_different_times(block));
                 node.params.push((var, if differs { Passing::ByLane } else { Passing::Whole }));
             }
             f.blocks[block].body.splice(0..0, params);

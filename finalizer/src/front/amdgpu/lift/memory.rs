@@ -175,7 +175,11 @@ impl Lifter<'_> {
         let mut args = Vec::from(place);
         let loaded = match transfer {
             Transfer::Store(..) => {
-                let stored = self.join(&data[piece.first..][..word_count(width)]);
+                let mut stored = self.join(&data[piece.first..][..word_count(width)]);
+                // An atomic store of 64 bits looks like this too, so nothing may take it for two words.
+                if data.len() == 2 && width == Width::Double && !at.segment.is_own() {
+                    stored = self.b.op(Op::Expose, [stored]);
+                }
                 args.push(self.b.extend_low(stored, 8 * width.bytes(), false));
                 self.b.effect(Kind::Store(access), &args);
                 return Vec::new();

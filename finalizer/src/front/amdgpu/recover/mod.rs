@@ -17,6 +17,7 @@ mod masks;
 mod order;
 mod pairs;
 mod roots;
+mod sharing;
 mod spills;
 mod waves;
 mod words;
@@ -55,7 +56,8 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
     let has_whole_waves = single.is_none();
     let mut function = single.map_or_else(|| recovery.as_wave(f), Ok)?;
     let is_small = dispatches.kernel.metadata.max_group_size <= WAVE_SIZE;
-    let needs_lockstep = has_whole_waves || is_small || order::shares_memory(&function);
+    let has_rows = dispatches.kernel.descriptor.local_id_count > 1;
+    let needs_lockstep = has_whole_waves || is_small || sharing::may_share(&function, has_rows)?;
     // What does not see its work-groups by now serves them at any size.
     let group_size = dispatches.group_size.filter(|_| needs_lockstep || function.uses_leaf(Leaf::reveals_group));
     if group_size.is_some() {

@@ -6,14 +6,6 @@ use crate::opt::canonicalize;
 use cranelift_entity::SecondaryMap;
 use gangway_code_object::abi::access;
 
-/// Whether lanes may pass values through memory. Plain global accesses that did would be a race, on a GPU too.
-pub fn shares_memory(f: &Function) -> bool {
-    f.contains(|kind| {
-        matches!(kind, Kind::Barrier | Kind::Fence(_) | Kind::Atomic(_, AtomicOp::Load, _))
-            || kind.access().is_some_and(|access| matches!(access.segment, Segment::Group | Segment::Flat))
-    })
-}
-
 /// All lanes of a wave finish an access before any starts the next.
 ///
 /// So they meet between two accesses, unless both only load, and at the first one of a block. A fence on each side of a
