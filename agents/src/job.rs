@@ -1,15 +1,17 @@
 //! Runs a dispatch's work-groups, in chunks.
 
 use crate::claims::Claims;
-use crate::policy::{Chunks, Share};
+use crate::policy::{Chunks, Plan, Share};
+use crate::residency::ExtraThreads;
 use crate::worker::Worker;
 use gangway_code_object::abi::{Entry, Launch, status};
+use gangway_host::sync::lock;
 use gangway_runtime::wait::{self, MICROSECOND, Sleepers};
 use gangway_runtime::{Error, Result};
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// How long a job's owner spins for its helpers' last chunks.
 const SPIN_FOR_HELPERS: u64 = 200 * MICROSECOND;
@@ -78,14 +80,17 @@ pub struct Job {
     unfinished: AtomicU64,
     owner: Sleepers,
     error: OnceLock<Error>,
+    /// Only for a job whose work-groups may all have to run at once.
+    extra: Option<Mutex<ExtraThreads>>,
 }
 
 impl Job {
-    pub fn new(dispatch: Dispatch, chunks: Chunks) -> Job {
+    pub fn new(dispatch: Dispatch, plan: Plan) -> Job {
         let groups = dispatch.groups();
-        let claims = Claims::new(groups, chunks);
+        let claims = Claims::new(groups, plan.chunks);
         let unfinished = groups.into();
-        Job { dispatch, claims, unfinished, owner: Sleepers::default(), error: OnceLock::new() }
+        let extra = plan.is_resident.then(Mutex::default);
+        Job { dispatch, claims, unfinished, owner: Sleepers::default(), error: OnceLock::new(), extra }
     }
 
     pub fn unclaimed(&self) -> u64 {
@@ -93,7 +98,8 @@ impl Job {
     }
 
     /// Runs chunks until none is left to claim. The packet processor is `thread` 0.
-    pub fn work(&self, worker: &Worker, thread: usize) -> Share {
+    pub fn work(self: &Arc<Self>, worker: &Worker, thread: usize) -> Share {
+        worker.resident_job.replace(self.extra.is_some().then(|| self.clone()));
         let start = wait::now();
         let mut groups = 0;
         let mut abandoned = 0;
@@ -107,14 +113,26 @@ impl Job {
                 abandoned += self.claims.abandon();
             }
         }
+        worker.resident_job.take();
         self.unfinished.fetch_sub(groups + abandoned, SeqCst);
         self.owner.wake();
         Share { groups, nanoseconds: wait::now() - start }
     }
 
+    /// For a worker whose work-group spins.
+    pub fn note_spinning(self: &Arc<Self>, worker: &Worker) {
+        if let Some(extra) = &self.extra
+            && self.unclaimed() > 0
+            && let Ok(mut extra) = extra.try_lock()
+        {
+            extra.add_if_stalled(self, &worker.wave_slots);
+        }
+    }
+
     /// Waits until no thread runs a group any more.
     pub fn finish(&self) -> Result<()> {
         wait::until(&[&self.owner], SPIN_FOR_HELPERS, || (self.unfinished.load(SeqCst) == 0).then_some(()));
+        self.extra.iter().for_each(|extra| std::mem::take(&mut *lock(extra)).join());
         self.error.get().cloned().map_or(Ok(()), Err)
     }
 }

@@ -31,6 +31,7 @@ mod print;
 mod processor;
 mod report;
 mod requests;
+mod residency;
 mod rounds;
 mod services;
 mod slices;

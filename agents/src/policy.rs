@@ -1,6 +1,7 @@
-//! How a grid is cut up, and when it is shared between threads. Nothing here affects a result.
+//! How a grid is cut up, and when it is shared between threads. Nothing here changes a result.
 
 use crate::grid::volume;
+use crate::residency;
 use gangway_code_object::{self as format, Path};
 use gangway_runtime::Kernel;
 use std::sync::atomic::Ordering::Relaxed;
@@ -63,6 +64,8 @@ pub struct Plan {
     /// Whether more should join if it proves slow: its loops may take longer than they did last time.
     pub is_watched: bool,
     pub chunks: Chunks,
+    /// Whether any work-group may wait for any other: see [`residency`].
+    pub is_resident: bool,
 }
 
 /// How many groups a thread claims at a time. Chunks shrink towards the end, so that all threads finish together.
@@ -95,13 +98,20 @@ pub fn plan(kernel: &Kernel, metadata: &format::Kernel, items: u64, groups: u64,
     let paid_for = ((pace * items as f32 / WORK_PER_THREAD) as u32).clamp(1, useful);
     let group_items = items.div_ceil(groups);
     let ranges = if metadata.has_independent_groups { paid_for } else { 1 };
+    let is_resident = is_resident(kernel, metadata, items, threads);
     let chunks = Chunks {
         ranges,
         divisor: if ranges > 1 { CHUNKS_PER_RANGE } else { u64::from(threads) * CHUNKS_PER_SHARE },
         least: metadata.cost.map_or(1, |cost| MIN_CHUNK_INSTRUCTIONS.div_ceil(u64::from(cost.max(1)) * group_items)),
-        most: MAX_CHUNK_ITEMS.div_ceil(group_items),
+        most: if is_resident { 1 } else { MAX_CHUNK_ITEMS.div_ceil(group_items) },
     };
-    Plan { helpers: paid_for - 1, is_watched: paid_for < useful && metadata.cost.is_none(), chunks }
+    Plan { helpers: paid_for - 1, is_watched: paid_for < useful && metadata.cost.is_none(), chunks, is_resident }
+}
+
+/// Only a kernel with loops can wait.
+pub fn is_resident(kernel: &Kernel, metadata: &format::Kernel, items: u64, threads: u32) -> bool {
+    let may_wait = !metadata.has_independent_groups && metadata.cost.is_none();
+    kernel.is_machine_code() && may_wait && residency::fits(items, threads)
 }
 
 /// The part of a dispatch that one thread ran.

@@ -96,7 +96,7 @@ impl Pool {
 
     /// Runs a dispatch to its end, on this thread and on workers. Returns this thread's share.
     pub fn run(&self, dispatch: Dispatch, plan: Plan, worker: &Worker) -> Result<Share> {
-        let job = Arc::new(Job::new(dispatch, plan.chunks));
+        let job = Arc::new(Job::new(dispatch, plan));
         let slow_at = plan.is_watched.then(|| wait::now() + SLOW);
         let mut state = lock(&self.0.state);
         state.posts.push(Post { job: job.clone(), vacancies: plan.helpers, slow_at });

@@ -146,7 +146,8 @@ impl Processor<'_> {
         }
         let Some(entry) = self.entry(kernel, consumer)? else { return Ok(()) };
         let own = Code { metadata: kernel.metadata(), entry, group_size: None };
-        match candidate.filter(|candidate| !candidate.is_settled()) {
+        let may_part = !policy::is_resident(kernel, own.metadata, grid.items(), self.pool.threads());
+        match candidate.filter(|candidate| may_part && !candidate.is_settled()) {
             Some(candidate) => self.launch_in_rounds(&task, own, grid, &candidate),
             None => self.launch(&task, own, grid),
         }
@@ -285,7 +286,7 @@ impl Processor<'_> {
         }
         let items = grid.items().div_ceil(volume(grid.group_count())).saturating_mul(groups);
         let plan = policy::plan(kernel, metadata, items, groups, self.pool.threads());
-        let share = if plan.helpers == 0 && !plan.is_watched {
+        let share = if plan.helpers == 0 && !plan.is_watched && !plan.is_resident {
             dispatch.run_alone(&self.worker, plan.chunks)?
         } else {
             let share = self.pool.run(dispatch, plan, &self.worker)?;

@@ -90,6 +90,7 @@ impl Report<'_> {
                 let size = self.launch.private_segment_size;
                 let advice = match size {
                     MAX_STACK_SEGMENT_SIZE => ", the most that there can be",
+                    _ if self.launch.packet != 0 => ": raise hipLimitStackSize, or LIBOMPTARGET_STACK_SIZE for OpenMP",
                     _ => ": raise private_segment_size in the dispatch packet, or --stack for gangway run",
                 };
                 self.blame(Error::OUT_OF_RESOURCES, format_args!("ran out of its {} KiB of stack{advice}", size >> 10))

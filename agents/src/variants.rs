@@ -103,9 +103,7 @@ impl Variants {
         }
         Some(candidate)
     }
-}
 
-impl Variants {
     /// The same for machine code. For a kernel's first few sizes of work-group, this waits for the compiler.
     pub fn find_for_machine_code(
         self,

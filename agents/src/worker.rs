@@ -2,6 +2,7 @@
 
 use crate::checker::Checker;
 use crate::coroutines::{Scheduler, Wait};
+use crate::job::Job;
 use crate::report::Report;
 use crate::stacks;
 use crate::tuner::Tuner;
@@ -9,7 +10,7 @@ use crate::wave_slots::{WaveSlot, WaveSlots};
 use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan, Request};
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
@@ -34,6 +35,8 @@ pub struct Worker {
     pub scheduler: Scheduler,
     /// Only lends its stack, to kernels that may need more than a thread has.
     pub outer: Scheduler,
+    /// The job that it works on, if that wants to hear of work-groups that spin.
+    pub resident_job: RefCell<Option<Arc<Job>>>,
     checker: Checker,
     /// For the kernels that ran last, by the address of their bodies.
     tuners: [(Cell<usize>, Cell<Tuner>); TUNERS],
@@ -50,6 +53,7 @@ impl Worker {
             memory: Cell::default(),
             scheduler: Scheduler::default(),
             outer: Scheduler::default(),
+            resident_job: RefCell::default(),
             checker: Checker::default(),
             tuners: Default::default(),
             next_tuner: Cell::default(),
@@ -70,6 +74,7 @@ impl Worker {
     }
 
     pub fn pause(&self) {
+        self.resident_job.borrow().iter().for_each(|job| job.note_spinning(self));
         self.scheduler.pause();
     }
 

@@ -268,6 +268,8 @@ fn wait_on<T, Sources: AsRef<[&'static Sleepers]>>(
 pub(crate) struct OwnedSignal {
     pub signal: Signal,
     pub handle: u64,
+    /// That of its slot.
+    index: u32,
 }
 
 impl Object for OwnedSignal {
@@ -293,7 +295,7 @@ impl OwnedSignal {
             HandleForm::Numbered => u64::from(generation) << 32 | u64::from(index) << 1 | 1,
             HandleForm::Address => std::ptr::from_ref(slot).expose_provenance() as u64,
         };
-        Ok(OwnedSignal { signal: Signal { slot, generation }, handle })
+        Ok(OwnedSignal { signal: Signal { slot, generation }, handle, index })
     }
 }
 
@@ -303,6 +305,6 @@ impl Drop for OwnedSignal {
         slot.kind.store(AMD_SIGNAL_KIND_INVALID.into(), Relaxed);
         slot.generation.fetch_add(1, SeqCst);
         slot.sleepers.wake();
-        SLOTS.release(slot.event_id.load(Relaxed));
+        SLOTS.release(self.index);
     }
 }

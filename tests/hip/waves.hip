@@ -53,11 +53,63 @@ __global__ void wait_for_next_wave(int *results) {
     *turn = id / WAVE - 1;
 }
 
+// The same with loads that the machine code does not mark: signed ones, of a row of flags.
+__global__ void wait_for_flags(int *results) {
+    __shared__ signed char memory[MAX_BLOCK / WAVE];
+    auto flags = (volatile __attribute__((address_space(3))) signed char *)memory;
+    int id = own_id();
+    int last = (blockDim.x * blockDim.y * blockDim.z - 1) / WAVE;
+    flags[id / WAVE] = 0;
+    __syncthreads();
+    int done;
+    do {
+        done = 0;
+        for (int wave = id / WAVE + 1; wave <= last; wave++) done -= flags[wave];
+    } while (done < last - id / WAVE);
+    results[id] = done;
+    flags[id / WAVE] = -1;
+}
+
+// All lanes have added before any reads the sum.
+__global__ void count_in_lockstep(int *results) {
+    int id = own_id();
+    int *counter = results + id / WAVE * WAVE;
+    atomicAdd(counter, 1);
+    __builtin_amdgcn_wave_barrier();
+    int count = atomicAdd(counter, blockIdx.x);
+    if (id % WAVE != 0) atomicAdd(results + id, count);
+}
+
+// A barrier across the grid, for as many blocks as HIP says that the device holds.
+__global__ void meet_all_blocks(int *arrived, int *results) {
+    if (threadIdx.x == 0) {
+        atomicAdd(arrived, 1);
+        while (*(volatile int *)arrived < (int)gridDim.x) {}
+    }
+    __syncthreads();
+    results[blockIdx.x] = *(volatile int *)arrived;
+}
+
+void check_resident_blocks() {
+    int per_unit = 0;
+    int units = 0;
+    OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, meet_all_blocks, MAX_BLOCK, 0));
+    OK(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
+    int blocks = per_unit * units;
+    Buffer<int> arrived(1);
+    Buffer<int> results(blocks);
+    OK(hipMemset(arrived.data, 0, sizeof(int)));
+    hipLaunchKernelGGL(meet_all_blocks, blocks, MAX_BLOCK, 0, 0, arrived.data, results.data);
+    OK(hipGetLastError());
+    expect("resident blocks", results.read(), std::vector<int>(blocks, blocks));
+}
+
 // `expected` takes a thread's ID, the first and the end of those in its wave, and the size of the block.
 template <class Expected> void check(const char *name, void (*kernel)(int *), Expected expected) {
     for (dim3 block : BLOCKS) {
         int count = block.x * block.y * block.z;
         Buffer<int> device(count);
+        OK(hipMemset(device.data, 0, count * sizeof(int)));
         hipLaunchKernelGGL(kernel, 1, block, 0, 0, device.data);
         OK(hipGetLastError());
         std::vector<int> host;
@@ -82,5 +134,8 @@ int main() {
     check("lockstep", sum_in_lockstep, [](int id, int first, int, int) { return (first + id) * (id - first + 1) / 2; });
     check("global memory", reverse_in_lockstep, [](int id, int first, int end, int) { return first + end - 1 - id; });
     check("waiting", wait_for_next_wave, [](int id, int, int, int count) { return (count - 1) / WAVE - id / WAVE; });
+    check("flags", wait_for_flags, [](int id, int, int, int count) { return (count - 1) / WAVE - id / WAVE; });
+    check("atomics", count_in_lockstep, [](int, int first, int end, int) { return end - first; });
+    check_resident_blocks();
     return failures != 0;
 }

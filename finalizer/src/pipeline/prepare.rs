@@ -169,11 +169,12 @@ impl Pipeline<'_> {
     /// The passes that both paths need once objects have their places.
     pub(super) fn tidy_all(&self, kernel: Option<&mut Function>, callees: &mut [Callee]) -> Result<()> {
         let callees_observe = callees.iter().any(|(_, f)| f.contains(spin::may_observe));
+        let pace = if self.unit.has_one_barrier { spin::Pace::NowAndThen } else { spin::Pace::EveryTurn };
         for f in callees.iter_mut().map(|(_, f)| f).chain(kernel) {
             self.simplify(f)?;
             self.make_loops_plain(f)?;
             let calls_observe = callees_observe || f.contains(|kind| *kind == Kind::CallIndirect);
-            self.run(f, "spin", |f| spin::pause_spin_loops(f, calls_observe))?;
+            self.run(f, "spin", |f| spin::pause_spin_loops(f, calls_observe, pace))?;
             self.run(f, "group-loads", spin::make_group_loads_plain)?;
             self.run(f, "retype", retype::retype)?;
             self.simplify(f)?;

@@ -79,7 +79,7 @@ impl Subject {
             "hoist" => hoist::hoist_from_loops(f, 0),
             "dead-stores" => _ = dead_stores::remove_dead_stores(f, aliasing),
             "specialize-math" => math::specialize(f, machine),
-            "spin" => spin::pause_spin_loops(f, false),
+            "spin" => spin::pause_spin_loops(f, false, spin::Pace::EveryTurn),
             "group-loads" => spin::make_group_loads_plain(f),
             "poll" => poll::poll_loops(f, &[]),
             "transpose" => transpose::transpose(f),

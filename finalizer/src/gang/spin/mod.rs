@@ -1,4 +1,4 @@
-//! Finds the loops in which a work-item may wait for another. Each turn of such a loop ends in a pause, at which
+//! Finds the loops in which a work-item may wait for another. Such a loop gets a pause, at which
 //! the group's other work-items run. Without it, the lane that wins a lock would wait at the loop's exit for the lanes
 //! that wait for the lock.
 
@@ -7,10 +7,20 @@ mod progress;
 use crate::analysis::Loop;
 use crate::analysis::affine::{Affine, Distance};
 use crate::analysis::induction::Counting;
-use crate::ir::{Access, AtomicOp, Block, Function, Kind, Order, Segment, Value};
+use crate::ir::{Access, AtomicOp, Block, Function, Kind, Op, Order, Segment, Type, Value};
 use crate::opt::canonicalize;
 use cranelift_entity::SecondaryMap;
 use progress::Progress;
+
+const TURNS_PER_PAUSE: u64 = 64;
+
+/// How often a loop pauses.
+#[derive(Clone, Copy)]
+pub enum Pace {
+    EveryTurn,
+    /// For machine code, where many an ordinary loop cannot be told from one that waits.
+    NowAndThen,
+}
 
 /// Whether an instruction can see what another work-item does while this one runs.
 pub fn may_observe(kind: &Kind) -> bool {
@@ -20,7 +30,7 @@ pub fn may_observe(kind: &Kind) -> bool {
 
 /// Makes each loop whose end depends on what another work-item writes let the others run, unless it ends without
 /// their help. `calls_observe` says whether any function that is called [`may_observe`] them.
-pub fn pause_spin_loops(f: &mut Function, calls_observe: bool) {
+pub fn pause_spin_loops(f: &mut Function, calls_observe: bool, pace: Pace) {
     if !calls_observe && !f.contains(may_observe) {
         return;
     }
@@ -34,8 +44,31 @@ pub fn pause_spin_loops(f: &mut Function, calls_observe: bool) {
             !progress.is_sure() && Watch::new(&progress, calls_observe).decides_an_exit()
         }
     };
-    let latches: Vec<Block> = loops.all.keys().filter(spins).map(|of| loops.all[of].latch).collect();
-    latches.into_iter().for_each(|latch| f.at(latch).effect(Kind::Pause, &[]));
+    let spinning: Vec<Loop> = loops.all.keys().filter(spins).collect();
+    for of in spinning {
+        let data = &loops.all[of];
+        match pace {
+            Pace::EveryTurn => f.at(data.latch).effect(Kind::Pause, &[]),
+            Pace::NowAndThen => pause_now_and_then(f, data.preheader, data.header, data.latch),
+        }
+    }
+}
+
+fn pause_now_and_then(f: &mut Function, preheader: Block, header: Block, latch: Block) {
+    let turns = f.add_param(header, Type::I32);
+    let zero = f.at(preheader).constant(Type::I32, 0);
+    f.pass(preheader, header, zero);
+    let next = f.at(latch).imm(Op::Add, turns, 1);
+    f.pass(latch, header, next);
+    let [pause, join] = [(); 2].map(|()| f.add_block());
+    f.blocks[join].end = std::mem::take(&mut f.blocks[latch].end);
+    let b = &mut f.at(latch);
+    let since_pause = b.imm(Op::And, next, TURNS_PER_PAUSE - 1);
+    let is_due = b.imm(Op::Eq, since_pause, 0);
+    b.branch(is_due, pause, join);
+    b.block = pause;
+    b.effect(Kind::Pause, &[]);
+    b.jump(join);
 }
 
 /// One thread runs a work-group, and its work-items take turns only at barriers and pauses. So once those are in place, a

@@ -10,6 +10,8 @@ use crate::ir::{End, Kind, Leaf, Op, Scope, Type, Value, WaveOp};
 use gangway_code_object::abi::Request;
 use gangway_code_object::amdgpu::{GROUP_APERTURE, PRIVATE_APERTURE};
 
+const MAX_OWN_WAYS: usize = 3;
+
 /// The numbers of hardware registers.
 const MODE: u32 = 1;
 const OLD_PLACE: u32 = 4;
@@ -183,7 +185,7 @@ impl Lifter<'_> {
                 self.store_registers();
                 self.b.end(End::Return);
             }
-            Exit::Jump(next) => self.dispatch(None, vec![(None, within(next))]),
+            Exit::Jump(next) => self.jump_to(within(next)),
             Exit::Branch { condition, if_true, if_false } => {
                 let holds = self.condition(condition);
                 self.store_registers();
@@ -191,26 +193,30 @@ impl Lifter<'_> {
             }
             Exit::Call { callee, next } => {
                 let target = callee.is_none().then(|| self.read_word(operand, Ty::U32));
-                let ways = self.ways_to_callees(site, target.is_some());
                 let link = [self.return_address(within(next)), self.word(0)];
                 let lanes = self.exec();
                 self.write_words(last.map_or(Operand::None, |it| it.destination.operand), &link, lanes);
-                self.dispatch(target, ways);
+                let callees = self.callees(site);
+                match target {
+                    Some(target) => self.dispatch(target, callees),
+                    None => self.jump_to(callees[0].site()),
+                }
             }
             Exit::Return => {
                 let target = self.read_word(operand, Ty::U32);
                 let mut ways = self.ways_back(site);
-                ways.last_mut().into_iter().for_each(|(expected, _)| *expected = None);
-                self.dispatch(Some(target), ways);
+                ways.last_mut().into_iter().for_each(|last| *last = Way::Otherwise(last.site()));
+                self.dispatch(target, ways);
             }
             Exit::Computed => {
                 let target = self.read_word(operand, Ty::U32);
-                let ways = [self.ways_back(site), self.ways_to_callees(site, true)].concat();
-                self.dispatch(Some(target), ways);
+                let ways = [self.ways_back(site), self.callees(site)].concat();
+                self.dispatch(target, ways);
             }
             Exit::Unreachable => {
                 let address = self.image_address(last.map_or(site.address, Instruction::next));
-                self.dispatch(Some(address), Vec::new());
+                self.store_registers();
+                self.take_way(address, &[]);
             }
         }
     }
@@ -229,31 +235,52 @@ impl Lifter<'_> {
         }
     }
 
-    fn ways_back(&mut self, site: Site) -> Vec<Way> {
-        let returns = &self.flow.activations[site.activation].returns;
-        returns.iter().map(|&back| (Some(self.return_address(back)), back)).collect()
+    fn ways_back(&self, site: Site) -> Vec<Way> {
+        self.flow.activations[site.activation].returns.iter().copied().map(Way::Back).collect()
     }
 
-    fn ways_to_callees(&mut self, site: Site, is_through_pointer: bool) -> Vec<Way> {
-        let mut ways = Vec::new();
-        for &activation in &self.flow.callees[&site] {
-            let address = self.flow.activations[activation].procedure.entry;
-            let pointer = self.image_address(address);
-            let low = self.b.resize(Type::I32, pointer, false);
-            ways.push((is_through_pointer.then_some(low), Site { activation, address }));
-        }
-        ways
+    fn callees(&self, site: Site) -> Vec<Way> {
+        let start =
+            |&activation: &usize| Site { activation, address: self.flow.activations[activation].procedure.entry };
+        self.flow.callees[&site].iter().map(start).map(Way::Into).collect()
     }
 
-    /// Takes the first way that fits the target, and faults if there is none.
-    fn dispatch(&mut self, target: Option<Value>, ways: Vec<Way>) {
+    fn jump_to(&mut self, site: Site) {
         self.store_registers();
-        let target = target.unwrap_or_else(|| self.word(0));
-        for (expected, site) in ways {
-            let Some(expected) = expected else { return self.b.jump(self.blocks[&site]) };
+        self.b.jump(self.blocks[&site]);
+    }
+
+    /// Jumps with the same many ways share their comparisons, or n calls of n functions would need n * n.
+    fn dispatch(&mut self, target: Value, ways: Vec<Way>) {
+        self.store_registers();
+        if ways.len() <= MAX_OWN_WAYS {
+            return self.take_way(target, &ways);
+        }
+        if let Some(&shared) = self.dispatches.get(&ways) {
+            return self.b.jump_with(shared, &[target]);
+        }
+        let shared = self.b.f.add_block();
+        self.b.jump_with(shared, &[target]);
+        self.b.block = shared;
+        let target = self.b.f.add_param(shared, Type::I32);
+        self.take_way(target, &ways);
+        self.dispatches.insert(ways, shared);
+    }
+
+    /// Takes the first way that fits the low word of the target, and faults if there is none.
+    fn take_way(&mut self, target: Value, ways: &[Way]) {
+        for &way in ways {
+            let expected = match way {
+                Way::Back(site) => self.return_address(site),
+                Way::Into(site) => {
+                    let pointer = self.image_address(site.address);
+                    self.b.resize(Type::I32, pointer, false)
+                }
+                Way::Otherwise(site) => return self.b.jump(self.blocks[&site]),
+            };
             let is_meant = self.b.op(Op::Eq, [target, expected]);
             let next = self.b.f.add_block();
-            self.b.branch(is_meant, self.blocks[&site], next);
+            self.b.branch(is_meant, self.blocks[&way.site()], next);
             self.b.block = next;
         }
         self.b.report(Request::WildJump, target, 0);
@@ -261,5 +288,20 @@ impl Lifter<'_> {
     }
 }
 
-/// Where a jump may go, and the low word of its operand in that case. Without one, it goes there in any case.
-type Way = (Option<Value>, Site);
+/// Where a jump through a register may go.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Way {
+    /// To the place after a call.
+    Back(Site),
+    /// To the start of a function.
+    Into(Site),
+    /// Whatever the register holds.
+    Otherwise(Site),
+}
+
+impl Way {
+    fn site(self) -> Site {
+        let (Way::Back(site) | Way::Into(site) | Way::Otherwise(site)) = self;
+        site
+    }
+}

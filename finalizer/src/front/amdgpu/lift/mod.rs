@@ -30,6 +30,8 @@ struct Lifter<'a> {
     kernel: &'a Kernel,
     flow: &'a Flow,
     blocks: BTreeMap<Site, Block>,
+    /// The blocks that choose among ways, by their parameter.
+    dispatches: BTreeMap<Vec<control::Way>, Block>,
     /// All of a work-item's private memory.
     private: Object,
     /// Whether any flat address may be in the group segment or in the private one.
@@ -49,7 +51,9 @@ pub fn lift(kernel: &Kernel, flow: &Flow, private: Object, lines: &Lines, unit: 
     let uses_apertures = flow.instructions().any(control::reads_aperture);
     let changes_mode = flow.instructions().any(control::writes_mode);
     let entry = f.entry;
-    let mut lifter = Lifter { b: f.at(entry), registers, kernel, flow, blocks, private, uses_apertures, changes_mode };
+    let dispatches = BTreeMap::new();
+    let mut lifter =
+        Lifter { b: f.at(entry), registers, kernel, flow, blocks, dispatches, private, uses_apertures, changes_mode };
     lifter.start();
     for (site, block) in lifter.blocks.clone() {
         let machine = &flow.activations[site.activation].procedure.blocks[&site.address];

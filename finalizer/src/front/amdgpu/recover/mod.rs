@@ -8,6 +8,7 @@
 
 mod agreement;
 mod barriers;
+mod checks;
 mod conditions;
 mod demand;
 mod diagram;
@@ -16,6 +17,7 @@ mod idioms;
 mod masks;
 mod order;
 mod pairs;
+mod polling;
 mod roots;
 mod sharing;
 mod spills;
@@ -66,10 +68,11 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
     }
     if needs_lockstep {
         barriers::hoist_uses(&mut function);
+        recovery.run(&mut function, "polling", polling::mark_loads)?;
         recovery.run(&mut function, "lockstep", order::keep_lockstep)?;
     }
     if options.check {
-        recovery.run(&mut function, "checks", order::check_accesses)?;
+        recovery.run(&mut function, "checks", checks::check_accesses)?;
     }
     Ok(Recovered { function, has_whole_waves, group_size })
 }
@@ -150,6 +153,7 @@ pub fn named_pass(name: &str) -> Option<fn(&mut Function)> {
         "pairs" => pairs::join,
         "carries" => words::expand_carries,
         "split-loads" => words::split_loads,
+        "polling" => polling::mark_loads,
         "hoist-uses" => barriers::hoist_uses,
         "lockstep" => order::keep_lockstep,
         _ => return None,

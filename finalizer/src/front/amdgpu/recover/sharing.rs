@@ -33,7 +33,10 @@ pub fn may_share(f: &Function, has_rows: bool) -> Result<bool> {
             .into_iter()
             .for_each(|start| by_buffer.entry(start).or_default().push(access));
     }
-    Ok(by_buffer.values().any(|accesses| has_order(f, accesses) && !keep_apart(f, &shapes, accesses, has_rows)))
+    let operands = f.instructions(&loops.order).flat_map(|value| f[value].operands());
+    let edges = loops.order.iter().flat_map(|&block| f.blocks[block].end.edges());
+    let used = operands.chain(edges.flat_map(|edge| edge.args.iter().copied())).collect();
+    Ok(by_buffer.values().any(|accesses| has_order(f, &used, accesses) && !keep_apart(f, &shapes, accesses, has_rows)))
 }
 
 /// The arguments that an address may be derived from. `None` stands for any pointer that is loaded.
@@ -58,11 +61,12 @@ fn buffers(f: &Function, passed: &SecondaryMap<Value, Vec<Value>>, address: Valu
     found
 }
 
-/// Whether several instructions make these accesses, and not all of them load or all are atomic.
-fn has_order(f: &Function, accesses: &[Value]) -> bool {
-    let all = |test: fn(&Kind) -> bool| accesses.iter().all(|&access| test(&f[access].kind));
+/// Whether several instructions make these accesses, and not all of them load or all only accumulate.
+fn has_order(f: &Function, used: &FxHashSet<Value>, accesses: &[Value]) -> bool {
+    let loads = |&access: &Value| matches!(f[access].kind, Kind::Load(_));
+    let accumulates = |access: &Value| matches!(f[*access].kind, Kind::Atomic(..)) && !used.contains(access);
     let are_several = accesses.iter().any(|&access| f[access].location != f[accesses[0]].location);
-    are_several && !all(|kind| matches!(kind, Kind::Load(_))) && !all(|kind| matches!(kind, Kind::Atomic(..)))
+    are_several && !accesses.iter().all(loads) && !accesses.iter().all(accumulates)
 }
 
 /// Whether they all stay in one element of an array, of which each lane has its own.
