@@ -30,7 +30,7 @@ fn seed() -> u64 {
 /// These have each instruction at least once.
 fn plain_cases() -> Vec<Case> {
     let groups = [vector::plain(), scalar::plain(), lanes::all(), memory::all(), memory::scalar(), control::all()];
-    [groups.concat(), modes::changes()].concat()
+    [groups.concat(), modes::changes(), memory::sharing()].concat()
 }
 
 #[test]

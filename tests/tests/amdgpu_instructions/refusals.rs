@@ -6,7 +6,7 @@ use crate::kernel::{Case, Runner, Suite};
 pub const FAULTS: [(&str, &str); 7] = [
     ("s_trap 2", "s_trap 2"),
     ("s_code_end", "cases"),
-    ("v_cubeid_f32 v2, v13, v14, v15", "v_cubeid_f32"),
+    ("v_mullit_f32 v2, v13, v14, v15", "v_mullit_f32"),
     ("image_load v[2:5], v[10:11], s[40:47] dmask:0xf dim:SQ_RSRC_IMG_2D", "image_load"),
     ("image_bvh_intersect_ray v[2:5], v[10:20], s[40:43]", "image_bvh_intersect_ray"),
     ("ds_add_u32 v1, v10 gds", "ds_add_u32"),

@@ -232,7 +232,7 @@ fn range_tests() -> Vec<Case> {
 }
 
 /// Several lanes update one word, or read what others have stored with no barrier between.
-fn sharing() -> Vec<Case> {
+pub fn sharing() -> Vec<Case> {
     let mut cases = Vec::new();
     for (global, group) in [("add", "add_u32"), ("smax", "max_i32"), ("xor", "xor_b32")] {
         let atomic = masked(&format!("global_atomic_{global} v40, v10, s[4:5]"));
@@ -241,6 +241,11 @@ fn sharing() -> Vec<Case> {
         cases.push(format!("ds_write_b32 v63, v36; v_and_b32 v40, 4, v39; {atomic}; ds_read_b32 v2, v40"));
     }
     cases.push("ds_write_b32 v63, v36; v_and_b32 v40, 60, v39; ds_read_b32 v2, v40".into());
+    for name in ["ds_append", "ds_consume"] {
+        let count = masked(&format!("{name} v2 offset:4"));
+        let setup = "ds_write_b32 v63, v36; s_mov_b32 m0, 8; v_mov_b32 v2, 0; v_mov_b32 v40, 12";
+        cases.push(format!("{setup}; {count}; ds_read_b32 v41, v40; v_mad_u32_u24 v2, v41, 3, v2"));
+    }
     cases.into_iter().map(|code| Case::new(code, 1)).collect()
 }
 

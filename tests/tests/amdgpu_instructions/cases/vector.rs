@@ -98,7 +98,7 @@ impl Draft {
     pub fn may_clamp(&self) -> bool {
         let saturates = ["add", "sub", "mad", "sad", "dot", "32_i24", "32_u24"].iter().any(|it| self.name.contains(it));
         let is_float = self.definition.result.format().is_some() && !self.name.contains("div_scale");
-        is_float || saturates && !self.name.contains("mul_hi")
+        is_float || saturates && !self.name.contains("mul_hi") && !self.name.contains("qsad")
     }
 
     fn use_scalar_register(&mut self, random: &mut Rng) {

@@ -67,6 +67,10 @@ fn arithmetic(t: &mut Table) {
             Interval::from(unit.operate("fma", &[a, b, c])).with_either_zero()
         });
     }
+    t.float("v_cubeid_f32(f32, f32, f32) -> f32", |_, direction| on_cube(direction)[0]);
+    t.float("v_cubesc_f32(f32, f32, f32) -> f32", |_, direction| on_cube(direction)[1]);
+    t.float("v_cubetc_f32(f32, f32, f32) -> f32", |_, direction| on_cube(direction)[2]);
+    t.float("v_cubema_f32(f32, f32, f32) -> f32", |unit, direction| unit.operate("mul", &[on_cube(direction)[3], 2.0]));
     t.mixed("v_dot2_f32_f16(halves, halves, f32) -> f32", dot_of_halves);
     t.mixed("v_dot2c_f32_f16(halves, halves, old f32) -> f32", dot_of_halves);
 
@@ -74,6 +78,19 @@ fn arithmetic(t: &mut Table) {
     t.float("v_div_scale_#(#, #, #) -> #+carry for f32 f64", |_, [a, ..]| a);
     t.float("v_div_fmas_#(#, #, #) -> # for f32 f64", |unit, operands| unit.operate("fma", &operands));
     t.float("v_div_fixup_#(#, #, #) -> # for f16 f32 f64", |unit, [_, b, c]| unit.operate("div", &[c, b]));
+}
+
+/// The face, the two coordinates on it, and the direction's longest part.
+fn on_cube([x, y, z]: [f64; 3]) -> [f64; 4] {
+    if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        if z < 0.0 { [5.0, -x, -y, z] } else { [4.0, x, -y, z] }
+    } else if y.abs() >= x.abs() {
+        if y < 0.0 { [3.0, x, -z, y] } else { [2.0, x, z, y] }
+    } else if x < 0.0 {
+        [1.0, z, -y, x]
+    } else {
+        [0.0, -z, -y, x]
+    }
 }
 
 /// Zero times anything is zero.

@@ -113,6 +113,15 @@ fn selected_byte(bytes: i128, selector: i128) -> i128 {
     }
 }
 
+fn sliding_distances([window, reference, terms]: [i128; 3], is_masked: bool) -> i128 {
+    let placed = |index: i128| {
+        let counted = pairs(window >> (8 * index), reference, 8, false).filter(|&[_, byte]| byte != 0 || !is_masked);
+        let sum = (terms >> (16 * index)) + counted.map(|[x, y]| (x - y).abs()).sum::<i128>();
+        (sum & 0xffff) << (16 * index)
+    };
+    (0..4).map(placed).sum()
+}
+
 fn parts(t: &mut Table) {
     t.integer("v_sad_u8(u32, u32, u32) -> u32", |[a, b, c]| distance(a, b, 8) + c);
     t.integer("v_sad_hi_u8(u32, u32, u32) -> u32", |[a, b, c]| (distance(a, b, 8) << 16) + c);
@@ -122,6 +131,8 @@ fn parts(t: &mut Table) {
         let unmasked = pairs(a, b, 8, false).filter(|&[_, reference]| reference != 0);
         c + unmasked.map(|[x, y]| (x - y).abs()).sum::<i128>()
     });
+    t.integer("v_qsad_pk_u16_u8(u64, u32, u64) -> u64", |operands| sliding_distances(operands, false));
+    t.integer("v_mqsad_pk_u16_u8(u64, u32, u64) -> u64", |operands| sliding_distances(operands, true));
     t.integer("v_lerp_u8(u32, u32, u32) -> u32", |[a, b, c]| {
         from_bytes(|first| ((a >> first & 255) + (b >> first & 255) + (c >> first & 1)) / 2)
     });

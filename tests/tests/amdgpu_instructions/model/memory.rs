@@ -2,7 +2,7 @@
 
 use super::{ADDS_LANE, GLOBAL_ADDRESS, LANES, PRIVATE_BYTES, Wave};
 use crate::definitions::{Type, field, ones};
-use crate::syntax::{Line, PRIVATE_BASE, Place, SHARED_BASE};
+use crate::syntax::{Line, M0, PRIVATE_BASE, Place, SHARED_BASE};
 
 /// What a mnemonic says.
 struct Access<'a> {
@@ -177,6 +177,15 @@ impl Wave {
             _ => scalar_offset + offset + access.bytes as u64 <= buffer.records,
         };
         is_inside.then_some(buffer.base + scalar_offset + index * buffer.stride + offset)
+    }
+
+    pub(super) fn count_lanes(&mut self, line: &Line) {
+        let offset = u64::from(self.scalars[M0] & 0xffff) + line.number("offset").unwrap_or(0) as u64;
+        let address = Some(flat(SHARED_BASE, offset));
+        let old = self.load(address, 0, 4);
+        let count = self.active_lanes().count() as u128;
+        self.store(address, 0, 4, if line.name == "ds_append" { old + count } else { old.wrapping_sub(count) });
+        self.active_lanes().for_each(|lane| self.set_registers(line.place(0), lane, 1, old));
     }
 
     pub(super) fn vector_memory(&mut self, line: &Line) {

@@ -116,6 +116,7 @@ impl Wave {
             None if ["lane", "permute", "swizzle", "mbcnt", "v_swap"].iter().any(|part| name.contains(part)) => {
                 self.exchange(line);
             }
+            None if ["ds_append", "ds_consume"].contains(&name) => self.count_lanes(line),
             None if !line.operands.is_empty() && !["s_", "v_"].iter().any(|prefix| name.starts_with(prefix)) => {
                 self.vector_memory(line);
             }

@@ -1,6 +1,7 @@
 //! The formulas on integers that take more than an operation or two.
 
 use super::Alu;
+use crate::front::amdgpu::table::Ty;
 use crate::ir::{Op, Type, Value};
 
 /// Whether a signed sum has wrapped around.
@@ -275,4 +276,23 @@ pub fn permute_bytes(a: &mut Alu, [high, low, selectors]: [Value; 3]) -> Value {
         bytes.push(a.imm(Op::And, byte, 0xff));
     }
     join_bytes(a, bytes)
+}
+
+/// Four sums of 16 bits. Each compares the reference with the four bytes that start one further into the window.
+pub fn four_sums_of_differences<const SKIPS_ZEROS: bool>(a: &mut Alu, [window, reference, terms]: [Value; 3]) -> Value {
+    let mut sums = a.constant(Type::I64, 0);
+    for index in 0..4 {
+        let [bytes, term] = [(window, 8), (terms, 16)].map(|(wide, step)| {
+            let shifted = a.imm(Op::UShr, wide, step * index);
+            a.resize(Type::I32, shifted, false)
+        });
+        let term = a.extend_low(term, 16, false);
+        let narrow = &mut Alu { b: a.b, result: Ty::U16, ..*a };
+        let sum = sum_of_differences::<8, 0, SKIPS_ZEROS>(narrow, [bytes, reference, term]);
+        let sum = a.extend_low(sum, 16, false);
+        let sum = a.resize(Type::I64, sum, false);
+        let placed = a.imm(Op::Shl, sum, 16 * index);
+        sums = a.op(Op::Or, [sums, placed]);
+    }
+    sums
 }

@@ -1,6 +1,7 @@
 //! The arithmetic of one lane: from an instruction's operands to its result, under the wave's mode register.
 
 pub mod compare;
+pub mod cube;
 pub mod float;
 pub mod integer;
 

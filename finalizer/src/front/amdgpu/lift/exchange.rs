@@ -1,9 +1,9 @@
 //! The instructions that move values between lanes.
 
 use super::Lifter;
-use crate::front::amdgpu::decode::{Dpp, Instruction, Operand};
+use crate::front::amdgpu::decode::{Dpp, Instruction, M0, Operand};
 use crate::front::amdgpu::table::{Exchange, Ty};
-use crate::ir::{Op, Type, Value, WaveOp};
+use crate::ir::{AtomicOp, Kind, Op, Order, Segment, Type, Value, WaveOp, Width};
 use gangway_code_object::amdgpu::WAVE_SIZE;
 
 const LANE_MASK: u64 = WAVE_SIZE as u64 - 1;
@@ -82,6 +82,7 @@ impl Lifter<'_> {
             Exchange::ReadLane => return self.read_lane(it, first, second),
             Exchange::WriteLane => return self.write_lane(it, second),
             Exchange::CountBelow => self.count_below(first, second),
+            Exchange::CountInto(op) => self.count_into(op, it.immediate as u64, lanes),
             Exchange::PermuteRow { is_other } => {
                 let source = self.pick_in_row([second, third], is_other);
                 let [reads_inactive, takes_zero] = [1, 2].map(|bit| it.immediate & bit != 0);
@@ -134,6 +135,25 @@ impl Lifter<'_> {
             self.b.select(is_meant, values.word, before)
         };
         self.set_all_lanes(number, after);
+    }
+
+    /// Compilers put the counter's address in the low half of M0.
+    fn count_into(&mut self, op: Op, offset: u64, lanes: Value) -> Value {
+        let base = self.scalar_word(M0);
+        let base = self.b.extend_low(base, 16, false);
+        let active = self.b.wave(WaveOp::Ballot, [lanes]);
+        let count = self.b.op(Op::CountOnes, [active]);
+        let own = self.lane();
+        let first = self.b.wave(WaveOp::FirstActive, [own, lanes]);
+        let is_first = self.b.op(Op::Eq, [own, first]);
+        let counts = self.b.op(Op::And, [lanes, is_first]);
+        let zero = self.word(0);
+        let old = self.only_if(counts, zero, |this| {
+            let (access, [segment, index]) = this.b.access(Segment::Group, Width::Word, base, offset);
+            let atomic = Kind::Atomic(access, AtomicOp::Apply(op), Order::Relaxed);
+            vec![this.b.push(atomic, Type::I32, &[segment, index, count])]
+        });
+        self.b.wave(WaveOp::FirstActive, [old[0], lanes])
     }
 
     fn count_below(&mut self, bits: Value, sum: Value) -> Value {

@@ -172,12 +172,13 @@ fn add_group(table: &mut Table) {
     add_group_atomics(table);
     table.add_plain(Format::Ds, 0x14, "ds_nop", Nothing);
     table.add_plain(Format::Ds, 0x35, "ds_swizzle_b32", Meaning::Exchange(Exchange::Swizzle));
+    table.add_plain(Format::Ds, 0x3d, "ds_consume", Meaning::Exchange(Exchange::CountInto(Op::Sub)));
+    table.add_plain(Format::Ds, 0x3e, "ds_append", Meaning::Exchange(Exchange::CountInto(Op::Add)));
     table.add_plain(Format::Ds, 0xb2, "ds_permute_b32", Meaning::Exchange(Exchange::Push));
     table.add_plain(Format::Ds, 0xb3, "ds_bpermute_b32", Meaning::Exchange(Exchange::Pull));
     for (opcode, names) in [
         (0x2e, "ds_wrxchg2_rtn_b32 ds_wrxchg2st64_rtn_b32"),
         (0x34, "ds_wrap_rtn_b32"),
-        (0x3d, "ds_consume ds_append"),
         (0x6e, "ds_wrxchg2_rtn_b64 ds_wrxchg2st64_rtn_b64"),
         (0x7e, "ds_condxchg32_rtn_b64"),
         (0xb0, "ds_write_addtid_b32 ds_read_addtid_b32"),

@@ -1,6 +1,6 @@
 //! The vector instructions, which each active lane runs by itself.
 
-use super::super::alu::{Alu, float, integer};
+use super::super::alu::{Alu, cube, float, integer};
 use super::Formula::{Apply, Convert, Custom, Reversed, Same, Then};
 use super::Implied::{Accumulator, Literal};
 use super::Meaning::{self, Lacking, MoveRelative, Nothing, Packed, Vector, VectorCarry};
@@ -53,6 +53,8 @@ pub enum Exchange {
     PermuteRow {
         is_other: bool,
     },
+    /// Adds the number of active lanes to a word of the LDS, or subtracts it. All of them get the old word.
+    CountInto(Op),
     /// The last three use the hardware of the LDS, and none of its memory.
     Swizzle,
     Push,
@@ -109,6 +111,8 @@ fn add_integers(table: &mut Table) {
         0x16a v_mul_hi_u32(U32, U32) -> U32: Vector(Apply(Op::UMulHigh));
         0x16c v_mul_hi_i32(I32, I32) -> I32: Vector(Apply(Op::SMulHigh));
         0x171 v_msad_u8(U32, U32, U32) -> U32: Vector(Custom(integer::sum_of_differences::<8, 0, true>));
+        0x172 v_qsad_pk_u16_u8(U64, U32, U64) -> U64: Vector(Custom(integer::four_sums_of_differences::<false>));
+        0x173 v_mqsad_pk_u16_u8(U64, U32, U64) -> U64: Vector(Custom(integer::four_sums_of_differences::<true>));
         0x176 v_mad_u64_u32(U32, U32, U64) -> U64: Meaning::WideMultiplyAdd;
         0x177 v_mad_i64_i32(I32, I32, I64) -> I64: Meaning::WideMultiplyAdd;
         0x30f v_add_co_u32(U32, U32) -> U32: carry(Add, false, false);
@@ -118,7 +122,6 @@ fn add_integers(table: &mut Table) {
         0x376 v_sub_nc_i32(I32, I32) -> I32: Vector(Apply(Sub));
         0x37f v_add_nc_i32(I32, I32) -> I32: Vector(Apply(Add));
     }
-    table.add_run(Format::Vop3, 0x172, "v_qsad_pk_u16_u8 v_mqsad_pk_u16_u8", Lacking);
     table.add_run(Format::Vop3, 0x175, "v_mqsad_u32_u8", Lacking);
 }
 
@@ -233,6 +236,10 @@ fn add_floats(table: &mut Table) {
         0x1b1 v_rsq_f64(F64) -> F64: Vector(Custom(float::reciprocal_root));
         0x1b3 v_sqrt_f32(F32) -> F32: Vector(Apply(Op::Sqrt));
         0x1b4 v_sqrt_f64(F64) -> F64: Vector(Apply(Op::Sqrt));
+        0x144 v_cubeid_f32(F32, F32, F32) -> F32: Vector(Custom(cube::face));
+        0x145 v_cubesc_f32(F32, F32, F32) -> F32: Vector(Custom(cube::s_coordinate));
+        0x146 v_cubetc_f32(F32, F32, F32) -> F32: Vector(Custom(cube::t_coordinate));
+        0x147 v_cubema_f32(F32, F32, F32) -> F32: Vector(Custom(cube::twice_major_part));
         0x1b5 v_sin_f32(F32) -> F32: Vector(Custom(float::sine));
         0x1b6 v_cos_f32(F32) -> F32: Vector(Custom(float::cosine));
         0x1bc v_frexp_exp_i32_f64(F64) -> I32: Vector(Custom(float::exponent));
@@ -243,7 +250,6 @@ fn add_floats(table: &mut Table) {
         0x362 v_ldexp_f32(F32, I32) -> F32: Vector(Custom(float::scale));
     }
     // These are for graphics.
-    table.add_run(Format::Vop3, 0x144, "v_cubeid_f32 v_cubesc_f32 v_cubetc_f32 v_cubema_f32", Lacking);
     table.add_run(Format::Vop3, 0x150, "v_mullit_f32", Lacking);
     table.add_run(Format::Vop3, 0x200, "v_interp_p1_f32 v_interp_p2_f32 v_interp_mov_f32", Lacking);
     table.add_run(Format::Vop3, 0x342, "v_interp_p1ll_f16 v_interp_p1lv_f16", Lacking);

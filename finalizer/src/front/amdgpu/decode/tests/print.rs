@@ -64,6 +64,10 @@ pub fn words(it: &Instruction, is_sdwa: bool) -> Vec<String> {
     let mut words = Words::default();
     match it.row.meaning {
         Meaning::Memory(transfer) => memory(&mut words, it, transfer),
+        Meaning::Exchange(Exchange::CountInto(_)) => {
+            words.0.push(operand(it.destination.operand));
+            words.add_number("offset", it.immediate);
+        }
         Meaning::Exchange(exchange) if it.format == Format::Ds => {
             words.0.extend([it.destination.operand, it.sources[0].operand].map(operand));
             if exchange != Exchange::Swizzle {
