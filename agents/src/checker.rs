@@ -6,7 +6,6 @@ use gangway_runtime::guard::{self, Extent};
 use gangway_runtime::{Error, Result};
 use rustix::mm::{MsyncFlags, msync};
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::ops::Range;
 
@@ -30,8 +29,8 @@ pub struct Checker {
     barrier: RefCell<Barrier>,
     waiting: Cell<u64>,
     round: Cell<u64>,
-    /// The calls that work-items are in, outermost first, by the IDs that their reports have.
-    calls: RefCell<BTreeMap<u64, Vec<u64>>>,
+    /// The calls that work-items are in, outermost first, by their flattened local IDs.
+    calls: RefCell<Vec<Vec<u64>>>,
 }
 
 #[derive(Default)]
@@ -56,8 +55,7 @@ impl Checker {
         }
         let start = report.detail as usize;
         let size = report.access_size();
-        let (low, high) = self.segments.get();
-        if (low..high).contains(&start) {
+        if self.is_in_segments(report.detail) {
             return Err(report.blame_access("through a flat address, outside its group and private segments"));
         }
         if loads_arguments(report) {
@@ -74,13 +72,14 @@ impl Checker {
     /// A work-item enters a call, or leaves its last.
     pub fn call(&self, report: &Report, enters: bool) {
         let mut all = self.calls.borrow_mut();
-        let calls = all.entry(report.about).or_default();
+        let item = usize::from(report.flat_local_id());
+        if all.len() <= item {
+            all.resize(item + 1, Vec::new());
+        }
         if enters {
-            calls.push(report.detail);
-        } else if calls.len() > 1 {
-            calls.pop();
+            all[item].push(report.detail);
         } else {
-            all.remove(&report.about);
+            all[item].pop();
         }
     }
 
@@ -89,7 +88,7 @@ impl Checker {
         let place = (report.place)();
         let all = self.calls.borrow();
         let mut first = self.barrier.borrow_mut();
-        let calls = all.get(&report.about).map_or(&[][..], Vec::as_slice);
+        let calls = all.get(usize::from(report.flat_local_id())).map_or(&[][..], Vec::as_slice);
         if self.waiting.replace(self.waiting.get() + 1) == 0 {
             place.clone_into(&mut first.place);
             first.instruction = report.detail;
@@ -105,13 +104,20 @@ impl Checker {
         Err(report.blame(Error::EXCEPTION, format_args!("reached a barrier {what}")))
     }
 
-    /// `wait` returns once every work-item waits or has returned.
-    pub fn barrier(&self, report: &Report, wait: impl FnOnce()) -> Result<()> {
+    /// Whether an address is in the group segment or in a private one.
+    pub fn is_in_segments(&self, address: u64) -> bool {
+        let (low, high) = self.segments.get();
+        (low..high).contains(&(address as usize))
+    }
+
+    /// `wait` returns once every work-item waits or has returned. Tells whether this one is the first to go on.
+    pub fn barrier(&self, report: &Report, wait: impl FnOnce()) -> Result<bool> {
         let round = self.round.get();
         self.arrive(report)?;
         wait();
         // The first to go on speaks for all.
-        if self.round.get() == round {
+        let is_first = self.round.get() == round;
+        if is_first {
             self.round.set(round + 1);
             let came = self.waiting.replace(0);
             let all = volume(report.group.extent);
@@ -120,7 +126,7 @@ impl Checker {
                 return Err(report.blame(Error::EXCEPTION, what));
             }
         }
-        Ok(())
+        Ok(is_first)
     }
 }
 

@@ -29,6 +29,7 @@ mod pool;
 mod pools;
 mod print;
 mod processor;
+mod races;
 mod report;
 mod requests;
 mod residency;

@@ -6,6 +6,7 @@ use crate::job::Dispatch;
 use crate::loader::Library;
 use crate::pool::Pool;
 use crate::pools::Pools;
+use crate::races::History;
 use crate::rounds::Rounds;
 use crate::services::SERVICES;
 use crate::slices::Slices;
@@ -274,7 +275,10 @@ impl Processor<'_> {
         };
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
-        let dispatch = unsafe { Dispatch::new(code.entry, launch, range) };
+        let mut dispatch = unsafe { Dispatch::new(code.entry, launch, range) };
+        if kernel.origin().0.metadata().is_checked {
+            dispatch.history = Some(Arc::new(History::new(metadata.symbol.to_string())));
+        }
         self.run(kernel, metadata, dispatch, grid)
             .map_err(|error| error.clone().because(format_args!("in kernel {}, {error}", metadata.symbol)))
     }

@@ -24,32 +24,49 @@ pub struct Report<'a> {
     pub about: u64,
     /// Finding the string's end is left until there is a fault.
     pub place: &'a dyn Fn() -> &'a CStr,
+    pub place_address: u64,
 }
 
 impl Report<'_> {
+    pub fn access(&self) -> u16 {
+        (self.about >> 48) as u16
+    }
+
     pub fn access_size(&self) -> usize {
-        ((self.about >> 48) as u16 & access::SIZE).into()
+        (self.access() & access::SIZE).into()
+    }
+
+    fn local_id(&self) -> [u32; 3] {
+        [0, 1, 2].map(|axis| ((self.about >> (16 * axis)) as u16).wrapping_sub(self.group.origin[axis] as u16).into())
+    }
+
+    pub fn flat_local_id(&self) -> u16 {
+        let [x, y, z] = self.local_id();
+        let [width, height, _] = self.group.extent;
+        ((z * height + y) * width + x) as u16
+    }
+
+    /// By its absolute ID. `origin` is that of its work-group's first.
+    pub fn name_item(&self, origin: [u32; 3], local_id: [u32; 3]) -> String {
+        // SAFETY: a launch's slice is null or lives as long as the launch.
+        let first = unsafe { self.launch.slice.as_ref() }.map_or([0; 3], |slice| slice.first_item);
+        let [x, y, z] = [0, 1, 2].map(|axis| first[axis] + u64::from(origin[axis]) + u64::from(local_id[axis]));
+        format!("work-item ({x}, {y}, {z})")
     }
 
     pub fn is_load(&self) -> bool {
-        (self.about >> 48) as u16 & !access::SIZE == 0
+        self.access() & !access::SIZE == 0
     }
 
     /// The error for something that the work-item did.
     pub fn blame(&self, error: Error, what: impl Display) -> Error {
-        // SAFETY: a launch's slice is null or lives as long as the launch.
-        let first = unsafe { self.launch.slice.as_ref() }.map_or([0; 3], |slice| slice.first_item);
-        let [x, y, z] = [0, 1, 2].map(|axis| {
-            let origin = self.group.origin[axis];
-            let local = ((self.about >> (16 * axis)) as u16).wrapping_sub(origin as u16);
-            first[axis] + u64::from(origin) + u64::from(local)
-        });
-        error.because(format_args!("work-item ({x}, {y}, {z}) at {} {what}", (self.place)().to_string_lossy()))
+        let item = self.name_item(self.group.origin, self.local_id());
+        error.because(format_args!("{item} at {} {what}", (self.place)().to_string_lossy()))
     }
 
     /// The same for an access, which was `where_`.
     pub fn blame_access(&self, where_: impl Display) -> Error {
-        let verb = match (self.about >> 48) as u16 & !access::SIZE {
+        let verb = match self.access() & !access::SIZE {
             access::STORE => "stored",
             access::ATOMIC => "made an atomic access to",
             _ => "loaded",

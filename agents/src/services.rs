@@ -96,12 +96,15 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
         }
         _ => {}
     }
+    if request.observes() && request != Request::Timestamp {
+        worker.tell_detector(|it| it.release_and_observe(group, launch.group_count));
+    }
     if !request.is_report() {
         return requests::serve(&Asker { group_items: volume(group.extent), worker, cancel }, request, target, a, b);
     }
     // SAFETY: a report names its place with a string in the kernel's code object.
     let place = &|| unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(b as usize)) };
-    worker.handle_report(request, &Report { launch, group, detail: target, about: a, place }, cancel);
+    worker.handle_report(request, &Report { launch, group, detail: target, about: a, place, place_address: b }, cancel);
     0
 }
 

@@ -3,18 +3,19 @@
 use crate::checker::Checker;
 use crate::coroutines::{Scheduler, Wait};
 use crate::job::Job;
+use crate::races::Detector;
 use crate::report::Report;
 use crate::stacks;
 use crate::tuner::Tuner;
 use crate::wave_slots::{WaveSlot, WaveSlots};
-use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan, Request};
+use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan, Request, access};
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU8, AtomicU32};
 use std::time::Duration;
 
 /// How many kernels a worker keeps a tuner for.
@@ -38,6 +39,8 @@ pub struct Worker {
     /// The job that it works on, if that wants to hear of work-groups that spin.
     pub resident_job: RefCell<Option<Arc<Job>>>,
     checker: Checker,
+    /// Only while it runs a checked kernel.
+    pub detector: RefCell<Option<Detector>>,
     /// For the kernels that ran last, by the address of their bodies.
     tuners: [(Cell<usize>, Cell<Tuner>); TUNERS],
     next_tuner: Cell<usize>,
@@ -55,6 +58,7 @@ impl Worker {
             outer: Scheduler::default(),
             resident_job: RefCell::default(),
             checker: Checker::default(),
+            detector: RefCell::default(),
             tuners: Default::default(),
             next_tuner: Cell::default(),
             wave_slot: Cell::default(),
@@ -95,9 +99,18 @@ impl Worker {
 
     /// The first fault is kept, and cancels the dispatch.
     pub fn handle_report(&self, request: Request, report: &Report, cancel: &AtomicU32) {
+        let group_count = report.launch.group_count;
         let outcome = match request {
+            // Once the dispatch is cancelled, an access may be one that a check has refused.
+            Request::NoteAccess if cancel.load(Relaxed) != 0 => return,
+            Request::NoteAccess => return self.note_access(report),
+            Request::NoteRelease => return self.tell_detector(|it| it.release(report.group, group_count)),
+            Request::NoteFbarrier => return self.tell_detector(|it| it.release_and_observe(report.group, group_count)),
+            Request::NoteCopyStart => return self.tell_detector(|it| it.is_copying = true),
+            Request::NoteCopyEnd => return self.tell_detector(|it| it.is_copying = false),
+            Request::NoteSubGroupBarrier => return self.tell_detector(|it| it.pass_sub_group_barrier(report)),
             Request::CheckAccess => self.checker.access(report),
-            Request::CheckBarrier => self.checker.barrier(report, || self.scheduler.suspend(Wait::Barrier)),
+            Request::CheckBarrier => self.checked_barrier(report),
             Request::EnterCall | Request::LeaveCall => return self.checker.call(report, request == Request::EnterCall),
             fault => report.fault(fault),
         };
@@ -107,6 +120,35 @@ impl Worker {
         {
             self.fault.set(Some(error));
         }
+    }
+
+    fn checked_barrier(&self, report: &Report) -> Result<()> {
+        if self.checker.barrier(report, || self.scheduler.suspend(Wait::Barrier))? {
+            self.tell_detector(|it| it.pass_barrier(report));
+        }
+        Ok(())
+    }
+
+    pub fn tell_detector(&self, tell: impl FnOnce(&mut Detector)) {
+        if let Some(detector) = &mut *self.detector.borrow_mut() {
+            tell(detector);
+        }
+    }
+
+    fn note_access(&self, report: &Report) {
+        let is_in_group =
+            report.detail.wrapping_sub(report.group.group_memory) < report.launch.group_segment_size.into();
+        if !is_in_group && self.checker.is_in_segments(report.detail) {
+            return;
+        }
+        let is_plain_store = report.access() & !access::SIZE == access::STORE;
+        let mut stored = [0; access::SIZE as usize];
+        let stored = &mut stored[..if is_plain_store { report.access_size() } else { 0 }];
+        for (byte, address) in stored.iter_mut().zip(report.detail as usize..) {
+            // SAFETY: the work-item has just written there. Another thread may do so too, so the read is atomic.
+            *byte = unsafe { AtomicU8::from_ptr(std::ptr::with_exposed_provenance_mut(address)) }.load(Relaxed);
+        }
+        self.tell_detector(|it| it.access(report, is_in_group, stored));
     }
 
     /// Tidies up after a kernel's entry has returned, and gives its fault.

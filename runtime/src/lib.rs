@@ -7,6 +7,7 @@ mod code;
 mod compile;
 mod error;
 mod executable;
+pub mod findings;
 mod group;
 pub mod guard;
 mod handle;

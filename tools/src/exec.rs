@@ -4,6 +4,7 @@
 use crate::embedded::{self, DRIVER, ICD, LINK_NAME, SONAME};
 use crate::failure::Status;
 use crate::files::Staged;
+use crate::findings::Tally;
 use crate::settings::{self, Debugging};
 use crate::supervisor;
 use anyhow::{Context, Result, bail, ensure};
@@ -29,6 +30,7 @@ const MAX_SEARCHED_SIZE: u64 = 64 << 20;
 #[command(after_help = "\
 The exit status is the program's, or 127 if it was not found, 126 if it cannot run, and 125 if gangway failed.
 With --check, a program that has no queue callback to hear of a fault is aborted, which gives 134.
+A data race turns a success into 3.
 
 Examples:
   gangway exec -- ./vector_add vector_add.brig
@@ -57,12 +59,20 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let error = prepare(arguments).map_err(|error| Status::ExecFailed.because(error))?.exec();
+    let (mut command, tally) = prepare(arguments).map_err(|error| Status::ExecFailed.because(error))?;
+    let error = match tally {
+        None => command.exec(),
+        Some(tally) => match command.spawn() {
+            Ok(program) => std::process::exit(tally.wait(program).map_err(|error| Status::ExecFailed.because(error))?),
+            Err(error) => error,
+        },
+    };
     let status = if error.kind() == ErrorKind::NotFound { Status::NotFound } else { Status::CannotExecute };
     Err(status.because(format_args!("cannot run {}: {error}", arguments.command[0].display())))
 }
 
-fn prepare(arguments: &Arguments) -> Result<Command> {
+/// Only a checked run has a tally.
+fn prepare(arguments: &Arguments) -> Result<(Command, Option<Tally>)> {
     let folder = unpack()?;
     if arguments.as_amdgpu {
         warn_of_other_gpus(&arguments.command[0]);
@@ -76,9 +86,11 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
         command.env("GANGWAY_TRACE", Path::new(&start).join(path));
     }
     command.envs(arguments.device_type().map(|name| ("GANGWAY_DEVICE_TYPE", name)));
+    let mut tally = None;
     if arguments.debugging.check || switch::read("GANGWAY_CHECK", &[]).map_err(anyhow::Error::msg)? == Some(true) {
         // SAFETY: this command starts no thread.
         command.env(gangway_runtime::supervisor::VARIABLE, unsafe { supervisor::start() }?);
+        tally = Some(Tally::new(&mut command)?);
     }
     // Debian's loader reads only the first. Khronos's adds the drivers that the second names, and takes ours once.
     command.env("OCL_ICD_VENDORS", &folder).env("OCL_ICD_FILENAMES", folder.join(DRIVER));
@@ -92,7 +104,7 @@ fn prepare(arguments: &Arguments) -> Result<Command> {
     prepend("LD_PRELOAD", folder.join(SONAME).as_os_str());
     // AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. Ours does not.
     prepend("ASAN_OPTIONS", OsStr::new("verify_asan_link_order=0"));
-    Ok(command)
+    Ok((command, tally))
 }
 
 /// HIP and OpenMP pick a program's code object themselves, so the library never sees one for another GPU. Their own

@@ -13,6 +13,7 @@ mod exec;
 mod explain;
 mod failure;
 mod files;
+mod findings;
 mod info;
 mod input;
 mod install;

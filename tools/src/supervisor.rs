@@ -1,6 +1,6 @@
 //! Ends a program whose queue has stopped and has no callback, since it would wait for its packet for ever.
 //!
-//! The library never ends a process, and `exec` becomes the program. So a process apart listens for the library.
+//! The library never ends a process. So a process apart listens for it.
 
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, poll};

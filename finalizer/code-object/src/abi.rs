@@ -244,6 +244,25 @@ pub enum Request {
     WildJump,
     /// Says that the kernel has changed a signal's value by itself. `target` is that signal's event ID, or its low bits.
     Interrupt,
+    /// The rest are reports for the race detector. Here `target` is a flat address. It follows a store and the write of
+    /// a compare-and-exchange, and comes before any other access. An atomic write has both [`access::ATOMIC`] and
+    /// [`access::STORE`].
+    NoteAccess,
+    /// Comes before a fence, and before an atomic access that is not relaxed.
+    NoteRelease,
+    /// Follows a sub-group's barrier.
+    NoteSubGroupBarrier,
+    /// Comes before any operation on an fbarrier.
+    NoteFbarrier,
+    /// These two stand around a work-item's share of an asynchronous copy, whose accesses are not its own.
+    NoteCopyStart,
+    NoteCopyEnd,
+}
+
+/// In place of an access, [`Request::CheckBarrier`] has the memory that it does not order.
+pub mod unfenced {
+    pub const GROUP: u16 = 1;
+    pub const GLOBAL: u16 = 2;
 }
 
 /// A report's access is its size in bytes, and one of these unless it is a load.
@@ -265,7 +284,9 @@ pub mod exception {
 
 impl Request {
     pub fn is_report(self) -> bool {
-        (Request::DebugTrap..=Request::LeaveCall).contains(&self) || matches!(self, Request::Trap | Request::WildJump)
+        (Request::DebugTrap..=Request::LeaveCall).contains(&self)
+            || matches!(self, Request::Trap | Request::WildJump)
+            || self >= Request::NoteAccess
     }
 
     /// Whether its result can change while a work-item runs.

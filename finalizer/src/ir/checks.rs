@@ -1,6 +1,6 @@
 //! The checks of a checked run. Segments are tested in place, and the agent knows about all other memory.
 
-use super::{Builder, Kind, Leaf, Op, Segment, Type, Value};
+use super::{Access, AtomicOp, Builder, Kind, Leaf, Op, Order, Segment, Type, Value};
 use gangway_code_object::abi::{Request, access};
 
 impl Builder<'_> {
@@ -38,10 +38,57 @@ impl Builder<'_> {
         self.report_if(is_doubtful, report, address, about);
     }
 
-    /// In a checked run, these three take a `number` that no other instruction of the program has.
-    pub fn barrier(&mut self, number: Option<u64>) {
+    /// See [`Request::NoteAccess`].
+    pub fn note_access(&mut self, segment: Segment, address: Value, bytes: u32, kind: u16) {
+        let flat = match segment {
+            Segment::Private | Segment::Constant => return,
+            Segment::Group => self.flat_address(segment, address),
+            Segment::Global | Segment::Flat => address,
+        };
+        self.report(Request::NoteAccess, flat, bytes as u16 | kind);
+    }
+
+    /// Makes an atomic access and gives the old value. A compare-and-exchange that fails has only loaded.
+    pub fn noted_atomic(
+        &mut self,
+        access: Access,
+        op: AtomicOp,
+        order: Order,
+        address: Value,
+        args: &[Value],
+    ) -> Value {
+        let bytes = access.width.bytes();
+        let writes = if matches!(op, AtomicOp::Load | AtomicOp::CompareExchange) { 0 } else { access::STORE };
+        self.note_access(access.segment, address, bytes, access::ATOMIC | writes);
+        if order != Order::Relaxed && op != AtomicOp::Load {
+            self.note(Request::NoteRelease);
+        }
+        let old = self.push(Kind::Atomic(access, op, order), access.width.ty(), args);
+        if op == AtomicOp::CompareExchange {
+            let has_written = self.op(Op::Eq, [old, args[2]]);
+            let [writing, next] = [self.f.add_block(), self.f.add_block()];
+            self.branch(has_written, writing, next);
+            self.block = writing;
+            self.note_access(access.segment, address, bytes, access::ATOMIC | access::STORE);
+            self.jump(next);
+            self.block = next;
+        }
+        old
+    }
+
+    /// A report that has no operand.
+    pub fn note(&mut self, report: Request) {
+        self.report_instruction(report, Some(0));
+    }
+
+    /// In a checked run, these three take a `number` that no other instruction of the program has. `unfenced` has bits of
+    /// [`unfenced`](gangway_code_object::abi::unfenced).
+    pub fn barrier(&mut self, number: Option<u64>, unfenced: u16) {
         match number {
-            Some(_) => self.report_instruction(Request::CheckBarrier, number),
+            Some(number) => {
+                let number = self.constant(Type::I64, number);
+                self.report(Request::CheckBarrier, number, unfenced);
+            }
             None => self.effect(Kind::Barrier, &[]),
         }
     }

@@ -150,7 +150,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let times = if is_taken { output::diverted(work) } else { work() }?;
     results.save(&values)?;
     let outcome = Outcome { launch, times, results, values };
-    arguments.format.print(|| outcome.as_json(), || outcome.as_text())
+    arguments.format.print(|| outcome.as_json(), || outcome.as_text())?;
+    crate::findings::fail_if_any(gangway_runtime::findings::count())
 }
 
 struct Outcome<'a> {

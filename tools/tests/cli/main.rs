@@ -11,6 +11,7 @@ mod install;
 mod machine;
 mod numpy;
 mod opencl;
+mod races;
 mod refusals;
 mod run;
 mod sandbox;

@@ -5,7 +5,10 @@ use super::{Argument, Call, Outcome, Refusal};
 use crate::Result;
 use crate::front::common::{Body, CountedLoop, Extent, Parts, Pointer, Scalar, one, pick};
 use crate::ir::{Builder, Kind, Op, Scope, Segment, Type, Value};
+use gangway_code_object::abi::Request;
 
+/// `CLK_LOCAL_MEM_FENCE`
+const LOCAL_FENCE: u64 = 1;
 /// `CLK_GLOBAL_MEM_FENCE`
 pub(super) const GLOBAL_FENCE: u64 = 2;
 /// `memory_scope_device` and `memory_scope_all_devices`
@@ -21,16 +24,18 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
             return Ok(one(b.resize(Type::I64, id, false)));
         }
         (name, [dimension]) if let Some(query) = query(name) => return Ok(one(answer(b, query, dimension.integer()?))),
-        ("barrier" | "work_group_barrier", [_]) | ("wait_group_events", [_, _]) => body.barrier(),
-        ("work_group_barrier", [_, scope]) => {
-            fence_for_scope(b, scope.integer()?);
-            body.barrier();
+        ("wait_group_events", [_, _]) => body.barrier(),
+        ("barrier" | "work_group_barrier", [flags]) => barrier(body, flags.integer()?),
+        ("work_group_barrier", [flags, scope]) => {
+            fence_for_scope(body, scope.integer()?);
+            barrier(body, flags.integer()?);
         }
         // `mem_fence` has the scope of a work-group, yet programs rely on it between groups.
         ("mem_fence" | "read_mem_fence" | "write_mem_fence", [flags]) | ("atomic_work_item_fence", [flags, _, _]) => {
             if b.f.as_const(flags.integer()?).is_none_or(|flags| flags & GLOBAL_FENCE != 0) {
                 fence(b);
             }
+            body.note(Request::NoteRelease);
         }
         ("async_work_group_copy", [to, from, count, event]) => {
             let stride = b.constant(Type::I64, 1);
@@ -42,6 +47,11 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
         _ => return Err(Refusal::NoMatch),
     }
     Ok(Parts::new())
+}
+
+fn barrier(body: &mut Body, flags: Value) {
+    let flags = body.b.f.as_const(flags).unwrap_or(LOCAL_FENCE | GLOBAL_FENCE);
+    body.barrier_with_fences(flags & LOCAL_FENCE != 0, flags & GLOBAL_FENCE != 0);
 }
 
 fn query(name: &str) -> Option<Query> {
@@ -73,9 +83,10 @@ pub fn fence(b: &mut Builder) {
 }
 
 /// The fence of a barrier with a memory scope, if that may be wider than the work-group.
-pub(super) fn fence_for_scope(b: &mut Builder, scope: Value) {
-    if b.f.as_const(scope).is_none_or(|scope| WIDE_SCOPES.contains(&scope)) {
-        fence(b);
+pub(super) fn fence_for_scope(body: &mut Body, scope: Value) {
+    if body.b.f.as_const(scope).is_none_or(|scope| WIDE_SCOPES.contains(&scope)) {
+        fence(&mut body.b);
+        body.note(Request::NoteRelease);
     }
 }
 
@@ -90,6 +101,7 @@ fn copy_arguments(body: &mut Body, [to, from, count]: [&Argument; 3], stride: Va
 
 /// An asynchronous copy. The work-items share out the elements, so waiting for it is a barrier.
 pub fn copy(body: &mut Body, [to, from]: [Pointer; 2], count: Value, stride: Value, element: &Extent) -> Result<()> {
+    body.note(Request::NoteCopyStart);
     let b = &mut body.b;
     // No more elements than that fit in local memory.
     let count = b.resize(Type::I32, count, false);
@@ -104,5 +116,6 @@ pub fn copy(body: &mut Body, [to, from]: [Pointer; 2], count: Value, stride: Val
     let [to, from] = [to, from].map(|at| body.advance(at, index_in(at), element.size));
     body.copy(to, from, element)?;
     each.close_with_step(&mut body.b, items);
+    body.note(Request::NoteCopyEnd);
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::{Argument, Call, Outcome, Refusal, group};
 use crate::front::common::{Body, Parts, Scalar, convert_float, from_stored, one, pick, to_stored};
 use crate::ir::{Builder, Kind, Leaf, Op, Scope, Type, Value};
+use gangway_code_object::abi::Request;
 
 /// The words of a ballot. Ours has bits only in the first.
 const BALLOT_WORDS: usize = 4;
@@ -20,10 +21,10 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
     let name = call.name.strip_prefix("sub_group_").ok_or(Refusal::NoMatch)?;
     let name = name.trim_start_matches("non_uniform_");
     match (name, call.arguments) {
-        ("barrier", [_]) => barrier(b),
+        ("barrier", [_]) => barrier(body),
         ("barrier", [_, scope]) => {
-            group::fence_for_scope(b, scope.integer()?);
-            barrier(b);
+            group::fence_for_scope(body, scope.integer()?);
+            barrier(body);
         }
         ("ballot", [predicate]) => {
             let holds = predicate.condition(b)?;
@@ -62,9 +63,10 @@ pub fn query(b: &mut Builder, name: &str) -> Option<Parts> {
 }
 
 /// The lanes of a gang run together anyway. The fence keeps their accesses on each side.
-pub fn barrier(b: &mut Builder) {
-    b.converge();
-    b.effect(Kind::Fence(Scope::Group), &[]);
+pub fn barrier(body: &mut Body) {
+    body.b.converge();
+    body.b.effect(Kind::Fence(Scope::Group), &[]);
+    body.note(Request::NoteSubGroupBarrier);
 }
 
 fn count_sub_groups(b: &mut Builder, side: fn(usize) -> Leaf) -> Value {

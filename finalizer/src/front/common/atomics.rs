@@ -23,7 +23,10 @@ impl Body<'_> {
         let (access, place) = self.access(at, 0, scalar);
         let mut args = place.to_vec();
         args.extend(operands.iter().map(|&value| to_stored(&mut self.b, value, scalar)));
-        let old = self.b.push(Kind::Atomic(access, op, order), scalar.width().ty(), &args);
+        let old = match self.options().check {
+            true => self.b.noted_atomic(access, op, order, at.address, &args),
+            false => self.b.push(Kind::Atomic(access, op, order), scalar.width().ty(), &args),
+        };
         Ok(from_stored(&mut self.b, old, scalar))
     }
 

@@ -5,6 +5,7 @@ use super::{Id, Symbol};
 use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Type, Value, Var};
 use crate::target::Machine;
 use crate::{Error, Options, Result};
+use gangway_code_object::abi::{Request, unfenced};
 use gangway_code_object::{Argument, Debug};
 
 pub struct Body<'a> {
@@ -87,7 +88,21 @@ impl<'a> Body<'a> {
     }
 
     pub fn barrier(&mut self) {
-        self.b.barrier(self.number_for_checks());
+        self.barrier_with_fences(true, true);
+    }
+
+    /// Only a checked run tells it from one that fences all memory.
+    pub fn barrier_with_fences(&mut self, fences_group: bool, fences_global: bool) {
+        let group = if fences_group { 0 } else { unfenced::GROUP };
+        let global = if fences_global { 0 } else { unfenced::GLOBAL };
+        self.b.barrier(self.number_for_checks(), group | global);
+    }
+
+    /// Tells a checked run's race detector.
+    pub fn note(&mut self, report: Request) {
+        if self.options().check {
+            self.b.note(report);
+        }
     }
 
     /// `x * y + z`, fused where that is fast.

@@ -115,9 +115,22 @@ impl Body<'_> {
         }
     }
 
+    /// In a checked run, tells the race detector of a load that follows or of a store that is done.
+    fn note_access(&mut self, at: Pointer, cells: &Cells, kind: u16) {
+        if !self.options().check {
+            return;
+        }
+        let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
+        for start in (0..end).step_by(CHECKED_BYTES as usize) {
+            let address = self.b.imm(Op::Add, at.address, start);
+            self.b.note_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, kind);
+        }
+    }
+
     /// A read of the program's.
     pub fn load(&mut self, from: Pointer, cells: &Cells) -> Parts {
         self.check(from, cells, 0);
+        self.note_access(from, cells, 0);
         self.read(from, cells)
     }
 
@@ -152,6 +165,7 @@ impl Body<'_> {
         }
         self.check(to, cells, access::STORE);
         self.write(to, cells, parts);
+        self.note_access(to, cells, access::STORE);
         Ok(())
     }
 }

@@ -27,7 +27,20 @@ impl Body<'_, '_> {
     }
 
     pub fn barrier(&mut self) {
-        self.b.barrier(self.instruction_number());
+        self.b.barrier(self.instruction_number(), 0);
+    }
+
+    /// These two tell a checked run's race detector.
+    pub fn note_access(&mut self, space: Space, address: Value, bytes: u32, kind: u16) {
+        if self.lowering.options.check && matches!(space, Space::Flat | Space::Global | Space::Group) {
+            self.b.note_access(segment(space), address, bytes, kind);
+        }
+    }
+
+    pub fn note(&mut self, report: Request) {
+        if self.lowering.options.check {
+            self.b.note(report);
+        }
     }
 
     pub fn track_call(&mut self, call: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {

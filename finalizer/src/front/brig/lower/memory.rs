@@ -9,7 +9,7 @@ use crate::front::brig::format::{self, DataType, Space, kind};
 use crate::front::brig::invalid;
 use crate::front::brig::module::Entry;
 use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Order, Scope, Segment, Type, Value, Width};
-use gangway_code_object::abi::access;
+use gangway_code_object::abi::{Request, access};
 
 /// The null address of the group and private segments.
 pub const SEGMENT_NULL: u64 = u32::MAX as u64;
@@ -102,6 +102,7 @@ impl Body<'_, '_> {
         let kernarg = self.kernarg_offset(place, bytes).filter(|_| !self.lowering.options.check);
         if kernarg.is_none() {
             self.check_access(space, address, bytes, 0);
+            self.note_access(space, address, bytes, 0);
         }
         if kernarg.is_none() && fills_word(space, width, destinations.len()) {
             let (access, operands) = self.access(space, Width::Word, address, 0);
@@ -135,12 +136,20 @@ impl Body<'_, '_> {
         let space = Space::decode(entry.u8(12))?;
         // It has to be a valid one, although no pass trusts it.
         format::alignment(entry.u8(13))?;
-        let width = width(inst.ty)?;
+        width(inst.ty)?;
         if matches!(space, Space::Readonly | Space::Kernarg) {
             return invalid(format!("the {space:?} segment cannot be written"));
         }
         let address = self.address(place, space)?;
-        self.check_access(space, address, inst.ty.bytes() * source.elements()?.len() as u32, access::STORE);
+        let bytes = inst.ty.bytes() * source.elements()?.len() as u32;
+        self.check_access(space, address, bytes, access::STORE);
+        self.store_elements(inst, source, space, address)?;
+        self.note_access(space, address, bytes, access::STORE);
+        Ok(())
+    }
+
+    fn store_elements(&mut self, inst: &Instruction, source: &Operand, space: Space, address: Value) -> Result<()> {
+        let width = width(inst.ty)?;
         if fills_word(space, width, source.elements()?.len()) {
             let mut word = self.b.constant(Type::I32, 0);
             for (source, shift) in source.elements()?.iter().zip((0..).step_by(inst.ty.total_bits() as usize)) {
@@ -205,7 +214,10 @@ impl Body<'_, '_> {
             args.push(self.read(operand, inst.ty)?);
         }
         let order = if entry.u8(13) == 1 { Order::Relaxed } else { Order::Sequential };
-        let old = self.b.push(Kind::Atomic(access, op, order), ty, &args);
+        let old = match self.lowering.options.check {
+            true => self.b.noted_atomic(access, op, order, address, &args),
+            false => self.b.push(Kind::Atomic(access, op, order), ty, &args),
+        };
         destination.iter().try_for_each(|destination| self.write(destination, inst.ty, old))
     }
 
@@ -213,6 +225,7 @@ impl Body<'_, '_> {
         const WORK_GROUP: u8 = 3;
         let scope = if inst.format(kind::INST_MEM_FENCE)?.u8(13) > WORK_GROUP { Scope::System } else { Scope::Group };
         self.b.effect(Kind::Fence(scope), &[]);
+        self.note(Request::NoteRelease);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use crate::front::common::{Parts, Scalar, one};
 use crate::front::llvm::lexer::{Lexer, Modifiers, Token};
 use crate::front::llvm::types::Type;
 use crate::ir::{AtomicOp, Builder, Op, Order, Value};
+use gangway_code_object::abi::Request;
 
 pub fn order(words: &Modifiers) -> Order {
     if words.has_any(&["acquire", "release", "acq_rel", "seq_cst"]) { Order::Sequential } else { Order::Relaxed }
@@ -82,6 +83,7 @@ impl<'m> Decoder<'m, '_> {
     }
 
     pub(super) fn fence(&mut self, words: &Modifiers) -> Result<()> {
+        self.body.note(Request::NoteRelease);
         let scope = words.argument("syncscope").map(|place| place.peek());
         if scope != Some(Token::Text("singlethread")) {
             group::fence(&mut self.body.b);

@@ -9,6 +9,7 @@ use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, unsupported};
 use crate::ir::{Segment, Type, Value};
 use ::spirv::{BuiltIn, MemorySemantics, Scope};
+use gangway_code_object::abi::Request;
 
 /// That of a built-in variable with three elements.
 pub fn query(built_in: BuiltIn) -> Option<Query> {
@@ -84,9 +85,18 @@ impl Decoder<'_, '_> {
             group::fence(&mut self.body.b);
         }
         let is_of_sub_group = literals.get(inst.first::<1>()?[0]) == Ok(Scope::Subgroup as u64);
+        if is_for_all || inst.opcode == Opcode::MemoryBarrier {
+            self.body.note(Request::NoteRelease);
+        }
         match inst.opcode {
             Opcode::MemoryBarrier => {}
-            _ if is_of_sub_group => sub_group::barrier(&mut self.body.b),
+            _ if is_of_sub_group => sub_group::barrier(&mut self.body),
+            Opcode::ControlBarrier => {
+                let semantics = inst.first::<3>()?[2];
+                let fences_group = self.may_have(semantics, MemorySemantics::WORKGROUP_MEMORY);
+                let fences_global = self.may_have(semantics, MemorySemantics::CROSS_WORKGROUP_MEMORY);
+                self.body.barrier_with_fences(fences_group, fences_global);
+            }
             _ => self.body.barrier(),
         }
         Ok(())
