@@ -48,7 +48,11 @@ fn bytes_and_shorts_are_atomic_and_volatile() {
         std::fs::write(&text, template.replace("BITS", bits)).unwrap();
         run(Command::new("spirv-as").args(["--target-env", "spv1.2", "-o"]).arg(text.with_extension("spv")).arg(text));
     }
-    run_on_every_path("narrow", &[CHECKED]);
+    run_on_every_path("narrow", &[]);
+    // Waiting on a volatile flag works, yet it is a race. Nothing else is reported.
+    let errors = run_section(&Place::new(), "narrow", &[CHECKED]);
+    let is_expected = |line: &str| line.starts_with("gangway: a data race in kernel &waits,") || line.starts_with("  ");
+    assert!(!errors.is_empty() && errors.lines().all(is_expected), "{errors}");
 }
 
 #[test]
