@@ -8,14 +8,14 @@ use crate::report::Report;
 use crate::stacks;
 use crate::tuner::Tuner;
 use crate::wave_slots::{WaveSlot, WaveSlots};
-use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan, Request, access};
+use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan, Request};
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU8, AtomicU32};
 use std::time::Duration;
 
 /// How many kernels a worker keeps a tuner for.
@@ -104,6 +104,7 @@ impl Worker {
             // Once the dispatch is cancelled, an access may be one that a check has refused.
             Request::NoteAccess if cancel.load(Relaxed) != 0 => return,
             Request::NoteAccess => return self.note_access(report),
+            Request::NoteValue => return self.tell_detector(|it| it.next_value = report.detail),
             Request::NoteRelease => return self.tell_detector(|it| it.release(report.group, group_count)),
             Request::NoteFbarrier => return self.tell_detector(|it| it.release_and_observe(report.group, group_count)),
             Request::NoteCopyStart => return self.tell_detector(|it| it.is_copying = true),
@@ -141,14 +142,7 @@ impl Worker {
         if !is_in_group && self.checker.is_in_segments(report.detail) {
             return;
         }
-        let is_plain_store = report.access() & !access::SIZE == access::STORE;
-        let mut stored = [0; access::SIZE as usize];
-        let stored = &mut stored[..if is_plain_store { report.access_size() } else { 0 }];
-        for (byte, address) in stored.iter_mut().zip(report.detail as usize..) {
-            // SAFETY: the work-item has just written there. Another thread may do so too, so the read is atomic.
-            *byte = unsafe { AtomicU8::from_ptr(std::ptr::with_exposed_provenance_mut(address)) }.load(Relaxed);
-        }
-        self.tell_detector(|it| it.access(report, is_in_group, stored));
+        self.tell_detector(|it| it.access(report, is_in_group));
     }
 
     /// Tidies up after a kernel's entry has returned, and gives its fault.

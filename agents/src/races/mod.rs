@@ -28,6 +28,8 @@ pub struct Detector {
     group: GroupState,
     /// Whether the running work-item does its share of an asynchronous copy.
     pub is_copying: bool,
+    /// What the next plain store writes.
+    pub next_value: u64,
 }
 
 /// Of the work-group that runs.
@@ -55,7 +57,13 @@ struct Access<'a> {
 
 impl Detector {
     pub fn new(history: Arc<History>) -> Detector {
-        Detector { history, places: FxHashMap::default(), group: GroupState::default(), is_copying: false }
+        Detector {
+            history,
+            places: FxHashMap::default(),
+            group: GroupState::default(),
+            is_copying: false,
+            next_value: 0,
+        }
     }
 
     fn enter(&mut self, report: &Report) -> &mut GroupState {
@@ -98,10 +106,11 @@ impl Detector {
         self.group.has_observed = true;
     }
 
-    /// `stored` has what a store has left in memory, and is otherwise empty.
-    pub fn access(&mut self, report: &Report, is_in_group: bool, stored: &[u8]) {
+    pub fn access(&mut self, report: &Report, is_in_group: bool) {
         let record = self.record(report, is_in_group);
         let own = Access { record, has_observed: self.group.has_observed, history: &self.history };
+        let value = self.next_value.to_le_bytes();
+        let stored = if record.writes && !record.is_atomic { &value[..report.access_size()] } else { &[] };
         let start = report.detail as usize;
         let mut race = None;
         for (number, bytes) in shadow::parts(start..start + report.access_size()) {
@@ -138,7 +147,7 @@ impl Detector {
 }
 
 impl Access<'_> {
-    /// Gives an earlier access that races with this one.
+    /// Gives an earlier access that races with this one. Only a plain store has `stored` bytes.
     fn visit(&self, page: &mut Page, bytes: Range<usize>, stored: &[u8]) -> Option<Record> {
         let (cells, width) = page.cells(bytes);
         let mut values =

@@ -244,10 +244,12 @@ pub enum Request {
     WildJump,
     /// Says that the kernel has changed a signal's value by itself. `target` is that signal's event ID, or its low bits.
     Interrupt,
-    /// The rest are reports for the race detector. Here `target` is a flat address. It follows a store and the write of
-    /// a compare-and-exchange, and comes before any other access. An atomic write has both [`access::ATOMIC`] and
+    /// The rest are reports for the race detector. Here `target` is a flat address. It follows the write of a
+    /// compare-and-exchange, and comes before any other access. An atomic write has both [`access::ATOMIC`] and
     /// [`access::STORE`].
     NoteAccess,
+    /// Comes before the `NoteAccess` of a plain store, which has at most 8 bytes. `target` has them.
+    NoteValue,
     /// Comes before a fence, and before an atomic access that is not relaxed.
     NoteRelease,
     /// Follows a sub-group's barrier.

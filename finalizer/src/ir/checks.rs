@@ -48,6 +48,15 @@ impl Builder<'_> {
         self.report(Request::NoteAccess, flat, bytes as u16 | kind);
     }
 
+    /// For a store of `bits`, `offset` bytes past an address.
+    pub fn note_store(&mut self, access: Access, address: Value, offset: u64, bits: Value) {
+        if access.segment != Segment::Private {
+            let address = self.imm(Op::Add, address, offset);
+            self.report(Request::NoteValue, bits, 0);
+            self.note_access(access.segment, address, access.width.bytes(), access::STORE);
+        }
+    }
+
     /// Makes an atomic access and gives the old value. A compare-and-exchange that fails has only loaded.
     pub fn noted_atomic(
         &mut self,

@@ -89,13 +89,21 @@ impl Body<'_> {
 
     /// Does not check the access.
     pub fn write(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) {
+        self.write_cells(to, cells, parts, false);
+    }
+
+    /// If it `is_noted`, the race detector hears of it.
+    fn write_cells(&mut self, to: Pointer, cells: &Cells, parts: &[Value], is_noted: bool) {
         if let Some(words) = as_words(to, cells) {
             let packed = repack_evenly(&mut self.b, parts, cells[0].1.bits(), 32);
-            return self.write(to, &words, &packed);
+            return self.write_cells(to, &words, &packed, is_noted);
         }
         for (&(offset, scalar), &part) in cells.iter().zip(parts) {
             let (access, [base, index]) = self.access(to, offset, scalar);
             let bits = to_stored(&mut self.b, part, scalar);
+            if is_noted {
+                self.b.note_store(access, to.address, offset, bits);
+            }
             self.b.effect(Kind::Store(access), &[base, index, bits]);
         }
     }
@@ -115,22 +123,22 @@ impl Body<'_> {
         }
     }
 
-    /// In a checked run, tells the race detector of a load that follows or of a store that is done.
-    fn note_access(&mut self, at: Pointer, cells: &Cells, kind: u16) {
+    /// In a checked run, tells the race detector of a load.
+    fn note_load(&mut self, at: Pointer, cells: &Cells) {
         if !self.options().check {
             return;
         }
         let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
         for start in (0..end).step_by(CHECKED_BYTES as usize) {
             let address = self.b.imm(Op::Add, at.address, start);
-            self.b.note_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, kind);
+            self.b.note_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, 0);
         }
     }
 
     /// A read of the program's.
     pub fn load(&mut self, from: Pointer, cells: &Cells) -> Parts {
         self.check(from, cells, 0);
-        self.note_access(from, cells, 0);
+        self.note_load(from, cells);
         self.read(from, cells)
     }
 
@@ -164,8 +172,7 @@ impl Body<'_> {
             return invalid("it writes to constant memory, or a value of another type");
         }
         self.check(to, cells, access::STORE);
-        self.write(to, cells, parts);
-        self.note_access(to, cells, access::STORE);
+        self.write_cells(to, cells, parts, self.options().check);
         Ok(())
     }
 }

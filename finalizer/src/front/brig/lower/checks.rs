@@ -4,7 +4,7 @@ use super::body::Body;
 use super::memory::segment;
 use crate::Result;
 use crate::front::brig::format::Space;
-use crate::ir::{Leaf, Op, Type, Value};
+use crate::ir::{Access, Leaf, Op, Type, Value};
 use gangway_code_object::abi::Request;
 
 impl Body<'_, '_> {
@@ -30,10 +30,16 @@ impl Body<'_, '_> {
         self.b.barrier(self.instruction_number(), 0);
     }
 
-    /// These two tell a checked run's race detector.
-    pub fn note_access(&mut self, space: Space, address: Value, bytes: u32, kind: u16) {
+    /// These three tell a checked run's race detector.
+    pub fn note_load(&mut self, space: Space, address: Value, bytes: u32) {
         if self.lowering.options.check && matches!(space, Space::Flat | Space::Global | Space::Group) {
-            self.b.note_access(segment(space), address, bytes, kind);
+            self.b.note_access(segment(space), address, bytes, 0);
+        }
+    }
+
+    pub fn note_store(&mut self, access: Access, address: Value, offset: u32, bits: Value) {
+        if self.lowering.options.check {
+            self.b.note_store(access, address, offset.into(), bits);
         }
     }
 

@@ -102,7 +102,7 @@ impl Body<'_, '_> {
         let kernarg = self.kernarg_offset(place, bytes).filter(|_| !self.lowering.options.check);
         if kernarg.is_none() {
             self.check_access(space, address, bytes, 0);
-            self.note_access(space, address, bytes, 0);
+            self.note_load(space, address, bytes);
         }
         if kernarg.is_none() && fills_word(space, width, destinations.len()) {
             let (access, operands) = self.access(space, Width::Word, address, 0);
@@ -136,20 +136,13 @@ impl Body<'_, '_> {
         let space = Space::decode(entry.u8(12))?;
         // It has to be a valid one, although no pass trusts it.
         format::alignment(entry.u8(13))?;
-        width(inst.ty)?;
+        let width = width(inst.ty)?;
         if matches!(space, Space::Readonly | Space::Kernarg) {
             return invalid(format!("the {space:?} segment cannot be written"));
         }
         let address = self.address(place, space)?;
         let bytes = inst.ty.bytes() * source.elements()?.len() as u32;
         self.check_access(space, address, bytes, access::STORE);
-        self.store_elements(inst, source, space, address)?;
-        self.note_access(space, address, bytes, access::STORE);
-        Ok(())
-    }
-
-    fn store_elements(&mut self, inst: &Instruction, source: &Operand, space: Space, address: Value) -> Result<()> {
-        let width = width(inst.ty)?;
         if fills_word(space, width, source.elements()?.len()) {
             let mut word = self.b.constant(Type::I32, 0);
             for (source, shift) in source.elements()?.iter().zip((0..).step_by(inst.ty.total_bits() as usize)) {
@@ -159,6 +152,7 @@ impl Body<'_, '_> {
                 word = self.b.op(Op::Or, [word, element]);
             }
             let (access, [base, index]) = self.access(space, Width::Word, address, 0);
+            self.note_store(access, address, 0, word);
             self.b.effect(Kind::Store(access), &[base, index, word]);
             return Ok(());
         }
@@ -166,6 +160,7 @@ impl Body<'_, '_> {
         for source in source.elements()? {
             for part in self.read_bits(source, inst.ty)? {
                 let (access, [base, index]) = self.access(space, width, address, offset);
+                self.note_store(access, address, offset, part);
                 self.b.effect(Kind::Store(access), &[base, index, part]);
                 offset += width.bytes();
             }
