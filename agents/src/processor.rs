@@ -276,7 +276,8 @@ impl Processor<'_> {
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
         let mut dispatch = unsafe { Dispatch::new(code.entry, launch, range) };
-        if kernel.origin().0.metadata().is_checked {
+        // Machine code reports nothing to the race detector.
+        if kernel.origin().0.metadata().is_checked && !kernel.is_machine_code() {
             dispatch.history = Some(Arc::new(History::new(metadata.symbol.to_string())));
         }
         self.run(kernel, metadata, dispatch, grid)

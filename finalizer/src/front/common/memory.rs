@@ -115,11 +115,10 @@ impl Body<'_> {
         if !self.options().check || is_variable && at.segment == Segment::Private {
             return;
         }
-        let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
         let free = self.b.get(self.stack);
-        for start in (0..end).step_by(CHECKED_BYTES as usize) {
+        for (start, bytes) in checked_pieces(cells) {
             let address = self.b.imm(Op::Add, at.address, start);
-            self.b.check_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, kind, free);
+            self.b.check_access(at.segment, address, bytes, kind, free);
         }
     }
 
@@ -128,10 +127,9 @@ impl Body<'_> {
         if !self.options().check {
             return;
         }
-        let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
-        for start in (0..end).step_by(CHECKED_BYTES as usize) {
+        for (start, bytes) in checked_pieces(cells) {
             let address = self.b.imm(Op::Add, at.address, start);
-            self.b.note_access(at.segment, address, (end - start).min(CHECKED_BYTES) as u32, 0);
+            self.b.note_access(at.segment, address, bytes, 0);
         }
     }
 
@@ -175,4 +173,10 @@ impl Body<'_> {
         self.write_cells(to, cells, parts, self.options().check);
         Ok(())
     }
+}
+
+/// The start and the size of each piece in which a checked run reports an access to cells.
+fn checked_pieces(cells: &Cells) -> impl Iterator<Item = (u64, u32)> + use<> {
+    let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
+    (0..end).step_by(CHECKED_BYTES as usize).map(move |start| (start, (end - start).min(CHECKED_BYTES) as u32))
 }
