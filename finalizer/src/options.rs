@@ -2,6 +2,7 @@
 
 use crate::ir::Function;
 use crate::{Environment, Error, Result};
+use gangway_code_object::checks::Checks;
 use gangway_code_object::{ControlDirectives, Debug, Part, Target, Variant, switch};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -60,7 +61,7 @@ impl Switches {
             _ => Debug::None,
         };
         let vectorize = switch::read("GANGWAY_VECTORIZE", &[])?.unwrap_or(true);
-        let check = switch::read("GANGWAY_CHECK", &[])?.unwrap_or(false);
+        let check = Checks::read()?.is_some();
         let full_binaries = switch::read("GANGWAY_FULL_BINARIES", &[])?;
         Ok(Switches { vectorize, debug, check, full_binaries })
     }

@@ -3,6 +3,8 @@
 use super::History;
 use super::shadow::{COPIER, Record};
 use crate::report::{Report, bytes};
+use gangway_code_object::checks::Check;
+use gangway_runtime::findings::{Event, Finding, Place};
 use gangway_runtime::{findings, guard};
 
 pub struct Race<'a, 'r> {
@@ -26,12 +28,16 @@ impl Race<'_, '_> {
             return;
         }
         let kernel = &self.history.kernel;
-        let mut places = numbers.map(|number| self.history.place(number));
-        places.sort();
-        let earlier = self.access(&self.earlier);
-        let later = self.access(&self.later);
-        let report = format!("a data race in kernel {kernel}, at {}\n  {earlier}\n  {later}", self.memory());
-        findings::add(format!("race {kernel} {places:?}"), &report);
+        findings::add(&Finding {
+            check: Some(Check::Races),
+            kernel: kernel.clone(),
+            title: "a data race".into(),
+            detail: format!("at {}", self.memory()),
+            variable: None,
+            offset: None,
+            events: vec![self.access(&self.earlier), self.access(&self.later)],
+            stops: false,
+        });
     }
 
     fn memory(&self) -> String {
@@ -47,7 +53,7 @@ impl Race<'_, '_> {
         }
     }
 
-    fn access(&self, record: &Record) -> String {
+    fn access(&self, record: &Record) -> Event {
         let launch = self.report.launch;
         let group = coordinates(record.group, launch.group_count);
         let origin = [0, 1, 2].map(|axis| group[axis] * launch.group_size[axis]);
@@ -62,6 +68,7 @@ impl Race<'_, '_> {
             (true, false) => "stored",
             (true, true) => "wrote atomically",
         };
-        format!("{item} {verb} at {}", self.history.place(record.place))
+        let place = Place { name: self.history.place(record.place), file: None, line: None, source: None };
+        Event { work_item: [0; 3], text: format!("{item} {verb}"), place }
     }
 }

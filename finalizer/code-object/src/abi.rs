@@ -24,6 +24,31 @@ pub const MEMORY_MARGIN: usize = 4096;
 pub const OVERLAP_OFFSET: u32 = 24;
 pub const OVERLAP_TAG: u32 = 0x6e1d_a9c3;
 
+/// In place of [`OVERLAP_TAG`], for a checked kernel. The lower half then counts the [`Reach`]es that follow the kernarg
+/// segment, from the next multiple of 8 bytes on.
+pub const REACH_TAG: u32 = 0x4b7e_52d1;
+
+/// Addresses that belong to a pointer argument. Those of group memory are offsets.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Reach {
+    pub start: u64,
+    pub size: u64,
+    /// The argument's kernarg offset.
+    pub argument: u32,
+    /// One of [`reach`].
+    pub kind: u32,
+}
+
+/// An argument has one of the first three, for all of its memory, and any number of the others.
+pub mod reach {
+    pub const READ_WRITE: u32 = 0;
+    pub const READ_ONLY: u32 = 1;
+    pub const WRITE_ONLY: u32 = 2;
+    pub const MAPPED_FOR_READING: u32 = 3;
+    pub const MAPPED_FOR_WRITING: u32 = 4;
+}
+
 /// Runs the `count` work-groups from flattened ID `first` on, in order, on the calling thread, and returns a
 /// [`status`]. `worker` is the agent's own, and only goes back to the services.
 ///

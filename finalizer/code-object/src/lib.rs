@@ -4,6 +4,7 @@
 
 pub mod abi;
 pub mod amdgpu;
+pub mod checks;
 pub mod collective;
 mod container;
 mod metadata;

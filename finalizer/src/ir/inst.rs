@@ -1,6 +1,6 @@
 //! Instructions.
 
-use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Slot, Type, Value, Var, WaveOp};
+use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Shown, Slot, Type, Value, Var, WaveOp};
 use gangway_code_object::abi::{Library, Request};
 use gangway_code_object::collective::Collection;
 use gangway_image::Read;
@@ -41,15 +41,6 @@ pub struct Location {
     pub line: u32,
     /// In the module's code.
     pub offset: u32,
-}
-
-/// A name under which a debugger shows a value, such as `s3`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Shown {
-    pub letter: char,
-    pub number: u16,
-    /// Which half it is, of a value of 128 bits.
-    pub half: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

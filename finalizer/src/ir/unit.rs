@@ -28,6 +28,12 @@ pub struct ObjectData {
     pub is_local: bool,
 }
 
+/// The name of a variable, an argument or a register, for the reports of a checked run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Label(u32);
+entity_impl!(Label, "label");
+
 /// A kernel, or a function whose parameters are the operands of a [call](super::Kind::Call).
 pub struct Routine {
     pub name: String,
@@ -78,6 +84,10 @@ pub struct Unit {
     /// The names of the source files. The first is empty, and stands for none.
     pub files: Vec<String>,
     file_indexes: FxHashMap<String, u32>,
+    /// The lines of those files that a module carries, by their indexes.
+    pub file_lines: FxHashMap<u32, Vec<String>>,
+    pub labels: PrimaryMap<Label, String>,
+    pub object_labels: FxHashMap<Object, Label>,
 }
 
 impl Unit {
@@ -95,6 +105,9 @@ impl Unit {
             variables: Vec::new(),
             files: vec![String::new()],
             file_indexes: FxHashMap::default(),
+            file_lines: FxHashMap::default(),
+            labels: PrimaryMap::new(),
+            object_labels: FxHashMap::default(),
         }
     }
 
@@ -107,6 +120,10 @@ impl Unit {
             self.files.push(one_line(name));
             self.files.len() as u32 - 1
         })
+    }
+
+    pub fn name_object(&mut self, object: Object, name: &str) {
+        self.object_labels.insert(object, self.labels.push(one_line(name)));
     }
 
     pub fn place(&self, Location { file, line, offset }: Location) -> Place {

@@ -2,7 +2,8 @@
 
 use super::emit;
 use super::parts::{Parts, Piece};
-use super::source::{Source, declare_shown};
+use super::shown::declare_shown;
+use super::source::Source;
 use super::statements::Statements;
 use super::values::{At, Values, declare_fixed};
 use crate::gang::Formula;

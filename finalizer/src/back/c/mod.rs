@@ -17,6 +17,7 @@ mod masks;
 mod math;
 mod memory;
 mod parts;
+mod shown;
 mod source;
 mod statements;
 mod values;

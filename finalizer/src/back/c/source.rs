@@ -1,11 +1,10 @@
 //! All that ties the C to its source, for debuggers, profilers and reports. Nothing else lets a module's text in.
 
 use super::emit;
-use crate::ir::{Function, Kind, Location, Shown, Unit};
+use crate::ir::{Location, Unit};
 use gangway_code_object::Debug;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 const MAX_SYMBOL: usize = 200;
 /// The most that `#line` takes.
@@ -115,30 +114,5 @@ impl<'u> Source<'u> {
     pub fn id_arguments(&self, group: &str, local: [&str; 3]) -> String {
         let ids = local.iter().enumerate().map(|(axis, id)| format!("{group}->origin[{axis}] + {id}, "));
         if self.debug == Debug::Full { ids.collect() } else { String::new() }
-    }
-}
-
-/// Where a debugger finds a value. Each is a union of its readings.
-pub fn shown(Shown { letter, number, half }: Shown) -> String {
-    format!("reg.{letter}{number}{}.u", half.map(|half| format!("[{half}]")).unwrap_or_default())
-}
-
-/// Declares the values that a function shows.
-pub fn declare_shown(f: &Function) -> String {
-    let mut fields = BTreeMap::new();
-    for value in f.instructions(&f.reachable()) {
-        if let Kind::Show(Shown { letter, number, half }) = f[value].kind {
-            let readings = match f[f[value].args[0]].ty.bits() {
-                1 => "b1 u;".into(),
-                bits => format!("u{bits} u; s{bits} s; f{bits} f;"),
-            };
-            let count = if half.is_some() { "[2]" } else { "" };
-            fields.insert((letter, number), format!("union {{ {readings} }} {letter}{number}{count}; "));
-        }
-    }
-    if fields.is_empty() {
-        String::new()
-    } else {
-        format!("struct {{ {}}} reg;\n", String::from_iter(fields.into_values()))
     }
 }

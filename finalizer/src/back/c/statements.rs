@@ -1,7 +1,8 @@
 //! The instructions of one function, on either path.
 
 use super::emit;
-use super::source::{Source, shown};
+use super::shown::shown;
+use super::source::Source;
 use super::values::{At, Held, Values, c_type, c_type_as, copies, copy_name, held, lanes_types, memory_type};
 use crate::analysis::{Shape, SlotData};
 use crate::ir::{Kind, Op, Rounding, Scope, Slot, Type, Value, Vector};

@@ -7,6 +7,7 @@ mod arithmetic;
 mod atomics;
 mod body;
 mod calls;
+mod checks;
 mod control;
 mod convert;
 mod copy;

@@ -1,0 +1,93 @@
+//! The kinds of fault that a checked run looks for, and the setting that chooses among them.
+
+use crate::switch;
+use serde::{Deserialize, Serialize};
+
+pub const VARIABLE: &str = "GANGWAY_CHECK";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    Races,
+    /// Also counts it as a race if work-items store the same value. Only its name turns it on.
+    SameValueRaces,
+    Uninitialized,
+    /// Of variables, array members and arguments. Those of segments and allocations always count.
+    Bounds,
+    Alignment,
+    /// Read-only, write-only and mapped buffers.
+    Permissions,
+    /// Asynchronous copies, collective functions and shuffles. Barriers always count.
+    Collectives,
+}
+
+impl Check {
+    pub const ALL: [Check; 7] = [
+        Check::Races,
+        Check::SameValueRaces,
+        Check::Uninitialized,
+        Check::Bounds,
+        Check::Alignment,
+        Check::Permissions,
+        Check::Collectives,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Check::Races => "races",
+            Check::SameValueRaces => "same-value-races",
+            Check::Uninitialized => "uninitialized",
+            Check::Bounds => "bounds",
+            Check::Alignment => "alignment",
+            Check::Permissions => "permissions",
+            Check::Collectives => "collectives",
+        }
+    }
+
+    const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Checks(u8);
+
+impl Checks {
+    pub const DEFAULT: Checks = Checks(!Check::SameValueRaces.bit());
+
+    pub fn has(self, check: Check) -> bool {
+        self.0 & check.bit() != 0
+    }
+
+    /// `None` if the run is not checked.
+    pub fn read() -> Result<Option<Checks>, String> {
+        let Some(value) = std::env::var_os(VARIABLE).filter(|value| !value.is_empty()) else { return Ok(None) };
+        if let Some(is_on) = switch::parse(&value) {
+            return Ok(is_on.then_some(Checks::DEFAULT));
+        }
+        Checks::parse(&value.to_string_lossy()).map(Some).map_err(|why| format!("{VARIABLE} is not 0 or 1, and {why}"))
+    }
+
+    /// Takes names with commas between. One after `no-` is left out, and a list that starts so starts from the default.
+    pub fn parse(list: &str) -> Result<Checks, String> {
+        let list = list.to_ascii_lowercase();
+        let mut bits = if list.trim_start().starts_with("no-") { Checks::DEFAULT.0 } else { 0 };
+        for word in list.split(',').map(str::trim) {
+            match word.strip_prefix("no-") {
+                Some(name) => bits &= !named(name)?,
+                None if word == Check::SameValueRaces.name() => bits |= named(word)? | Check::Races.bit(),
+                None => bits |= named(word)?,
+            }
+        }
+        Ok(Checks(bits))
+    }
+}
+
+fn named(name: &str) -> Result<u8, String> {
+    if name == "default" {
+        return Ok(Checks::DEFAULT.0);
+    }
+    let found = Check::ALL.into_iter().find(|check| check.name() == name);
+    let known = || Check::ALL.map(Check::name).join(", ");
+    found.map(Check::bit).ok_or_else(|| format!("{name:?} is no check; the checks are default, {}", known()))
+}
