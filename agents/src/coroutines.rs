@@ -36,6 +36,7 @@ pub struct Scheduler {
     /// The way out of the running work-item.
     running: Cell<Option<NonNull<Yielder<(), Wait>>>>,
     running_index: Cell<usize>,
+    round: Cell<u64>,
     meetings: RefCell<Meetings>,
     /// The kernel's mode, if it has a call stack: a work-item may wait in an indirect function that rounds otherwise.
     float_mode: Cell<Option<FloatMode>>,
@@ -83,6 +84,7 @@ impl Scheduler {
     fn finish(&self, mut waiting: Vec<Suspended<'_>>) {
         let mut spins = 0u32;
         while !waiting.is_empty() {
+            self.round.set(self.round.get() + 1);
             let all_arrived = waiting.iter().all(|it| it.wait == Wait::Barrier);
             spins = if all_arrived { 0 } else { spins.wrapping_add(1) };
             if spins % ROUNDS_PER_YIELD == ROUNDS_PER_YIELD - 1 && waiting.iter().any(|it| it.wait == Wait::Turn) {
@@ -110,6 +112,20 @@ impl Scheduler {
             let served = meetings.hold_first(present.collect());
             lanes.iter_mut().filter(|lane| served.contains(&lane.index)).for_each(|lane| lane.wait = Wait::Turn);
         }
+    }
+
+    /// The flattened ID of the work-item that runs. A checked kernel tells it even without coroutines.
+    pub fn running_index(&self) -> usize {
+        self.running_index.get()
+    }
+
+    pub fn set_running_index(&self, index: usize) {
+        self.running_index.set(index);
+    }
+
+    /// The work-items that one barrier or one meeting lets go on all see the same number here, and no earlier ones did.
+    pub fn round(&self) -> u64 {
+        self.round.get()
     }
 
     /// Waits for the running work-item's sub-group, and gives the result of their operation.

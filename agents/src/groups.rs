@@ -1,11 +1,9 @@
 //! Runs a chunk of work-groups: places each in the grid, gives it memory, and picks the kernel's body for it.
 
 use crate::grid::volume;
-use crate::tuner::Tuner;
+use crate::worker::Worker;
 use gangway_code_object::abi::{Body, Group, Launch, MAX_ALIGNMENT, MEMORY_ALIGNMENT, Plan, status};
 use gangway_runtime::wait;
-use std::cell::Cell;
-use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// A kernel's plan for one launch. Its methods call the kernel's code.
@@ -51,13 +49,16 @@ impl<'a> Groups<'a> {
     }
 
     /// `memory` holds the addresses of the group segment, the private segments and the state.
-    pub fn run(&self, worker: *mut c_void, memory: [u64; 3], first: u64, count: u64, tuner: &Cell<Tuner>) -> u32 {
+    pub fn run(&self, own: &Worker, memory: [u64; 3], first: u64, count: u64) -> u32 {
         let launch = self.launch;
+        let worker = own.as_pointer();
+        let answer = own.answer.as_ptr().cast_const();
+        let tuner = own.tuner(self.plan);
         let [group_memory, private_memory, state] = memory;
         let id = [0; 3];
         let origin = [0; 3];
         let extent = launch.grid_size;
-        let mut group = Group { launch, worker, group_memory, private_memory, state, id, origin, extent };
+        let mut group = Group { launch, worker, group_memory, private_memory, state, id, origin, extent, answer };
         // A guard that holds for the whole grid need not be asked again.
         let admitting = self.fast.iter().enumerate().filter(|(_, body)| self.admits(body, &group));
         let guarded = admitting.map(|(number, _)| 1 << number).sum();

@@ -1,8 +1,8 @@
 //! Runs a dispatch's work-groups, in chunks.
 
+use crate::check::Watchers;
 use crate::claims::Claims;
 use crate::policy::{Chunks, Plan, Share};
-use crate::races::{Detector, History};
 use crate::residency::ExtraThreads;
 use crate::worker::Worker;
 use gangway_code_object::abi::{Entry, Launch, status};
@@ -23,7 +23,7 @@ pub struct Dispatch {
     launch: Launch,
     range: Range<u64>,
     /// Only for a checked kernel.
-    pub history: Option<Arc<History>>,
+    pub watchers: Option<Box<Watchers>>,
 }
 
 // SAFETY: the ABI lets any number of threads run one launch.
@@ -36,7 +36,7 @@ impl Dispatch {
     ///
     /// The launch must suit the kernel. Its code, and all that the launch points to, must stay valid while groups run.
     pub unsafe fn new(entry: Entry, launch: Launch, range: Range<u64>) -> Dispatch {
-        Dispatch { entry, launch, range, history: None }
+        Dispatch { entry, launch, range, watchers: None }
     }
 
     pub fn groups(&self) -> u64 {
@@ -52,13 +52,13 @@ impl Dispatch {
     /// `first` counts from the start of the range.
     #[inline]
     pub fn run(&self, worker: &Worker, first: u64, count: u64) -> Result<()> {
-        if let Some(history) = &self.history {
-            worker.detector.replace(Some(Detector::new(history.clone())));
+        if let Some(watchers) = &self.watchers {
+            worker.watcher.replace(Some(watchers.lend()));
         }
         // SAFETY: see `new`. The services get the worker that they expect.
         let status = unsafe { (self.entry)(&self.launch, worker.as_pointer(), self.range.start + first, count) };
-        if self.history.is_some() {
-            worker.detector.take();
+        if let Some(watchers) = &self.watchers {
+            watchers.take_back(worker.watcher.take());
         }
         worker.finish()?;
         match status {

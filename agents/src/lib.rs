@@ -3,10 +3,10 @@
 //! Each queue has a thread, its packet processor, which checks a packet (`dispatch`), decides how to cut it and
 //! whether it is worth sharing (`policy`), and runs its work-groups (`job`) with or without the help of the `pool`.
 //! Every thread that runs kernels has a `worker`. Generated code calls back into the `services`, the first of which
-//! walks through a chunk of `groups`.
+//! walks through a chunk of `groups`. A checked kernel tells all that it does to `check`.
 
 mod amdgpu;
-mod checker;
+mod check;
 mod claims;
 mod combine;
 mod coroutines;
@@ -29,7 +29,6 @@ mod pool;
 mod pools;
 mod print;
 mod processor;
-mod races;
 mod report;
 mod requests;
 mod residency;

@@ -1,12 +1,12 @@
 //! The packet processor: one queue's thread.
 
+use crate::check::Watchers;
 use crate::dispatch;
 use crate::grid::{Grid, volume};
 use crate::job::Dispatch;
 use crate::loader::Library;
 use crate::pool::Pool;
 use crate::pools::Pools;
-use crate::races::History;
 use crate::rounds::Rounds;
 use crate::services::SERVICES;
 use crate::slices::Slices;
@@ -273,13 +273,13 @@ impl Processor<'_> {
             packet: if kernel.is_machine_code() { std::ptr::from_ref(packet).expose_provenance() as u64 } else { 0 },
             queue: self.queue.header().pointer().expose_provenance() as u64,
         };
+        // SAFETY: the program vouches for the arguments.
+        let watch = || Box::new(unsafe { Watchers::new(kernel, &launch) });
+        let watchers = kernel.origin().0.metadata().is_checked.then(watch);
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
         let mut dispatch = unsafe { Dispatch::new(code.entry, launch, range) };
-        // Machine code reports nothing to the race detector.
-        if kernel.origin().0.metadata().is_checked && !kernel.is_machine_code() {
-            dispatch.history = Some(Arc::new(History::new(metadata.symbol.to_string())));
-        }
+        dispatch.watchers = watchers;
         self.run(kernel, metadata, dispatch, grid)
             .map_err(|error| error.clone().because(format_args!("in kernel {}, {error}", metadata.symbol)))
     }

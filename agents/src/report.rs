@@ -1,7 +1,7 @@
 //! What kernels report, and the queue errors that their faults become.
 
-use gangway_code_object::abi::{Group, Launch, MAX_STACK_SEGMENT_SIZE, Request, access, exception};
-use gangway_runtime::{Error, Result};
+use gangway_code_object::abi::{Group, Launch, MAX_STACK_SEGMENT_SIZE, Request, exception};
+use gangway_runtime::Error;
 use std::ffi::CStr;
 use std::fmt::Display;
 
@@ -22,66 +22,36 @@ pub struct Report<'a> {
     pub group: &'a Group,
     pub detail: u64,
     pub about: u64,
-    /// Finding the string's end is left until there is a fault.
-    pub place: &'a dyn Fn() -> &'a CStr,
-    pub place_address: u64,
+    pub place: &'a CStr,
+}
+
+/// A work-item's ID in the whole grid. `origin` is that of its work-group's first, in the launch.
+pub fn absolute_id(launch: &Launch, origin: [u32; 3], local_id: [u32; 3]) -> [u64; 3] {
+    // SAFETY: a launch's slice is null or lives as long as the launch.
+    let first = unsafe { launch.slice.as_ref() }.map_or([0; 3], |slice| slice.first_item);
+    [0, 1, 2].map(|axis| first[axis] + u64::from(origin[axis]) + u64::from(local_id[axis]))
+}
+
+pub fn name_item([x, y, z]: [u64; 3]) -> String {
+    format!("work-item ({x}, {y}, {z})")
 }
 
 impl Report<'_> {
-    pub fn access(&self) -> u16 {
-        (self.about >> 48) as u16
-    }
-
-    pub fn access_size(&self) -> usize {
-        (self.access() & access::SIZE).into()
-    }
-
-    fn local_id(&self) -> [u32; 3] {
-        [0, 1, 2].map(|axis| ((self.about >> (16 * axis)) as u16).wrapping_sub(self.group.origin[axis] as u16).into())
-    }
-
-    pub fn flat_local_id(&self) -> u16 {
-        let [x, y, z] = self.local_id();
-        let [width, height, _] = self.group.extent;
-        ((z * height + y) * width + x) as u16
-    }
-
-    /// By its absolute ID. `origin` is that of its work-group's first.
-    pub fn name_item(&self, origin: [u32; 3], local_id: [u32; 3]) -> String {
-        // SAFETY: a launch's slice is null or lives as long as the launch.
-        let first = unsafe { self.launch.slice.as_ref() }.map_or([0; 3], |slice| slice.first_item);
-        let [x, y, z] = [0, 1, 2].map(|axis| first[axis] + u64::from(origin[axis]) + u64::from(local_id[axis]));
-        format!("work-item ({x}, {y}, {z})")
-    }
-
-    pub fn is_load(&self) -> bool {
-        self.access() & !access::SIZE == 0
+    pub fn work_item(&self) -> [u64; 3] {
+        let origin = self.group.origin;
+        let local_id =
+            [0, 1, 2].map(|axis| ((self.about >> (16 * axis)) as u16).wrapping_sub(origin[axis] as u16).into());
+        absolute_id(self.launch, origin, local_id)
     }
 
     /// The error for something that the work-item did.
-    pub fn blame(&self, error: Error, what: impl Display) -> Error {
-        let item = self.name_item(self.group.origin, self.local_id());
-        error.because(format_args!("{item} at {} {what}", (self.place)().to_string_lossy()))
+    fn blame(&self, error: Error, what: impl Display) -> Error {
+        error.because(format_args!("{} at {} {what}", name_item(self.work_item()), self.place.to_string_lossy()))
     }
 
-    /// The same for an access, which was `where_`.
-    pub fn blame_access(&self, where_: impl Display) -> Error {
-        let verb = match self.access() & !access::SIZE {
-            access::STORE => "stored",
-            access::ATOMIC => "made an atomic access to",
-            _ => "loaded",
-        };
-        self.blame(Error::EXCEPTION, format_args!("{verb} {} {where_}", bytes(self.access_size())))
-    }
-
-    /// Takes a request that is always a fault.
-    pub fn fault(&self, request: Request) -> Result<()> {
+    pub fn fault(&self, request: Request) -> Error {
         let detail = self.detail;
-        let outside = |name, size: u32| {
-            let size = bytes(size as usize);
-            self.blame_access(format_args!("at offset {}, outside the {name} segment of {size}", detail as i32))
-        };
-        Err(match request {
+        match request {
             Request::DebugTrap => self.blame(Error::EXCEPTION, format_args!("reached debugtrap {detail}")),
             Request::Break => {
                 let raised = EXCEPTIONS.iter().filter(|(bit, _)| detail as u32 & bit != 0).map(|&(_, name)| name);
@@ -97,12 +67,12 @@ impl Report<'_> {
                 format_args!("jumped to {detail:#x}, where no function starts and no call returns"),
             ),
             Request::NullCall => self.blame(Error::EXCEPTION, "called a null function handle"),
-            Request::OutsideGroup => outside("group", self.launch.group_segment_size),
-            Request::OutsideKernarg => outside("kernarg", self.launch.kernarg_segment_size),
-            Request::OutsidePrivate => {
-                self.blame_access(format_args!("at offset {}, outside the private segment", detail as i32))
+            Request::OutsideKernarg => {
+                let [loaded, size] = [self.about >> 48, self.launch.kernarg_segment_size.into()].map(bytes);
+                let what =
+                    format!("loaded {loaded} at offset {}, outside the kernarg segment of {size}", detail as i32);
+                self.blame(Error::EXCEPTION, what)
             }
-            Request::Misaligned => self.blame_access(format_args!("at {detail:#x}, which is misaligned")),
             _ => {
                 let size = self.launch.private_segment_size;
                 let advice = match size {
@@ -112,10 +82,10 @@ impl Report<'_> {
                 };
                 self.blame(Error::OUT_OF_RESOURCES, format_args!("ran out of its {} KiB of stack{advice}", size >> 10))
             }
-        })
+        }
     }
 }
 
-pub fn bytes(count: usize) -> String {
+pub fn bytes(count: u64) -> String {
     if count == 1 { "1 byte".into() } else { format!("{count} bytes") }
 }

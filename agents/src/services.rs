@@ -1,5 +1,6 @@
 //! The table of functions through which generated code calls its agent.
 
+use crate::check::probe;
 use crate::combine::across_group;
 use crate::coroutines::Wait;
 use crate::grid::volume;
@@ -11,6 +12,7 @@ use crate::worker::Worker;
 use crate::{images, print};
 use gangway_code_object::abi::{Group, Launch, Plan, Request, Services, WorkItem, status};
 use gangway_code_object::collective::{Collection, Meeting};
+use gangway_code_object::probe::mark;
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::slice::from_raw_parts_mut;
@@ -21,7 +23,7 @@ unsafe extern "C" {
     fn fma(a: f64, b: f64, c: f64) -> f64;
 }
 
-pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library };
+pub static SERVICES: Services = Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library, probe };
 
 unsafe extern "C" fn run_groups(
     launch: *const Launch,
@@ -42,12 +44,11 @@ unsafe extern "C" fn run_groups(
         return status::OUT_OF_MEMORY;
     };
     let memory = [start, start + private, start + state];
-    let tuner = own.tuner(plan);
     if native_stack == 0 {
-        return groups.run(worker, memory, first, count, tuner);
+        return groups.run(own, memory, first, count);
     }
     let outcome = Cell::new(status::DONE);
-    let ran = own.outer.run(1, native_stack, &|_| outcome.set(groups.run(worker, memory, first, count, tuner)));
+    let ran = own.outer.run(1, native_stack, &|_| outcome.set(groups.run(own, memory, first, count)));
     ran.map_or(status::OUT_OF_MEMORY, |()| outcome.get())
 }
 
@@ -63,7 +64,9 @@ unsafe extern "C" fn run_items(worker: *mut c_void, item: WorkItem, group: *mut 
 
 unsafe extern "C" fn barrier(worker: *mut c_void) {
     // SAFETY: a kernel passes the worker that it was given.
-    unsafe { Worker::from_pointer(worker) }.scheduler.suspend(Wait::Barrier);
+    let worker = unsafe { Worker::from_pointer(worker) };
+    worker.scheduler.suspend(Wait::Barrier);
+    worker.tell_watcher(|watcher| watcher.pass_barrier(worker.scheduler.round()));
 }
 
 unsafe extern "C" fn pause(worker: *mut c_void) {
@@ -86,7 +89,11 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
             unsafe { images::write(target, [a, b]) };
             return 0;
         }
-        Request::Meet => return Meeting::from_bits(target).map_or(0, |meeting| worker.scheduler.meet(meeting, a, b)),
+        Request::Meet => {
+            let result = Meeting::from_bits(target).map_or(0, |meeting| worker.scheduler.meet(meeting, a, b));
+            worker.tell_watcher(|watcher| watcher.pass_meeting(&worker.scheduler));
+            return result;
+        }
         Request::Collect => {
             if let Some(collection) = Collection::from_bits(target) {
                 // SAFETY: a kernel passes the offsets of variables that it keeps for this.
@@ -96,15 +103,25 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
         }
         _ => {}
     }
-    if request.observes() && request != Request::Timestamp {
-        worker.tell_detector(|it| it.release_and_observe(group, launch.group_count));
-    }
     if !request.is_report() {
-        return requests::serve(&Asker { group_items: volume(group.extent), worker, cancel }, request, target, a, b);
+        let synchronize = |marks| {
+            if request.observes() && request != Request::Timestamp {
+                worker.tell_watcher(|watcher| watcher.use_signal(worker.scheduler.running_index(), marks));
+            }
+        };
+        synchronize(mark::RELEASES);
+        let found =
+            requests::serve(&Asker { group_items: volume(group.extent), worker, cancel }, request, target, a, b);
+        synchronize(mark::ACQUIRES);
+        return found;
     }
     // SAFETY: a report names its place with a string in the kernel's code object.
-    let place = &|| unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(b as usize)) };
-    worker.handle_report(request, &Report { launch, group, detail: target, about: a, place, place_address: b }, cancel);
+    let place = unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(b as usize)) };
+    let report = Report { launch, group, detail: target, about: a, place };
+    let error = report.fault(request);
+    if worker.stop(error.clone(), cancel) {
+        worker.tell_watcher(|watcher| watcher.note_fault(&report, &error));
+    }
     0
 }
 

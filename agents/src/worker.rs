@@ -1,14 +1,12 @@
 //! What a thread needs to run kernels.
 
-use crate::checker::Checker;
-use crate::coroutines::{Scheduler, Wait};
+use crate::check::Watcher;
+use crate::coroutines::Scheduler;
 use crate::job::Job;
-use crate::races::Detector;
-use crate::report::Report;
 use crate::stacks;
 use crate::tuner::Tuner;
 use crate::wave_slots::{WaveSlot, WaveSlots};
-use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan, Request};
+use gangway_code_object::abi::{MAX_ALIGNMENT, MEMORY_MARGIN, Plan};
 use gangway_runtime::{Error, Result};
 use memmap2::MmapMut;
 use std::cell::{Cell, RefCell};
@@ -38,9 +36,10 @@ pub struct Worker {
     pub outer: Scheduler,
     /// The job that it works on, if that wants to hear of work-groups that spin.
     pub resident_job: RefCell<Option<Arc<Job>>>,
-    checker: Checker,
     /// Only while it runs a checked kernel.
-    pub detector: RefCell<Option<Detector>>,
+    pub watcher: RefCell<Option<Box<Watcher>>>,
+    /// See [`Group::answer`](gangway_code_object::abi::Group::answer).
+    pub answer: Cell<[u64; 2]>,
     /// For the kernels that ran last, by the address of their bodies.
     tuners: [(Cell<usize>, Cell<Tuner>); TUNERS],
     next_tuner: Cell<usize>,
@@ -57,8 +56,8 @@ impl Worker {
             scheduler: Scheduler::default(),
             outer: Scheduler::default(),
             resident_job: RefCell::default(),
-            checker: Checker::default(),
-            detector: RefCell::default(),
+            watcher: RefCell::default(),
+            answer: Cell::default(),
             tuners: Default::default(),
             next_tuner: Cell::default(),
             wave_slot: Cell::default(),
@@ -97,52 +96,21 @@ impl Worker {
         tuner
     }
 
-    /// The first fault is kept, and cancels the dispatch.
-    pub fn handle_report(&self, request: Request, report: &Report, cancel: &AtomicU32) {
-        let group_count = report.launch.group_count;
-        let outcome = match request {
-            // Once the dispatch is cancelled, an access may be one that a check has refused.
-            Request::NoteAccess if cancel.load(Relaxed) != 0 => return,
-            Request::NoteAccess => return self.note_access(report),
-            Request::NoteValue => return self.tell_detector(|it| it.next_value = report.detail),
-            Request::NoteRelease => return self.tell_detector(|it| it.release(report.group, group_count)),
-            Request::NoteFbarrier => return self.tell_detector(|it| it.release_and_observe(report.group, group_count)),
-            Request::NoteCopyStart => return self.tell_detector(|it| it.is_copying = true),
-            Request::NoteCopyEnd => return self.tell_detector(|it| it.is_copying = false),
-            Request::NoteSubGroupBarrier => return self.tell_detector(|it| it.pass_sub_group_barrier(report)),
-            Request::CheckAccess => self.checker.access(report),
-            Request::CheckBarrier => self.checked_barrier(report),
-            Request::EnterCall | Request::LeaveCall => return self.checker.call(report, request == Request::EnterCall),
-            fault => report.fault(fault),
-        };
-        // Once a dispatch is cancelled, its work-items no longer do what the kernel says.
-        if let Err(error) = outcome
-            && cancel.swap(1, SeqCst) == 0
-        {
-            self.fault.set(Some(error));
+    /// Cancels the dispatch, and tells whether this is its first fault. Once it is cancelled, its work-items no longer do
+    /// what the kernel says.
+    pub fn stop(&self, fault: Error, cancel: &AtomicU32) -> bool {
+        let is_first = cancel.swap(1, SeqCst) == 0;
+        if is_first {
+            self.fault.set(Some(fault));
         }
+        is_first
     }
 
-    fn checked_barrier(&self, report: &Report) -> Result<()> {
-        if self.checker.barrier(report, || self.scheduler.suspend(Wait::Barrier))? {
-            self.tell_detector(|it| it.pass_barrier(report));
+    #[inline]
+    pub fn tell_watcher(&self, tell: impl FnOnce(&mut Watcher)) {
+        if let Some(watcher) = &mut *self.watcher.borrow_mut() {
+            tell(watcher);
         }
-        Ok(())
-    }
-
-    pub fn tell_detector(&self, tell: impl FnOnce(&mut Detector)) {
-        if let Some(detector) = &mut *self.detector.borrow_mut() {
-            tell(detector);
-        }
-    }
-
-    fn note_access(&self, report: &Report) {
-        let is_in_group =
-            report.detail.wrapping_sub(report.group.group_memory) < report.launch.group_segment_size.into();
-        if !is_in_group && self.checker.is_in_segments(report.detail) {
-            return;
-        }
-        self.tell_detector(|it| it.access(report, is_in_group));
     }
 
     /// Tidies up after a kernel's entry has returned, and gives its fault.
@@ -181,7 +149,7 @@ impl Worker {
             }
         };
         let start = memory.as_mut_ptr();
-        self.checker.start(start.addr()..start.addr() + memory.len());
+        self.tell_watcher(|watcher| watcher.use_memory(start.addr()..start.addr() + memory.len()));
         self.memory.set(Some(memory));
         Some((start.addr() + MARGIN_BEFORE) as u64)
     }

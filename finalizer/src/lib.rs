@@ -6,6 +6,7 @@
 
 mod analysis;
 mod back;
+mod check;
 mod error;
 mod fallback;
 mod front;

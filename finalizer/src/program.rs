@@ -98,10 +98,14 @@ impl Program {
     }
 
     pub(crate) fn lower(&self, options: &Options) -> Result<Unit> {
-        match self.opencl.modules.is_empty() {
-            true => brig::lower(&self.linked, options),
-            false => common::lower(&self.opencl, options),
+        let mut unit = match self.opencl.modules.is_empty() {
+            true => brig::lower(&self.linked, options)?,
+            false => common::lower(&self.opencl, options)?,
+        };
+        if options.check {
+            crate::check::mark_unit(&mut unit);
         }
+        Ok(unit)
     }
 
     fn run_passes(&self, options: &Options, explains: bool) -> Result<Translation> {
@@ -166,6 +170,7 @@ pub fn empty_metadata(profile: Profile, rounding: DefaultRounding, options: &Opt
         indirect_functions: Vec::new(),
         debug: options.debug,
         is_checked: options.check,
+        has_probes: options.check,
         relaxes_math: options.relaxes_math,
         flushes: options.flushes,
         kernel_objects: Vec::new(),

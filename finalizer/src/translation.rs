@@ -140,6 +140,8 @@ fn effort(code: &Metadata) -> Effort {
         let is_long = kernel.compile_milliseconds as usize * BYTES_PER_MILLISECOND > MAX_UNOPTIMIZED_WAITING;
         if kernel.is_fallback {
             if kernel.waits && is_long { Effort::Light } else { Effort::None }
+        } else if code.is_checked {
+            Effort::Light
         } else if kernel.path == Path::Gangs {
             if kernel.waits { Effort::Medium } else { Effort::Light }
         } else {

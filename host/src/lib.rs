@@ -4,7 +4,7 @@
 pub mod cancel;
 pub mod cores;
 pub mod exit;
-mod file_size;
+pub mod file_size;
 pub mod floats;
 pub mod fork;
 pub mod memory;

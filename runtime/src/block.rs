@@ -72,6 +72,10 @@ impl Runtime {
             false => Allocation::new(size, MAX_VARIABLE_ALIGNMENT)?,
         };
         let start = memory.start();
+        // Programs for AMD's driver may rely on its zeros in the host's memory.
+        if device.is_some() || !self.has_amdgpu() {
+            memory.poison(size);
+        }
         let block = Block::new(start as usize, size.next_multiple_of(ALLOCATION_ALIGNMENT), device, Some(memory));
         self.allocations.insert_as(start as u64, block);
         Ok(start)

@@ -4,6 +4,8 @@
 //! either tells which allocation a kernel has missed.
 
 use crate::memory::Heap;
+use crate::poison;
+use gangway_code_object::checks::Checks;
 use gangway_host::sync::{read, write};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -18,9 +20,11 @@ const MAX_KEPT: usize = 1 << 30;
 
 static IS_ENABLED: AtomicBool = AtomicBool::new(false);
 static FREES: AtomicU64 = AtomicU64::new(0);
-static KNOWN: RwLock<Known> = RwLock::new(Known { extents: BTreeMap::new(), kept: VecDeque::new(), kept_bytes: 0 });
+static KNOWN: RwLock<Known> =
+    RwLock::new(Known { checks: Checks::DEFAULT, extents: BTreeMap::new(), kept: VecDeque::new(), kept_bytes: 0 });
 
 struct Known {
+    checks: Checks,
     /// By where the first margin starts, with where the second ends.
     extents: BTreeMap<usize, (usize, Extent)>,
     kept: VecDeque<Heap>,
@@ -35,9 +39,16 @@ pub struct Extent {
 }
 
 /// Turning it off lets go of all that was kept.
-pub fn enable(on: bool) {
-    IS_ENABLED.store(on, Relaxed);
-    write(&KNOWN).release(0, 0);
+pub fn enable(checks: Option<Checks>) {
+    IS_ENABLED.store(checks.is_some(), Relaxed);
+    let mut known = write(&KNOWN);
+    known.checks = checks.unwrap_or(Checks::DEFAULT);
+    known.release(0, 0);
+}
+
+/// What checked kernels look for.
+pub fn checks() -> Checks {
+    read(&KNOWN).checks
 }
 
 /// The margin for a new allocation, which is 0 unless the run is checked.
@@ -50,6 +61,7 @@ pub(crate) fn add(memory: &Heap, bytes: Range<usize>) {
 }
 
 pub(crate) fn free(memory: Heap) {
+    poison::forget(memory.range());
     let mut known = write(&KNOWN);
     known.extents.entry(memory.range().start).and_modify(|(_, extent)| extent.is_freed = true);
     known.kept_bytes += memory.range().len();

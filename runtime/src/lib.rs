@@ -20,6 +20,7 @@ mod memory;
 mod memory_hints;
 mod packet;
 mod platform;
+pub mod poison;
 mod queue;
 mod ring;
 mod runtime;

@@ -39,7 +39,7 @@ impl Runtime {
         running.as_mut().ok_or(Error::NOT_INITIALIZED)?.references -= 1;
         if let Some(last) = running.take_if(|running| running.references == 0) {
             OWNER.store(0, Relaxed);
-            guard::enable(false);
+            guard::enable(None);
             // Closing waits for error callbacks, which may call the API.
             drop(running);
             last.runtime.close();

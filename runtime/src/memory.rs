@@ -1,6 +1,7 @@
 //! Regions, and the memory that the runtime allocates.
 
-use crate::{AgentId, Error, Result, guard};
+use crate::{AgentId, Error, Result, guard, poison};
+use gangway_code_object::checks::Check;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -153,6 +154,7 @@ impl Allocation {
     fn make(size: usize, alignment: usize, source: Source) -> Result<Allocation> {
         let alignment = alignment.max(ALLOCATION_ALIGNMENT);
         let margin = guard::margin(size, alignment);
+        let source = if margin != 0 && size >= poison::LEAST_MAPPED { Source::Mmap } else { source };
         let memory = Heap::new(size.saturating_add(2 * margin), alignment, source).ok_or(Error::OUT_OF_RESOURCES)?;
         if margin != 0 {
             let start = memory.range().start + margin;
@@ -167,6 +169,14 @@ impl Allocation {
         // SAFETY: the memory is new, and at least as long as the prefix.
         unsafe { allocation.start().copy_from_nonoverlapping(prefix.as_ptr(), prefix.len()) };
         Ok(allocation)
+    }
+
+    /// In a checked run, marks the first bytes of a new allocation as uninitialized.
+    pub fn poison(&self, size: usize) {
+        if self.margin != 0 && guard::checks().has(Check::Uninitialized) {
+            // SAFETY: nobody else knows the memory yet, and `make` has mapped it if it is that large.
+            unsafe { poison::fill(self.start(), size) };
+        }
     }
 
     pub fn start(&self) -> *mut u8 {

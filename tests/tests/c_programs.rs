@@ -4,6 +4,7 @@ mod c_support;
 
 use c_support::{Program, SONAME, assert_causes, library_folder, project, run, test};
 use gangway_code_object::abi::{self, Body, Descriptor, Group, Item, Launch, Plan, Services, Slice};
+use gangway_code_object::probe::Site;
 use std::mem::offset_of;
 use std::process::Command;
 
@@ -200,10 +201,24 @@ macro_rules! same_layout {
 
 #[test]
 fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
-    let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library });
+    let services = same_layout!(Services { run_groups, run_items, barrier, pause, fmaf, fma, request, library, probe });
     let plan = same_layout!(Plan { bodies, body_count, private_size, waits, scalar_alternative });
     let body = same_layout!(Body { run, guard, width, rows, is_masked, state_size });
-    let group = same_layout!(Group { launch, worker, group_memory, private_memory, state, id, origin, extent });
+    let group = same_layout!(Group { launch, worker, group_memory, private_memory, state, id, origin, extent, answer });
+    let site = same_layout!(Site {
+        probe,
+        space,
+        subject,
+        size,
+        marks,
+        alignment,
+        extent,
+        line,
+        code_offset,
+        file,
+        source,
+        name
+    });
     let launch = same_layout!(Launch {
         services,
         variables,
@@ -233,7 +248,7 @@ fn the_kernel_abi_is_the_same_in_c_and_in_rust() {
     ];
     let overlap = (hsa_sys::HSA_VEN_GANGWAY_OVERLAP_OFFSET, hsa_sys::HSA_VEN_GANGWAY_OVERLAP_TAG);
     assert_eq!(overlap, (abi::OVERLAP_OFFSET, abi::OVERLAP_TAG));
-    let claims = [services, launch, slice, plan, body, group, item, descriptor, statuses].concat();
+    let claims = [services, launch, slice, plan, body, group, item, descriptor, site, statuses].concat();
     let assertions: String = claims.iter().map(|claim| format!("_Static_assert({claim}, \"{claim}\");\n")).collect();
     let source = tempfile::NamedTempFile::with_suffix(".c").unwrap();
     std::fs::write(&source, abi::C_HEADER.to_owned() + &assertions).unwrap();

@@ -12,6 +12,13 @@ typedef struct Group Group;
 typedef struct Plan Plan;
 
 typedef struct {
+    u8 probe, space, subject, size;
+    u16 marks, alignment;
+    u32 extent, line, code_offset;
+    const char *file, *source, *name;
+} Site;
+
+typedef struct {
     u32 (*run_groups)(const Launch *launch, void *worker, const Plan *plan, u64 first, u64 count);
     u32 (*run_items)(void *worker, void (*item)(void *group, u32 index), void *group, u32 count);
     void (*barrier)(void *worker);
@@ -20,6 +27,7 @@ typedef struct {
     double (*fma)(double, double, double);
     u64 (*request)(const Group *group, u32 request, u64 target, u64 a, u64 b);
     double (*library)(u32 function, double x, double y);
+    u64 (*probe)(const Group *group, const Site *site, u64, u64, u64, u64, u64);
 } Services;
 
 typedef struct {
@@ -59,6 +67,7 @@ struct Group {
     u32 id[3];
     u32 origin[3];
     u32 extent[3];
+    const volatile u64 *answer;
 };
 
 typedef struct {

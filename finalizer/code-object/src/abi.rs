@@ -2,6 +2,7 @@
 //!
 //! Stored code objects depend on these layouts, so each only ever grows at its end.
 
+use crate::probe::Site;
 use serde::{Deserialize, Serialize};
 use std::ffi::c_void;
 use std::sync::atomic::AtomicU32;
@@ -145,6 +146,8 @@ pub struct Services {
     pub request: unsafe extern "C" fn(group: *const Group, request: Request, target: u64, a: u64, b: u64) -> u64,
     /// A mathematical function. One with a single argument ignores `y`.
     pub library: extern "C" fn(function: Library, x: f64, y: f64) -> f64,
+    /// See [`probe`](crate::probe).
+    pub probe: unsafe extern "C" fn(group: *const Group, site: *const Site, u64, u64, u64, u64, u64) -> u64,
 }
 
 /// Each is OpenCL's function of that name, within its error bound for `double`. Generated code has these as numbers.
@@ -232,29 +235,20 @@ pub enum Request {
     Gamma,
     Fmod,
     Remainder,
-    /// From here to `LeaveCall` they are reports. A fault among them cancels the dispatch and stops its queue. `a` has the low 16 bits of
-    /// the work-item's absolute ID in x, y and z, and then the [`access`] if there is one. `b` is the address of a C
+    /// From here to `OutsideKernarg` they are reports of faults, which cancel the dispatch and stop its queue. `a` has the low
+    /// 16 bits of the work-item's absolute ID in x, y and z, and then the bytes of the access if there is one. `b` is the address of a C
     /// string that names the place in the source. Here `target` is the instruction's operand.
     DebugTrap,
     /// `target` has the [`exception`] bits.
     Break,
     StackOverflow,
     NullCall,
-    /// In these four `target` is the address, for the first three within its segment.
-    OutsideGroup,
-    OutsidePrivate,
-    OutsideKernarg,
-    Misaligned,
-    /// A fault if the access is not valid. `target` is its flat address, outside the work-item's own segments.
-    CheckAccess,
-    /// A barrier, and a fault unless the whole group comes to it by the same calls. `target` tells it from others.
-    CheckBarrier,
-    /// These two stand around a call, and `target` tells it from others.
-    EnterCall,
-    LeaveCall,
+    /// `target` is the offset. The numbers around it belong to checked code from before there were probes, which is
+    /// finalized again when it is loaded.
+    OutsideKernarg = 34,
     /// Gives two channels of the image `target`. `a` has x and y. `b` has z, then a byte with the number of the `Read`,
     /// then one that is 1 for blue and alpha, and last the sampler's tag.
-    ReadImage,
+    ReadImage = 40,
     /// Writes the channels in `a` and `b`. `target` is a texel's address with its image's tag.
     WriteTexel,
     /// An operation across a sub-group's lanes. `target` is a [`Meeting`](crate::collective::Meeting), `a` the
@@ -269,34 +263,6 @@ pub enum Request {
     WildJump,
     /// Says that the kernel has changed a signal's value by itself. `target` is that signal's event ID, or its low bits.
     Interrupt,
-    /// The rest are reports for the race detector. Here `target` is a flat address. It follows the write of a
-    /// compare-and-exchange, and comes before any other access. An atomic write has both [`access::ATOMIC`] and
-    /// [`access::STORE`].
-    NoteAccess,
-    /// Comes before the `NoteAccess` of a plain store, which has at most 8 bytes. `target` has them.
-    NoteValue,
-    /// Comes before a fence, and before an atomic access that is not relaxed.
-    NoteRelease,
-    /// Follows a sub-group's barrier.
-    NoteSubGroupBarrier,
-    /// Comes before any operation on an fbarrier.
-    NoteFbarrier,
-    /// These two stand around a work-item's share of an asynchronous copy, whose accesses are not its own.
-    NoteCopyStart,
-    NoteCopyEnd,
-}
-
-/// In place of an access, [`Request::CheckBarrier`] has the memory that it does not order.
-pub mod unfenced {
-    pub const GROUP: u16 = 1;
-    pub const GLOBAL: u16 = 2;
-}
-
-/// A report's access is its size in bytes, and one of these unless it is a load.
-pub mod access {
-    pub const SIZE: u16 = 0xff;
-    pub const STORE: u16 = 0x100;
-    pub const ATOMIC: u16 = 0x200;
 }
 
 /// The floating-point exceptions.
@@ -311,9 +277,8 @@ pub mod exception {
 
 impl Request {
     pub fn is_report(self) -> bool {
-        (Request::DebugTrap..=Request::LeaveCall).contains(&self)
+        (Request::DebugTrap..=Request::OutsideKernarg).contains(&self)
             || matches!(self, Request::Trap | Request::WildJump)
-            || self >= Request::NoteAccess
     }
 
     /// Whether its result can change while a work-item runs.
@@ -323,7 +288,7 @@ impl Request {
 
     pub fn waits(self) -> bool {
         use Request::*;
-        matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual | CheckBarrier | Meet)
+        matches!(self, WaitEqual | WaitNotEqual | WaitLess | WaitGreaterOrEqual | Meet)
     }
 }
 
@@ -375,6 +340,8 @@ pub struct Group {
     pub origin: [u32; 3],
     /// The size, which is smaller at the grid's edge.
     pub extent: [u32; 3],
+    /// The shadow and the origin of what the last probe gave.
+    pub answer: *const [u64; 2],
 }
 
 /// The work-item that runs a [`Function`].

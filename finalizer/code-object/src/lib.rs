@@ -8,6 +8,7 @@ pub mod checks;
 pub mod collective;
 mod container;
 mod metadata;
+pub mod probe;
 pub mod switch;
 mod target;
 

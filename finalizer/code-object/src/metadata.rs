@@ -30,6 +30,9 @@ pub struct Metadata {
     /// Whether the code checks its accesses and barriers.
     #[serde(default)]
     pub is_checked: bool,
+    /// Whether it does so with [probes](crate::probe). No agent serves the checked code from before those.
+    #[serde(default)]
+    pub has_probes: bool,
     /// Whether it was finalized with `-cl-fast-relaxed-math`.
     #[serde(default)]
     pub relaxes_math: bool,

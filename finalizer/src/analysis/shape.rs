@@ -211,6 +211,7 @@ impl Shapes {
             Load(access) if access.form != Form::Spaced => self.of_any_function(&inst.args, Why::Memory),
             Load(_) | LoadRecord(..) | ReadImage(..) => self.of_all(&inst.args).varying(Why::Memory, None),
             Atomic(..) | Request(_) | VectorCall(_) | Detected | Get(_) | Wave(_) => Shape::ANYTHING,
+            Probe(_) | Answer(_) | SiteAddress(_) | Unset(_) => Shape::ANYTHING,
             Field(_) => self[inst.args[0]],
             FirstLane => Shape { by_row: self[inst.args[0]].by_row, ..Shape::BY_GANG },
             Restore(slot) => slots[slot].shape?,

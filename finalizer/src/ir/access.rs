@@ -1,6 +1,6 @@
 //! What an instruction says of the memory that it reaches.
 
-use super::{Form, Object, Type};
+use super::{Claims, Form, Object, Type};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -71,6 +71,7 @@ pub struct Access {
     pub form: Form,
     /// Whether a gather or a scatter is a call of a helper, which is slower but takes the C compiler less time.
     pub is_outlined: bool,
+    pub claims: Claims,
 }
 
 impl Access {
@@ -84,7 +85,12 @@ impl Access {
             origin: Origin::Unknown,
             form: Form::Scalar,
             is_outlined: false,
+            claims: Claims::default(),
         }
+    }
+
+    pub fn with(self, claims: Claims) -> Access {
+        Access { claims, ..self }
     }
 }
 

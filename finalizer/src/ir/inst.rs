@@ -1,8 +1,9 @@
 //! Instructions.
 
-use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Shown, Slot, Type, Value, Var, WaveOp};
+use super::{Access, FunctionId, LaneOp, Leaf, Math, Op, Shown, Site, Slot, Type, Value, Var, WaveOp};
 use gangway_code_object::abi::{Library, Request};
 use gangway_code_object::collective::Collection;
+use gangway_code_object::probe::Probe;
 use gangway_image::Read;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -83,6 +84,15 @@ pub enum Kind {
     Atomic(Access, AtomicOp, Order),
     /// Asks the runtime, with three 64-bit operands.
     Request(Request),
+    /// Tells the agent of a checked run. Takes a condition and the probe's operands, and gives a result only if that
+    /// condition always holds.
+    Probe(Site),
+    /// The shadow, or the origin, of what the probe before it gave.
+    Answer(u8),
+    /// The address of a site, as an origin.
+    SiteAddress(Site),
+    /// An uninitialized value in a checked run, which no pass takes for any other.
+    Unset(Site),
     /// Takes `[image, sampler, x, y, z]`, and gives the bits of one channel.
     ReadImage(#[serde(with = "read_by_number")] Read, u8),
     /// Takes an image, three coordinates inside it, and the bits of four channels.
@@ -137,7 +147,11 @@ impl Kind {
         use Kind::*;
         match self {
             Leaf(_) | Param | Op(_) | Math(_) | Library(_) | Rounded(..) | Raised(..) | Get(_) | Restore(_) => false,
-            Load(_) | LoadRecord(..) | ReadImage(..) | Field(_) | FirstLane | Any | Permute | MaskBits => false,
+            // A checked run sees whether even one that is not needed is valid.
+            Load(access) => access.claims.is_checked(),
+            Probe(_) => true,
+            Answer(_) | SiteAddress(_) | Unset(_) => false,
+            LoadRecord(..) | ReadImage(..) | Field(_) | FirstLane | Any | Permute | MaskBits => false,
             Store(_) | StoreRecord(_) | Atomic(..) | WriteImage | Prefetch | Fence(_) | Barrier | Request(_) => true,
             Call(_) | CallIndirect | VectorCall(_) | Detected | Set(_) | Save(_) | Mark | Show(_) | UnrollHint => true,
             Poll | Pause | ContinueRow | Resume(_) | Yield(_) | Across(_) | Collect(_) | EachGang => true,
@@ -155,6 +169,7 @@ impl Kind {
     pub fn waits(&self) -> bool {
         matches!(self, Kind::Barrier | Kind::Pause | Kind::CallIndirect)
             || matches!(self, Kind::Request(request) if request.waits())
+            || matches!(self, Kind::Probe(site) if site.probe == Probe::Barrier)
     }
 
     pub fn crosses_lanes(&self) -> bool {

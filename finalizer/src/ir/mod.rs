@@ -33,6 +33,7 @@ mod wave;
 pub use access::*;
 pub use builder::{Builder, Rewrite};
 pub use cfg::{Cfg, preorder_spans};
+pub use checks::*;
 pub use form::*;
 pub use half::*;
 pub use inst::*;

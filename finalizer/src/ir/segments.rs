@@ -51,6 +51,14 @@ impl Builder<'_> {
         self.op(Op::ULt, sides)
     }
 
+    /// Whether some of `bytes` bytes from an offset are past a size.
+    pub fn leaves(&mut self, offset: Value, bytes: u32, size: Value) -> Value {
+        let [offset, size] = [offset, size].map(|value| self.resize(Type::I64, value, false));
+        let end = self.imm(Op::Add, offset, bytes.into());
+        let signs = [self.op(Op::ULt, [size, offset]), self.op(Op::ULt, [size, end])];
+        self.op(Op::Or, signs)
+    }
+
     /// An ID in three dimensions as one number.
     pub fn flattened(&mut self, ty: Type, id: fn(usize) -> Leaf, size: fn(usize) -> Leaf) -> Value {
         let [x, y, z, width, height] = [id(0), id(1), id(2), size(0), size(1)].map(|leaf| {

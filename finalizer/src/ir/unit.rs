@@ -76,6 +76,7 @@ pub struct Unit {
     pub has_provenance: bool,
     /// Whether sub-groups that wait at different barriers release each other, as waves do.
     pub has_one_barrier: bool,
+    pub is_machine_code: bool,
     pub kernels: Vec<KernelSource>,
     pub indirect_functions: Vec<(SymbolName, FunctionId)>,
     pub routines: PrimaryMap<FunctionId, Routine>,
@@ -98,6 +99,7 @@ impl Unit {
             is_unoptimized: false,
             has_provenance: false,
             has_one_barrier: false,
+            is_machine_code: false,
             kernels: Vec::new(),
             indirect_functions: Vec::new(),
             routines: PrimaryMap::new(),

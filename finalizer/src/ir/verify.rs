@@ -89,6 +89,11 @@ fn well_typed(f: &Function, inst: &Inst) -> bool {
                     && operands.iter().chain([&inst.ty]).all(|&ty| ty == access.width.ty())
             }
             (Kind::Request(_), [Type::I64, Type::I64, Type::I64]) => inst.ty == Type::I64,
+            (Kind::Probe(_), [Type::Bool, operands @ ..]) => {
+                operands.len() <= 5 && !operands.iter().any(|ty| ty.is_float())
+            }
+            (Kind::Answer(_) | Kind::SiteAddress(_), []) => inst.ty == Type::I64,
+            (Kind::Unset(_), []) => inst.ty.bits() > 0,
             (Kind::ReadImage(..), [Type::I64, Type::I64, Type::I32, Type::I32, Type::I32]) => inst.ty == Type::I32,
             (Kind::WriteImage, [Type::I64, rest @ ..]) => rest == [Type::I32; 7] && inst.ty == Type::Void,
             (Kind::Across(operation), args) => operation.accepts(args, inst.ty),

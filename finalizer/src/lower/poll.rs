@@ -19,7 +19,7 @@ pub fn poll_loops(f: &mut Function, bounded: &[Block]) {
     for (block, each) in cfg.order.iter().filter_map(|&block| Some((block, loops.innermost[block]?))) {
         let size = |value| match f[value].kind {
             Kind::Op(op) => op.cost() as usize,
-            Kind::Rounded(..) | Kind::Math(_) | Kind::Request(_) => MAX_UNPOLLED,
+            Kind::Rounded(..) | Kind::Math(_) | Kind::Request(_) | Kind::Probe(_) => MAX_UNPOLLED,
             Kind::Library(_) if f.always_calls_library(value) => MAX_UNPOLLED,
             kind if kind.is_call() => MAX_UNPOLLED,
             _ => 1,

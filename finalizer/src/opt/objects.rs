@@ -7,8 +7,11 @@ use super::promote;
 use crate::Result;
 use crate::analysis::induction::Counting;
 use crate::analysis::interval::{Interval, interval};
-use crate::ir::{Builder, Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Type, Value, Var, Width};
+use crate::ir::{
+    Builder, Function, Kind, Leaf, Object, ObjectData, Op, Rewrite, Segment, Subject, Type, Value, Var, Width,
+};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use gangway_code_object::probe::Probe;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -37,23 +40,28 @@ enum Home {
 }
 
 /// The parts of objects that are only loaded and stored at constant places, each access with its home.
-pub struct Parts(FxHashMap<Value, Home>);
+#[derive(Default)]
+pub struct Parts {
+    homes: FxHashMap<Value, Home>,
+    /// Each object's variables, with their offsets in it.
+    vars: FxHashMap<Object, Vec<(Var, u32)>>,
+}
 
 /// Unless the function `is_alone`, others may reach the objects that are not local. `counting` is for a function
 /// whose loops are canonical.
 pub fn find_parts(f: &Function, counting: Option<&Counting>, objects: &Objects, is_alone: bool) -> (Parts, Vec<Type>) {
-    let mut homes = Homes { parts: FxHashMap::default(), first_var: f.vars.len(), types: Vec::new() };
+    let mut homes = Homes { parts: Parts::default(), first_var: f.vars.len(), types: Vec::new() };
     for (object, usage) in find_usage(f, counting) {
         let data = &objects[object];
         if data.segment == Segment::Private && (is_alone || data.is_local) && !usage.escapes {
-            homes.add_object(usage, data.size);
+            homes.add_object(object, usage, data.size);
         }
     }
-    (Parts(homes.parts), homes.types)
+    (homes.parts, homes.types)
 }
 
 /// Returns whether there was any such part.
-pub fn promote_parts(f: &mut Function, (Parts(homes), types): (Parts, Vec<Type>)) -> Result<bool> {
+pub fn promote_parts(f: &mut Function, (Parts { homes, vars }, types): (Parts, Vec<Type>)) -> Result<bool> {
     if homes.is_empty() {
         return Ok(false);
     }
@@ -69,6 +77,15 @@ pub fn promote_parts(f: &mut Function, (Parts(homes), types): (Parts, Vec<Type>)
             let bits = b.bits(b.f[value].args[2]);
             home.write(b, bits, access.width);
             Rewrite::Remove
+        }
+        (_, Kind::Probe(site)) if site.probe == Probe::Forget => {
+            if let Some(Leaf::Offset(object)) = b.f.as_leaf(b.f[value].args[1]) {
+                for &(var, offset) in vars.get(&object).into_iter().flatten() {
+                    let unset = b.unset(Subject::Part(object, offset), b.f.vars[var]);
+                    b.set(var, unset);
+                }
+            }
+            Rewrite::Keep
         }
         _ => Rewrite::Keep,
     });
@@ -100,6 +117,9 @@ fn find_usage(f: &Function, counting: Option<&Counting>) -> BTreeMap<Object, Usa
             {
                 all.entry(object).or_default().add_access(f, value, offsets, access.width.bytes());
                 other_operands = &other_operands[2..];
+            } else if matches!(inst.kind, Kind::Probe(site) if matches!(site.probe, Probe::Forget | Probe::OutsideMember))
+            {
+                other_operands = &[];
             }
             escaping.extend(other_operands);
         }
@@ -124,46 +144,50 @@ impl Usage {
 type Cell = ((u64, u32), Vec<Value>);
 
 struct Homes {
-    parts: FxHashMap<Value, Home>,
+    parts: Parts,
     /// The variables that the function is to get.
     first_var: usize,
     types: Vec<Type>,
 }
 
 impl Homes {
-    fn add_var(&mut self, ty: Type) -> Var {
+    fn add_var(&mut self, object: Object, offset: u64, ty: Type) -> Var {
+        let var = Var::from_u32((self.first_var + self.types.len()) as u32);
         self.types.push(ty);
-        Var::from_u32((self.first_var + self.types.len() - 1) as u32)
+        self.parts.vars.entry(object).or_default().push((var, offset as u32));
+        var
     }
 
-    fn add_object(&mut self, usage: Usage, size: u64) {
+    fn add_object(&mut self, object: Object, usage: Usage, size: u64) {
         let pinned = BTreeSet::from_iter(usage.pinned.into_iter().map(|range| (range.start, range.end)));
         for (bytes, cells) in overlapping_runs(usage.cells) {
             let is_pinned = pinned.iter().any(|&(start, end)| start < bytes.end && bytes.start < end);
             if bytes.end <= size && !is_pinned {
-                self.add_run(cells);
+                self.add_run(object, cells);
             }
         }
     }
 
     /// Cells that overlap are made of words, if they are aligned.
-    fn add_run(&mut self, cells: Vec<Cell>) {
-        if let [((_, bytes), accesses)] = cells.as_slice() {
-            let home = Home::Whole(self.add_var(if *bytes == 8 { Type::I64 } else { Type::I32 }));
-            return self.parts.extend(accesses.iter().map(|&access| (access, home)));
+    fn add_run(&mut self, object: Object, cells: Vec<Cell>) {
+        if let [((offset, bytes), accesses)] = cells.as_slice() {
+            let home = Home::Whole(self.add_var(object, *offset, if *bytes == 8 { Type::I64 } else { Type::I32 }));
+            return self.parts.homes.extend(accesses.iter().map(|&access| (access, home)));
         }
         if !cells.iter().all(|&((offset, bytes), _)| offset.is_multiple_of(bytes.min(4).into())) {
             return;
         }
         let mut words = BTreeMap::new();
         for ((offset, bytes), accesses) in cells {
-            let mut word = |offset: u64| *words.entry(offset / 4).or_insert_with(|| self.add_var(Type::I32));
+            let mut word = |offset: u64| {
+                *words.entry(offset / 4).or_insert_with(|| self.add_var(object, offset / 4 * 4, Type::I32))
+            };
             let home = match bytes {
                 8 => Home::Halves([word(offset), word(offset + 4)]),
                 4 => Home::Whole(word(offset)),
                 _ => Home::Within(word(offset), 8 * (offset % 4)),
             };
-            self.parts.extend(accesses.into_iter().map(|access| (access, home)));
+            self.parts.homes.extend(accesses.into_iter().map(|access| (access, home)));
         }
     }
 }

@@ -56,6 +56,7 @@ fn fold(b: &mut Builder, value: Value) -> Rewrite {
         (Kind::Library(_), &[is_needed, otherwise, ..]) if b.f.as_const(is_needed) == Some(0) => {
             Rewrite::Replace(otherwise)
         }
+        (Kind::Probe(_), &[condition, ..]) if b.f.as_const(condition) == Some(0) => Rewrite::Remove,
         (Kind::Any, &[mask]) if b.f.as_const(mask).is_some() => Rewrite::Replace(mask),
         (Kind::Any, &[mask]) if b.f.as_leaf(mask) == Some(Leaf::Active) => Rewrite::Replace(b.constant(Type::Bool, 1)),
         (Kind::Save(slot), &[saved]) if b.f.is_undef(saved) || b.f[saved].kind == Kind::Restore(slot) => {

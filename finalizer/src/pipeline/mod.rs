@@ -77,9 +77,12 @@ pub fn plan_indirect(unit: &Unit, root: FunctionId, options: &Options) -> Result
     for &id in &kept {
         let mut f = pipeline.to_values(id, &kept)?;
         pipeline.specialize(&mut f)?;
-        pipeline.expand(&mut f, &[], &[])?;
-        pipeline.try_run(&mut f, "open-frame", |f| open_frame(f, &Default::default(), &unit.objects))?;
         functions.push((id, f));
+    }
+    pipeline.add_checks(None, &mut functions)?;
+    for (_, f) in &mut functions {
+        pipeline.expand(f, &[], &[])?;
+        pipeline.try_run(f, "open-frame", |f| open_frame(f, &Default::default(), &unit.objects))?;
     }
     pipeline.tidy_all(None, &mut functions)?;
     pipeline.poll_all(&mut functions)?;

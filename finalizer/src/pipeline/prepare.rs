@@ -8,6 +8,7 @@ use crate::analysis::alias::{Aliasing, Extent};
 use crate::analysis::dataflow::raise;
 use crate::analysis::provenance::{self, Inputs};
 use crate::analysis::{CallGraph, Slots};
+use crate::check;
 use crate::gang::spin;
 use crate::ir::{Callee, Function, FunctionId, KernelSource, Kind};
 use crate::lower::frame::{self, Frame, Locals};
@@ -65,6 +66,7 @@ impl Pipeline<'_> {
     ) -> Result<Prepared> {
         let mut prepared = self.all_to_values(source, graph, kept, convention)?;
         self.follow_pointers(source, &mut prepared)?;
+        self.add_checks(Some((&mut prepared.kernel, source)), &mut prepared.callees)?;
         if self.options.debug != Debug::Full && (convention == Convention::Values || kept.is_empty()) {
             prepared.routines = math::choose_routines(&Vec::from_iter(prepared.functions()), self.machine);
         }
@@ -169,14 +171,44 @@ impl Pipeline<'_> {
     /// The passes that both paths need once objects have their places.
     pub(super) fn tidy_all(&self, kernel: Option<&mut Function>, callees: &mut [Callee]) -> Result<()> {
         let callees_observe = callees.iter().any(|(_, f)| f.contains(spin::may_observe));
-        let pace = if self.unit.has_one_barrier { spin::Pace::NowAndThen } else { spin::Pace::EveryTurn };
         for f in callees.iter_mut().map(|(_, f)| f).chain(kernel) {
             self.simplify(f)?;
             self.make_loops_plain(f)?;
-            let calls_observe = callees_observe || f.contains(|kind| *kind == Kind::CallIndirect);
-            self.run(f, "spin", |f| spin::pause_spin_loops(f, calls_observe, pace))?;
+            if !self.options.check {
+                self.pause_spin_loops(f, callees_observe)?;
+            }
             self.run(f, "group-loads", spin::make_group_loads_plain)?;
             self.run(f, "retype", retype::retype)?;
+            self.simplify(f)?;
+        }
+        Ok(())
+    }
+
+    fn pause_spin_loops(&self, f: &mut Function, callees_observe: bool) -> Result<()> {
+        let pace = if self.unit.has_one_barrier { spin::Pace::NowAndThen } else { spin::Pace::EveryTurn };
+        let calls_observe = callees_observe || f.contains(|kind| *kind == Kind::CallIndirect);
+        self.run(f, "spin", |f| spin::pause_spin_loops(f, calls_observe, pace))
+    }
+
+    /// In a checked run. Probes would hide which loops spin, so those are found first.
+    pub(super) fn add_checks(
+        &self,
+        kernel: Option<(&mut Function, &KernelSource)>,
+        callees: &mut [Callee],
+    ) -> Result<()> {
+        if !self.options.check {
+            return Ok(());
+        }
+        let callees_observe = callees.iter().any(|(_, f)| f.contains(spin::may_observe));
+        let kernel = kernel.map(|(f, source)| (f, Some(source)));
+        for (f, source) in callees.iter_mut().map(|(_, f)| (f, None)).chain(kernel) {
+            self.make_loops_plain(f)?;
+            self.pause_spin_loops(f, callees_observe)?;
+            self.simplify(f)?;
+            self.run(f, "instrument", |f| check::instrument(f, self.unit, source))?;
+            if source.is_some() {
+                check::add_start_and_end(f, self.unit);
+            }
             self.simplify(f)?;
         }
         Ok(())

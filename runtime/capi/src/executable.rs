@@ -88,7 +88,7 @@ fn load(
     let lacks_file = debug == Debug::Lines && code.object().is_none_or(|object| object.file.is_none());
     let aims = [
         (rounds_anew, "round to zero"),
-        (check && !metadata.is_checked, "run checked"),
+        ((check || metadata.is_checked) && !metadata.has_probes, "run checked"),
         (debug > metadata.debug || lacks_file, "fit for debugging"),
     ];
     let has_functions = !metadata.kernels.is_empty() || !metadata.indirect_functions.is_empty();

@@ -2,6 +2,7 @@
 
 use crate::argument::{Out, Value};
 use crate::{entry_point, extension, logger};
+use gangway_code_object::checks::Checks;
 use gangway_finalizer::Switches;
 use gangway_runtime::{Error, Result, Runtime, guard, trace, wait};
 use hsa_sys::*;
@@ -14,10 +15,11 @@ pub const VERSION_MINOR: u16 = 1;
 #[entry_point(makes)]
 fn hsa_init() -> Result<()> {
     Runtime::init(|| {
-        let switches = logger::start().and_then(|()| Switches::read()).map_err(|why| Error::GENERIC.because(why))?;
+        let checks = logger::start().and_then(|()| Switches::read()).and_then(|_| Checks::read());
+        let checks = checks.map_err(|why| Error::GENERIC.because(why))?;
         let agents = gangway_agents::discover()?;
         trace::start()?;
-        guard::enable(switches.check);
+        guard::enable(checks);
         Ok(agents)
     })
 }

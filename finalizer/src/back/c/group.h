@@ -81,6 +81,9 @@ INLINE u32 run_gangs(const Group *group, u32 width, void (*start)(void *group, u
     const u64 x = index % group->extent[0], y = row % group->extent[1], z = row / group->extent[1]; \
     const u64 private_memory = group->private_memory + (u64)index * private_size
 
+#define SITE(...) ({ static const Site site = {__VA_ARGS__}; &site; })
+#define PROBE(...) launch->services->probe(group, __VA_ARGS__)
+
 #define NATIVE_STACK ((u64)__builtin_frame_address(0))
 
 #define NEW_ITEM(x, y, z, private_memory) \

@@ -17,6 +17,7 @@ mod masks;
 mod math;
 mod memory;
 mod parts;
+mod probes;
 mod shown;
 mod source;
 mod statements;

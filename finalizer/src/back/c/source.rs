@@ -1,12 +1,14 @@
 //! All that ties the C to its source, for debuggers, profilers and reports. Nothing else lets a module's text in.
 
 use super::emit;
-use crate::ir::{Location, Unit};
+use crate::ir::{Label, Location, Unit};
 use gangway_code_object::Debug;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
 const MAX_SYMBOL: usize = 200;
+/// The most characters of a line that a site quotes.
+const MAX_QUOTED: usize = 200;
 /// The most that `#line` takes.
 const MAX_LINE: u32 = i32::MAX as u32;
 
@@ -84,6 +86,15 @@ impl<'u> Source<'u> {
     /// The address of a string that names a place.
     pub fn place(&self, location: Location) -> String {
         format!("(u64){}", quote(&self.unit.place(location).to_string()))
+    }
+
+    /// The last fields of a site: its place in the source, the text there, and a variable's name.
+    pub fn site_texts(&self, Location { file, line, offset }: Location, label: Option<Label>) -> String {
+        let text = self.unit.file_lines.get(&file).and_then(|lines| lines.get(line.checked_sub(1)? as usize));
+        let text = String::from_iter(text.map_or("", |text| text.trim()).chars().take(MAX_QUOTED));
+        let name = label.map_or("", |label| &self.unit.labels[label]);
+        let texts = [&self.unit.files[file as usize], &text, name].map(quote);
+        format!("{line}, {offset}, {}", texts.join(", "))
     }
 
     /// Makes the next line of C stand for a line of the source, or for none.

@@ -103,6 +103,9 @@ impl Statements<'_> {
             Kind::Atomic(access, op, order) => self.define(value, |this, at| this.atomic(value, access, op, order, at)),
             Kind::Prefetch => self.prefetch(inst.args[0]),
             Kind::Request(request) => self.define(value, |this, at| this.request(value, request, at)),
+            Kind::Probe(site) => self.probe(value, site),
+            Kind::Answer(index) => self.define(value, |_, _| format!("group->answer[{index}]")),
+            Kind::SiteAddress(site) => self.define(value, |this, _| format!("(u64){}", this.site(site, inst.location))),
             // One thread runs a whole work-group, in program order.
             Kind::Fence(Scope::Group) => {}
             Kind::Fence(Scope::System) => emit!(self.out, "__atomic_thread_fence(__ATOMIC_SEQ_CST);"),
@@ -139,6 +142,7 @@ impl Statements<'_> {
             Kind::UnrollHint
             | Kind::Across(_)
             | Kind::Wave(_)
+            | Kind::Unset(_)
             | Kind::Leaf(_)
             | Kind::Param
             | Kind::Get(_)

@@ -36,9 +36,13 @@ pub fn lower(object: &Object, kernels: &[usize], options: &Options) -> Result<Un
     });
     let mut unit = Unit::new(Rounding::Nearest);
     unit.has_one_barrier = true;
+    unit.is_machine_code = true;
     for kernel in kernels.iter().map(|&number| &object.kernels[number]) {
         let place = format!("kernel {}", one_line(&kernel.metadata.name));
         add_kernel(&mut unit, object, kernel, &lines, options).map_err(|error| error.within(&place))?;
+    }
+    if options.check {
+        crate::check::mark_unit(&mut unit);
     }
     Ok(unit)
 }
@@ -51,7 +55,7 @@ fn add_kernel(unit: &mut Unit, object: &Object, kernel: &Kernel, lines: &Lines, 
     let size = kernel.descriptor.private_segment_size.into();
     let private = ObjectData { segment: Segment::Private, size, alignment: PRIVATE_ALIGNMENT, is_local: true };
     let private = unit.objects.push(private);
-    let lifted = lift::lift(kernel, &flow, private, lines, unit)?;
+    let lifted = lift::lift(kernel, &flow, private, lines, unit, options.check)?;
     let group_size = options.variant.as_ref().and_then(|variant| variant.whole_groups);
     let dispatches = Dispatches { kernel, have_whole_groups: group_size.is_some(), group_size };
     let mut recovered = recover::recover(lifted, &dispatches, options)?;

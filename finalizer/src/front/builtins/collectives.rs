@@ -39,6 +39,7 @@ fn of_work_group(body: &mut Body, name: &str, call: &Call) -> Outcome {
         ("all", [predicate]) => by_name(body, Members::WorkGroup, "reduce_logical_and", predicate),
         ("broadcast", [value, place @ ..]) => {
             let is_source = is_at(&mut body.b, place)?;
+            body.expect_agreement(&Vec::from_iter(place.iter().flat_map(|id| id.parts.iter().copied())));
             value.parts.iter().map(|&part| Ok(broadcast(body, value.scalar, part, is_source)?)).collect()
         }
         (_, [value]) => by_name(body, Members::WorkGroup, name, value),

@@ -99,7 +99,12 @@ fn first_match(families: &[Family], body: &mut Body, call: &Call) -> Outcome {
 /// Calls a function that no module defines, by the name under which it would link.
 pub fn call_import(body: &mut Body, symbol: &str, arguments: &mut [Argument], result: Option<Row>) -> Result<Parts> {
     let lowered = match mangling::demangle(symbol, arguments) {
-        Some(name) => call(body, &Call { name, arguments, result })?,
+        Some(name) => {
+            if sub_group::needs_all_lanes(name) {
+                body.expect_whole_sub_group();
+            }
+            call(body, &Call { name, arguments, result })?
+        }
         None => found(c_library::lower(body, &Call { name: symbol, arguments, result }))?,
     };
     lowered.ok_or_else(|| undefined(symbol))

@@ -2,8 +2,8 @@
 
 use super::{Argument, Call, Outcome, Refusal, group};
 use crate::front::common::{Body, Parts, Scalar, convert_float, from_stored, one, pick, to_stored};
-use crate::ir::{Builder, Kind, Leaf, Op, Scope, Type, Value};
-use gangway_code_object::abi::Request;
+use crate::ir::{Builder, Kind, Leaf, Op, Scope, Site, Type, Value};
+use gangway_code_object::probe::Probe;
 
 /// The words of a ballot. Ours has bits only in the first.
 const BALLOT_WORDS: usize = 4;
@@ -39,9 +39,20 @@ pub(super) fn lower(body: &mut Body, call: &Call) -> Outcome {
             let count = count_bits(b, name, ballot)?;
             return Ok(one(b.resize(call.result()?.scalar.ty(), count, false)));
         }
+        ("broadcast", [value, lane]) => {
+            let lane = lane.word(b)?;
+            body.expect_one_lane(lane);
+            return Ok(from_lane(&mut body.b, value, lane));
+        }
         (_, arguments) => return shuffle(b, name, arguments),
     }
     Ok(Parts::new())
+}
+
+/// Whether all work-items of a sub-group have to call the function with this name in OpenCL C.
+pub fn needs_all_lanes(name: &str) -> bool {
+    let Some(name) = name.strip_prefix("sub_group_") else { return false };
+    matches!(name, "all" | "any" | "broadcast") || name.starts_with("reduce_") || name.starts_with("scan_")
 }
 
 /// The answer of a function without arguments, in words of 32 bits.
@@ -64,9 +75,10 @@ pub fn query(b: &mut Builder, name: &str) -> Option<Parts> {
 
 /// The lanes of a gang run together anyway. The fence keeps their accesses on each side.
 pub fn barrier(body: &mut Body) {
+    body.expect_whole_sub_group();
     body.b.converge();
     body.b.effect(Kind::Fence(Scope::Group), &[]);
-    body.note(Request::NoteSubGroupBarrier);
+    body.probe(Site::new(Probe::SubGroupBarrier), &[]);
 }
 
 fn count_sub_groups(b: &mut Builder, side: fn(usize) -> Leaf) -> Value {
@@ -220,7 +232,7 @@ fn shuffle(b: &mut Builder, name: &str, arguments: &[Argument]) -> Outcome {
     let own = b.sub_group_lane();
     let lane = match (name, arguments) {
         ("broadcast_first", [_]) => first_active_lane(b),
-        ("broadcast" | "shuffle", [_, lane]) => lane.word(b)?,
+        ("shuffle", [_, lane]) => lane.word(b)?,
         ("shuffle_xor" | "shuffle_up" | "shuffle_down" | "rotate", [_, distance]) => {
             let operands = [own, distance.word(b)?];
             match name {

@@ -1,11 +1,12 @@
 //! The kernel or function that is being built.
 
+use super::checks::Watched;
 use super::lowering::Lowering;
 use super::{Id, Symbol};
-use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Type, Value, Var};
+use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Site, Type, Value, Var};
 use crate::target::Machine;
 use crate::{Error, Options, Result};
-use gangway_code_object::abi::{Request, unfenced};
+use gangway_code_object::probe::{Probe, mark};
 use gangway_code_object::{Argument, Debug};
 
 pub struct Body<'a> {
@@ -16,6 +17,7 @@ pub struct Body<'a> {
     /// The first free private address.
     pub(super) stack: Var,
     pub(super) arguments: Arguments<'a>,
+    pub(super) watched: Watched,
 }
 
 /// Where the arguments are.
@@ -45,7 +47,7 @@ impl<'a> Body<'a> {
         let stack = f.vars.push(Type::I32);
         let mut b = f.at(f.entry);
         b.set(stack, free);
-        Body { b, lowering, module, stack, arguments }
+        Body { b, lowering, module, stack, arguments, watched: Watched::default() }
     }
 
     pub fn options(&self) -> &Options {
@@ -82,27 +84,18 @@ impl<'a> Body<'a> {
         error.within(&format!("{instruction} at {}", self.lowering.unit.place(self.b.location)))
     }
 
-    /// In a checked run, a number that no other instruction of the program has.
-    pub(super) fn number_for_checks(&self) -> Option<u64> {
-        self.options().check.then(|| (self.module as u64) << 32 | u64::from(self.b.location.offset))
-    }
-
     pub fn barrier(&mut self) {
         self.barrier_with_fences(true, true);
     }
 
     /// Only a checked run tells it from one that fences all memory.
     pub fn barrier_with_fences(&mut self, fences_group: bool, fences_global: bool) {
-        let group = if fences_group { 0 } else { unfenced::GROUP };
-        let global = if fences_global { 0 } else { unfenced::GLOBAL };
-        self.b.barrier(self.number_for_checks(), group | global);
-    }
-
-    /// Tells a checked run's race detector.
-    pub fn note(&mut self, report: Request) {
-        if self.options().check {
-            self.b.note(report);
+        if !self.options().check {
+            return self.b.effect(Kind::Barrier, &[]);
         }
+        let group = if fences_group { 0 } else { mark::SKIPS_GROUP };
+        let global = if fences_global { 0 } else { mark::SKIPS_GLOBAL };
+        self.probe(Site::marked(Probe::Barrier, group | global), &[]);
     }
 
     /// `x * y + z`, fused where that is fast.

@@ -120,11 +120,8 @@ impl Body<'_> {
         let frame = self.allocate(8 * (result.len() + args.len()) as u64, 8)?;
         self.write(frame, &slots(result.len(), parameters), args);
         let function = self.lowering.function(callee);
-        let number = self.number_for_checks();
-        self.b.enter_call(number);
         let free = self.b.get(self.stack);
         self.b.effect(Kind::Call(function), &[free, frame.address]);
-        self.b.leave_call(number);
         Ok(self.read(frame, &slots(0, result)))
     }
 }

@@ -64,7 +64,7 @@ impl Body<'_> {
     pub fn copy(&mut self, to: Pointer, from: Pointer, extent: &Extent) -> Result<()> {
         if let Some(cells) = extent.unrolled_cells(to.alignment) {
             let parts = self.load(from, &cells);
-            return self.store(to, &cells, &parts);
+            return self.store_copy(to, &cells, &parts);
         }
         let unit = extent.unit(to.alignment);
         let count = self.b.constant(Type::I64, extent.size / unit.bytes());
@@ -75,7 +75,7 @@ impl Body<'_> {
     pub fn copy_volatile(&mut self, to: Pointer, from: Pointer, extent: &Extent) -> Result<()> {
         let Some(cells) = extent.unrolled_cells(to.alignment) else { return self.copy(to, from, extent) };
         let parts = self.load_volatile(from, &cells)?;
-        self.store(to, &cells, &parts)
+        self.store_copy(to, &cells, &parts)
     }
 
     /// Copies `count` scalars that do not overlap.
@@ -102,7 +102,7 @@ impl Body<'_> {
     fn copy_unit(&mut self, to: Pointer, from: Pointer, index: Value, unit: Scalar) -> Result<()> {
         let [to, from] = [to, from].map(|start| self.advance(start, index, unit.bytes()));
         let parts = self.load(from, &unit.row(1));
-        self.store(to, &unit.row(1), &parts)
+        self.store_copy(to, &unit.row(1), &parts)
     }
 
     /// Sets each byte of a run.

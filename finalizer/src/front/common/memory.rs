@@ -3,11 +3,9 @@
 use super::{Body, Cells, Parts, Scalar, from_stored, repack_evenly, to_stored};
 use crate::Result;
 use crate::error::invalid;
-use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Order, Segment, Type, Value};
-use gangway_code_object::abi::{Request, access};
-
-/// The most bytes that one check covers.
-const CHECKED_BYTES: u64 = 128;
+use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Segment, Semantics, Type, Value};
+use gangway_code_object::abi::Request;
+use gangway_code_object::probe::mark;
 
 #[derive(Clone, Copy)]
 pub struct Pointer {
@@ -64,6 +62,9 @@ impl Body<'_> {
         b.fault_if(overflows, Request::StackOverflow, bounded_size);
         let end = b.resize(Type::I32, end, false);
         b.set(self.stack, end);
+        if self.options().check {
+            self.b.forget(start, bounded_size);
+        }
         Pointer::private(start, alignment)
     }
 
@@ -72,72 +73,51 @@ impl Body<'_> {
         self.b.access(at.segment, scalar.width(), at.address, offset)
     }
 
-    /// Does not check the access.
+    /// An access of the finalizer's own, which no check is about.
     pub fn read(&mut self, from: Pointer, cells: &Cells) -> Parts {
+        self.read_cells(from, cells, None)
+    }
+
+    /// The same.
+    pub fn write(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) {
+        self.write_cells(to, cells, parts, None);
+    }
+
+    /// Only an access of the program's has `marks`.
+    fn read_cells(&mut self, from: Pointer, cells: &Cells, marks: Option<u16>) -> Parts {
         if let Some(words) = as_words(from, cells) {
-            let words = self.read(from, &words);
+            let words = self.read_cells(from, &words, marks);
             return repack_evenly(&mut self.b, &words, 32, cells[0].1.bits());
         }
         let mut parts = Parts::new();
         for &(offset, scalar) in cells {
             let (access, operands) = self.access(from, offset, scalar);
+            let access = marks.map_or(access, |marks| access.with(self.claims(from, offset, marks)));
             let bits = self.b.push(Kind::Load(access), scalar.width().ty(), &operands);
             parts.push(from_stored(&mut self.b, bits, scalar));
         }
         parts
     }
 
-    /// Does not check the access.
-    pub fn write(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) {
-        self.write_cells(to, cells, parts, false);
-    }
-
-    /// If it `is_noted`, the race detector hears of it.
-    fn write_cells(&mut self, to: Pointer, cells: &Cells, parts: &[Value], is_noted: bool) {
+    fn write_cells(&mut self, to: Pointer, cells: &Cells, parts: &[Value], marks: Option<u16>) {
         if let Some(words) = as_words(to, cells) {
             let packed = repack_evenly(&mut self.b, parts, cells[0].1.bits(), 32);
-            return self.write_cells(to, &words, &packed, is_noted);
+            return self.write_cells(to, &words, &packed, marks);
         }
         for (&(offset, scalar), &part) in cells.iter().zip(parts) {
             let (access, [base, index]) = self.access(to, offset, scalar);
+            let access = marks.map_or(access, |marks| access.with(self.claims(to, offset, marks)));
             let bits = to_stored(&mut self.b, part, scalar);
-            if is_noted {
-                self.b.note_store(access, to.address, offset, bits);
-            }
             self.b.effect(Kind::Store(access), &[base, index, bits]);
-        }
-    }
-
-    /// In a checked run, checks an access to cells. `kind` is 0 or one of [`access`].
-    pub(super) fn check(&mut self, at: Pointer, cells: &Cells, kind: u16) {
-        // A whole variable is sure to be there, and can still become a value.
-        let is_variable = matches!(self.b.f.as_leaf(at.address), Some(Leaf::Offset(_)));
-        if !self.options().check || is_variable && at.segment == Segment::Private {
-            return;
-        }
-        let free = self.b.get(self.stack);
-        for (start, bytes) in checked_pieces(cells) {
-            let address = self.b.imm(Op::Add, at.address, start);
-            self.b.check_access(at.segment, address, bytes, kind, free);
-        }
-    }
-
-    /// In a checked run, tells the race detector of a load.
-    fn note_load(&mut self, at: Pointer, cells: &Cells) {
-        if !self.options().check {
-            return;
-        }
-        for (start, bytes) in checked_pieces(cells) {
-            let address = self.b.imm(Op::Add, at.address, start);
-            self.b.note_access(at.segment, address, bytes, 0);
         }
     }
 
     /// A read of the program's.
     pub fn load(&mut self, from: Pointer, cells: &Cells) -> Parts {
-        self.check(from, cells, 0);
-        self.note_load(from, cells);
-        self.read(from, cells)
+        self.check_member(from, cells);
+        let parts = self.read_cells(from, cells, Some(0));
+        self.remember_load(from, &parts);
+        parts
     }
 
     /// A loop may wait for another work-item to change what is volatile, so each of its scalars is read atomically.
@@ -156,7 +136,7 @@ impl Body<'_> {
     /// A misaligned scalar is read in aligned pieces.
     fn load_atomically(&mut self, from: Pointer, scalar: Scalar) -> Result<Value> {
         if u64::from(from.alignment) >= scalar.bytes() {
-            return self.atomic(from, scalar, AtomicOp::Load, Order::Relaxed, &[]);
+            return self.atomic(from, scalar, AtomicOp::Load, Semantics::RELAXED, &[]);
         }
         let piece = Scalar::Int(8 * from.alignment);
         let pieces = self.load_volatile(from, &piece.row(scalar.bytes() / piece.bytes()))?;
@@ -166,17 +146,24 @@ impl Body<'_> {
 
     /// A write of the program's.
     pub fn store(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) -> Result<()> {
+        self.store_with(to, cells, parts, 0)
+    }
+
+    /// The same for a part of a run of bytes, which may be padding.
+    pub fn store_copy(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) -> Result<()> {
+        self.store_with(to, cells, parts, mark::COPIES)
+    }
+
+    fn store_with(&mut self, to: Pointer, cells: &Cells, parts: &[Value], marks: u16) -> Result<()> {
         if to.segment == Segment::Constant || cells.len() != parts.len() {
             return invalid("it writes to constant memory, or a value of another type");
         }
-        self.check(to, cells, access::STORE);
-        self.write_cells(to, cells, parts, self.options().check);
+        let changed = self.changed_elements(to, cells, parts);
+        self.check_member(to, cells);
+        match changed {
+            Some((cells, parts)) => self.write_cells(to, &cells, &parts, Some(marks)),
+            None => self.write_cells(to, cells, parts, Some(marks)),
+        }
         Ok(())
     }
-}
-
-/// The start and the size of each piece in which a checked run reports an access to cells.
-fn checked_pieces(cells: &Cells) -> impl Iterator<Item = (u64, u32)> + use<> {
-    let end = cells.last().map_or(0, |&(offset, scalar)| offset + scalar.bytes());
-    (0..end).step_by(CHECKED_BYTES as usize).map(move |start| (start, (end - start).min(CHECKED_BYTES) as u32))
 }

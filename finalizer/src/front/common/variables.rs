@@ -79,7 +79,7 @@ impl Lowering {
         let name = module.name(symbol.id);
         let data = module.variable(symbol.id)?;
         let address = match data.segment {
-            Segment::Group => self.object(Segment::Group, data.size, data.alignment)?,
+            Segment::Group => self.add_group_variable(&name, &data)?,
             Segment::Global => self.add_variable(symbol, &name, VariableSegment::Global, &data),
             Segment::Constant => self.add_variable(symbol, &name, VariableSegment::Readonly, &data),
             Segment::Private | Segment::Flat => {
@@ -87,6 +87,15 @@ impl Lowering {
             }
         };
         self.addresses.insert(symbol, address);
+        Ok(address)
+    }
+
+    fn add_group_variable(&mut self, name: &str, data: &VariableData) -> Result<Leaf> {
+        let address = self.object(Segment::Group, data.size, data.alignment)?;
+        if let Leaf::Offset(object) = address {
+            // Clang puts the kernel's name and a dot before the variable's.
+            self.unit.name_object(object, name.split('.').nth(1).unwrap_or(name));
+        }
         Ok(address)
     }
 

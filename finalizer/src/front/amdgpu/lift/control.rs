@@ -56,7 +56,7 @@ impl Lifter<'_> {
                 let address = self.image_address(it.next());
                 self.write_scalar_result(it, address);
             }
-            Control::Barrier => self.b.barrier(None, 0),
+            Control::Barrier => self.b.effect(Kind::Barrier, &[]),
             Control::SendMessage if it.immediate & 15 == INTERRUPT => self.interrupt(),
             Control::SendMessage => return unsupported(&format!("s_sendmsg with the message {}", it.immediate)),
             Control::GetRegister => self.get_register(it)?,

@@ -3,8 +3,9 @@
 use super::Lifter;
 use crate::front::amdgpu::decode::{Dpp, Instruction, M0, Operand};
 use crate::front::amdgpu::table::{Exchange, Ty};
-use crate::ir::{AtomicOp, Kind, Op, Order, Segment, Type, Value, WaveOp, Width};
+use crate::ir::{AtomicOp, Kind, Op, Order, Segment, Site, Type, Value, WaveOp, Width};
 use gangway_code_object::amdgpu::WAVE_SIZE;
+use gangway_code_object::probe::Probe;
 
 const LANE_MASK: u64 = WAVE_SIZE as u64 - 1;
 const LANE_BITS: u32 = WAVE_SIZE.ilog2();
@@ -39,6 +40,17 @@ impl Lifter<'_> {
     fn pull(&mut self, value: Value, source: Value) -> Value {
         let exec = self.exec();
         let zero = self.word(0);
+        let offered = self.b.select(exec, value, zero);
+        self.b.wave(WaveOp::Shuffle, [offered, source])
+    }
+
+    /// The same for what HIP's `__shfl` becomes, which promises nothing of an inactive lane.
+    fn shuffle(&mut self, value: Value, source: Value) -> Value {
+        if !self.is_checked {
+            return self.pull(value, source);
+        }
+        let exec = self.exec();
+        let zero = self.b.push(Kind::Unset(Site::new(Probe::InactiveLane)), Type::I32, &[]);
         let offered = self.b.select(exec, value, zero);
         self.b.wave(WaveOp::Shuffle, [offered, source])
     }
@@ -98,7 +110,7 @@ impl Lifter<'_> {
             }
             Exchange::Pull => {
                 let source = self.addressed_lane(first, it.immediate);
-                self.pull(second, source)
+                self.shuffle(second, source)
             }
             Exchange::Push => {
                 let target = self.addressed_lane(first, it.immediate);

@@ -38,10 +38,18 @@ struct Lifter<'a> {
     uses_apertures: bool,
     /// Whether the mode register is not what the descriptor says throughout.
     changes_mode: bool,
+    is_checked: bool,
 }
 
 /// The result has variables for the registers.
-pub fn lift(kernel: &Kernel, flow: &Flow, private: Object, lines: &Lines, unit: &mut Unit) -> Result<Function> {
+pub fn lift(
+    kernel: &Kernel,
+    flow: &Flow,
+    private: Object,
+    lines: &Lines,
+    unit: &mut Unit,
+    is_checked: bool,
+) -> Result<Function> {
     let mut f = Function::default();
     let registers = Registers::new(&mut f);
     let mut blocks = BTreeMap::new();
@@ -52,8 +60,18 @@ pub fn lift(kernel: &Kernel, flow: &Flow, private: Object, lines: &Lines, unit: 
     let changes_mode = flow.instructions().any(control::writes_mode);
     let entry = f.entry;
     let dispatches = BTreeMap::new();
-    let mut lifter =
-        Lifter { b: f.at(entry), registers, kernel, flow, blocks, dispatches, private, uses_apertures, changes_mode };
+    let mut lifter = Lifter {
+        b: f.at(entry),
+        registers,
+        kernel,
+        flow,
+        blocks,
+        dispatches,
+        private,
+        uses_apertures,
+        changes_mode,
+        is_checked,
+    };
     lifter.start();
     for (site, block) in lifter.blocks.clone() {
         let machine = &flow.activations[site.activation].procedure.blocks[&site.address];

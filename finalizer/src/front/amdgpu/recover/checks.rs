@@ -1,31 +1,77 @@
-//! The checks of a checked run.
+//! Marks the accesses of a checked run. Machine code says little of them, so the marks claim as little.
 
-use crate::ir::{AtomicOp, Builder, Function, Kind, Leaf, Type, Value};
-use gangway_code_object::abi::access;
+use crate::ir::{AtomicOp, Builder, Claims, Function, Kind, Op, Rewrite, Segment, Site, Value};
+use crate::opt::canonicalize;
+use gangway_code_object::probe::{Probe, mark};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub fn check_accesses(f: &mut Function) {
-    for block in f.reachable() {
-        let body = std::mem::take(&mut f.blocks[block].body);
-        let end = std::mem::take(&mut f.blocks[block].end);
-        let b = &mut f.at(block);
-        for value in body {
-            b.location = b.f[value].location;
-            check(b, value);
-            b.f.blocks[b.block].body.push(value);
-        }
-        b.end(end);
+/// How many operations may lie between a load and a store that copies it.
+const MAX_STEPS: u32 = 4;
+
+pub fn mark_accesses(f: &mut Function) {
+    let polls = find_polls(f);
+    let mut stores = FxHashMap::<u32, u32>::default();
+    for value in f.instructions(&f.reachable()).filter(|&value| matches!(f[value].kind, Kind::Store(_))) {
+        *stores.entry(f[value].location.offset).or_default() += 1;
     }
+    f.rewrite(|b, value| {
+        let inst = b.f[value].clone();
+        b.f.insts[value].kind = match inst.kind {
+            Kind::Load(access) => Kind::Load(access.with(Claims::new(0, 1))),
+            // The `polling` pass has to suspect many a plain load.
+            Kind::Atomic(access, AtomicOp::Load, _) if access.segment == Segment::Group && !polls.contains(&value) => {
+                Kind::Load(access.with(Claims::new(0, 1)))
+            }
+            Kind::Atomic(access, op, order) => {
+                let alignment = if op == AtomicOp::Load { 1 } else { access.width.bytes() };
+                Kind::Atomic(access.with(Claims::new(0, alignment)), op, order)
+            }
+            // One of several words may be a structure's padding.
+            Kind::Store(access) => {
+                let copies = stores[&inst.location.offset] > 1 || is_from_global_memory(b.f, inst.args[2], MAX_STEPS);
+                Kind::Store(access.with(Claims::new(if copies { mark::COPIES } else { mark::MERGES }, 1)))
+            }
+            kind => kind,
+        };
+        Rewrite::Keep
+    });
 }
 
-fn check(b: &mut Builder, value: Value) {
-    let kind = b.f[value].kind;
-    let Some(reached) = kind.access() else { return };
-    let about = match kind {
-        Kind::Store(_) => access::STORE,
-        Kind::Atomic(_, op, _) if op != AtomicOp::Load => access::ATOMIC,
-        _ => 0,
-    };
-    let address = b.f[value].args[usize::from(reached.segment.is_own())];
-    let size = b.leaf(Leaf::PrivateSegmentSize, Type::I32);
-    b.check_access(reached.segment, address, reached.width.bytes(), about, size);
+/// For the fences of the code itself, before `lockstep` adds its own.
+pub fn note_fences(f: &mut Function) {
+    f.rewrite(|b: &mut Builder, value| {
+        if matches!(b.f[value].kind, Kind::Fence(_) | Kind::Barrier) {
+            b.probe(Site::marked(Probe::Fence, mark::RELEASES), &[]);
+        }
+        Rewrite::Keep
+    });
+}
+
+/// The loads that a loop repeats at one address, with no store or barrier that would have kept a compiler from hoisting
+/// them. They were volatile or atomic in the source.
+fn find_polls(f: &mut Function) -> FxHashSet<Value> {
+    let (cfg, loops) = canonicalize(f);
+    let homes = f.homes(&cfg.order);
+    let mut polls = FxHashSet::default();
+    for of in loops.all.keys().filter(|&of| loops.all[of].is_innermost) {
+        let instructions = || f.instructions(loops.blocks(of));
+        if instructions().any(|value| matches!(f[value].kind, Kind::Barrier | Kind::Store(_))) {
+            continue;
+        }
+        let is_inside = |value: Value| homes[value].is_some_and(|home| loops.contains(of, home));
+        let loads = instructions().filter(|&value| matches!(f[value].kind, Kind::Atomic(_, AtomicOp::Load, _)));
+        polls.extend(loads.filter(|&load| !is_inside(f.split_constant(f[load].args[1]).0)));
+    }
+    polls
+}
+
+/// Whether a store only moves what was loaded, as the kernels do with which HIP copies buffers.
+fn is_from_global_memory(f: &Function, value: Value, steps: u32) -> bool {
+    match f.as_op(value) {
+        Some((Op::Expose | Op::Bitcast | Op::Trunc | Op::ZExt | Op::And | Op::UShr | Op::Shl | Op::Or, args)) => {
+            let mut variables = args.iter().filter(|&&arg| f.as_const(arg).is_none());
+            steps > 0 && variables.all(|&arg| is_from_global_memory(f, arg, steps - 1))
+        }
+        _ => matches!(f[value].kind, Kind::Load(from) if !from.segment.is_own()),
+    }
 }

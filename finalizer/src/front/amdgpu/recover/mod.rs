@@ -66,13 +66,16 @@ pub fn recover(mut f: Function, dispatches: &Dispatches, options: &Options) -> R
         recovery.run(&mut function, "idioms", |f| idioms::replace(f, dispatches))?;
         recovery.run(&mut function, "words", words::expand_rest)?;
     }
+    if options.check {
+        checks::note_fences(&mut function);
+    }
     if needs_lockstep {
         barriers::hoist_uses(&mut function);
         recovery.run(&mut function, "polling", polling::mark_loads)?;
         recovery.run(&mut function, "lockstep", order::keep_lockstep)?;
     }
     if options.check {
-        recovery.run(&mut function, "checks", checks::check_accesses)?;
+        recovery.run(&mut function, "checks", checks::mark_accesses)?;
     }
     Ok(Recovered { function, has_whole_waves, group_size })
 }

@@ -80,6 +80,7 @@ pub fn lower(lowering: &mut Lowering, source: &Source) -> Result<(Function, Subn
         raised: Default::default(),
     };
     body.lower(code)?;
+    body.unset_registers();
     let subnormals = body.subnormals;
     Ok((f, subnormals))
 }
@@ -166,7 +167,7 @@ impl Body<'_, '_> {
             "memfence" => self.fence(inst),
             "segmentp" | "ftos" | "stof" => self.convert_address(inst),
             "br" | "cbr" | "sbr" | "ret" | "barrier" => self.control(inst),
-            "call" | "scall" | "icall" => self.track_call(|body| body.call(inst)),
+            "call" | "scall" | "icall" => self.call(inst),
             "alloca" => self.allocate(inst),
             "ldf" => self.load_fbarrier(inst),
             name if name.ends_with("fbar") => self.fbarrier(inst),

@@ -93,6 +93,9 @@ impl Body<'_, '_> {
         let overflows = b.op(Op::ULt, [room, size]);
         self.write(destination, inst.ty, start)?;
         self.b.fault_if(overflows, Request::StackOverflow, size);
+        if self.lowering.options.check {
+            self.b.forget(start, size);
+        }
         Ok(())
     }
 }

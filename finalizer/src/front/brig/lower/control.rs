@@ -7,13 +7,13 @@ use crate::front::brig::entries::{Instruction, Operand};
 use crate::front::brig::format::DataType;
 use crate::front::brig::invalid;
 use crate::front::brig::module::Entry;
-use crate::ir::{Block, End, Op, Value};
+use crate::ir::{Block, End, Kind, Op, Value};
 
 impl<'p> Body<'_, 'p> {
     pub fn control(&mut self, inst: &Instruction) -> Result<()> {
         match (inst.name, inst.operands.as_slice()) {
             ("ret", []) => self.end_block(|_| End::Return),
-            ("barrier", []) => self.barrier(),
+            ("barrier", []) => self.b.effect(Kind::Barrier, &[]),
             ("br", [Operand::Code(label)]) => {
                 let target = self.label(label)?;
                 self.end_block(|_| End::Jump(target.into()));

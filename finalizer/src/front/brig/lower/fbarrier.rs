@@ -5,7 +5,7 @@ use crate::Result;
 use crate::front::brig::entries::{Instruction, Operand};
 use crate::front::brig::format::{DataType, Space};
 use crate::ir::{End, Kind, Op, Type, Value, Width};
-use gangway_code_object::abi::Request;
+use gangway_code_object::probe::{Probe, mark};
 
 const MEMBERS: u32 = 0;
 const ARRIVED: u32 = 4;
@@ -23,7 +23,7 @@ impl Body<'_, '_> {
     pub fn fbarrier(&mut self, inst: &Instruction) -> Result<()> {
         let [fbarrier] = inst.operands()?;
         let at = self.fbarrier_address(fbarrier)?;
-        self.note(Request::NoteFbarrier);
+        self.probe(Probe::Synchronize, mark::RELEASES | mark::NARROW, &[at]);
         match inst.name {
             "initfbar" | "releasefbar" => {
                 let zero = self.b.constant(Type::I32, 0);
@@ -45,6 +45,7 @@ impl Body<'_, '_> {
                 self.b.f.at(wait).jump(test);
             }
         }
+        self.probe(Probe::Synchronize, mark::ACQUIRES | mark::NARROW, &[at]);
         Ok(())
     }
 

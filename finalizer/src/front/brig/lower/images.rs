@@ -5,7 +5,7 @@ use super::body::Body;
 use super::operands::wrong_type;
 use crate::Result;
 use crate::front::brig::entries::{Instruction, Operand};
-use crate::front::brig::format::{Class, DataType, Space, kind};
+use crate::front::brig::format::{Class, DataType, kind};
 use crate::front::brig::invalid;
 use crate::ir::{Kind, Scope, Type, Value};
 use gangway_code_object::{Allocation, SymbolName, Variable, VariableSegment};
@@ -29,7 +29,7 @@ impl Body<'_, '_> {
     fn image(&mut self, operand: &Operand) -> Result<Value> {
         let image = self.read(operand, DataType::U64)?;
         let descriptor = self.b.image_descriptor(image);
-        self.check_access(Space::Global, descriptor, 8, 0);
+        self.check_valid(descriptor);
         Ok(image)
     }
 

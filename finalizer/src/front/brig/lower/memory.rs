@@ -1,6 +1,7 @@
 //! Addresses, loads, stores, atomics and fences.
 
 use super::body::{Body, Formal};
+use super::checks::semantics;
 use super::integer::word_type;
 use super::operands::{Parts, part_count, wrong_type};
 use crate::Result;
@@ -8,8 +9,8 @@ use crate::front::brig::entries::{Instruction, Operand};
 use crate::front::brig::format::{self, DataType, Space, kind};
 use crate::front::brig::invalid;
 use crate::front::brig::module::Entry;
-use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Order, Scope, Segment, Type, Value, Width};
-use gangway_code_object::abi::{Request, access};
+use crate::ir::{Access, AtomicOp, Kind, Leaf, Op, Scope, Segment, Type, Value, Width};
+use gangway_code_object::probe::Probe;
 
 /// The null address of the group and private segments.
 pub const SEGMENT_NULL: u64 = u32::MAX as u64;
@@ -93,20 +94,17 @@ impl Body<'_, '_> {
         let [destination, place] = inst.operands()?;
         let entry = inst.format(kind::INST_MEM)?;
         let space = Space::decode(entry.u8(12))?;
-        // It has to be a valid one, although no pass trusts it.
-        format::alignment(entry.u8(13))?;
+        // No pass trusts it.
+        let alignment = format::alignment(entry.u8(13))?;
         let width = width(inst.ty)?;
         let destinations = destination.elements()?;
         let address = self.address(place, space)?;
         let bytes = inst.ty.bytes() * destinations.len() as u32;
         let kernarg = self.kernarg_offset(place, bytes).filter(|_| !self.lowering.options.check);
-        if kernarg.is_none() {
-            self.check_access(space, address, bytes, 0);
-            self.note_load(space, address, bytes);
-        }
+        self.check_kernarg(space, address, bytes);
         if kernarg.is_none() && fills_word(space, width, destinations.len()) {
             let (access, operands) = self.access(space, Width::Word, address, 0);
-            let word = self.b.push(Kind::Load(access), Type::I32, &operands);
+            let word = self.b.push(Kind::Load(access.with(self.claims(0, alignment, 0))), Type::I32, &operands);
             return destinations.iter().zip((0..).step_by(inst.ty.total_bits() as usize)).try_for_each(
                 |(destination, shift)| {
                     let element = self.b.imm(Op::UShr, word, shift);
@@ -121,7 +119,7 @@ impl Body<'_, '_> {
                 Some(start) => self.b.leaf(Leaf::Kernarg(start + offset, width), width.ty()),
                 None => {
                     let (access, operands) = self.access(space, width, address, offset);
-                    self.b.push(Kind::Load(access), width.ty(), &operands)
+                    self.b.push(Kind::Load(access.with(self.claims(offset, alignment, 0))), width.ty(), &operands)
                 }
             };
             let parts: Parts = offsets.by_ref().take(part_count(inst.ty)).map(load).collect();
@@ -134,15 +132,13 @@ impl Body<'_, '_> {
         let [source, place] = inst.operands()?;
         let entry = inst.format(kind::INST_MEM)?;
         let space = Space::decode(entry.u8(12))?;
-        // It has to be a valid one, although no pass trusts it.
-        format::alignment(entry.u8(13))?;
+        // No pass trusts it.
+        let alignment = format::alignment(entry.u8(13))?;
         let width = width(inst.ty)?;
         if matches!(space, Space::Readonly | Space::Kernarg) {
             return invalid(format!("the {space:?} segment cannot be written"));
         }
         let address = self.address(place, space)?;
-        let bytes = inst.ty.bytes() * source.elements()?.len() as u32;
-        self.check_access(space, address, bytes, access::STORE);
         if fills_word(space, width, source.elements()?.len()) {
             let mut word = self.b.constant(Type::I32, 0);
             for (source, shift) in source.elements()?.iter().zip((0..).step_by(inst.ty.total_bits() as usize)) {
@@ -152,7 +148,7 @@ impl Body<'_, '_> {
                 word = self.b.op(Op::Or, [word, element]);
             }
             let (access, [base, index]) = self.access(space, Width::Word, address, 0);
-            self.note_store(access, address, 0, word);
+            let access = access.with(self.claims(0, alignment, 0));
             self.b.effect(Kind::Store(access), &[base, index, word]);
             return Ok(());
         }
@@ -160,7 +156,7 @@ impl Body<'_, '_> {
         for source in source.elements()? {
             for part in self.read_bits(source, inst.ty)? {
                 let (access, [base, index]) = self.access(space, width, address, offset);
-                self.note_store(access, address, offset, part);
+                let access = access.with(self.claims(offset, alignment, 0));
                 self.b.effect(Kind::Store(access), &[base, index, part]);
                 offset += width.bytes();
             }
@@ -202,25 +198,22 @@ impl Body<'_, '_> {
         let (destination, operands) = inst.operands.split_at(results);
         let ty = word_type(inst.ty)?;
         let address = self.address(&operands[0], space)?;
-        self.check_access(space, address, inst.ty.bytes(), access::ATOMIC);
         let (access, place) = self.access(space, width(inst.ty)?, address, 0);
         let mut args = place.to_vec();
         for operand in &operands[1..] {
             args.push(self.read(operand, inst.ty)?);
         }
-        let order = if entry.u8(13) == 1 { Order::Relaxed } else { Order::Sequential };
-        let old = match self.lowering.options.check {
-            true => self.b.noted_atomic(access, op, order, address, &args),
-            false => self.b.push(Kind::Atomic(access, op, order), ty, &args),
-        };
+        let semantics = semantics(entry.u8(13), entry.u8(14));
+        let access = access.with(self.claims(0, inst.ty.bytes(), semantics.marks()));
+        let old = self.b.push(Kind::Atomic(access, op, semantics.order()), ty, &args);
         destination.iter().try_for_each(|destination| self.write(destination, inst.ty, old))
     }
 
     pub fn fence(&mut self, inst: &Instruction) -> Result<()> {
-        const WORK_GROUP: u8 = 3;
-        let scope = if inst.format(kind::INST_MEM_FENCE)?.u8(13) > WORK_GROUP { Scope::System } else { Scope::Group };
-        self.b.effect(Kind::Fence(scope), &[]);
-        self.note(Request::NoteRelease);
+        let entry = inst.format(kind::INST_MEM_FENCE)?;
+        let semantics = semantics(entry.u8(12), entry.u8(13));
+        self.b.effect(Kind::Fence(if semantics.is_narrow { Scope::Group } else { Scope::System }), &[]);
+        self.probe(Probe::Fence, semantics.marks(), &[]);
         Ok(())
     }
 

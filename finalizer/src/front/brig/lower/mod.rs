@@ -248,7 +248,9 @@ impl Lowering<'_> {
         }
         let mut object = |segment| {
             let is_local = segment == Segment::Private && variable.linkage == Linkage::Local;
-            Ok(Leaf::Offset(self.unit.objects.push(ObjectData { segment, size, alignment, is_local })))
+            let object = self.unit.objects.push(ObjectData { segment, size, alignment, is_local });
+            self.unit.name_object(object, &variable.name);
+            Ok(Leaf::Offset(object))
         };
         let segment = match variable.space {
             Space::Global => VariableSegment::Global,

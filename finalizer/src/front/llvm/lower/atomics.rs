@@ -8,11 +8,11 @@ use crate::front::builtins::group;
 use crate::front::common::{Parts, Scalar, one};
 use crate::front::llvm::lexer::{Lexer, Modifiers, Token};
 use crate::front::llvm::types::Type;
-use crate::ir::{AtomicOp, Builder, Op, Order, Value};
-use gangway_code_object::abi::Request;
+use crate::ir::{AtomicOp, Builder, Op, Semantics, Value};
 
-pub fn order(words: &Modifiers) -> Order {
-    if words.has_any(&["acquire", "release", "acq_rel", "seq_cst"]) { Order::Sequential } else { Order::Relaxed }
+pub fn semantics(words: &Modifiers) -> Semantics {
+    let acquires = words.has_any(&["acquire", "acq_rel", "seq_cst"]);
+    Semantics { acquires, releases: words.has_any(&["release", "acq_rel", "seq_cst"]), is_narrow: false }
 }
 
 pub fn scalar(ty: &Type) -> Result<Scalar> {
@@ -59,15 +59,15 @@ impl<'m> Decoder<'m, '_> {
         let operand = self.next_operand(lexer)?;
         let scalar = scalar(&operand.ty)?;
         let at = pointer.pointer(scalar.bytes() as u32)?;
-        let order = order(&lexer.last_modifiers());
+        let semantics = semantics(&lexer.last_modifiers());
         let name = flags.last();
         if let (Scalar::Float(bits), Some(op)) = (scalar, name.strip_prefix('f').and_then(float_update)) {
-            return self.body.update_float(at, bits, op, order, operand.parts[0]).map(one);
+            return self.body.update_float(at, bits, op, semantics, operand.parts[0]).map(one);
         }
         let update = |b: &mut Builder, old| updated(b, name, scalar, [old, operand.parts[0]]);
         match direct(name) {
-            Some(op) => self.body.atomic(at, scalar, op, order, &operand.parts).map(one),
-            None => self.body.update_atomically(at, scalar, order, update).map(one),
+            Some(op) => self.body.atomic(at, scalar, op, semantics, &operand.parts).map(one),
+            None => self.body.update_atomically(at, scalar, semantics, update).map(one),
         }
     }
 
@@ -78,12 +78,12 @@ impl<'m> Decoder<'m, '_> {
         scalar(&expected.ty)?;
         let scalar = scalar(&new.ty)?;
         let at = pointer.pointer(scalar.bytes() as u32)?;
-        let order = order(&lexer.last_modifiers());
-        Ok(self.body.compare_exchange(at, scalar, order, [expected.parts[0], new.parts[0]])?.into_iter().collect())
+        let semantics = semantics(&lexer.last_modifiers());
+        Ok(self.body.compare_exchange(at, scalar, semantics, [expected.parts[0], new.parts[0]])?.into_iter().collect())
     }
 
     pub(super) fn fence(&mut self, words: &Modifiers) -> Result<()> {
-        self.body.note(Request::NoteRelease);
+        self.body.note_fence(semantics(words));
         let scope = words.argument("syncscope").map(|place| place.peek());
         if scope != Some(Token::Text("singlethread")) {
             group::fence(&mut self.body.b);

@@ -109,15 +109,16 @@ impl<'m> Decoder<'m, '_> {
         let mut ty = pointee.clone();
         self.note_use(pointee);
         if let Some(first) = indexes.next() {
-            at = self.body.advance(at, first, ty.size());
+            at = self.body.index(at, first, ty.size());
         }
         for index in indexes {
             if let Some(element) = sequence_element(&ty) {
-                at = self.body.advance(at, index, element.size());
+                at = self.body.index(at, index, element.size());
                 ty = element;
             } else if let Some(index) = self.body.b.f.as_const(index) {
                 let member = ty.member(index)?;
-                at = self.body.offset(at, member.offset);
+                let is_last = ty.member(index + 1).is_err();
+                at = self.body.enter_member(at, member.offset, fixed_array_size(&member.ty, is_last));
                 ty = member.ty;
             } else {
                 return invalid("it picks a member by a variable");
@@ -135,7 +136,10 @@ impl<'m> Decoder<'m, '_> {
         let last = lexer.last_modifiers();
         let from = self.uncast(pointer).pointer(last.alignment(ty.alignment())?)?;
         if flags.has("atomic") {
-            return self.body.atomic(from, atomics::scalar(&ty)?, AtomicOp::Load, atomics::order(&last), &[]).map(one);
+            return self
+                .body
+                .atomic(from, atomics::scalar(&ty)?, AtomicOp::Load, atomics::semantics(&last), &[])
+                .map(one);
         }
         if flags.has("volatile") && ty.is_plain() {
             return self.body.load_volatile(from, &ty.cells()?);
@@ -174,7 +178,7 @@ impl<'m> Decoder<'m, '_> {
         let to = self.uncast(pointer).pointer(last.alignment(value.ty.alignment())?)?;
         if flags.has("atomic") {
             let scalar = atomics::scalar(&value.ty)?;
-            return self.body.atomic(to, scalar, AtomicOp::Store, atomics::order(&last), &value.parts).map(drop);
+            return self.body.atomic(to, scalar, AtomicOp::Store, atomics::semantics(&last), &value.parts).map(drop);
         }
         self.store_value(to, &value)
     }
@@ -223,6 +227,12 @@ impl<'m> Decoder<'m, '_> {
             .or_else(alike)
             .map_or(Extent { size, cells: None }, |ty| ty.extent(size))
     }
+}
+
+/// That of a structure's member which is an array. One of a single element at the end may stand for any length.
+fn fixed_array_size(ty: &Type, is_last: bool) -> Option<u64> {
+    let element = sequence_element(ty).filter(|_| matches!(ty, Type::Aggregate(_)))?;
+    Some(ty.size()).filter(|&size| size > if is_last { element.size() } else { 0 })
 }
 
 /// The type of an array's or a vector's elements.

@@ -5,13 +5,10 @@ use crate::Result;
 use crate::front::common::{Parts, Scalar, from_stored, one};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, invalid};
-use crate::ir::{AtomicOp, Op, Order, Type};
-use ::spirv::MemorySemantics;
+use crate::ir::{AtomicOp, Op, Semantics, Type};
+use ::spirv::{MemorySemantics, Scope};
 
-const ORDERED: MemorySemantics = MemorySemantics::ACQUIRE
-    .union(MemorySemantics::RELEASE)
-    .union(MemorySemantics::ACQUIRE_RELEASE)
-    .union(MemorySemantics::SEQUENTIALLY_CONSISTENT);
+const BOTH_WAYS: MemorySemantics = MemorySemantics::ACQUIRE_RELEASE.union(MemorySemantics::SEQUENTIALLY_CONSISTENT);
 
 /// That of an atomic instruction with a result.
 pub fn operation(opcode: Opcode) -> Option<AtomicOp> {
@@ -42,23 +39,30 @@ impl Decoder<'_, '_> {
         self.module.literals.get(semantics).map_or(true, |given| given as u32 & bits.bits() != 0)
     }
 
-    fn order(&self, semantics: Id) -> Order {
-        if self.may_have(semantics, ORDERED) { Order::Sequential } else { Order::Relaxed }
+    pub(super) fn is_wide(&self, scope: Id) -> bool {
+        self.module.literals.get(scope).map_or(true, |scope| scope <= Scope::Device as u64)
+    }
+
+    pub(super) fn semantics(&self, scope: Id, given: Id) -> Semantics {
+        let acquires = self.may_have(given, BOTH_WAYS | MemorySemantics::ACQUIRE);
+        let releases = self.may_have(given, BOTH_WAYS | MemorySemantics::RELEASE);
+        // Translators give OpenCL 1's atomics, which are relaxed, the scope of a work-group.
+        Semantics { acquires, releases, is_narrow: (acquires || releases) && !self.is_wide(scope) }
     }
 
     pub(super) fn atomic_store(&mut self, inst: &Instruction) -> Result<()> {
-        let [pointer, _, semantics] = inst.first()?;
+        let [pointer, scope, semantics] = inst.first()?;
         let (value, scalar) = match inst.opcode {
             Opcode::AtomicFlagClear => (self.body.b.constant(Type::I32, 0), Scalar::Int(32)),
             _ => self.scalar(inst.first::<4>()?[3])?,
         };
         let (at, _) = self.pointer(pointer)?;
-        self.body.atomic(at, scalar, AtomicOp::Store, self.order(semantics), &[value]).map(drop)
+        self.body.atomic(at, scalar, AtomicOp::Store, self.semantics(scope, semantics), &[value]).map(drop)
     }
 
     pub(super) fn atomic(&mut self, inst: &Instruction, op: AtomicOp) -> Result<Parts> {
         use Opcode::*;
-        let [_, _, pointer, _, semantics] = inst.first()?;
+        let [_, _, pointer, scope, semantics] = inst.first()?;
         let is_flag = inst.opcode == AtomicFlagTestAndSet;
         let scalar = if is_flag { Scalar::Int(32) } else { self.result_element(inst)? };
         let operands = match inst.opcode {
@@ -70,13 +74,13 @@ impl Decoder<'_, '_> {
             }
         };
         let (at, _) = self.pointer(pointer)?;
-        let order = self.order(semantics);
+        let semantics = self.semantics(scope, semantics);
         let old = match (op, scalar, &operands[..]) {
             (AtomicOp::Apply(op), Scalar::Float(bits), &[operand]) if op.takes_floats() => {
-                self.body.update_float(at, bits, op, order, operand)?
+                self.body.update_float(at, bits, op, semantics, operand)?
             }
             (AtomicOp::Apply(op), ..) if op.takes_floats() => return invalid("it takes one float"),
-            _ => self.body.atomic(at, scalar, op, order, &operands)?,
+            _ => self.body.atomic(at, scalar, op, semantics, &operands)?,
         };
         Ok(one(if is_flag { from_stored(&mut self.body.b, old, Scalar::Bool) } else { old }))
     }

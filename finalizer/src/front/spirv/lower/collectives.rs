@@ -2,6 +2,7 @@
 
 use super::Decoder;
 use crate::Result;
+use crate::front::builtins::sub_group::needs_all_lanes;
 use crate::front::common::Parts;
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, invalid, unsupported};
@@ -80,6 +81,9 @@ impl Decoder<'_, '_> {
                 (self.scoped(inst, name)?, false, inst.from(4))
             }
         };
+        if needs_all_lanes(&name) && !format!("{:?}", inst.opcode).starts_with("GroupNonUniform") {
+            self.body.expect_whole_sub_group();
+        }
         self.call_by_name(&name, is_signed, ids, Some(ty))
     }
 

@@ -7,9 +7,8 @@ use crate::front::builtins::{group, sub_group};
 use crate::front::common::{Parts, one};
 use crate::front::spirv::instruction::{Instruction, Opcode};
 use crate::front::spirv::{Id, unsupported};
-use crate::ir::{Segment, Type, Value};
+use crate::ir::{Segment, Semantics, Type, Value};
 use ::spirv::{BuiltIn, MemorySemantics, Scope};
-use gangway_code_object::abi::Request;
 
 /// That of a built-in variable with three elements.
 pub fn query(built_in: BuiltIn) -> Option<Query> {
@@ -73,23 +72,21 @@ impl Decoder<'_, '_> {
 
     /// Barriers, fences, and the wait for a group's copies.
     pub(super) fn synchronize(&mut self, inst: &Instruction) -> Result<()> {
-        let literals = &self.module.literals;
-        let is_wide = |scope: Id| literals.get(scope).map_or(true, |scope| scope <= Scope::Device as u64);
-        let is_for_all = match inst.opcode {
-            Opcode::ControlBarrier => is_wide(inst.first::<3>()?[1]),
-            // `mem_fence` has the scope of a work-group, yet programs rely on it between groups.
-            Opcode::MemoryBarrier => self.may_have(inst.first::<2>()?[1], MemorySemantics::CROSS_WORKGROUP_MEMORY),
-            _ => false,
-        };
-        if is_for_all {
-            group::fence(&mut self.body.b);
+        let is_of_sub_group = self.module.literals.get(inst.first::<1>()?[0]) == Ok(Scope::Subgroup as u64);
+        if inst.opcode == Opcode::MemoryBarrier {
+            return self.fence(inst);
         }
-        let is_of_sub_group = literals.get(inst.first::<1>()?[0]) == Ok(Scope::Subgroup as u64);
-        if is_for_all || inst.opcode == Opcode::MemoryBarrier {
-            self.body.note(Request::NoteRelease);
+        if inst.opcode == Opcode::ControlBarrier && self.is_wide(inst.first::<3>()?[1]) {
+            group::fence(&mut self.body.b);
+            self.body.note_fence(Semantics::STRONGEST);
+        }
+        if inst.opcode == Opcode::GroupWaitEvents {
+            let [_, count, events] = inst.first()?;
+            let count = self.integer(count, Type::I32, false)?;
+            let (events, _) = self.pointer(events)?;
+            group::check_wait(&mut self.body, count, events);
         }
         match inst.opcode {
-            Opcode::MemoryBarrier => {}
             _ if is_of_sub_group => sub_group::barrier(&mut self.body),
             Opcode::ControlBarrier => {
                 let semantics = inst.first::<3>()?[2];
@@ -102,13 +99,27 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
+    /// `mem_fence` has the scope of a work-group, yet programs rely on it between groups.
+    fn fence(&mut self, inst: &Instruction) -> Result<()> {
+        let [scope, semantics] = inst.first()?;
+        let fences_global = self.may_have(semantics, MemorySemantics::CROSS_WORKGROUP_MEMORY);
+        if fences_global {
+            group::fence(&mut self.body.b);
+        }
+        match self.is_wide(scope) {
+            true => self.body.note_fence(self.semantics(scope, semantics)),
+            false => self.body.note_old_fence(fences_global),
+        }
+        Ok(())
+    }
+
     pub(super) fn group_copy(&mut self, inst: &Instruction) -> Result<Parts> {
         let [_, _, _, to, from, count, stride, event] = inst.first()?;
         let (to, element) = self.pointer(to)?;
         let (from, _) = self.pointer(from)?;
         let count = self.integer(count, Type::I64, false)?;
         let stride = self.integer(stride, Type::I64, false)?;
-        group::copy(&mut self.body, [to, from], count, stride, &self.module.types.extent(element)?)?;
-        Ok(self.operand(event)?.parts)
+        let event = self.operand(event)?.parts;
+        group::copy(&mut self.body, [to, from], [count, stride], &self.module.types.extent(element)?, &event)
     }
 }

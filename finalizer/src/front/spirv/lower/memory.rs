@@ -36,6 +36,9 @@ impl Decoder<'_, '_> {
         let [ty, id] = inst.first()?;
         let (Segment::Private, pointee) = self.module.types.pointer(ty)? else { return invalid("it is not private") };
         let variable = self.allocate(pointee, self.module.decorations(id).alignment)?;
+        if self.body.options().check {
+            self.body.name_variable(variable.address, &self.module.debug_name(id));
+        }
         if let Some(&initializer) = inst.from(3).first() {
             self.assign(variable, pointee, initializer)?;
         }
@@ -63,7 +66,11 @@ impl Decoder<'_, '_> {
 
     fn assign(&mut self, to: Pointer, ty: Id, value: Id) -> Result<()> {
         let parts = self.operand(value)?.parts;
-        self.body.store(to, &self.module.types.cells(ty)?, &parts)
+        let cells = self.module.types.cells(ty)?;
+        match self.module.types.element(ty) {
+            Ok(_) => self.body.store(to, &cells, &parts),
+            Err(_) => self.body.store_copy(to, &cells, &parts),
+        }
     }
 
     pub(super) fn copy_memory(&mut self, inst: &Instruction) -> Result<()> {

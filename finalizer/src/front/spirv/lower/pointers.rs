@@ -4,8 +4,8 @@ use super::Decoder;
 use crate::Result;
 use crate::front::common::{Integer, Parts, Scalar, one};
 use crate::front::spirv::instruction::{Instruction, Opcode};
-use crate::front::spirv::invalid;
 use crate::front::spirv::types::Form;
+use crate::front::spirv::{Id, invalid};
 use crate::ir::{Op, Type, Value};
 use ::spirv::MemorySemantics;
 
@@ -21,15 +21,22 @@ impl Decoder<'_, '_> {
                 (&Form::Row(element, _), _) => ty = element,
                 (_, Some(index)) => {
                     let (member, offset, _) = types.member(ty, index)?;
-                    at = self.body.offset(at, offset);
+                    let is_last = types.member(ty, index + 1).is_err();
+                    at = self.body.enter_member(at, offset, self.fixed_array_size(member, is_last)?);
                     ty = member;
                     continue;
                 }
                 _ => return invalid("it picks a member by a variable"),
             }
-            at = self.body.advance(at, index, types.get(ty)?.size);
+            at = self.body.index(at, index, types.get(ty)?.size);
         }
         Ok(one(at.address))
+    }
+
+    /// That of a structure's member which is an array. One of a single element at the end may stand for any length.
+    fn fixed_array_size(&self, member: Id, is_last: bool) -> Result<Option<u64>> {
+        let ty = self.module.types.get(member)?;
+        Ok(matches!(ty.form, Form::Row(_, length) if length > is_last.into()).then_some(ty.size))
     }
 
     pub(super) fn pointer_difference(&mut self, inst: &Instruction) -> Result<Parts> {

@@ -1,0 +1,204 @@
+//! What orders the accesses of the work-group that runs.
+//!
+//! One thread runs a work-group, so one clock does for all its work-items. It ticks at each barrier and each release,
+//! and an access is before one of those if its time is less.
+
+use super::releases::{Level, Link, Links, Party, Release, Releases};
+use super::shadow::{Actor, Record};
+use crate::check::bounds::Memory;
+use gangway_code_object::probe::mark;
+
+#[derive(Default)]
+pub struct Clock {
+    pub group: u32,
+    pub time: u32,
+    sub_group_size: usize,
+    item_count: usize,
+    /// The times of the last barriers that fenced each memory.
+    group_barrier: u32,
+    global_barrier: u32,
+    /// The scheduler's round of the last barrier.
+    round: u64,
+    /// The round and the time of each sub-group's last barrier.
+    sub_groups: Vec<(u64, u32)>,
+    /// By flattened ID. It stays empty until a work-item has a fence or an atomic access that matters.
+    items: Vec<Knowledge>,
+    /// What the next barrier passes on to all work-items.
+    shared: Knowledge,
+}
+
+#[derive(Clone, Default)]
+struct Knowledge {
+    links: Links,
+    /// Its last release fence of any scope, and the last for everybody. A later atomic write publishes them.
+    fences: [Option<Release>; 2],
+    /// In machine code, the times of its last atomic reads of any memory and of global memory.
+    observed: [u32; 2],
+}
+
+fn level(marks: u16) -> Level {
+    if marks & mark::NARROW != 0 { Level::Group } else { Level::Everybody }
+}
+
+impl Knowledge {
+    fn is_empty(&self) -> bool {
+        self.links.is_empty() && self.fences[0].is_none() && self.observed == [0; 2]
+    }
+
+    /// `covered` is what a fence of another work-item's now stands for.
+    fn learn(&mut self, shared: &Knowledge, covered: (Party, u32)) {
+        self.links.join(&shared.links);
+        for (own, fence) in self.fences.iter_mut().zip(shared.fences) {
+            let widened = |fence: Release| {
+                let [item, sub_group, group] = own.unwrap_or(fence).covered;
+                let covered =
+                    if covered.0 == Party::Group { [item, sub_group, covered] } else { [item, covered, group] };
+                Release { covered, ..fence }
+            };
+            *own = fence.map(widened).or(*own);
+        }
+        self.observed = [0, 1].map(|index| self.observed[index].max(shared.observed[index]));
+    }
+}
+
+impl Clock {
+    pub fn start_group(&mut self, group: u32, item_count: usize, sub_group_size: usize) {
+        let mut sub_groups = std::mem::take(&mut self.sub_groups);
+        sub_groups.clear();
+        sub_groups.resize(item_count.div_ceil(sub_group_size), (0, 0));
+        let item_count = sub_groups.len() * sub_group_size;
+        *self = Clock { group, sub_group_size, item_count, sub_groups, ..Clock::default() };
+    }
+
+    /// After 2³² ticks nothing is ordered by time any more, so the detector stops there.
+    fn tick(&mut self) -> u32 {
+        self.time = self.time.saturating_add(1);
+        self.time
+    }
+
+    fn item(&mut self, item: usize) -> &mut Knowledge {
+        self.items.resize(self.item_count, Knowledge::default());
+        &mut self.items[item]
+    }
+
+    /// For each work-item that goes on. Tells whether this one is the first.
+    pub fn pass_barrier(&mut self, round: u64, marks: u16) -> bool {
+        if std::mem::replace(&mut self.round, round) == round {
+            return false;
+        }
+        let now = self.tick();
+        if marks & mark::SKIPS_GROUP == 0 {
+            self.group_barrier = now;
+        }
+        if marks & mark::SKIPS_GLOBAL == 0 {
+            self.global_barrier = now;
+        }
+        let shared = std::mem::take(&mut self.shared);
+        if !shared.is_empty() {
+            self.items.iter_mut().for_each(|item| item.learn(&shared, (Party::Group, now)));
+        }
+        true
+    }
+
+    pub fn pass_sub_group_barrier(&mut self, item: usize, round: u64) {
+        let number = item / self.sub_group_size;
+        if self.sub_groups[number].0 == round {
+            return;
+        }
+        let now = self.tick();
+        self.sub_groups[number] = (round, now);
+        if !self.shared.is_empty() {
+            let lanes = &mut self.items[number * self.sub_group_size..][..self.sub_group_size];
+            let mut known = Knowledge::default();
+            let covered = (Party::SubGroup(number as u16), now);
+            lanes.iter().for_each(|lane| known.learn(lane, covered));
+            lanes.iter_mut().for_each(|lane| lane.learn(&known, covered));
+        }
+    }
+
+    fn release(&mut self, item: usize, marks: u16) -> Release {
+        let sub_group = item / self.sub_group_size;
+        let covered = [
+            (Party::Item(item as u16), self.tick()),
+            (Party::SubGroup(sub_group as u16), self.sub_groups[sub_group].1),
+            (Party::Group, self.group_barrier.max(self.global_barrier)),
+        ];
+        Release { covered, level: level(marks), is_lenient: marks & mark::LENIENT != 0 }
+    }
+
+    pub fn fence(&mut self, item: usize, marks: u16) {
+        if marks & mark::ACQUIRES != 0 && !self.items.is_empty() {
+            self.items[item].links.acquire(level(marks));
+            self.shared.links.join(&self.items[item].links);
+        }
+        if marks & mark::RELEASES != 0 {
+            let release = Some(self.release(item, marks));
+            let count = if level(marks) == Level::Everybody { 2 } else { 1 };
+            self.item(item).fences[..count].fill(release);
+            self.shared.fences[..count].fill(release);
+        }
+    }
+
+    /// For an atomic read.
+    pub fn read(&mut self, releases: &Releases, item: usize, address: usize, marks: u16) {
+        let scope = level(marks);
+        let acquired = if marks & mark::ACQUIRES != 0 { scope } else { Level::Nobody };
+        let mut links = Links::default();
+        releases.observe(&mut links, Link { address, count: 0, group: self.group, scope, acquired });
+        if !links.is_empty() {
+            self.item(item).links.join(&links);
+            self.shared.links.join(&links);
+        }
+    }
+
+    /// For an atomic write, once it has its record.
+    pub fn write(&mut self, releases: &Releases, item: usize, address: usize, marks: u16) {
+        let own = (marks & mark::RELEASES != 0).then(|| self.release(item, marks));
+        let nothing = &Knowledge::default();
+        let known = self.items.get(item).unwrap_or(nothing);
+        for release in known.fences.into_iter().chain([own]).flatten() {
+            let release = Release { level: release.level.min(level(marks)), ..release };
+            releases.publish(address, self.group, &release, &known.links);
+        }
+    }
+
+    /// These two are for machine code, whose orders and scopes cannot be seen.
+    pub fn fence_blindly(&mut self, releases: &Releases) {
+        let now = self.tick();
+        releases.note_fence(self.group, now);
+    }
+
+    pub fn observe_blindly(&mut self, item: usize, memory: Memory) {
+        let now = self.tick();
+        let count = if memory == Memory::Global { 2 } else { 1 };
+        let wave = item / self.sub_group_size * self.sub_group_size;
+        (wave..wave + self.sub_group_size).for_each(|lane| self.item(lane).observed[..count].fill(now));
+        self.shared.observed[..count].fill(now);
+    }
+
+    /// Whether an access comes before what an actor does now, by the order of its program or by a barrier.
+    #[inline(always)]
+    pub fn is_plainly_before(&self, earlier: Record, actor: Actor, memory: Memory) -> bool {
+        let barrier = if memory == Memory::Group { self.group_barrier } else { self.global_barrier };
+        earlier.group == self.group && (earlier.actor() == actor || earlier.time < barrier)
+    }
+
+    /// The time of the last barrier of the sub-group that holds both, if one does.
+    pub fn last_meeting(&self, earlier: Record, item: usize) -> Option<u32> {
+        let number = item / self.sub_group_size;
+        let is_near = matches!(earlier.actor(), Actor::Item(other) if other / self.sub_group_size == number);
+        (earlier.group == self.group && is_near).then(|| self.sub_groups[number].1)
+    }
+
+    /// Whether a work-item has acquired a release that came after an access.
+    pub fn has_acquired(&self, releases: &Releases, earlier: Record, item: usize) -> bool {
+        let links = self.items.get(item).map(|known| &known.links).filter(|links| !links.is_empty());
+        links.is_some_and(|links| releases.cover(links, earlier, self.sub_group_size))
+    }
+
+    /// In machine code, whether a work-item has read something atomically that may have told it of an access.
+    pub fn may_have_observed(&self, earlier: Record, item: usize) -> bool {
+        let [any, global] = self.items.get(item).map_or([0; 2], |known| known.observed);
+        if earlier.group == self.group { earlier.time < any } else { global != 0 }
+    }
+}

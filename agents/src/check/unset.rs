@@ -1,0 +1,147 @@
+//! Which bits of memory are uninitialized. Group and private memory have a shadow, and global memory has the
+//! runtime's [pattern](gangway_runtime::poison).
+
+use super::bounds::Memory;
+use super::raw::{Bytes, SiteRef};
+use super::{Caller, Outcome, Watcher};
+use crate::stacks::map_sparsely;
+use gangway_code_object::checks::Check;
+use gangway_runtime::poison::{self, PATTERN};
+use memmap2::MmapMut;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// A value's uninitialized bits, and their origin.
+pub type Shadow = [u64; 2];
+
+const WORD: usize = 4;
+const ORIGIN: usize = size_of::<u64>();
+
+/// Those of a worker's memory.
+#[derive(Default)]
+pub struct Shadows {
+    /// A byte for each of its bytes, and then an origin for each word. That is 0 until something is stored there.
+    table: Option<MmapMut>,
+    start: usize,
+    size: usize,
+    /// For each site that has loaded from memory which was never written, the last time that it did.
+    pub sources: FxHashMap<SiteRef, Source>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub item: usize,
+    pub place: [usize; 2],
+}
+
+impl Shadows {
+    fn origins(&self, bytes: &Range<usize>) -> Range<usize> {
+        let [first, end] = [(bytes.start - self.start) / WORD, (bytes.end - self.start).div_ceil(WORD)];
+        self.size + first * ORIGIN..self.size + end * ORIGIN
+    }
+
+    #[inline(always)]
+    fn get(&self, bytes: Bytes) -> Shadow {
+        let Some(table) = &self.table else { return [0; 2] };
+        let unset = table[bytes.address() - self.start..].first_chunk().map_or(0, |all| u64::from_le_bytes(*all));
+        let unset = unset & bytes.ones();
+        if unset == 0 {
+            return [0; 2];
+        }
+        let first = bytes.address() + unset.trailing_zeros() as usize / 8;
+        [unset, table[self.origins(&(first..first + 1))].first_chunk().map_or(0, |origin| u64::from_le_bytes(*origin))]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, bytes: Bytes, [unset, origin]: Shadow) {
+        let origins = self.origins(&bytes.range());
+        let Some(table) = &mut self.table else { return };
+        if let Some(all) = table[bytes.address() - self.start..].first_chunk_mut() {
+            *all = (u64::from_le_bytes(*all) & !bytes.ones() | unset).to_le_bytes();
+        }
+        if unset != 0 {
+            table[origins].as_chunks_mut().0.fill(origin.to_le_bytes());
+        }
+    }
+
+    /// The memory gets zeros, so that a kernel which goes on with them does the same in each run.
+    fn forget(&mut self, bytes: Range<usize>) {
+        let origins = self.origins(&bytes);
+        let Some(table) = &mut self.table else { return };
+        table[bytes.start - self.start..bytes.end - self.start].fill(u8::MAX);
+        table[origins].fill(0);
+        // SAFETY: the table has a byte for each of them, so they are in the worker's memory, which only this thread uses.
+        unsafe { std::ptr::with_exposed_provenance_mut::<u8>(bytes.start).write_bytes(0, bytes.len()) };
+    }
+}
+
+impl Watcher {
+    pub(super) fn start_group_memory(&mut self, caller: &Caller) -> Outcome {
+        if !self.looks_for(Check::Uninitialized) {
+            return Ok(());
+        }
+        let shadows = &mut self.shadows;
+        if shadows.size < self.memory.len() {
+            let table = map_sparsely(self.memory.len() + self.memory.len() / WORD * ORIGIN);
+            shadows.table = Some(table.map_err(|error| format!("found no memory for its checks: {error}"))?);
+            shadows.size = self.memory.len();
+        }
+        shadows.start = self.memory.start;
+        shadows.sources.clear();
+        shadows.forget(caller.group_segment());
+        Ok(())
+    }
+
+    pub(super) fn forget(&mut self, caller: &Caller, start: usize, size: usize) {
+        let Some(own) = self.private.get_mut(caller.item) else { return };
+        let end = start.saturating_add(size).min(self.memory.end);
+        if (own.start..end).contains(&start) {
+            own.end = own.end.max(end);
+            self.shadows.forget(start..end);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn shadow_of(&mut self, caller: &Caller, place: [usize; 2], memory: Memory, bytes: Bytes) -> Shadow {
+        let [unset, origin] = match memory {
+            Memory::Global if bytes.words().any(has_pattern) => [global_bits(bytes), 0],
+            Memory::Global => [0; 2],
+            Memory::Group | Memory::Private => self.shadows.get(bytes),
+        };
+        if unset == 0 || origin != 0 {
+            return [unset, origin];
+        }
+        if !self.looks_for(Check::Uninitialized) {
+            return [0; 2];
+        }
+        self.shadows.sources.insert(caller.site, Source { item: caller.item, place });
+        [unset, caller.site.address()]
+    }
+}
+
+#[inline(always)]
+fn has_pattern(word: Bytes) -> bool {
+    word.read() == u64::from(PATTERN)
+}
+
+#[cold]
+fn global_bits(bytes: Bytes) -> u64 {
+    // SAFETY: the word belongs to an access that has been found valid.
+    let unset = bytes.words().filter(|&word| has_pattern(word) && unsafe { poison::is_uninitialized(word.address()) });
+    let first = bytes.address() / WORD;
+    let bits: u128 = unset.map(|word| u128::from(u32::MAX) << (32 * (word.address() / WORD - first))).sum();
+    (bits >> (8 * (bytes.address() % WORD))) as u64 & bytes.ones()
+}
+
+/// After a store of something that is initialized.
+#[inline(always)]
+pub fn note_global_store(bytes: Bytes) {
+    bytes.words().filter(|&word| has_pattern(word)).for_each(|word| poison::note_written(word.address()));
+}
+
+/// A value with the pattern in those of its bytes that are wholly uninitialized.
+pub fn with_pattern(bytes: Bytes, value: u64, unset: u64) -> u64 {
+    let pattern = (u64::from(PATTERN) << 32 | u64::from(PATTERN)).rotate_right(8 * (bytes.address() % WORD) as u32);
+    let replaced = u64::from_le_bytes(unset.to_le_bytes().map(|byte| if byte == u8::MAX { byte } else { 0 }));
+    value & !replaced | pattern & replaced
+}
