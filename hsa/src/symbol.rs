@@ -18,6 +18,8 @@ pub struct KernelInfo {
     pub arguments: Vec<Argument>,
     pub kernarg_segment_size: u32,
     pub has_global_offset: bool,
+    /// Where its [`Reaches`](crate::Reaches) go. Only a checked kernel with a global offset takes them.
+    pub reaches_offset: Option<usize>,
     pub required_group_size: Option<[u32; 3]>,
     pub sub_group_size: u32,
     pub required_sub_group_size: Option<u32>,
@@ -99,6 +101,7 @@ impl Symbol {
             arguments: (0..info.argument_count).map(|index| self.argument(index)).collect::<Result<_>>()?,
             kernarg_segment_size: self.number(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE)? as u32,
             has_global_offset: info.has_global_offset != 0,
+            reaches_offset: Some(info.reaches_offset as usize).filter(|&offset| offset != 0),
             required_group_size: Some(info.required_workgroup_size).filter(|size| !size.contains(&0)),
             sub_group_size: info.sub_group_size,
             required_sub_group_size: Some(info.required_sub_group_size).filter(|&size| size != 0),

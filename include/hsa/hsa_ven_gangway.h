@@ -74,6 +74,7 @@ typedef struct hsa_ven_gangway_kernel_s {
     uint32_t sub_group_size; ///< The flattened local IDs in each sub-group but a work-group's last, which may have fewer.
     uint32_t required_sub_group_size; ///< That size if the kernel asked for it, and otherwise 0.
     uint32_t is_constructor; ///< 1 if it constructs the program's variables, and has to run once, with one work-item, before the other kernels.
+    uint64_t reaches_offset; ///< Where a checked kernel takes its table of hsa_ven_gangway_reach_t, from the start of the kernarg segment. 0 if it takes none.
 } hsa_ven_gangway_kernel_t;
 
 typedef enum {
@@ -116,6 +117,29 @@ typedef enum {
     HSA_VEN_GANGWAY_OVERLAP_OFFSET = 24,
     HSA_VEN_GANGWAY_OVERLAP_TAG = 0x6e1da9c3,
 } hsa_ven_gangway_overlap_t;
+
+/// A kernel with a `reaches_offset` finds more faults if it knows which memory belongs to each pointer. For that, the
+/// uint64_t at HSA_VEN_GANGWAY_OVERLAP_OFFSET has this tag as its upper half, and the length of the table as its lower.
+typedef enum {
+    HSA_VEN_GANGWAY_REACH_TAG = 0x4b7e52d1,
+} hsa_ven_gangway_reach_tag_t;
+
+/// An argument in the table has one of the first three, for all of its memory, and any number of the others.
+typedef enum {
+    HSA_VEN_GANGWAY_REACH_READ_WRITE = 0,
+    HSA_VEN_GANGWAY_REACH_READ_ONLY = 1,
+    HSA_VEN_GANGWAY_REACH_WRITE_ONLY = 2,
+    HSA_VEN_GANGWAY_REACH_MAPPED_FOR_READING = 3, ///< The host may be reading it.
+    HSA_VEN_GANGWAY_REACH_MAPPED_FOR_WRITING = 4, ///< The host may be writing it.
+} hsa_ven_gangway_reach_kind_t;
+
+/// Memory that belongs to a global, constant or local pointer.
+typedef struct hsa_ven_gangway_reach_s {
+    uint64_t start; ///< An address, or for a local pointer an offset in the group segment.
+    uint64_t size;
+    uint32_t argument; ///< The pointer's offset in the kernarg segment.
+    hsa_ven_gangway_reach_kind_t kind;
+} hsa_ven_gangway_reach_t;
 
 typedef enum {
     HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH = 0x47,

@@ -6,10 +6,10 @@ use crate::device::ALIGNMENT;
 use crate::error::{Result, require};
 use crate::handle::{Handle, Object, object};
 use crate::image::Image;
-use crate::thread::lock;
-use gangway_hsa::Allocation;
+use crate::maps::{Map, Maps, Owner};
+use gangway_hsa::{Allocation, ReachKind, Reaches};
 use opencl_sys::*;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 /// The three groups of flags.
 pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
@@ -24,8 +24,8 @@ pub struct Buffer {
     pub properties: Vec<cl_mem_properties>,
     pub image: Option<Image>,
     pub destructors: Destructors,
-    /// The address of each open map.
-    maps: Mutex<Vec<usize>>,
+    /// Only the [root](Buffer::root) has any, for all its parts.
+    maps: Maps,
     storage: Storage,
     pub context: Arc<Context>,
     handle: Handle<Buffer>,
@@ -130,11 +130,14 @@ impl Buffer {
         if let Storage::Parent(parent) = &self.storage { Some(parent) } else { None }
     }
 
+    /// The buffer that this is a part of, or else itself.
+    fn root(&self) -> &Buffer {
+        self.parent().map_or(self, Buffer::root)
+    }
+
     /// Whether the two are one buffer, or parts of one.
     pub fn shares_storage_with(&self, other: &Buffer) -> bool {
-        let root =
-            |buffer| std::iter::successors(Some(buffer), |it: &&Buffer| it.parent()).last().map(std::ptr::from_ref);
-        root(self) == root(other)
+        std::ptr::eq(self.root(), other.root())
     }
 
     /// The address of a range, if it is inside the buffer.
@@ -155,24 +158,42 @@ impl Buffer {
         require(self.flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS) == 0, CL_INVALID_OPERATION)
     }
 
-    pub fn map(&self, address: usize) {
-        lock(&self.maps).push(address);
+    /// A buffer that the program can map no longer moves, so its own place identifies it.
+    fn as_owner(&self) -> Owner {
+        Owner(std::ptr::from_ref(self).addr())
     }
 
-    pub fn unmap(&self, address: usize) -> Result {
-        let mut maps = lock(&self.maps);
-        let index = maps.iter().rposition(|&map| map == address).ok_or(CL_INVALID_VALUE)?;
-        maps.swap_remove(index);
-        Ok(())
+    pub fn map(&self, map: Map) {
+        self.root().maps.open(self.as_owner(), map);
+    }
+
+    pub fn unmap(&self, address: usize) -> Result<Map> {
+        self.root().maps.close(self.as_owner(), address).ok_or(CL_INVALID_VALUE)
     }
 
     pub fn map_count(&self) -> usize {
-        lock(&self.maps).len()
+        self.root().maps.count(self.as_owner())
+    }
+
+    /// Tells a checked kernel what it may do with this buffer, which is its argument at this kernarg offset.
+    pub fn add_reaches(&self, argument: usize, reaches: &mut Reaches) {
+        let addresses = self.address..self.address + self.size;
+        let permission = match self.flags & KERNEL_ACCESS {
+            CL_MEM_READ_ONLY => ReachKind::ReadOnly,
+            CL_MEM_WRITE_ONLY => ReachKind::WriteOnly,
+            _ => ReachKind::ReadWrite,
+        };
+        reaches.add(argument, addresses.clone(), permission);
+        for map in self.root().maps.within(&addresses) {
+            let kind = if map.is_for_writing { ReachKind::MappedForWriting } else { ReachKind::MappedForReading };
+            reaches.add(argument, map.region, kind);
+        }
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
+        self.root().maps.close_all(self.as_owner());
         self.destructors.run(self.raw());
     }
 }

@@ -44,6 +44,10 @@ impl Kernarg {
         self.bytes[self.start + offset..][..value.len()].copy_from_slice(value);
     }
 
+    pub fn contents(&self) -> &[u8] {
+        &self.bytes[self.start..][..self.bytes.len() - ALIGNMENT]
+    }
+
     pub fn as_mut_ptr(&mut self) -> *mut c_void {
         self.bytes[self.start..].as_mut_ptr().cast()
     }

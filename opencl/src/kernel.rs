@@ -12,7 +12,7 @@ use crate::sampler::Sampler;
 use crate::schedule::Work;
 use crate::shared_memory::{Uses, UsmKind};
 use crate::thread::lock;
-use gangway_hsa::{Argument, ArgumentKind};
+use gangway_hsa::{Argument, ArgumentKind, ReachKind, Reaches};
 use opencl_sys::*;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -178,6 +178,9 @@ impl Kernel {
             kernarg.write(0, range.offset.map(usize::to_ne_bytes).as_flattened());
             kernarg.write(overlap::OFFSET, &overlap::describe(&self.reaches(&arguments)).to_ne_bytes());
         }
+        if let Some(offset) = code.reaches_offset {
+            kernarg = self.with_table_of_reaches(&kernarg, offset, &arguments.settings);
+        }
         let dispatch = Dispatch {
             code: code.clone(),
             grid,
@@ -200,6 +203,30 @@ impl Kernel {
             Setting::Missing | Setting::Bytes | Setting::LocalSize(_) => 0..0,
         };
         pointers.map(reach).collect()
+    }
+
+    /// The kernarg segment for a checked kernel, which learns the bounds of its buffers and of its local arguments.
+    #[cold]
+    fn with_table_of_reaches(&self, kernarg: &Kernarg, offset: usize, settings: &[Setting]) -> Kernarg {
+        let mut segment = kernarg.contents().to_vec();
+        let mut reaches = Reaches::default();
+        for (argument, setting) in self.code.arguments.iter().zip(settings) {
+            match setting {
+                Setting::Buffer(buffer) => {
+                    if let Some(buffer) = buffer.upgrade().filter(|buffer| buffer.image.is_none()) {
+                        buffer.add_reaches(argument.offset, &mut reaches);
+                    }
+                }
+                Setting::LocalSize(size) => {
+                    let pointer = segment[argument.offset..].first_chunk().expect("a local pointer has four bytes");
+                    let start = u32::from_ne_bytes(*pointer) as usize;
+                    reaches.add(argument.offset, start..start + size, ReachKind::ReadWrite);
+                }
+                Setting::Missing | Setting::Bytes | Setting::Pointer(_) => {}
+            }
+        }
+        reaches.append_to(&mut segment, offset);
+        Kernarg::new(&segment)
     }
 
     fn released(&self, argument: &Argument) -> cl_int {

@@ -17,6 +17,7 @@ mod exit;
 mod handle;
 mod image;
 mod kernel;
+mod maps;
 mod overlap;
 mod partition;
 mod program;

@@ -42,6 +42,8 @@ pub struct hsa_ven_gangway_kernel_t {
     pub required_sub_group_size: u32,
     /// 1 if it constructs the program's variables, and has to run once, with one work-item, before the other kernels.
     pub is_constructor: u32,
+    /// Where a checked kernel takes its table of hsa_ven_gangway_reach_t, from the start of the kernarg segment. 0 if it takes none.
+    pub reaches_offset: u64,
 }
 
 pub type hsa_ven_gangway_argument_kind_t = u32;
@@ -84,6 +86,33 @@ pub struct hsa_ven_gangway_argument_t {
 pub type hsa_ven_gangway_overlap_t = u32;
 pub const HSA_VEN_GANGWAY_OVERLAP_OFFSET: hsa_ven_gangway_overlap_t = 24;
 pub const HSA_VEN_GANGWAY_OVERLAP_TAG: hsa_ven_gangway_overlap_t = 0x6e1da9c3;
+
+/// A kernel with a `reaches_offset` finds more faults if it knows which memory belongs to each pointer. For that, the
+/// uint64_t at HSA_VEN_GANGWAY_OVERLAP_OFFSET has this tag as its upper half, and the length of the table as its lower.
+pub type hsa_ven_gangway_reach_tag_t = u32;
+pub const HSA_VEN_GANGWAY_REACH_TAG: hsa_ven_gangway_reach_tag_t = 0x4b7e52d1;
+
+/// An argument in the table has one of the first three, for all of its memory, and any number of the others.
+pub type hsa_ven_gangway_reach_kind_t = u32;
+pub const HSA_VEN_GANGWAY_REACH_READ_WRITE: hsa_ven_gangway_reach_kind_t = 0;
+pub const HSA_VEN_GANGWAY_REACH_READ_ONLY: hsa_ven_gangway_reach_kind_t = 1;
+pub const HSA_VEN_GANGWAY_REACH_WRITE_ONLY: hsa_ven_gangway_reach_kind_t = 2;
+/// The host may be reading it.
+pub const HSA_VEN_GANGWAY_REACH_MAPPED_FOR_READING: hsa_ven_gangway_reach_kind_t = 3;
+/// The host may be writing it.
+pub const HSA_VEN_GANGWAY_REACH_MAPPED_FOR_WRITING: hsa_ven_gangway_reach_kind_t = 4;
+
+/// Memory that belongs to a global, constant or local pointer.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct hsa_ven_gangway_reach_t {
+    /// An address, or for a local pointer an offset in the group segment.
+    pub start: u64,
+    pub size: u64,
+    /// The pointer's offset in the kernarg segment.
+    pub argument: u32,
+    pub kind: hsa_ven_gangway_reach_kind_t,
+}
 
 pub type hsa_ven_gangway_packet_format_t = u32;
 pub const HSA_VEN_GANGWAY_PACKET_LONG_DISPATCH: hsa_ven_gangway_packet_format_t = 0x47;

@@ -2,7 +2,9 @@
 
 use super::prelude::*;
 use crate::buffer::Buffer;
+use crate::maps::Map;
 use crate::schedule::{Queue, Work};
+use std::ops::Range;
 
 pub fn check_map_flags(flags: cl_map_flags) -> Result {
     require(flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE)
@@ -28,14 +30,8 @@ fn clEnqueueMapBuffer(
 ) -> Created<Raw> {
     queue.context.require_same(&buffer.context)?;
     require(size != 0, CL_INVALID_VALUE)?;
-    enqueue_map(
-        &queue,
-        CL_COMMAND_MAP_BUFFER,
-        &buffer,
-        flags,
-        buffer.range(offset, size)?,
-        events.blocking(is_blocking),
-    )
+    let address = buffer.range(offset, size)?;
+    enqueue_map(&queue, CL_COMMAND_MAP_BUFFER, &buffer, flags, address..address + size, events.blocking(is_blocking))
 }
 
 pub fn enqueue_map(
@@ -43,27 +39,29 @@ pub fn enqueue_map(
     kind: cl_command_type,
     buffer: &Arc<Buffer>,
     flags: cl_map_flags,
-    address: usize,
+    region: Range<usize>,
     events: Events,
 ) -> Result<Raw> {
     check_map_flags(flags)?;
     if flags & CL_MAP_READ != 0 {
         buffer.check_host_read()?;
     }
-    if flags & !CL_MAP_READ != 0 {
+    let is_for_writing = flags & !CL_MAP_READ != 0;
+    if is_for_writing {
         buffer.check_host_write()?;
     }
     events.enqueue(queue, kind, keeping(buffer.clone()))?;
-    buffer.map(address);
+    let address = region.start;
+    buffer.map(Map { region, is_for_writing });
     Ok(address as Raw)
 }
 
 #[entry_point]
 fn clEnqueueUnmapMemObject(queue: Arc<Queue>, buffer: Arc<Buffer>, address: Raw, events: Events) -> Result {
     queue.context.require_same(&buffer.context)?;
-    buffer.unmap(address as usize)?;
+    let map = buffer.unmap(address as usize)?;
     let outcome = events.enqueue(&queue, CL_COMMAND_UNMAP_MEM_OBJECT, keeping(buffer.clone()));
-    outcome.inspect_err(|_| buffer.map(address as usize))
+    outcome.inspect_err(|_| buffer.map(map))
 }
 
 #[entry_point]

@@ -148,5 +148,6 @@ fn clEnqueueMapImage(
     require(row_pitch.is_wanted() && (slice == 0 || slice_pitch.is_wanted()), CL_INVALID_VALUE)?;
     row_pitch.set(row);
     slice_pitch.set(slice);
-    enqueue_map(&queue, CL_COMMAND_MAP_IMAGE, &image, flags, texels.row_address(0), events.blocking(is_blocking))
+    let address = texels.row_address(0);
+    enqueue_map(&queue, CL_COMMAND_MAP_IMAGE, &image, flags, address..address, events.blocking(is_blocking))
 }

@@ -13,6 +13,8 @@ pub struct KernelCode {
     pub arguments: Vec<Argument>,
     pub kernarg_size: usize,
     pub has_global_offset: bool,
+    /// Only a checked kernel has one.
+    pub reaches_offset: Option<usize>,
     pub required_group_size: Option<[usize; 3]>,
     /// Not zero.
     pub sub_group_size: usize,
@@ -51,6 +53,7 @@ impl KernelCode {
             arguments: info.arguments,
             kernarg_size: info.kernarg_segment_size as usize,
             has_global_offset: info.has_global_offset,
+            reaches_offset: info.reaches_offset,
             required_group_size: info.required_group_size.map(|sizes| sizes.map(|size| size as usize)),
             sub_group_size: info.sub_group_size as usize,
             required_sub_group_size: info.required_sub_group_size.map(|size| size as usize),
