@@ -26,6 +26,8 @@ pub enum Value {
     Bytes(Vec<u8>),
     /// The parameter gets the buffer's address.
     Buffer(Array),
+    /// The same, but nothing is written to the buffer. The array only receives what the kernel leaves there.
+    Unset(Array),
     /// The parameter gets the offset of this many bytes of group memory.
     Group(u32),
 }
@@ -88,7 +90,12 @@ impl Parameter<'_> {
                 Err(error) => return Err(wrong(error)),
             }
         };
-        self.array(element, array).map_err(wrong)
+        let value = self.array(element, array).map_err(wrong)?;
+        if !text.starts_with("unset:") {
+            return Ok(value);
+        }
+        let Value::Buffer(array) = value else { return Err(usage!("only a buffer can be unset, and this is none")) };
+        Ok(Value::Unset(array))
     }
 
     fn group(&self, size: &str) -> Result<Value> {
@@ -125,7 +132,7 @@ impl Parameter<'_> {
             if parsed.is_err() && self.holds_address(8) && text.starts_with(|c: char| c.is_alphabetic() || c == '/') {
                 bail!(
                     "{text:?} is no integer, file or buffer; \
-                    a buffer is FILE.npy, or zeros:, range:, random: or list: and a type"
+                    a buffer is FILE.npy, or zeros:, unset:, range:, random: or list: and a type"
                 );
             }
             parsed?;

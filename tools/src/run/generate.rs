@@ -1,4 +1,4 @@
-//! Buffers that the command line describes: `zeros:`, `range:`, `random:` and `list:`.
+//! Buffers that the command line describes: `zeros:`, `unset:`, `range:`, `random:` and `list:`.
 
 use super::array::{Array, Kind, byte_size};
 use super::element::{self, Class, Element};
@@ -8,7 +8,7 @@ use fastrand::Rng;
 /// `None` if the text names no generator. `grid` is the shape of a buffer that has none of its own.
 pub fn generate(text: &str, grid: &[u64], seed: u64) -> Option<Result<Array>> {
     let mut fields = text.split(':');
-    let generator = fields.next().filter(|name| ["zeros", "range", "random", "list"].contains(name))?;
+    let generator = fields.next().filter(|name| ["zeros", "unset", "range", "random", "list"].contains(name))?;
     Some(fill(generator, fields.collect(), grid, seed))
 }
 
@@ -28,7 +28,7 @@ fn fill(generator: &str, mut fields: Vec<&str>, grid: &[u64], seed: u64) -> Resu
     let part = element.part();
     let indexes = 0..(size / part.size) as u64;
     match (generator, element.class) {
-        ("zeros", _) => bytes.resize(size, 0),
+        ("zeros" | "unset", _) => bytes.resize(size, 0),
         ("range", Class::Bool | Class::Complex) => bail!("a range cannot be of {element}"),
         ("range", Class::Float) => indexes.for_each(|index| part.push(part.round(index as f64).into(), &mut bytes)),
         ("range", _) => indexes.for_each(|index| part.push(index.into(), &mut bytes)),

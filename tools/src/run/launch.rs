@@ -9,10 +9,10 @@ use crate::failure::{self, Printed, Status};
 use crate::kernel::{self, Grid};
 use crate::progress;
 use anyhow::{Result, bail};
-use gangway_code_object::abi::MAX_ALIGNMENT;
+use gangway_code_object::abi::{MAX_ALIGNMENT, Reach};
 use gangway_code_object::{Kernel, VariableSegment};
 use gangway_finalizer::Switches;
-use gangway_hsa::{Agent, Code, Ring};
+use gangway_hsa::{Agent, Code, ReachKind, Reaches, Ring};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -27,6 +27,14 @@ pub struct Launch<'a> {
     /// Only for a kernel that has one.
     pub offset: Option<[u64; 3]>,
     pub repeat: u32,
+}
+
+/// A buffer argument.
+struct Buffer<'a> {
+    memory: Memory,
+    /// What each run starts from, unless the buffer is unset, and in the end what the last run has left.
+    bytes: &'a mut [u8],
+    is_unset: bool,
 }
 
 fn is_checked() -> bool {
@@ -50,29 +58,42 @@ impl Launch<'_> {
         let allocate = if is_checked() { Memory::new } else { Memory::fenced };
         let mut segment = vec![0; self.kernel.kernarg_segment_size as usize];
         let mut buffers = Vec::new();
+        let mut reaches = Reaches::default();
         let offset = self.offset.into_iter().flatten().flat_map(u64::to_le_bytes);
         segment.iter_mut().zip(offset).for_each(|(slot, byte)| *slot = byte);
         for (argument, value) in self.kernel.arguments.iter().zip(values) {
             let slot = &mut segment[argument.offset as usize..][..argument.size as usize];
+            let is_unset = matches!(value, Value::Unset(_));
             match value {
                 Value::Bytes(bytes) => slot.copy_from_slice(bytes),
-                Value::Group(size) => slot.copy_from_slice(&self.reserve_group_memory(*size).to_le_bytes()),
-                Value::Buffer(array) => {
-                    let memory = allocate(&agent, &array.bytes)?;
+                Value::Group(size) => {
+                    let start = self.reserve_group_memory(*size);
+                    slot.copy_from_slice(&start.to_le_bytes());
+                    let offsets = start as usize..start as usize + *size as usize;
+                    reaches.add(argument.offset as usize, offsets, ReachKind::ReadWrite);
+                }
+                Value::Buffer(array) | Value::Unset(array) => {
+                    let memory = allocate(&agent, array.bytes.len())?;
                     slot.copy_from_slice(&(memory.address() as u64).to_le_bytes());
-                    buffers.push((memory, &mut array.bytes));
+                    reaches.add(argument.offset as usize, memory.addresses(), ReachKind::ReadWrite);
+                    buffers.push(Buffer { memory, bytes: &mut array.bytes, is_unset });
                 }
             }
         }
         grid::check_limits(&self.grid, self.kernel, &agent).map_err(|error| Status::Usage.because(error))?;
-        let kernarg = Memory::new(&agent, &segment)?;
+        if is_checked() && self.kernel.has_global_offset {
+            let offset = segment.len().next_multiple_of(align_of::<Reach>());
+            reaches.append_to(&mut segment, offset);
+        }
+        let mut kernarg = Memory::new(&agent, segment.len())?;
+        kernarg.write(&segment);
 
         let code = progress::during(|| "Compiling".into(), || self.program.hand_to_runtime())?;
         let done = AtomicU32::new(0);
         let repeat = self.repeat;
         let status = || format!("Run {} of {repeat}", done.load(Ordering::Relaxed) + 1);
         let times = progress::during(status, || self.dispatch(&agent, &code, &kernarg, &mut buffers, &done, trace))?;
-        buffers.iter_mut().for_each(|(memory, bytes)| bytes.copy_from_slice(memory.bytes()));
+        buffers.iter_mut().for_each(|buffer| buffer.memory.read(buffer.bytes));
         Ok(times)
     }
 
@@ -93,7 +114,7 @@ impl Launch<'_> {
         agent: &Agent,
         code: &Code,
         kernarg: &Memory,
-        buffers: &mut [(Memory, &mut Vec<u8>)],
+        buffers: &mut [Buffer<'_>],
         done: &AtomicU32,
         trace: Option<Trace>,
     ) -> Result<Vec<Duration>> {
@@ -116,7 +137,9 @@ impl Launch<'_> {
                 loaded = kernel::Kernel::load(agent, code, &name)?;
                 loaded.construct(agent).map_err(|error| fault("the constructors", error))?;
             }
-            buffers.iter_mut().for_each(|(memory, bytes)| memory.bytes().copy_from_slice(bytes));
+            for buffer in buffers.iter_mut().filter(|buffer| !buffer.is_unset) {
+                buffer.memory.write(buffer.bytes);
+            }
             let start = Instant::now();
             // SAFETY: the arguments have the kernel's layout. That it stays within its buffers is the user's promise,
             // as with any program that they start, and `crash` reports it if it visibly does not.

@@ -43,6 +43,7 @@ Values:
   s32:-1                A number's bits in another type
   FILE.npy              A buffer with a NumPy array
   zeros:TYPE[:SHAPE]    A buffer of zeros, such as zeros:f32:64x32; the default shape is the grid's
+  unset:TYPE[:SHAPE]    A buffer that is left uninitialized, so that --check can tell if the kernel relies on it
   range:TYPE[:SHAPE]    A buffer of 0, 1, 2, ...
   random:TYPE[:SHAPE][:LOW..HIGH]
                         A buffer of random numbers: floats in 0..1, or any integers

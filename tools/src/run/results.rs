@@ -23,7 +23,10 @@ pub struct Results<'a> {
 }
 
 fn buffer(values: &[Value], index: usize) -> Option<&Array> {
-    if let Value::Buffer(array) = &values[index] { Some(array) } else { None }
+    match &values[index] {
+        Value::Buffer(array) | Value::Unset(array) => Some(array),
+        Value::Bytes(_) | Value::Group(_) => None,
+    }
 }
 
 impl<'a> Results<'a> {

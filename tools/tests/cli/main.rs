@@ -6,6 +6,7 @@ mod compile;
 mod demo;
 mod documents;
 mod exec;
+mod findings;
 mod habits;
 mod install;
 mod machine;
