@@ -4,11 +4,11 @@
 use crate::embedded::{self, DRIVER, ICD, LINK_NAME, SONAME};
 use crate::failure::Status;
 use crate::files::Staged;
-use crate::findings::Tally;
+use crate::findings::{FindingsFile, Tally};
 use crate::settings::{self, Debugging};
 use crate::supervisor;
 use anyhow::{Context, Result, bail, ensure};
-use gangway_code_object::{amdgpu, switch};
+use gangway_code_object::amdgpu;
 use gangway_finalizer::Options;
 use gangway_runtime::trace;
 use rustix::fs::StatVfsMountFlags;
@@ -30,12 +30,13 @@ const MAX_SEARCHED_SIZE: u64 = 64 << 20;
 #[command(after_help = "\
 The exit status is the program's, or 127 if it was not found, 126 if it cannot run, and 125 if gangway failed.
 With --check, a program that has no queue callback to hear of a fault is aborted, which gives 134.
-A data race turns a success into 3.
+Whatever the checks find turns a success into 3.
 
 Examples:
   gangway exec -- ./vector_add vector_add.brig
   gangway exec -- clinfo
   gangway exec --as-gpu --check -- ctest
+  gangway exec --check=races,bounds --findings faults.sarif -- pytest
   gangway exec --as-amdgpu -- ./saxpy")]
 pub struct Arguments {
     /// Report the agent as a GPU, for programs that insist on one (GANGWAY_DEVICE_TYPE=gpu)
@@ -78,7 +79,8 @@ fn prepare(arguments: &Arguments) -> Result<(Command, Option<Tally>)> {
         warn_of_other_gpus(&arguments.command[0]);
     }
     let mut command = Command::new(&arguments.command[0]);
-    command.args(&arguments.command[1..]).envs(arguments.debugging.variables());
+    command.args(&arguments.command[1..]).envs(arguments.debugging.variables()?);
+    let findings_file = plan_findings_file(arguments)?;
     if let Some(path) = &arguments.debugging.trace {
         settings::trace_destination(path.as_os_str())?;
         // The program may change its folder before it starts the runtime.
@@ -87,10 +89,10 @@ fn prepare(arguments: &Arguments) -> Result<(Command, Option<Tally>)> {
     }
     command.envs(arguments.device_type().map(|name| ("GANGWAY_DEVICE_TYPE", name)));
     let mut tally = None;
-    if arguments.debugging.check || switch::read("GANGWAY_CHECK", &[]).map_err(anyhow::Error::msg)? == Some(true) {
+    if arguments.debugging.asks_for_checks() || settings::environment_has_checks()? {
         // SAFETY: this command starts no thread.
         command.env(gangway_runtime::supervisor::VARIABLE, unsafe { supervisor::start() }?);
-        tally = Some(Tally::new(&mut command)?);
+        tally = Some(Tally::new(&mut command, findings_file)?);
     }
     // Debian's loader reads only the first. Khronos's adds the drivers that the second names, and takes ours once.
     command.env("OCL_ICD_VENDORS", &folder).env("OCL_ICD_FILENAMES", folder.join(DRIVER));
@@ -105,6 +107,22 @@ fn prepare(arguments: &Arguments) -> Result<(Command, Option<Tally>)> {
     // AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. Ours does not.
     prepend("ASAN_OPTIONS", OsStr::new("verify_asan_link_order=0"));
     Ok((command, tally))
+}
+
+/// The program and each of its arguments count as inputs.
+fn plan_findings_file(arguments: &Arguments) -> Result<Option<FindingsFile>> {
+    let debugging = &arguments.debugging;
+    if !debugging.findings.wants_file() {
+        return Ok(None);
+    }
+    let program = which::which(&arguments.command[0]).ok();
+    let inputs = arguments.command.iter().map(Path::new).chain(program.as_deref());
+    let file = debugging.findings.plan(inputs)?;
+    let trace = debugging.trace.clone().map(OsString::from).or_else(trace::setting);
+    if let Some((file, trace)) = file.as_ref().zip(trace) {
+        file.keep_apart_from_trace(&settings::trace_destination(&trace)?)?;
+    }
+    Ok(file)
 }
 
 /// HIP and OpenMP pick a program's code object themselves, so the library never sees one for another GPU. Their own

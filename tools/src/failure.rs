@@ -46,6 +46,11 @@ pub fn is_printed(error: &anyhow::Error) -> bool {
     error.is::<Printed>() || error.is::<gangway_hsa::Error>() && gangway_runtime::Error::take_printed()
 }
 
+/// Whether a kernel has run, and failed.
+pub fn is_fault(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Failure>().is_some_and(|failure| matches!(failure.status, Status::Fault))
+}
+
 pub fn report(error: anyhow::Error) -> ExitCode {
     if !is_printed(&error) {
         // With standard error closed, the status still tells.

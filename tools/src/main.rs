@@ -44,7 +44,7 @@ Exit status:
   0  Success
   1  A file, a tool or a setting is missing or bad
   2  The command line is wrong, or does not fit the kernel
-  3  The kernel faulted"
+  3  The kernel faulted, or the checks found a fault"
 )]
 enum Command {
     Run(Box<run::Arguments>),

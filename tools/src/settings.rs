@@ -1,10 +1,12 @@
 //! The flags that several commands share.
 
 use crate::files::Destination;
+use crate::findings;
 use crate::opencl::Build;
 use anyhow::{Result, anyhow, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use gangway_code_object::Target;
+use gangway_code_object::checks::{self, Check, Checks};
 use gangway_finalizer::{Error, Options};
 use gangway_runtime::trace;
 use std::ffi::OsStr;
@@ -46,9 +48,13 @@ impl Code {
 /// Flags that stand for the library's settings.
 #[derive(clap::Args)]
 pub struct Debugging {
-    /// Report bad accesses and barriers, with their line and work-item (GANGWAY_CHECK=1)
-    #[arg(long)]
-    pub check: bool,
+    /// Report races, uninitialized values, bad accesses and more, with their line and work-item (GANGWAY_CHECK=1).
+    /// A list such as races,bounds chooses among the checks, and no-NAME leaves one out
+    #[arg(long, value_name = "LIST", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    #[arg(value_parser = check_words(), ignore_case = true)]
+    check: Option<Vec<String>>,
+    #[command(flatten)]
+    pub findings: findings::Flags,
     /// Compile kernels for gdb (GANGWAY_DEBUG=1)
     #[arg(short = 'g', long)]
     debug: bool,
@@ -60,16 +66,35 @@ pub struct Debugging {
     pub trace: Option<PathBuf>,
 }
 
+/// What a list of checks may hold, which clap needs for its help, its suggestions and the shells' completions.
+fn check_words() -> PossibleValuesParser {
+    let names = || ["default"].into_iter().chain(Check::ALL.map(Check::name));
+    let negated = names().map(|name| PossibleValue::new(format!("no-{name}")).hide(true));
+    PossibleValuesParser::new(names().map(PossibleValue::new).chain(negated))
+}
+
 impl Debugging {
-    /// All but that of the trace.
-    pub fn variables(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let all = [
-            (self.check, "GANGWAY_CHECK", "1"),
-            (self.debug, "GANGWAY_DEBUG", "1"),
-            (self.profile, "GANGWAY_DEBUG", "lines"),
-        ];
-        all.into_iter().filter(|(is_on, ..)| *is_on).map(|(_, name, value)| (name, value))
+    /// All that the flags change, but that of the trace.
+    pub fn variables(&self) -> Result<Vec<(&'static str, String)>> {
+        let mut variables = Vec::new();
+        if let Some(list) = self.check.as_ref().filter(|list| !list.is_empty()) {
+            variables.push((checks::VARIABLE, list.join(",")));
+        } else if self.asks_for_checks() && !environment_has_checks()? {
+            variables.push((checks::VARIABLE, "1".into()));
+        }
+        variables.extend(self.debug.then(|| ("GANGWAY_DEBUG", "1".into())));
+        variables.extend(self.profile.then(|| ("GANGWAY_DEBUG", "lines".into())));
+        Ok(variables)
     }
+
+    pub fn asks_for_checks(&self) -> bool {
+        self.check.is_some() || self.findings.wants_file()
+    }
+}
+
+/// Whether `GANGWAY_CHECK` is on, or has a list.
+pub fn environment_has_checks() -> Result<bool> {
+    Ok(Checks::read().map_err(anyhow::Error::msg)?.is_some())
 }
 
 /// Where the library would write a trace with this setting. It goes back in the file, which a pipe does not allow.

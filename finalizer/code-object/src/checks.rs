@@ -44,6 +44,21 @@ impl Check {
         }
     }
 
+    /// One sentence on what it finds.
+    pub fn description(self) -> &'static str {
+        match self {
+            Check::Races => "Two work-items reach the same memory, one of them writes, and nothing orders them.",
+            Check::SameValueRaces => "Two work-items store the same value to the same memory, and nothing orders them.",
+            Check::Uninitialized => {
+                "A value that was never set decides a branch or an address, or goes to global memory."
+            }
+            Check::Bounds => "An access is outside its own variable, array member or argument.",
+            Check::Alignment => "An address is not aligned for its access.",
+            Check::Permissions => "A kernel writes a read-only buffer, reads a write-only one, or uses a mapped one.",
+            Check::Collectives => "Work-items misuse an asynchronous copy, a collective function or a shuffle.",
+        }
+    }
+
     const fn bit(self) -> u8 {
         1 << self as u8
     }
@@ -65,7 +80,8 @@ impl Checks {
         if let Some(is_on) = switch::parse(&value) {
             return Ok(is_on.then_some(Checks::DEFAULT));
         }
-        Checks::parse(&value.to_string_lossy()).map(Some).map_err(|why| format!("{VARIABLE} is not 0 or 1, and {why}"))
+        let checks = Checks::parse(&value.to_string_lossy());
+        checks.map(Some).map_err(|why| format!("{VARIABLE} is {value:?}, not 0, 1 or a list of checks: {why}"))
     }
 
     /// Takes names with commas between. One after `no-` is left out, and a list that starts so starts from the default.
@@ -90,4 +106,45 @@ fn named(name: &str) -> Result<u8, String> {
     let found = Check::ALL.into_iter().find(|check| check.name() == name);
     let known = || Check::ALL.map(Check::name).join(", ");
     found.map(Check::bit).ok_or_else(|| format!("{name:?} is no check; the checks are default, {}", known()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The names of the checks that a list turns on.
+    fn chosen(list: &str) -> String {
+        let checks = Checks::parse(list).unwrap();
+        Vec::from_iter(Check::ALL.into_iter().filter(|&check| checks.has(check)).map(Check::name)).join(" ")
+    }
+
+    #[test]
+    fn a_list_turns_on_what_it_names() {
+        assert_eq!(chosen("bounds"), "bounds");
+        assert_eq!(chosen(" Uninitialized , RACES"), "races uninitialized");
+        assert_eq!(chosen("default"), "races uninitialized bounds alignment permissions collectives");
+    }
+
+    #[test]
+    fn only_a_list_that_starts_with_no_starts_from_the_default() {
+        assert_eq!(chosen("no-races,no-bounds"), "uninitialized alignment permissions collectives");
+        assert_eq!(chosen("races,bounds,no-races"), "bounds");
+        assert_eq!(chosen("no-default,alignment"), "alignment");
+    }
+
+    #[test]
+    fn races_of_the_same_value_need_the_search_for_races() {
+        assert_eq!(chosen("same-value-races"), "races same-value-races");
+    }
+
+    #[test]
+    fn a_wrong_name_is_refused_with_the_right_ones() {
+        for (list, name) in [("race", "race"), ("races,", ""), ("no-such", "such"), ("races bounds", "races bounds")] {
+            let message = Checks::parse(list).unwrap_err();
+            assert!(
+                message.starts_with(&format!("{name:?} is no check; the checks are default, races, ")),
+                "{message}"
+            );
+        }
+    }
 }

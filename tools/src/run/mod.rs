@@ -17,13 +17,15 @@ mod trace;
 
 pub use arguments::Parameter;
 
-use crate::failure::{Status, usage};
+use crate::failure::{self, Status, usage};
+use crate::findings::{self, FindingsFile};
 use crate::input;
 use crate::output::{self, Format, STRONG};
 use crate::settings;
 use anyhow::Result;
 use arguments::Value;
 use clap::builder::{OsStringValueParser, TypedValueParser};
+use gangway_runtime::findings::Finding;
 use grid::Extent;
 use launch::Launch;
 use prepared::Prepared;
@@ -54,6 +56,7 @@ Examples:
   gangway run add.hsail --grid 8 zeros:f32 range:f32 random:f32 --print sum
   gangway run saxpy.hsail --grid 1000 a=2.5 x=x.npy y=y.npy --save y=result.npy
   gangway run sum.cl -D UNROLL=4 --grid 4096 --group 64 zeros:f32:64 x.npy local:256 --print 1
+  gangway run scan.cl --grid 256 unset:f32 x.npy --check=races,uninitialized --findings faults.json
   gangway run blur.hsaco --grid 1920x1080 --group 64x4 zeros:u8 photo.npy --repeat 20")]
 pub struct Arguments {
     /// OpenCL C, HSAIL text, a SPIR-V or BRIG module or a code object. More .cl, .spv, .hsail and .brig files may follow, to be linked with it
@@ -103,7 +106,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    for (name, value) in arguments.debugging.variables() {
+    for (name, value) in arguments.debugging.variables()? {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var(name, value) };
     }
@@ -113,7 +116,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (modules, words) = arguments.values.split_at(arguments.values.iter().take_while(is_module).count());
     let files: Vec<_> = [arguments.file.clone()].into_iter().chain(modules.iter().map(PathBuf::from)).collect();
     let program = Prepared::new(&files, &arguments.code)?;
-    if program.metadata().is_checked {
+    if program.metadata().is_checked && !settings::environment_has_checks()? {
         // Without this the runtime would not tell the kernel's checks where buffers end.
         // SAFETY: the only other thread, which showed the progress, has ended.
         unsafe { std::env::set_var("GANGWAY_CHECK", "1") };
@@ -133,12 +136,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let shape: Vec<_> = grid.size[..grid.dimensions].iter().rev().map(|&size| size.into()).collect();
     let mut values = arguments::bind(kernel, words, &shape, arguments.seed)?;
     let results = Results::plan(kernel, &values, &arguments.save, &arguments.print, &files)?;
+    let buffers = words.iter().map(|word| arguments::split_name(word).map_or(&**word, |(_, value)| value));
+    let inputs = Vec::from_iter(files.iter().map(PathBuf::as_path).chain(buffers.map(Path::new)));
+    let findings_file = arguments.debugging.findings.plan(inputs.iter().copied())?;
+    if let Some(path) = findings_file.as_ref().and_then(|file| results.saved_to(&file.destination)) {
+        return Err(usage!("the findings would replace {}", path.display()));
+    }
     let trace = Trace::new(arguments.debugging.trace.as_deref())?;
     if let Some(Trace { destination, setting, .. }) = &trace {
-        let buffers = words.iter().map(|word| arguments::split_name(word).map_or(&**word, |(_, value)| value));
-        let mut inputs = files.iter().map(PathBuf::as_path).chain(buffers.map(Path::new));
-        if let Some(path) = inputs.find(|path| destination.replaces(path)).or_else(|| results.saved_to(destination)) {
+        let input = inputs.iter().copied().find(|path| destination.replaces(path));
+        if let Some(path) = input.or_else(|| results.saved_to(destination)) {
             return Err(usage!("the trace would replace {}", path.display()));
+        }
+        if let Some(file) = &findings_file {
+            file.keep_apart_from_trace(destination)?;
         }
         // SAFETY: the only other thread, which showed the progress, has ended.
         unsafe { std::env::set_var("GANGWAY_TRACE", setting) };
@@ -146,13 +157,32 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let mut launch = Launch { program: &program, kernel, grid, offset: arguments.offset, repeat: arguments.repeat };
     // What a kernel prints would spoil JSON, or a buffer on standard output.
-    let is_taken = arguments.format.json || results.takes_standard_output();
+    let prints_findings = findings_file.as_ref().is_some_and(|file| file.destination.is_standard_output());
+    let is_taken = arguments.format.json || results.takes_standard_output() || prints_findings;
     let work = || launch.run(&mut values, trace);
-    let times = if is_taken { output::diverted(work) } else { work() }?;
+    let times = if is_taken { output::diverted(work) } else { work() };
+    let found = gangway_runtime::findings::take();
+    if times.as_ref().is_err_and(failure::is_fault) {
+        report_before_failing(&found, findings_file.as_ref());
+    }
+    let times = times?;
     results.save(&values)?;
+    if let Some(file) = &findings_file {
+        file.write(&found)?;
+    }
     let outcome = Outcome { launch, times, results, values };
     arguments.format.print(|| outcome.as_json(), || outcome.as_text())?;
-    crate::findings::fail_if_any(gangway_runtime::findings::count())
+    findings::fail_if_any(&found)
+}
+
+/// Reports the findings of a kernel that a fault has stopped. That fault stays the command's error.
+fn report_before_failing(found: &[Finding], file: Option<&FindingsFile>) {
+    if let Some(Err(error)) = file.map(|file| file.write(found)) {
+        failure::report(error);
+    }
+    if found.iter().any(|finding| !finding.stops) {
+        findings::print_count(found);
+    }
 }
 
 struct Outcome<'a> {

@@ -10,7 +10,8 @@ const MARK: &str = "\0";
 /// Marks them in a whole command line, if that is one of `run`.
 pub fn mark(mut words: Vec<OsString>, run: &clap::Command) -> Vec<OsString> {
     let takes_value = |word: &OsStr| {
-        let mut options = run.get_arguments().filter(|option| option.get_action().takes_values());
+        let options = run.get_arguments().filter(|option| option.get_action().takes_values());
+        let mut options = options.filter(|option| !option.is_require_equals_set());
         options.any(|option| {
             let long = option.get_long();
             let short = option.get_short();
