@@ -185,6 +185,27 @@ static void kernels_print_and_use_libm(hsa_queue_t *queue) {
     run(queue, dispatch(executable, "&many", 5000, 50, segment));
 }
 
+static uint64_t reaches_offset(const char *options) {
+    hsa_ext_program_t program = new_program();
+    add(program, "kernel void k(global int *out, long wide, int narrow) { *out = wide + narrow; }", NULL);
+    hsa_code_object_t code;
+    OK(hsa_ven_gangway_program_finalize(program, options, nowhere, &code));
+    hsa_executable_t executable = load(code);
+    OK(hsa_executable_freeze(executable, NULL));
+    hsa_ven_gangway_kernel_t info;
+    OK(hsa_ven_gangway_kernel_get_info(find(executable, "&k"), sizeof info, &info));
+    OK(hsa_executable_destroy(executable));
+    OK(hsa_code_object_destroy(code));
+    OK(hsa_ext_program_destroy(program));
+    return info.reaches_offset;
+}
+
+static void only_a_checked_kernel_takes_a_table_of_reaches(void) {
+    CHECK(reaches_offset("-fdefer-kernels") == 0);
+    CHECK(reaches_offset("-fdefer-kernels -fcheck") == 64);
+    CHECK(reaches_offset("-fcheck") == 64);
+}
+
 int main(void) {
     FAILS(NOT_INITIALIZED, compile("", NULL));
     start();
@@ -192,6 +213,7 @@ int main(void) {
     failures_go_to_the_log();
     a_kernel_tells_its_layout(queue);
     deferred_kernels_are_compiled_by_a_call_or_a_dispatch(queue);
+    only_a_checked_kernel_takes_a_table_of_reaches();
     kernels_print_and_use_libm(queue);
     OK(hsa_shut_down());
 }
