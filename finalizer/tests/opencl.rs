@@ -240,3 +240,19 @@ fn the_cache_notices_what_changes() {
     compile_in(Some(&cache), "constant char now[] = __TIME__;", "", &[]).unwrap();
     assert_eq!(Cache::at(&cache).usage().unwrap().files, 0);
 }
+
+#[test]
+fn only_checked_and_debugged_modules_have_variables_and_text() {
+    let cache = tempfile::tempdir().unwrap();
+    let text = b"kernel void k(global size_t *out) { size_t own = get_global_id(0); *out = own; } // The end";
+    let source = Source { text, path: None, headers: &[], options: b"" };
+    for tools in Tools::all_for_llvm().unwrap() {
+        for (words, is_described) in [("", false), ("-fcheck", true), ("-gline-tables-only", false), ("-g", true)] {
+            let options = Options { cache: Some(cache.path().into()), ..Options::new(words).unwrap() };
+            let compiled = opencl::compile(&source, &tools, &options).unwrap();
+            assert_eq!(has(&compiled, "DILocalVariable(name: \"own\""), is_described, "{tools:?} {words}");
+            assert_eq!(has(&compiled, "// The end"), is_described, "{tools:?} {words}");
+            assert!(!has(&compiled, "#define"), "{tools:?} {words}: it has the text of clang's header");
+        }
+    }
+}

@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let words = [("-g ", arguments.debug), ("-fcheck", arguments.check)];
     let words: String = words.iter().filter(|(_, on)| *on).map(|(word, _)| *word).collect();
-    let input = match Contents::read(files, &arguments.code.build)? {
+    let input = match Contents::read(files, &arguments.code.build.for_finalizer(&words))? {
         Contents::Own(input) => input,
         Contents::Amdgpu(code) => return emit_amdgpu(arguments, &code, &words),
     };

@@ -11,7 +11,7 @@ use std::path::Path;
 
 const RELAXED_MATH: &str = "-cl-fast-relaxed-math";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(skip)]
 pub struct Build {
     /// Define a macro in OpenCL C
@@ -23,6 +23,9 @@ pub struct Build {
     /// Options for OpenCL C, as clBuildProgram takes them
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     build_options: Vec<String>,
+    /// The finalizer's option words. With `-g` or `-fcheck`, a module describes its variables.
+    #[arg(skip)]
+    finalizer_words: String,
 }
 
 pub fn is_source(path: &Path) -> bool {
@@ -30,6 +33,11 @@ pub fn is_source(path: &Path) -> bool {
 }
 
 impl Build {
+    /// The same flags, for modules that will be finalized with these option words.
+    pub fn for_finalizer(&self, words: &str) -> Build {
+        Build { finalizer_words: words.into(), ..self.clone() }
+    }
+
     pub fn needs_source(&self) -> bool {
         let only_relaxes = |options: Vec<_>| options.iter().all(|it| *it == BuildOption::Flag(RELAXED_MATH.into()));
         !gangway_build_options::parse(&self.options()).is_ok_and(only_relaxes)
@@ -58,7 +66,7 @@ impl Build {
         let name = path.display().to_string();
         let text = decoded.as_ref().map_or(bytes, String::as_bytes);
         let source = Source { text, path: Some(&absolute), headers: &[], options: &self.options() };
-        let options = settings::options("")?;
+        let options = settings::options(&self.finalizer_words)?;
         let shown = |log: &str| log.replace(&format!("{}:", absolute.display()), &format!("{name}:"));
         match progress::during(|| "Compiling".into(), || opencl::compile(&source, tools, &options)) {
             Ok(compiled) => {

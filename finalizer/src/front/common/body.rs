@@ -54,6 +54,10 @@ impl<'a> Body<'a> {
         &self.lowering.options
     }
 
+    pub fn is_only_module(&self) -> bool {
+        self.lowering.program.modules.len() == 1
+    }
+
     /// Something in its own module.
     pub(super) fn symbol(&self, id: Id) -> Symbol {
         Symbol { module: self.module, id }

@@ -1,4 +1,4 @@
-//! The metadata that we use: lines, and lists such as those of a kernel's arguments.
+//! The metadata that we use: lines, variables, and lists such as those of a kernel's arguments.
 //!
 //! A node that is missing or has another form tells nothing, and is no error.
 
@@ -24,7 +24,7 @@ pub fn location_of(line: &str) -> Option<Node> {
     reference(Lexer::new(line.rsplit_once(" !dbg ")?.1))
 }
 
-fn reference(lexer: Lexer) -> Option<Node> {
+pub fn reference(lexer: Lexer) -> Option<Node> {
     if let Token::Metadata(digits) = lexer.peek() { digits.parse().ok() } else { None }
 }
 
@@ -35,9 +35,20 @@ pub fn string(mut lexer: Lexer) -> Option<String> {
 }
 
 impl Module {
+    fn definition(&self, node: Node) -> Lexer<'_> {
+        Lexer::new(self.nodes.get(&node).map_or("", |place| &self.text[place.clone()]))
+    }
+
+    /// Such as `DIFile`. It is empty for a list.
+    pub(super) fn kind_of(&self, node: Node) -> &str {
+        let mut lexer = self.definition(node);
+        lexer.take(Token::Word("distinct"));
+        if let Token::Metadata(kind) = lexer.peek() { kind } else { "" }
+    }
+
     /// Where each item of a list starts, or each field of a node such as `!DIFile(...)`.
     pub(super) fn items(&self, node: Node) -> impl Iterator<Item = Lexer<'_>> {
-        let mut lexer = Lexer::new(self.nodes.get(&node).map_or("", |place| &self.text[place.clone()]));
+        let mut lexer = self.definition(node);
         while !matches!(lexer.advance(), Token::Mark('{' | '(') | Token::End) {}
         let first = (!matches!(lexer.peek(), Token::Mark('}' | ')') | Token::End)).then_some(lexer);
         std::iter::successors(first, |&item| {
@@ -47,8 +58,13 @@ impl Module {
         })
     }
 
-    fn field(&self, node: Node, name: &str) -> Option<Lexer<'_>> {
+    pub(super) fn field(&self, node: Node, name: &str) -> Option<Lexer<'_>> {
         self.items(node).find_map(|mut item| (item.take(Token::Word(name)) && item.take_mark(':')).then_some(item))
+    }
+
+    /// Of a variable, a type or a member.
+    pub(super) fn name_of(&self, node: Node) -> Option<String> {
+        self.field(node, "name").and_then(string)
     }
 
     /// Whether a loop's node has `#pragma unroll`.

@@ -4,6 +4,7 @@
 //! reaches it: `lower` decodes each instruction straight from its line. Attributes, flags and metadata that make no
 //! difference to us are skipped without being known, which is most of what changes between versions of LLVM.
 
+mod embedded;
 mod lexer;
 mod literals;
 mod lower;

@@ -28,6 +28,8 @@ pub struct Module {
     pub(super) types: FxHashMap<String, NamedType>,
     /// Where each numbered node of metadata is.
     pub(super) nodes: FxHashMap<u32, Range<usize>>,
+    /// The texts of source files, by their nodes.
+    pub(super) embedded: OnceLock<FxHashMap<u32, String>>,
     /// The named structures, by their size.
     structures: OnceLock<FxHashMap<u64, Vec<Type>>>,
 }

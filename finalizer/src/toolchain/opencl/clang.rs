@@ -1,6 +1,6 @@
 //! Running clang, as often as it takes to find the source's [`Dialect`].
 
-use super::dialect::{Dialect, FULL_HEADER, POISON_ERROR};
+use super::dialect::{BASE_HEADER, Dialect, FULL_HEADER, POISON_ERROR};
 use super::flags::Flags;
 use super::folder::Folder;
 use super::tools::{self, OLDEST_CLANG};
@@ -20,6 +20,9 @@ const FIXED: &[&str] = &[
 /// Lines alone, under the names that the source and the search path give their files. The first flag would ask for
 /// all debugging information if it came later.
 pub const LINES: &[&str] = &["-gdwarf-4", "-gline-tables-only", "-gno-column-info", "-fdebug-compilation-dir=."];
+
+/// Lines, variables with their types, and the text of each file, which takes DWARF 5.
+pub const VARIABLES: &[&str] = &["-gdwarf-5", "-gembed-source", "-gno-column-info", "-fdebug-compilation-dir=."];
 
 /// The outer error is the machine's. The inner one is the log of a source that does not compile.
 pub type Step<T> = io::Result<Result<T, String>>;
@@ -78,7 +81,7 @@ impl Clang<'_> {
     }
 
     fn scan_included(&self, dialect: &mut Dialect) {
-        let is_clangs = |path: &Path| path.ends_with(FULL_HEADER) || path.ends_with("opencl-c-base.h");
+        let is_clangs = |path: &Path| path.ends_with(FULL_HEADER) || path.ends_with(BASE_HEADER);
         for path in self.folder.included().unwrap_or_default() {
             if !is_clangs(&path) && path.is_file() {
                 dialect.scan(&fs::read(path).unwrap_or_default());

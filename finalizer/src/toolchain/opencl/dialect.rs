@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 pub const PRELUDE: &str = include_str!("prelude.h");
 /// Clang's header with a declaration of every built-in function.
 pub const FULL_HEADER: &str = "opencl-c.h";
+/// The one with only the types and the macros.
+pub const BASE_HEADER: &str = "opencl-c-base.h";
 
 /// By C99's rules, `extern inline` defines a function for the whole program and `inline` only for its own module. GNU C's
 /// are the reverse, and either way clang leaves out some bodies of the second kind. So a macro takes the keyword's place.

@@ -21,7 +21,7 @@ const PASSED: &[&str] = &[
 /// Options that ask for what every module has, or that make no difference to it.
 #[rustfmt::skip]
 const IGNORED: &[&str] = &[
-    "", "-g", "-gline-tables-only", "-cl-kernel-arg-info", "-cl-denorms-are-zero", "-cl-strict-aliasing",
+    "", "-gline-tables-only", "-cl-kernel-arg-info", "-cl-denorms-are-zero", "-cl-strict-aliasing",
     "-cl-no-subgroup-ifp", "-cl-opt-disable", "-O0", "-O1", "-O2", "-O3",
     // Those of Intel's drivers.
     "-profiling", "-cl-intel-no-prera-scheduling",
@@ -43,6 +43,8 @@ pub struct Flags {
     /// Where `#include` looks, in order.
     pub search: Vec<PathBuf>,
     pub is_cxx: bool,
+    /// Whether LLVM IR describes the source's variables and carries its text, for checks and for debuggers.
+    pub describes_variables: bool,
 }
 
 impl Flags {
@@ -73,6 +75,8 @@ impl Flags {
         let is_about_warnings = flag.starts_with("-W") && !flag.contains(',');
         if PASSED.contains(&&*flag) || is_about_warnings {
             self.words.push(flag.into());
+        } else if flag == "-g" {
+            self.describes_variables = true;
         } else if !IGNORED.contains(&&*flag) {
             return Err(Error::BadOption(format!("{flag:?} is no build option")));
         }

@@ -1,8 +1,8 @@
 //! From OpenCL C to the LLVM IR text that the finalizer reads.
 
 use super::Compiled;
-use super::clang::{Clang, LINES, Request, Step};
-use super::dialect::INLINE_MARK;
+use super::clang::{Clang, LINES, Request, Step, VARIABLES};
+use super::dialect::{BASE_HEADER, FULL_HEADER, INLINE_MARK};
 
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
@@ -15,8 +15,28 @@ const FLAGS: &[&str] = &[
 ];
 
 pub fn compile(clang: &Clang<'_>) -> Step<Compiled> {
-    let ir = clang.compile(&Request { flags: &[FLAGS, LINES].concat(), ..Request::default() })?;
-    Ok(ir.map(|ir| Compiled { module: share_inline_functions(&ir.text).into_bytes(), log: ir.log }))
+    let debugging = if clang.flags.describes_variables { VARIABLES } else { LINES };
+    let ir = clang.compile(&Request { flags: &[FLAGS, debugging].concat(), ..Request::default() })?;
+    Ok(ir.map(|ir| {
+        let mut text = share_inline_functions(&ir.text);
+        if clang.flags.describes_variables {
+            text = without_text_of_clangs_headers(&text);
+        }
+        Compiled { module: text.into_bytes(), log: ir.log }
+    }))
+}
+
+/// No report quotes those, and they would add up to a megabyte to each module.
+fn without_text_of_clangs_headers(text: &str) -> String {
+    let is_clangs = |node: &str| [FULL_HEADER, BASE_HEADER].iter().any(|name| node.contains(&format!("/{name}\"")));
+    let mut shorter = String::new();
+    for line in text.split_inclusive('\n') {
+        match line.split_once(", source: \"") {
+            Some((node, _)) if node.contains(" = !DIFile(") && is_clangs(node) => shorter.extend([node, ")\n"]),
+            _ => shorter += line,
+        }
+    }
+    shorter
 }
 
 /// Several modules may define an inline function, when they share a header, and any other may call it. The

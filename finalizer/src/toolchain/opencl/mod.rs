@@ -68,10 +68,11 @@ impl From<std::io::Error> for Error {
     }
 }
 
-/// Of the finalizer's options, only the cache, the time limit and the debugging level count.
+/// Of the finalizer's options, only the cache, the time limit, the checks and the debugging level count.
 pub fn compile(source: &Source<'_>, tools: &Tools, options: &Options) -> Result<Compiled, Error> {
     limits::check_modules(source.text.len()).map_err(|error| Error::Exhausted(error.to_string()))?;
     let mut flags = Flags::parse(source.options)?;
+    flags.describes_variables |= options.check || options.debug == Debug::Full;
     let home = source.path.and_then(Path::parent).unwrap_or(Path::new(""));
     flags.search.insert(0, Path::new(".").join(home));
     let cache = options.cache.as_deref().and_then(Cache::open);

@@ -1,6 +1,6 @@
 //! Blocks, branches and `phi`.
 
-use super::{Decoder, Instruction};
+use super::{Decoder, Instruction, declarations};
 use crate::Result;
 use crate::error::{invalid, one_line};
 use crate::front::common::{Comparison, Id, Integer, Parts, switch};
@@ -34,8 +34,9 @@ fn read_blocks(text: &str, body: Range<usize>) -> Result<Vec<SourceBlock<'_>>> {
     while let Some((mut place, line)) = rest.next() {
         let mut lexer = Lexer::new(line);
         match lexer.advance() {
-            // An empty line, or a note for debuggers.
-            Token::End | Token::Mark('#') => {}
+            Token::End => {}
+            // A note for debuggers.
+            Token::Mark('#') => block.code.extend(declarations::read(line, place.start)),
             Token::Word(label) | Token::Text(label) if lexer.take_mark(':') => {
                 blocks.push(std::mem::replace(&mut block, SourceBlock { label: Some(label), code: Vec::new() }));
             }

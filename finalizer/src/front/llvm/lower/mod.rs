@@ -8,6 +8,7 @@ mod calls;
 mod composite;
 mod control;
 mod convert;
+mod declarations;
 mod initializer;
 mod intrinsics;
 mod memory;
@@ -49,6 +50,8 @@ pub struct Decoder<'m, 'a> {
     /// The last location that an instruction had, and the unit's index for each file.
     location: Option<Node>,
     files: FxHashMap<Node, u32>,
+    /// The addresses at which the source has declared a variable.
+    declared: FxHashSet<Value>,
 }
 
 /// One instruction, read as far as its operands.
@@ -65,6 +68,9 @@ struct Instruction<'m> {
 
 impl<'m> Instruction<'m> {
     fn read(text: &'m str, offset: usize) -> Result<Instruction<'m>> {
+        if let Some(declaration) = declarations::read(text, offset) {
+            return Ok(declaration);
+        }
         let mut rest = Lexer::new(text);
         let mut name = "";
         if let Token::Local(result) = rest.peek() {
@@ -97,6 +103,7 @@ impl<'m, 'a> Decoder<'m, 'a> {
             depth: 0,
             location: None,
             files: FxHashMap::default(),
+            declared: FxHashSet::default(),
         }
     }
 
@@ -114,9 +121,26 @@ impl<'m, 'a> Decoder<'m, 'a> {
             return;
         }
         if let Some((line, file)) = location.and_then(|node| self.module.line(node)) {
-            let index = *self.files.entry(file).or_insert_with(|| self.body.file(&self.module.file_name(file)));
+            let index = self.file(file);
             self.body.set_line(index, line);
         }
+    }
+
+    /// The unit's index for a file.
+    fn file(&mut self, file: Node) -> u32 {
+        if let Some(&index) = self.files.get(&file) {
+            return index;
+        }
+        let index = self.body.file(&self.module.file_name(file));
+        // Two modules may give different texts one name, as all sources without a file have.
+        if self.body.options().check
+            && self.body.is_only_module()
+            && let Some(text) = self.module.embedded_text(file)
+        {
+            self.body.carry_source(index, || text.into());
+        }
+        self.files.insert(file, index);
+        index
     }
 
     /// Any instruction inside a block, or its last.
@@ -130,6 +154,10 @@ impl<'m, 'a> Decoder<'m, 'a> {
         let lexer = &mut inst.rest.clone();
         let flags = lexer.modifiers(is_type);
         let parts = match inst.opcode {
+            declarations::OPCODE => {
+                self.declare(inst);
+                return Ok(());
+            }
             "br" => return self.branch(lexer),
             "switch" => return self.switch(lexer),
             "ret" => return self.give_result(lexer),
