@@ -1,6 +1,6 @@
 //! What a front end makes of a program.
 
-use super::{Function, Location, Rounding, Segment};
+use super::{Declarations, Function, Location, Rounding, Segment};
 use crate::Place;
 use crate::error::one_line;
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -82,6 +82,7 @@ pub struct Unit {
     pub routines: PrimaryMap<FunctionId, Routine>,
     pub objects: PrimaryMap<Object, ObjectData>,
     pub variables: Vec<Variable>,
+    pub declarations: Declarations,
     /// The names of the source files. The first is empty, and stands for none.
     pub files: Vec<String>,
     file_indexes: FxHashMap<String, u32>,
@@ -105,6 +106,7 @@ impl Unit {
             routines: PrimaryMap::new(),
             objects: PrimaryMap::new(),
             variables: Vec::new(),
+            declarations: Declarations::default(),
             files: vec![String::new()],
             file_indexes: FxHashMap::default(),
             file_lines: FxHashMap::default(),

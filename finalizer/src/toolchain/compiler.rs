@@ -79,7 +79,8 @@ impl Compiler<'_> {
         let (level, debugging): (&[&str], &[&str]) = match options.debug {
             Debug::None => (optimizing, &["-ftrack-macro-expansion=0"]),
             Debug::Lines => (optimizing, &["-g1", "-gno-column-info"]),
-            Debug::Full => (&["-O0"], &["-g", "-gno-column-info"]),
+            // Names are mended in the output, which must not be compressed for that.
+            Debug::Full => (&["-O0"], &["-g", "-gno-column-info", "-gz=none"]),
         };
         let mut flags = Vec::from_iter([level, debugging, FLAGS].concat().into_iter().map(String::from));
         flags.extend(options.target.features().iter().map(|feature| format!("-m{feature}")));

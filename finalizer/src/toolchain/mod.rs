@@ -4,6 +4,7 @@ mod cache;
 mod compiler;
 mod environment;
 mod index;
+mod names;
 pub mod opencl;
 mod process;
 mod scratch;
@@ -16,6 +17,7 @@ pub use compiler::{Effort, Needs};
 pub use environment::Environment;
 use gangway_code_object::{CodeObject, Debug, Metadata, Section};
 pub use index::{CodeKey, Key};
+pub use names::NAME_END;
 
 /// Changes with the finalizer's own sources.
 const FINALIZER_HASH: &str = env!("FINALIZER_HASH");
@@ -45,7 +47,11 @@ pub fn build(
     }
     // Work that is no longer wanted starts no compiler.
     limits::check_step(0)?;
-    let mut object = section.seal(compiler.build(&share_out(source, starts, cores))?).map_err(failed)?;
+    let mut shared_object = compiler.build(&share_out(source, starts, cores))?;
+    if options.debug == Debug::Full {
+        names::restore_names(&mut shared_object);
+    }
+    let mut object = section.seal(shared_object).map_err(failed)?;
     let cache = options.cache.as_deref().and_then(Cache::open);
     let file = cache.and_then(|cache| cache.write(key.0, Kind::Code, object.bytes(), options.cache_limit));
     object.file = file.filter(|_| options.debug != Debug::None);

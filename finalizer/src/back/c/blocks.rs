@@ -2,7 +2,8 @@
 
 use super::emit;
 use super::parts::{Parts, Piece};
-use super::shown::declare_shown;
+use super::scopes::has_scopes;
+use super::shown::declare_registers;
 use super::source::Source;
 use super::statements::Statements;
 use super::values::{At, Values, declare_fixed};
@@ -30,12 +31,12 @@ pub fn scalar_function(
     f: &Function,
     [opening, closing]: [&str; 2],
 ) {
-    source.append(out, f.first_location(), &(opening.to_owned() + &declare_shown(f)));
+    source.append(out, f.first_location(), &(opening.to_owned() + &declare_registers(f)));
     let values = Values::scalar_path(f);
     let slots = &PrimaryMap::new();
-    let last =
-        Statements { values, slots, label: String::new(), outer: BTreeSet::new(), owner, callees: &[], source, out }
-            .function(name);
+    let mut code =
+        Statements { values, slots, label: String::new(), outer: BTreeSet::new(), owner, callees: &[], source, out };
+    let last = if has_scopes(f) { code.function_in_scopes() } else { code.function(name) };
     source.append(out, last, &format!("{closing}return STATUS_DONE;\n}}\n"));
     source.line(out, Location::default());
 }
@@ -170,7 +171,7 @@ impl Statements<'_> {
         }
     }
 
-    fn declare(&self, values: impl Iterator<Item = Value>) -> String {
+    pub fn declare(&self, values: impl Iterator<Item = Value>) -> String {
         let declaration = |value| {
             let names = Vec::from_iter(self.values.copies(value).into_iter().map(|at| self.values.own(value, at)));
             format!("{} {};\n", self.type_of(value), names.join(", "))
@@ -178,7 +179,7 @@ impl Statements<'_> {
         values.map(declaration).collect()
     }
 
-    fn end(&mut self, block: Block, next: Option<Block>) {
+    pub fn end(&mut self, block: Block, next: Option<Block>) {
         match &self.values.f.blocks[block].end {
             End::Jump(edge) => emit!(self.out, "{}", self.edge(edge, next)),
             End::Branch(condition, [yes, no]) => {

@@ -18,8 +18,10 @@ mod math;
 mod memory;
 mod parts;
 mod probes;
+mod scopes;
 mod shown;
 mod source;
+mod source_types;
 mod statements;
 mod values;
 

@@ -35,7 +35,7 @@ fn file_name(name: &str) -> String {
 }
 
 /// It starts with a prefix of ours, or is a module's whole name.
-fn identifier(prefix: &str, name: &str, suffix: &str) -> String {
+pub fn identifier(prefix: &str, name: &str, suffix: &str) -> String {
     let letters = name.trim_start_matches('&').chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
     let mut symbol = format!("{prefix}{}{suffix}", String::from_iter(letters.take(MAX_SYMBOL)));
     if symbol.starts_with("gangway_") || !symbol.starts_with(|c: char| !c.is_ascii_digit()) {

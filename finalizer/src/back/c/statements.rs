@@ -1,7 +1,6 @@
 //! The instructions of one function, on either path.
 
 use super::emit;
-use super::shown::shown;
 use super::source::Source;
 use super::values::{At, Held, Values, c_type, c_type_as, copies, copy_name, held, lanes_types, memory_type};
 use crate::analysis::{Shape, SlotData};
@@ -114,7 +113,7 @@ impl Statements<'_> {
             }
             Kind::Pause => emit!(self.out, "launch->services->pause(group->worker);"),
             Kind::Mark => emit!(self.out, "__asm__ volatile(\"nop\");"),
-            Kind::Show(name) => emit!(self.out, "{} = {};", shown(name), self.values.own(inst.args[0], At::default())),
+            Kind::Show(shown) => self.show(shown, inst.args[0]),
             Kind::Poll => emit!(self.out, "{POLL}"),
             Kind::ContinueRow => {
                 let goes_on = self.values.own(inst.args[0], At::default());

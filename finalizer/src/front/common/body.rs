@@ -3,7 +3,7 @@
 use super::checks::Watched;
 use super::lowering::Lowering;
 use super::{Id, Symbol};
-use crate::ir::{Builder, Function, Kind, Leaf, Location, Op, Site, Type, Value, Var};
+use crate::ir::{Builder, Declarations, Function, Kind, Leaf, Location, Op, Site, Type, Value, Var};
 use crate::target::Machine;
 use crate::{Error, Options, Result};
 use gangway_code_object::probe::{Probe, mark};
@@ -72,6 +72,11 @@ impl<'a> Body<'a> {
     /// The index of a source file.
     pub fn file(&mut self, name: &str) -> u32 {
         self.lowering.unit.file(name)
+    }
+
+    /// What a debugger is told of the source.
+    pub fn declarations(&mut self) -> &mut Declarations {
+        &mut self.lowering.unit.declarations
     }
 
     /// Gives the instructions that follow their place in the source.

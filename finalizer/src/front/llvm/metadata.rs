@@ -62,6 +62,11 @@ impl Module {
         self.items(node).find_map(|mut item| (item.take(Token::Word(name)) && item.take_mark(':')).then_some(item))
     }
 
+    /// The node that a field refers to.
+    pub(super) fn node_in(&self, node: Node, field: &str) -> Option<Node> {
+        reference(self.field(node, field)?)
+    }
+
     /// Of a variable, a type or a member.
     pub(super) fn name_of(&self, node: Node) -> Option<String> {
         self.field(node, "name").and_then(string)

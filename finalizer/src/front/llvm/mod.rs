@@ -11,6 +11,7 @@ mod lower;
 mod metadata;
 mod module;
 mod signature;
+mod source_types;
 mod types;
 
 pub use module::Module;

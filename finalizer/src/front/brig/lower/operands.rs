@@ -6,7 +6,7 @@ use crate::front::brig::entries::{Instruction, Operand, Register};
 use crate::front::brig::format::{Class, DataType, kind};
 use crate::front::brig::invalid;
 use crate::front::brig::module::field;
-use crate::ir::{Kind, Op, Shown, Type, Value, Var};
+use crate::ir::{Kind, Op, Shown, ShownRegister, Type, Value, Var};
 use gangway_code_object::Debug;
 use smallvec::SmallVec;
 
@@ -106,7 +106,8 @@ impl Body<'_, '_> {
                     _ => 'q',
                 };
                 let half = (letter == 'q').then_some(half);
-                self.b.effect(Kind::Show(Shown { letter, number: register.number, half }), &[part]);
+                let name = ShownRegister { letter, number: register.number, half };
+                self.b.effect(Kind::Show(Shown::Register(name)), &[part]);
             }
         }
         Ok(())

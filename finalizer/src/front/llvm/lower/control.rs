@@ -1,5 +1,6 @@
 //! Blocks, branches and `phi`.
 
+use super::debugger::Debugger;
 use super::{Decoder, Instruction, declarations};
 use crate::Result;
 use crate::error::{invalid, one_line};
@@ -11,6 +12,7 @@ use crate::front::llvm::signature::Header;
 use crate::front::llvm::types::{Type, is_type};
 use crate::ir::Block;
 use crate::ir::Kind;
+use gangway_code_object::Debug;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -56,7 +58,7 @@ fn read_blocks(text: &str, body: Range<usize>) -> Result<Vec<SourceBlock<'_>>> {
 
 impl<'m> Decoder<'m, '_> {
     /// Lowers each block that can be reached, after one that leads to it and so after all that dominate it.
-    pub(super) fn blocks(&mut self, function: Id, header: &Header) -> Result<()> {
+    pub(super) fn blocks(&mut self, function: Id, header: &Header<'m>) -> Result<()> {
         let SymbolKind::Function(body) = self.module.symbol(function).kind.clone() else {
             return invalid("it is no function");
         };
@@ -68,6 +70,10 @@ impl<'m> Decoder<'m, '_> {
         let own = Vec::from_iter(source.iter().map(|_| self.body.b.f.add_block()));
         self.labels.extend(source.iter().zip(&own).filter_map(|(block, &own)| Some((block.label?, own))));
         let Some(&first) = own.first() else { return invalid("it has no body") };
+        if self.body.options().debug == Debug::Full {
+            let all = Vec::from_iter(source.iter().flat_map(|block| &block.code));
+            self.start_debugger(header, &source[0].code, &all);
+        }
         self.body.b.jump(first);
 
         let mut remaining = FxHashMap::from_iter(own.into_iter().zip(&source));
@@ -76,6 +82,7 @@ impl<'m> Decoder<'m, '_> {
             let Some(block) = remaining.remove(&own) else { continue };
             self.body.b.block = own;
             self.is_in_first_block = own == first;
+            self.debugger.iter_mut().for_each(Debugger::start_block);
             let passes = passed.remove(block.label.unwrap_or(&first_label)).unwrap_or_default();
             waiting.extend(self.block(&block.code, passes)?);
         }

@@ -8,10 +8,12 @@ mod calls;
 mod composite;
 mod control;
 mod convert;
+mod debugger;
 mod declarations;
 mod initializer;
 mod intrinsics;
 mod memory;
+mod mentions;
 mod values;
 
 use super::Module;
@@ -22,6 +24,7 @@ use crate::Result;
 use crate::error::unsupported;
 use crate::front::common::{Body, Id, Parts};
 use crate::ir::{Block, Value, Var};
+use debugger::Debugger;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use values::Operand;
@@ -52,6 +55,8 @@ pub struct Decoder<'m, 'a> {
     files: FxHashMap<Node, u32>,
     /// The addresses at which the source has declared a variable.
     declared: FxHashSet<Value>,
+    /// In a debug build of a function that has variables.
+    debugger: Option<Debugger<'m>>,
 }
 
 /// One instruction, read as far as its operands.
@@ -104,6 +109,7 @@ impl<'m, 'a> Decoder<'m, 'a> {
             location: None,
             files: FxHashMap::default(),
             declared: FxHashSet::default(),
+            debugger: None,
         }
     }
 
@@ -146,8 +152,10 @@ impl<'m, 'a> Decoder<'m, 'a> {
     /// Any instruction inside a block, or its last.
     fn lower(&mut self, inst: &Instruction<'m>) -> Result<()> {
         self.body.start_instruction(inst.offset)?;
+        self.enter_scope(inst.location);
         self.move_to(inst.location);
-        self.statement(inst).map_err(|error| self.body.blame(error, inst.opcode))
+        let lowered = self.statement(inst).and_then(|()| self.show_changes(inst));
+        lowered.map_err(|error| self.body.blame(error, inst.opcode))
     }
 
     fn statement(&mut self, inst: &Instruction<'m>) -> Result<()> {
