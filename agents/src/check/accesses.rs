@@ -38,13 +38,14 @@ pub unsafe fn unwatched(caller: &Caller, first: u64, value: u64) -> u64 {
 }
 
 impl Watcher {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn load(&mut self, caller: &Caller, place: [usize; 2]) -> Outcome<u64> {
         let (memory, bytes) = self.locate(caller, place)?;
         if caller.site.has(mark::UNUSED) {
             return Ok(0);
         }
-        if caller.site.space != Space::Constant {
+        let is_constant = caller.site.has(mark::UNWRITTEN) && self.history.has_separate_buffers;
+        if caller.site.space != Space::Constant && !is_constant {
             self.look_for_race(caller, place, memory, bytes, Touch::Load);
         }
         let shadow @ [unset, _] = self.shadow_of(caller, place, memory, bytes);
@@ -53,7 +54,7 @@ impl Watcher {
         Ok(if memory == Memory::Global { bytes.read() & !unset } else { bytes.read() })
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn store(&mut self, caller: &Caller, place: [usize; 2], value: u64, [unset, origin]: Shadow) -> Outcome {
         let (memory, bytes) = self.locate(caller, place)?;
         let unset = unset & bytes.ones();

@@ -74,7 +74,43 @@ impl Pointer {
 impl Watcher {
     /// `start` is that of the site's variable.
     #[inline(always)]
-    pub(super) fn locate(&mut self, caller: &Caller, place @ [address, start]: [usize; 2]) -> Outcome<(Memory, Bytes)> {
+    pub(super) fn locate(&mut self, caller: &Caller, place @ [address, _]: [usize; 2]) -> Outcome<(Memory, Bytes)> {
+        let memory = match self.within_subject(caller, place) {
+            Some(memory) => memory,
+            None => self.check_all(caller, place)?,
+        };
+        if address & usize::from(caller.site.alignment - 1) != 0 {
+            self.misalign(caller, place)?;
+        }
+        // SAFETY: they are in a variable, an argument or a segment of this work-item's, or have been found valid.
+        Ok((memory, unsafe { Bytes::new(address, caller.site.size) }))
+    }
+
+    /// Most accesses stay in their variable or in an argument that allows them, and need no more.
+    #[inline(always)]
+    fn within_subject(&self, caller: &Caller, [address, start]: [usize; 2]) -> Option<Memory> {
+        let site = &*caller.site;
+        let memory = match site.space {
+            Space::Global | Space::Constant => Memory::Global,
+            Space::Group => Memory::Group,
+            Space::Private => Memory::Private,
+            Space::Flat => return None,
+        };
+        let is_inside = match site.subject {
+            Subject::Variable => {
+                memory != Memory::Global && holds(&(start..start + site.extent as usize), address, site.size.into())
+            }
+            Subject::Argument if memory == Memory::Global => {
+                let pointer = self.history.pointer_at(site.extent)?;
+                holds(pointer.reach.as_ref()?, address, site.size.into()) && forbids(pointer, caller, address).is_none()
+            }
+            Subject::Argument | Subject::Unknown => false,
+        };
+        is_inside.then_some(memory)
+    }
+
+    #[inline(never)]
+    fn check_all(&mut self, caller: &Caller, place @ [address, start]: [usize; 2]) -> Outcome<Memory> {
         let site = caller.site;
         let size = usize::from(site.size);
         let memory = self.find_memory(caller, place)?;
@@ -87,11 +123,7 @@ impl Watcher {
             Subject::Unknown if memory == Memory::Global => self.check_any_argument(caller, place),
             Subject::Unknown => {}
         }
-        if address & usize::from(site.alignment - 1) != 0 {
-            self.misalign(caller, place)?;
-        }
-        // SAFETY: they are in a segment of this work-item's, or `find_memory` has found them valid.
-        Ok((memory, unsafe { Bytes::new(address, site.size) }))
+        Ok(memory)
     }
 
     #[inline(always)]
@@ -204,6 +236,7 @@ fn forbids(pointer: &Pointer, caller: &Caller, address: usize) -> Option<&'stati
     match pointer.permission {
         reach::READ_ONLY if caller.writes() => Some("a write to a read-only buffer"),
         reach::WRITE_ONLY if caller.reads() => Some("a read of a write-only buffer"),
+        _ if pointer.mapped.is_empty() => None,
         _ => pointer.mapped.iter().any(is_kept_out).then_some("a use of a mapped buffer"),
     }
 }

@@ -126,6 +126,11 @@ impl Watcher {
     }
 
     pub(super) fn end(&mut self, caller: &Caller) {
+        // Most kernels have no such call.
+        if self.collectives.items.is_empty() {
+            let end = Call { site: caller.site, item: caller.item, operands: [0; 5] };
+            return self.collectives.calls.extend(self.collectives.calls.is_empty().then_some(end));
+        }
         self.agree(caller, [0; 5]);
         let pending = self.collectives.items.get_mut(caller.item).map(|item| std::mem::take(&mut item.pending));
         for (_, site) in pending.into_iter().flatten() {

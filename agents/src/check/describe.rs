@@ -199,7 +199,12 @@ impl Watcher {
         if self.is_new(Check::Races, race.map(Record::site)) {
             let spot = self.spot(caller, caller.site, place);
             let events = race.map(|record| racing_event(caller.launch, record));
-            self.add(Check::Races, "a data race", format!("at {}", spot.text), spot, events.into());
+            let flag = if self.memory.contains(&place[0]) { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
+            let (check, detail) = match self.detector.has_barrier_after(race[0]) {
+                true => (Check::FenceFlags, format!("at {}, across a barrier without {flag}", spot.text)),
+                false => (Check::Races, format!("at {}", spot.text)),
+            };
+            self.add(check, "a data race", detail, spot, events.into());
         }
     }
 

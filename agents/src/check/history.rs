@@ -23,6 +23,8 @@ pub struct History {
     pub pointers: Vec<Pointer>,
     /// The names and the addresses of the program's variables.
     pub variables: Vec<(String, Range<usize>)>,
+    /// Whether the launch tells the memory of all those that are not null, and none has any of another's.
+    pub has_separate_buffers: bool,
     pub shadow: GlobalShadow,
     pub releases: Releases,
     atomic_locks: [Padded<AtomicBool>; ATOMIC_LOCKS],
@@ -58,6 +60,7 @@ impl History {
             checks: guard::checks(),
             is_machine_code: kernel.is_machine_code(),
             sub_group_size: metadata.sub_group_size.max(1) as usize,
+            has_separate_buffers: are_separate(&pointers),
             pointers,
             variables: names.zip(starts).map(|((name, size), start)| (name, start..start + size)).collect(),
             shadow: GlobalShadow::default(),
@@ -125,6 +128,15 @@ unsafe fn read_reaches(launch: &Launch) -> Vec<Reach> {
     let table = launch.kernarg.wrapping_add(launch.kernarg_segment_size.next_multiple_of(8) as usize).cast::<Reach>();
     // SAFETY: the caller's promise.
     (0..count).map(|index| unsafe { table.add(index).read_unaligned() }).collect()
+}
+
+fn are_separate(pointers: &[Pointer]) -> bool {
+    let buffers = pointers.iter().filter(|pointer| !pointer.is_local && pointer.value != 0);
+    let Some(mut reaches) = buffers.map(|pointer| pointer.reach.clone()).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    reaches.sort_by_key(|reach| reach.start);
+    reaches.array_windows().all(|[first, second]| first.end <= second.start)
 }
 
 fn add_reach(pointers: &mut [Pointer], Reach { start, size, argument, kind }: Reach) {

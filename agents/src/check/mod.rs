@@ -129,7 +129,8 @@ fn wait_at_barrier(caller: &Caller, number: u64) -> Outcome {
     worker.watcher.borrow_mut().iter_mut().try_for_each(|watcher| watcher.collectives.arrive(caller, number))?;
     worker.scheduler.suspend(Wait::Barrier);
     let Some(watcher) = &mut *worker.watcher.borrow_mut() else { return Ok(()) };
-    let is_first = watcher.detector.pass_barrier(worker.scheduler.round(), caller.site.marks);
+    let marks = if watcher.looks_for(Check::FenceFlags) { caller.site.marks } else { 0 };
+    let is_first = watcher.detector.pass_barrier(worker.scheduler.round(), marks);
     if is_first { watcher.collectives.release(caller) } else { Ok(()) }
 }
 

@@ -95,7 +95,13 @@ impl Bytes {
         (self.address & !3..self.range().end).step_by(4).map(|address| Bytes { address, size: 4 })
     }
 
-    #[inline]
+    /// The first and the last of those.
+    #[inline(always)]
+    pub fn outer_words(self) -> [Bytes; 2] {
+        [Bytes { address: self.address & !3, size: 4 }, Bytes { address: (self.range().end - 1) & !3, size: 4 }]
+    }
+
+    #[inline(always)]
     pub fn read(self) -> u64 {
         match self.size {
             4 => self.read_as::<u32>().into(),
@@ -105,7 +111,7 @@ impl Bytes {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(self, value: u64) {
         match self.size {
             4 => self.write_as(value as u32),

@@ -104,7 +104,7 @@ impl Watcher {
     #[inline(always)]
     pub(super) fn shadow_of(&mut self, caller: &Caller, place: [usize; 2], memory: Memory, bytes: Bytes) -> Shadow {
         let [unset, origin] = match memory {
-            Memory::Global if bytes.words().any(has_pattern) => [global_bits(bytes), 0],
+            Memory::Global if meets_pattern(bytes) => [global_bits(bytes), 0],
             Memory::Global => [0; 2],
             Memory::Group | Memory::Private => self.shadows.get(bytes),
         };
@@ -124,6 +124,13 @@ fn has_pattern(word: Bytes) -> bool {
     word.read() == u64::from(PATTERN)
 }
 
+/// The middle word of eight misaligned bytes does not count.
+#[inline(always)]
+fn meets_pattern(bytes: Bytes) -> bool {
+    let [first, last] = bytes.outer_words();
+    has_pattern(first) || has_pattern(last)
+}
+
 #[cold]
 fn global_bits(bytes: Bytes) -> u64 {
     // SAFETY: the word belongs to an access that has been found valid.
@@ -136,7 +143,9 @@ fn global_bits(bytes: Bytes) -> u64 {
 /// After a store of something that is initialized.
 #[inline(always)]
 pub fn note_global_store(bytes: Bytes) {
-    bytes.words().filter(|&word| has_pattern(word)).for_each(|word| poison::note_written(word.address()));
+    if meets_pattern(bytes) {
+        bytes.words().filter(|&word| has_pattern(word)).for_each(|word| poison::note_written(word.address()));
+    }
 }
 
 /// A value with the pattern in those of its bytes that are wholly uninitialized.

@@ -11,6 +11,8 @@ pub enum Check {
     Races,
     /// Also counts it as a race if work-items store the same value. Only its name turns it on.
     SameValueRaces,
+    /// Without it, a barrier orders all memory whatever its flags say.
+    FenceFlags,
     Uninitialized,
     /// Of variables, array members and arguments. Those of segments and allocations always count.
     Bounds,
@@ -22,9 +24,10 @@ pub enum Check {
 }
 
 impl Check {
-    pub const ALL: [Check; 7] = [
+    pub const ALL: [Check; 8] = [
         Check::Races,
         Check::SameValueRaces,
+        Check::FenceFlags,
         Check::Uninitialized,
         Check::Bounds,
         Check::Alignment,
@@ -36,6 +39,7 @@ impl Check {
         match self {
             Check::Races => "races",
             Check::SameValueRaces => "same-value-races",
+            Check::FenceFlags => "fence-flags",
             Check::Uninitialized => "uninitialized",
             Check::Bounds => "bounds",
             Check::Alignment => "alignment",
@@ -49,6 +53,7 @@ impl Check {
         match self {
             Check::Races => "Two work-items reach the same memory, one of them writes, and nothing orders them.",
             Check::SameValueRaces => "Two work-items store the same value to the same memory, and nothing orders them.",
+            Check::FenceFlags => "Only a barrier whose flags leave out their memory is between two accesses that race.",
             Check::Uninitialized => {
                 "A value that was never set decides a branch or an address, or goes to global memory."
             }
@@ -63,6 +68,10 @@ impl Check {
         1 << self as u8
     }
 }
+
+/// Naming any check that is about races turns on the usual two.
+const RACES: u8 = Check::Races.bit() | Check::FenceFlags.bit();
+const ABOUT_RACES: u8 = RACES | Check::SameValueRaces.bit();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Checks(u8);
@@ -91,11 +100,11 @@ impl Checks {
         for word in list.split(',').map(str::trim) {
             match word.strip_prefix("no-") {
                 Some(name) => bits &= !named(name)?,
-                None if word == Check::SameValueRaces.name() => bits |= named(word)? | Check::Races.bit(),
+                None if named(word)? & ABOUT_RACES != 0 => bits |= named(word)? | RACES,
                 None => bits |= named(word)?,
             }
         }
-        Ok(Checks(bits))
+        Ok(Checks(if bits & Check::Races.bit() == 0 { bits & !ABOUT_RACES } else { bits }))
     }
 }
 
@@ -121,8 +130,8 @@ mod tests {
     #[test]
     fn a_list_turns_on_what_it_names() {
         assert_eq!(chosen("bounds"), "bounds");
-        assert_eq!(chosen(" Uninitialized , RACES"), "races uninitialized");
-        assert_eq!(chosen("default"), "races uninitialized bounds alignment permissions collectives");
+        assert_eq!(chosen(" Uninitialized , RACES"), "races fence-flags uninitialized");
+        assert_eq!(chosen("default"), "races fence-flags uninitialized bounds alignment permissions collectives");
     }
 
     #[test]
@@ -134,7 +143,7 @@ mod tests {
 
     #[test]
     fn races_of_the_same_value_need_the_search_for_races() {
-        assert_eq!(chosen("same-value-races"), "races same-value-races");
+        assert_eq!(chosen("same-value-races"), "races same-value-races fence-flags");
     }
 
     #[test]

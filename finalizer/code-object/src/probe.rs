@@ -101,6 +101,8 @@ pub mod mark {
     /// The memory that a barrier does not order.
     pub const SKIPS_GROUP: u16 = 1 << 11;
     pub const SKIPS_GLOBAL: u16 = 1 << 12;
+    /// A load through an argument through which the kernel writes nothing.
+    pub const UNWRITTEN: u16 = 1 << 13;
 }
 
 #[repr(C)]

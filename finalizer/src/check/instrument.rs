@@ -10,7 +10,7 @@ use crate::ir::{
 use cranelift_entity::SecondaryMap;
 use gangway_code_object::AddressSpace;
 use gangway_code_object::probe::{Probe, mark};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many operations are looked through for the load that a store merges with.
 const MAX_MERGES: usize = 4;
@@ -21,6 +21,8 @@ struct Instrumenter<'a> {
     buffers: Vec<u32>,
     /// For each access, and each probe of an address.
     subjects: FxHashMap<Value, Subject>,
+    /// What the function writes to in global memory. `Unknown` stands for anything.
+    written: FxHashSet<Subject>,
     /// The stores that are to get [`mark::MERGES`].
     merging: SecondaryMap<Value, bool>,
     is_used: SecondaryMap<Value, bool>,
@@ -78,6 +80,11 @@ fn address_of(inst: &Inst) -> Option<Value> {
     }
 }
 
+fn may_write_global_memory(kind: Kind) -> bool {
+    let writes = matches!(kind, Kind::Store(_)) || matches!(kind, Kind::Atomic(_, op, _) if op != AtomicOp::Load);
+    kind.is_call() || writes && kind.access().is_some_and(|access| !access.segment.is_own())
+}
+
 /// Whether a store writes what was loaded, or changes some bits of what was at its own address.
 fn merges(f: &Function, store: &Inst, access: Access) -> bool {
     let is_whole_load = |value: Value| matches!(f[value].kind, Kind::Load(from) if from.width == access.width);
@@ -106,6 +113,7 @@ impl<'a> Instrumenter<'a> {
             unit,
             buffers: buffers.map(|argument| argument.offset).collect(),
             subjects: FxHashMap::default(),
+            written: FxHashSet::default(),
             merging: SecondaryMap::new(),
             is_used: SecondaryMap::new(),
             shadows: SecondaryMap::new(),
@@ -116,6 +124,9 @@ impl<'a> Instrumenter<'a> {
             let inst = &f[value];
             if let Some(address) = address_of(inst) {
                 this.subjects.insert(value, this.subject(&facts, address));
+            }
+            if may_write_global_memory(inst.kind) {
+                this.written.insert(this.subjects.get(&value).copied().unwrap_or(Subject::Unknown));
             }
             this.merging[value] = matches!(inst.kind, Kind::Store(access) if merges(f, inst, access));
             if !matches!(inst.kind, Kind::Probe(site) if site.probe == Probe::Forget) {
@@ -230,7 +241,11 @@ impl<'a> Instrumenter<'a> {
     }
 
     fn load(&mut self, b: &mut Builder, value: Value, access: Access) -> Value {
-        let marks = if self.is_used[value] { 0 } else { mark::UNUSED };
+        let subject = self.subjects[&value];
+        let may_be_written = self.written.contains(&subject) || self.written.contains(&Subject::Unknown);
+        let is_unwritten =
+            matches!(subject, Subject::Argument(offset) if self.buffers.contains(&offset)) && !may_be_written;
+        let marks = if self.is_used[value] { 0 } else { mark::UNUSED } | if is_unwritten { mark::UNWRITTEN } else { 0 };
         let (site, place) = self.locate(b, value, access, Probe::Load, marks);
         let word = b.probe(site, &place);
         self.take_answer(b, word, access, b.ty(value))

@@ -17,7 +17,8 @@ pub struct Clock {
     /// The times of the last barriers that fenced each memory.
     group_barrier: u32,
     global_barrier: u32,
-    /// The scheduler's round of the last barrier.
+    /// The time and the scheduler's round of the last barrier.
+    any_barrier: u32,
     round: u64,
     /// The round and the time of each sub-group's last barrier.
     sub_groups: Vec<(u64, u32)>,
@@ -87,6 +88,7 @@ impl Clock {
             return false;
         }
         let now = self.tick();
+        self.any_barrier = now;
         if marks & mark::SKIPS_GROUP == 0 {
             self.group_barrier = now;
         }
@@ -153,6 +155,9 @@ impl Clock {
 
     /// For an atomic write, once it has its record.
     pub fn write(&mut self, releases: &Releases, item: usize, address: usize, marks: u16) {
+        if self.items.is_empty() && marks & mark::RELEASES == 0 {
+            return;
+        }
         let own = (marks & mark::RELEASES != 0).then(|| self.release(item, marks));
         let nothing = &Knowledge::default();
         let known = self.items.get(item).unwrap_or(nothing);
@@ -176,11 +181,16 @@ impl Clock {
         self.shared.observed[..count].fill(now);
     }
 
-    /// Whether an access comes before what an actor does now, by the order of its program or by a barrier.
+    /// Whether an access comes before one of now, by the order of its program or by a barrier.
     #[inline(always)]
-    pub fn is_plainly_before(&self, earlier: Record, actor: Actor, memory: Memory) -> bool {
+    pub fn is_plainly_before(&self, earlier: Record, own: Record, memory: Memory) -> bool {
         let barrier = if memory == Memory::Group { self.group_barrier } else { self.global_barrier };
-        earlier.group == self.group && (earlier.actor() == actor || earlier.time < barrier)
+        earlier.group == self.group && (earlier.has_actor_of(own) || earlier.time < barrier)
+    }
+
+    /// Whether a barrier has come since an access, whatever it fenced.
+    pub fn has_barrier_after(&self, earlier: Record) -> bool {
+        earlier.group == self.group && earlier.time < self.any_barrier
     }
 
     /// The time of the last barrier of the sub-group that holds both, if one does.

@@ -98,6 +98,10 @@ impl Detector {
         self.clock.pass_barrier(round, marks)
     }
 
+    pub fn has_barrier_after(&self, earlier: Record) -> bool {
+        self.clock.has_barrier_after(earlier)
+    }
+
     pub fn pass_sub_group_barrier(&mut self, item: usize, round: u64) {
         self.clock.pass_sub_group_barrier(item, round);
     }
@@ -237,7 +241,7 @@ impl Access<'_> {
         let mut found = Found { race: None, is_settled: value.is_none() };
         let Some(value) = value else {
             for cell in cells {
-                found.race = found.race.or_else(|| self.find_race(cell, true));
+                self.find_race(cell, true, &mut found.race);
                 self.remember(cell);
                 found.is_settled &= is_settled(cell);
             }
@@ -248,31 +252,35 @@ impl Access<'_> {
         for cell in cells {
             let is_changed = changes & (u64::MAX >> (64 - 8 * width)) != 0;
             changes >>= 8 * width;
-            found.race = found.race.or_else(|| self.find_race(cell, is_changed));
+            self.find_race(cell, is_changed, &mut found.race);
             *cell = Cell { store: self.record, ..Cell::default() };
         }
         found
     }
 
     #[inline(always)]
-    fn find_race(&self, cell: &Cell, minds_store: bool) -> Option<Record> {
-        let [first, second] = cell.others;
-        let races = |earlier: Record| {
-            earlier.exists()
-                && (earlier.writes() || self.record.writes())
-                && !self.clock.is_plainly_before(earlier, self.record.actor(), self.memory)
-                && self.races_unless_synchronized(earlier, cell)
-        };
-        if minds_store && races(cell.store) {
-            Some(cell.store)
-        } else if races(first) {
-            Some(first)
-        } else {
-            races(second).then_some(second)
+    fn find_race(&self, cell: &Cell, minds_store: bool, race: &mut Option<Record>) {
+        if self.races(cell.others[1], cell) {
+            *race = Some(cell.others[1]);
+        }
+        if self.races(cell.others[0], cell) {
+            *race = Some(cell.others[0]);
+        }
+        if minds_store && self.races(cell.store, cell) {
+            *race = Some(cell.store);
         }
     }
 
+    #[inline(always)]
+    fn races(&self, earlier: Record, cell: &Cell) -> bool {
+        earlier.exists()
+            && (earlier.writes() || self.record.writes())
+            && !self.clock.is_plainly_before(earlier, self.record, self.memory)
+            && self.races_unless_synchronized(earlier, cell)
+    }
+
     /// For two accesses of which one writes, and that no barrier of their work-group orders.
+    #[inline(never)]
     fn races_unless_synchronized(&self, earlier: Record, cell: &Cell) -> bool {
         let own = self.record;
         if earlier.is_atomic() && own.is_atomic() {
@@ -308,7 +316,7 @@ impl Access<'_> {
     fn remember(&self, cell: &mut Cell) {
         let own = self.record;
         let is_replaced = |other: Record| {
-            !other.exists() || other.is_like(own) && self.clock.is_plainly_before(other, own.actor(), self.memory)
+            !other.exists() || other.is_like(own) && self.clock.is_plainly_before(other, own, self.memory)
         };
         let [first, second] = &mut cell.others;
         if is_replaced(*first) {

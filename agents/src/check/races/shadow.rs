@@ -65,6 +65,10 @@ impl Record {
         if item == COPIER { Actor::Copier } else { Actor::Item(item) }
     }
 
+    pub fn has_actor_of(self, other: Record) -> bool {
+        ((self.who ^ other.who) >> SITE_BITS) as usize & COPIER == 0
+    }
+
     pub fn writes(self) -> bool {
         self.who & WRITES != 0
     }

@@ -1,7 +1,8 @@
 //! Marks the accesses of a checked run. Machine code says little of them, so the marks claim as little.
 
-use crate::ir::{AtomicOp, Builder, Claims, Function, Kind, Op, Rewrite, Segment, Site, Value};
+use crate::ir::{AtomicOp, Block, Claims, Function, Kind, Op, Order, Rewrite, Segment, Site, Type, Value, Width};
 use crate::opt::canonicalize;
+use cranelift_entity::SecondaryMap;
 use gangway_code_object::probe::{Probe, mark};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +11,7 @@ const MAX_STEPS: u32 = 4;
 
 pub fn mark_accesses(f: &mut Function) {
     let polls = find_polls(f);
+    let exchanged = find_exchanged(f);
     let mut stores = FxHashMap::<u32, u32>::default();
     for value in f.instructions(&f.reachable()).filter(|&value| matches!(f[value].kind, Kind::Store(_))) {
         *stores.entry(f[value].location.offset).or_default() += 1;
@@ -17,6 +19,11 @@ pub fn mark_accesses(f: &mut Function) {
     f.rewrite(|b, value| {
         let inst = b.f[value].clone();
         b.f.insts[value].kind = match inst.kind {
+            Kind::Load(access) | Kind::Atomic(access, AtomicOp::Load, _)
+                if exchanged.contains(&(inst.args[0], inst.args[1], access.width)) && inst.ty.is_int() =>
+            {
+                Kind::Atomic(access.with(Claims::new(0, 1)), AtomicOp::Load, Order::Relaxed)
+            }
             Kind::Load(access) => Kind::Load(access.with(Claims::new(0, 1))),
             // The `polling` pass has to suspect many a plain load.
             Kind::Atomic(access, AtomicOp::Load, _) if access.segment == Segment::Group && !polls.contains(&value) => {
@@ -39,7 +46,7 @@ pub fn mark_accesses(f: &mut Function) {
 
 /// For the fences of the code itself, before `lockstep` adds its own.
 pub fn note_fences(f: &mut Function) {
-    f.rewrite(|b: &mut Builder, value| {
+    f.rewrite(|b, value| {
         if matches!(b.f[value].kind, Kind::Fence(_) | Kind::Barrier) {
             b.probe(Site::marked(Probe::Fence, mark::RELEASES), &[]);
         }
@@ -47,22 +54,55 @@ pub fn note_fences(f: &mut Function) {
     });
 }
 
-/// The loads that a loop repeats at one address, with no store or barrier that would have kept a compiler from hoisting
-/// them. They were volatile or atomic in the source.
+/// The loads that a loop repeats at the same addresses until it likes what they give. With no store or barrier in the
+/// loop, a compiler would have hoisted them unless they were volatile or atomic.
 fn find_polls(f: &mut Function) -> FxHashSet<Value> {
-    let (cfg, loops) = canonicalize(f);
-    let homes = f.homes(&cfg.order);
+    let (_, loops) = canonicalize(f);
+    let passed = f.passed_arguments();
+    let homes = f.homes(&loops.order);
     let mut polls = FxHashSet::default();
-    for of in loops.all.keys().filter(|&of| loops.all[of].is_innermost) {
-        let instructions = || f.instructions(loops.blocks(of));
-        if instructions().any(|value| matches!(f[value].kind, Kind::Barrier | Kind::Store(_))) {
+    for (of, data) in &loops.all {
+        let blocks = loops.blocks(of);
+        if f.instructions(blocks).any(|value| matches!(f[value].kind, Kind::Barrier | Kind::Store(_))) {
             continue;
         }
         let is_inside = |value: Value| homes[value].is_some_and(|home| loops.contains(of, home));
-        let loads = instructions().filter(|&value| matches!(f[value].kind, Kind::Atomic(_, AtomicOp::Load, _)));
-        polls.extend(loads.filter(|&load| !is_inside(f.split_constant(f[load].args[1]).0)));
+        let leaves = |block: &&Block| f.successors(**block).any(|to| !loops.contains(of, to));
+        let exit_tests = blocks.iter().filter(leaves).filter_map(|&block| f.blocks[block].end.condition());
+        for load in sources(f, &passed, exit_tests.collect(), is_inside) {
+            if matches!(f[load].kind, Kind::Atomic(_, AtomicOp::Load, _)) {
+                let of_address = sources(f, &passed, f[load].args.to_vec(), is_inside);
+                let moves_on = |param: &Value| f[*param].ty != Type::Bool && of_address.contains(param);
+                polls.extend((!f.blocks[data.header].params.iter().any(moves_on)).then_some(load));
+            }
+        }
     }
     polls
+}
+
+/// The values and all that they are computed from, as far as that `is_inside`.
+fn sources(
+    f: &Function,
+    passed: &SecondaryMap<Value, Vec<Value>>,
+    mut waiting: Vec<Value>,
+    is_inside: impl Fn(Value) -> bool,
+) -> FxHashSet<Value> {
+    let mut found = FxHashSet::default();
+    while let Some(value) = waiting.pop() {
+        if is_inside(value) && found.insert(value) {
+            waiting.extend(f[value].args.iter().chain(&passed[value]));
+        }
+    }
+    found
+}
+
+/// The places of the compare-and-exchanges. A loop of those starts with a plain load, even if the source has an atomic.
+fn find_exchanged(f: &Function) -> FxHashSet<(Value, Value, Width)> {
+    let place = |value| match f[value].kind {
+        Kind::Atomic(access, AtomicOp::CompareExchange, _) => Some((f[value].args[0], f[value].args[1], access.width)),
+        _ => None,
+    };
+    f.instructions(&f.reachable()).filter_map(place).collect()
 }
 
 /// Whether a store only moves what was loaded, as the kernels do with which HIP copies buffers.
