@@ -1,6 +1,6 @@
 //! Loads, stores and atomic accesses, from their probes to the memory.
 
-use super::bounds::Memory;
+use super::bounds::{Memory, Target};
 use super::races::Touch;
 use super::raw::{Bytes, SiteRef};
 use super::unset::{self, Shadow};
@@ -11,7 +11,7 @@ use gangway_code_object::probe::{Probe, Space, mark};
 /// An atomic access between its two probes.
 pub struct Atomic {
     site: SiteRef,
-    place: [usize; 2],
+    place: Target,
     memory: Memory,
     bytes: Bytes,
     /// That of the old value.
@@ -24,7 +24,7 @@ pub struct Atomic {
 ///
 /// If the probe is an access, its address is valid.
 pub unsafe fn unwatched(caller: &Caller, first: u64, value: u64) -> u64 {
-    caller.worker.answer.set([0; 2]);
+    caller.worker.answer.set(Shadow::NONE.into());
     // SAFETY: the caller's promise.
     let bytes = || unsafe { Bytes::new(first as usize, caller.site.size) };
     match caller.site.probe {
@@ -39,7 +39,7 @@ pub unsafe fn unwatched(caller: &Caller, first: u64, value: u64) -> u64 {
 
 impl Watcher {
     #[inline(never)]
-    pub(super) fn load(&mut self, caller: &Caller, place: [usize; 2]) -> Outcome<u64> {
+    pub(super) fn load(&mut self, caller: &Caller, place: Target) -> Outcome<u64> {
         let (memory, bytes) = self.locate(caller, place)?;
         if caller.site.has(mark::UNUSED) {
             return Ok(0);
@@ -48,21 +48,27 @@ impl Watcher {
         if caller.site.space != Space::Constant && !is_constant {
             self.look_for_race(caller, place, memory, bytes, Touch::Load);
         }
-        let shadow @ [unset, _] = self.shadow_of(caller, place, memory, bytes);
-        caller.worker.answer.set(shadow);
+        let shadow @ Shadow { unset, .. } = self.shadow_of(caller, place, memory, bytes);
+        caller.worker.answer.set(shadow.into());
         // The pattern would make a wild address.
         Ok(if memory == Memory::Global { bytes.read() & !unset } else { bytes.read() })
     }
 
     #[inline(never)]
-    pub(super) fn store(&mut self, caller: &Caller, place: [usize; 2], value: u64, [unset, origin]: Shadow) -> Outcome {
+    pub(super) fn store(
+        &mut self,
+        caller: &Caller,
+        place: Target,
+        value: u64,
+        Shadow { unset, origin }: Shadow,
+    ) -> Outcome {
         let (memory, bytes) = self.locate(caller, place)?;
         let unset = unset & bytes.ones();
         let mut value = value & bytes.ones();
         if memory != Memory::Global {
-            self.shadows.set(bytes, [unset, origin]);
+            self.shadows.set(bytes, Shadow { unset, origin });
         } else if unset != 0 && self.looks_for(Check::Uninitialized) {
-            value = self.store_uninitialized(caller, place, bytes, value, [unset, origin]);
+            value = self.store_uninitialized(caller, place, bytes, value, Shadow { unset, origin });
         }
         self.look_for_race(caller, place, memory, bytes, Touch::Store(value));
         if memory == Memory::Global && unset == 0 {
@@ -73,15 +79,8 @@ impl Watcher {
 
     /// Gives what goes into the memory. A copy stays uninitialized there, and what has been reported does not.
     #[cold]
-    fn store_uninitialized(
-        &mut self,
-        caller: &Caller,
-        place: [usize; 2],
-        bytes: Bytes,
-        value: u64,
-        shadow: Shadow,
-    ) -> u64 {
-        let [unset, origin] = shadow;
+    fn store_uninitialized(&mut self, caller: &Caller, place: Target, bytes: Bytes, value: u64, shadow: Shadow) -> u64 {
+        let Shadow { unset, origin } = shadow;
         if caller.site.has(mark::COPIES) {
             return unset::with_pattern(bytes, value, unset);
         }
@@ -93,7 +92,7 @@ impl Watcher {
 
     /// A store is made here too, since the detector has to see the value that it replaces.
     #[inline(always)]
-    fn look_for_race(&mut self, caller: &Caller, place: [usize; 2], memory: Memory, bytes: Bytes, touch: Touch) {
+    fn look_for_race(&mut self, caller: &Caller, place: Target, memory: Memory, bytes: Bytes, touch: Touch) {
         if memory == Memory::Private || !self.looks_for(Check::Races) {
             if let Touch::Store(value) = touch {
                 bytes.write(value);
@@ -103,24 +102,31 @@ impl Watcher {
         }
     }
 
-    pub(super) fn begin_atomic(&mut self, caller: &Caller, place: [usize; 2]) -> Outcome {
+    pub(super) fn begin_atomic(&mut self, caller: &Caller, place: Target) -> Outcome {
         let (memory, bytes) = self.locate(caller, place)?;
         let site = caller.site;
         if memory == Memory::Global {
             self.history.lock_atomic(bytes.address(), caller.cancel);
         }
-        let mut shadow = if site.has(mark::READS) { self.shadow_of(caller, place, memory, bytes) } else { [0; 2] };
+        let mut shadow =
+            if site.has(mark::READS) { self.shadow_of(caller, place, memory, bytes) } else { Shadow::NONE };
         let updates = site.has(mark::WRITES) && !site.has(mark::REPLACES);
-        if memory == Memory::Global && updates && shadow[0] != 0 {
-            self.report_use(caller, shadow[1], Some(place));
-            bytes.write(bytes.read() & !shadow[0]);
-            shadow = [0; 2];
+        if memory == Memory::Global && updates && shadow.unset != 0 {
+            self.report_use(caller, shadow.origin, Some(place));
+            bytes.write(bytes.read() & !shadow.unset);
+            shadow = Shadow::NONE;
         }
         self.atomic = Some(Atomic { site, place, memory, bytes, shadow });
         Ok(())
     }
 
-    pub(super) fn end_atomic(&mut self, ending: &Caller, old: u64, has_written: bool, [unset, origin]: Shadow) -> u64 {
+    pub(super) fn end_atomic(
+        &mut self,
+        ending: &Caller,
+        old: u64,
+        has_written: bool,
+        Shadow { unset, origin }: Shadow,
+    ) -> u64 {
         let Some(Atomic { site, place, memory, bytes, shadow }) = self.atomic.take() else { return old };
         let caller = &Caller { site, ..*ending };
         let unset = unset & bytes.ones();
@@ -134,10 +140,10 @@ impl Watcher {
                 self.report_use(caller, origin, Some(place));
             }
         } else if has_written {
-            let kept = if site.has(mark::REPLACES) { [0; 2] } else { shadow };
-            self.shadows.set(bytes, [kept[0] | unset, kept[1].max(origin)]);
+            let kept = if site.has(mark::REPLACES) { Shadow::NONE } else { shadow };
+            self.shadows.set(bytes, Shadow { unset: kept.unset | unset, origin: kept.origin.max(origin) });
         }
-        caller.worker.answer.set(shadow);
-        if memory == Memory::Global { old & !shadow[0] } else { old }
+        caller.worker.answer.set(shadow.into());
+        if memory == Memory::Global { old & !shadow.unset } else { old }
     }
 }

@@ -24,6 +24,14 @@ pub enum Memory {
     Private,
 }
 
+/// Where an access goes.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub address: usize,
+    /// That of the site's variable, if it has one.
+    pub start: usize,
+}
+
 /// The global memory that was last found valid.
 #[derive(Default)]
 pub struct Validity {
@@ -72,9 +80,12 @@ impl Pointer {
 }
 
 impl Watcher {
-    /// `start` is that of the site's variable.
     #[inline(always)]
-    pub(super) fn locate(&mut self, caller: &Caller, place @ [address, _]: [usize; 2]) -> Outcome<(Memory, Bytes)> {
+    pub(super) fn locate(
+        &mut self,
+        caller: &Caller,
+        place @ Target { address, .. }: Target,
+    ) -> Outcome<(Memory, Bytes)> {
         let memory = match self.within_subject(caller, place) {
             Some(memory) => memory,
             None => self.check_all(caller, place)?,
@@ -88,7 +99,7 @@ impl Watcher {
 
     /// Most accesses stay in their variable or in an argument that allows them, and need no more.
     #[inline(always)]
-    fn within_subject(&self, caller: &Caller, [address, start]: [usize; 2]) -> Option<Memory> {
+    fn within_subject(&self, caller: &Caller, Target { address, start }: Target) -> Option<Memory> {
         let site = &*caller.site;
         let memory = match site.space {
             Space::Global | Space::Constant => Memory::Global,
@@ -110,7 +121,7 @@ impl Watcher {
     }
 
     #[inline(never)]
-    fn check_all(&mut self, caller: &Caller, place @ [address, start]: [usize; 2]) -> Outcome<Memory> {
+    fn check_all(&mut self, caller: &Caller, place @ Target { address, start }: Target) -> Outcome<Memory> {
         let site = caller.site;
         let size = usize::from(site.size);
         let memory = self.find_memory(caller, place)?;
@@ -127,7 +138,7 @@ impl Watcher {
     }
 
     #[inline(always)]
-    fn find_memory(&mut self, caller: &Caller, place @ [address, _]: [usize; 2]) -> Outcome<Memory> {
+    fn find_memory(&mut self, caller: &Caller, place @ Target { address, .. }: Target) -> Outcome<Memory> {
         let size = usize::from(caller.site.size);
         let is_in_group = || holds(&caller.group_segment(), address, size);
         let is_private = || self.private.get(caller.item).is_some_and(|own| holds(own, address, size));
@@ -147,7 +158,7 @@ impl Watcher {
     }
 
     #[cold]
-    fn validate(&mut self, caller: &Caller, place @ [address, _]: [usize; 2]) -> Outcome {
+    fn validate(&mut self, caller: &Caller, place @ Target { address, .. }: Target) -> Outcome {
         let size = caller.site.size.into();
         if loads_arguments(caller, address) {
             return Ok(());
@@ -159,7 +170,7 @@ impl Watcher {
     }
 
     #[cold]
-    fn leave_segment(&self, caller: &Caller, place @ [address, _]: [usize; 2]) -> Box<Fault> {
+    fn leave_segment(&self, caller: &Caller, place @ Target { address, .. }: Target) -> Box<Fault> {
         let offset_from = |start: usize| address.wrapping_sub(start) as i32;
         let why = match caller.site.space {
             Space::Group => {
@@ -179,7 +190,7 @@ impl Watcher {
     }
 
     #[cold]
-    fn leave_subject(&self, caller: &Caller, place: [usize; 2], size: usize) -> Outcome {
+    fn leave_subject(&self, caller: &Caller, place: Target, size: usize) -> Outcome {
         if !self.looks_for(Check::Bounds) {
             return Ok(());
         }
@@ -189,9 +200,9 @@ impl Watcher {
     }
 
     #[cold]
-    fn misalign(&mut self, caller: &Caller, place: [usize; 2]) -> Outcome {
+    fn misalign(&mut self, caller: &Caller, place: Target) -> Outcome {
         if caller.site.probe == Probe::BeginAtomic {
-            return Err(self.fault(caller, place, None, format!("at {:#x}, which is misaligned", place[0])));
+            return Err(self.fault(caller, place, None, format!("at {:#x}, which is misaligned", place.address)));
         }
         let what = format!("{} at an address that is no multiple of {}", caller.access(), caller.site.alignment);
         self.report_access(caller, place, Check::Alignment, "a misaligned access", what);
@@ -199,7 +210,7 @@ impl Watcher {
     }
 
     #[inline(always)]
-    fn check_argument(&mut self, caller: &Caller, place @ [address, _]: [usize; 2]) -> Outcome {
+    fn check_argument(&mut self, caller: &Caller, place @ Target { address, .. }: Target) -> Outcome {
         let Some(pointer) = self.history.pointer_at(caller.site.extent) else { return Ok(()) };
         let Some(reach) = &pointer.reach else { return Ok(()) };
         if !holds(reach, address.wrapping_sub(pointer.base(caller)), caller.site.size.into()) {
@@ -213,7 +224,7 @@ impl Watcher {
 
     /// An access of unknown origin is allowed if any argument that reaches it allows it.
     #[inline(always)]
-    fn check_any_argument(&mut self, caller: &Caller, place @ [address, _]: [usize; 2]) {
+    fn check_any_argument(&mut self, caller: &Caller, place @ Target { address, .. }: Target) {
         let mut refusal = None;
         for pointer in &self.history.pointers {
             if pointer.reach.as_ref().is_some_and(|reach| reach.contains(&address)) {

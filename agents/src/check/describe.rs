@@ -1,5 +1,6 @@
 //! The words for what the checks find.
 
+use super::bounds::Target;
 use super::races::{Actor, Record};
 use super::raw::SiteRef;
 use super::{Caller, Fault, Watcher};
@@ -61,7 +62,7 @@ fn event(caller: &Caller, site: SiteRef, item: usize, verb: &str) -> Event {
 }
 
 fn racing_event(launch: &Launch, record: Record) -> Event {
-    let group = coordinates(record.group, launch.group_count);
+    let group = coordinates(record.group(), launch.group_count);
     let verb = match (record.writes(), record.is_atomic()) {
         (false, false) => "loaded",
         (false, true) => "loaded atomically",
@@ -99,7 +100,7 @@ impl Watcher {
     }
 
     /// By what the address was derived from, or else by what it lies in.
-    fn spot(&self, caller: &Caller, site: SiteRef, [address, start]: [usize; 2]) -> Spot {
+    fn spot(&self, caller: &Caller, site: SiteRef, Target { address, start }: Target) -> Spot {
         let from = |start: usize| address.wrapping_sub(start) as i64;
         let from_offset = |start: usize| i64::from(from(start) as i32);
         let pointer = self.history.pointer_at(site.extent).filter(|_| site.subject == Subject::Argument);
@@ -136,7 +137,7 @@ impl Watcher {
     }
 
     /// For an access that stops the queue.
-    pub(super) fn fault(&self, caller: &Caller, place: [usize; 2], check: Option<Check>, why: String) -> Box<Fault> {
+    pub(super) fn fault(&self, caller: &Caller, place: Target, check: Option<Check>, why: String) -> Box<Fault> {
         let Spot { variable, offset, .. } = self.spot(caller, caller.site, place);
         Box::new(Fault { what: format!("{} {why}", caller.access()), check, variable: variable.zip(offset) })
     }
@@ -173,14 +174,7 @@ impl Watcher {
     }
 
     #[cold]
-    pub(super) fn report_access(
-        &mut self,
-        caller: &Caller,
-        place: [usize; 2],
-        check: Check,
-        title: &str,
-        verb: String,
-    ) {
+    pub(super) fn report_access(&mut self, caller: &Caller, place: Target, check: Check, title: &str, verb: String) {
         if self.is_new(check, [caller.site; 2]) {
             let spot = self.spot(caller, caller.site, place);
             let events = vec![event(caller, caller.site, caller.item, &verb)];
@@ -189,17 +183,18 @@ impl Watcher {
     }
 
     #[cold]
-    pub(super) fn report_member(&mut self, caller: &Caller, place: [usize; 2], offset: i64, size: u64) {
+    pub(super) fn report_member(&mut self, caller: &Caller, place: Target, offset: i64, size: u64) {
         let verb = format!("reached offset {offset} of a member of {}", bytes(size));
         self.report_access(caller, place, Check::Bounds, "an access outside an array member", verb);
     }
 
     #[cold]
-    pub(super) fn report_race(&mut self, caller: &Caller, place: [usize; 2], race: [Record; 2]) {
+    pub(super) fn report_race(&mut self, caller: &Caller, place: Target, race: [Record; 2]) {
         if self.is_new(Check::Races, race.map(Record::site)) {
             let spot = self.spot(caller, caller.site, place);
             let events = race.map(|record| racing_event(caller.launch, record));
-            let flag = if self.memory.contains(&place[0]) { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
+            let flag =
+                if self.memory.contains(&place.address) { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
             let (check, detail) = match self.detector.has_barrier_after(race[0]) {
                 true => (Check::FenceFlags, format!("at {}, across a barrier without {flag}", spot.text)),
                 false => (Check::Races, format!("at {}", spot.text)),
@@ -224,7 +219,7 @@ impl Watcher {
 
     /// For an uninitialized value that decides something, or that is stored at a place in global memory.
     #[cold]
-    pub(super) fn report_use(&mut self, caller: &Caller, origin: u64, stored_at: Option<[usize; 2]>) {
+    pub(super) fn report_use(&mut self, caller: &Caller, origin: u64, stored_at: Option<Target>) {
         // SAFETY: an origin is 0, or the address of a site in the kernel's code.
         let origin = if origin == 0 { caller.site } else { unsafe { SiteRef::at(origin) } };
         let is_shuffled = origin.probe == Probe::InactiveLane;

@@ -15,7 +15,7 @@ mod unset;
 
 use crate::coroutines::{Scheduler, Wait};
 use crate::worker::Worker;
-use bounds::Validity;
+use bounds::{Target, Validity};
 use collectives::Collectives;
 use gangway_code_object::abi::{Group, Launch};
 use gangway_code_object::checks::Check;
@@ -30,7 +30,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
-use unset::Shadows;
+use unset::{Shadow, Shadows};
 
 /// Those of one dispatch. A thread borrows one for each chunk of work-groups.
 pub struct Watchers {
@@ -172,12 +172,12 @@ impl Watcher {
     #[inline(always)]
     fn serve(&mut self, caller: &Caller, operands: [u64; 5]) -> Outcome<u64> {
         let [a, b, c, d, e] = operands;
-        let place = [a as usize, b as usize];
+        let place = Target { address: a as usize, start: b as usize };
         match caller.site.probe {
             Probe::Load => return self.load(caller, place),
-            Probe::Store => self.store(caller, place, c, [d, e])?,
+            Probe::Store => self.store(caller, place, c, Shadow { unset: d, origin: e })?,
             Probe::BeginAtomic => self.begin_atomic(caller, place)?,
-            Probe::EndAtomic => return Ok(self.end_atomic(caller, a, b != 0, [c, d])),
+            Probe::EndAtomic => return Ok(self.end_atomic(caller, a, b != 0, Shadow { unset: c, origin: d })),
             Probe::Start => self.start(caller, a as usize, b as usize..(b + c) as usize)?,
             Probe::End => self.end(caller),
             Probe::Forget => self.forget(caller, a as usize, b as usize),

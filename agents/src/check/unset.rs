@@ -1,7 +1,7 @@
 //! Which bits of memory are uninitialized. Group and private memory have a shadow, and global memory has the
 //! runtime's [pattern](gangway_runtime::poison).
 
-use super::bounds::Memory;
+use super::bounds::{Memory, Target};
 use super::raw::{Bytes, SiteRef};
 use super::{Caller, Outcome, Watcher};
 use crate::stacks::map_sparsely;
@@ -12,7 +12,21 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// A value's uninitialized bits, and their origin.
-pub type Shadow = [u64; 2];
+#[derive(Clone, Copy)]
+pub struct Shadow {
+    pub unset: u64,
+    pub origin: u64,
+}
+
+impl Shadow {
+    pub const NONE: Shadow = Shadow { unset: 0, origin: 0 };
+}
+
+impl From<Shadow> for [u64; 2] {
+    fn from(shadow: Shadow) -> [u64; 2] {
+        [shadow.unset, shadow.origin]
+    }
+}
 
 const WORD: usize = 4;
 const ORIGIN: usize = size_of::<u64>();
@@ -31,7 +45,7 @@ pub struct Shadows {
 #[derive(Clone, Copy)]
 pub struct Source {
     pub item: usize,
-    pub place: [usize; 2],
+    pub place: Target,
 }
 
 impl Shadows {
@@ -42,18 +56,20 @@ impl Shadows {
 
     #[inline(always)]
     fn get(&self, bytes: Bytes) -> Shadow {
-        let Some(table) = &self.table else { return [0; 2] };
+        let Some(table) = &self.table else { return Shadow::NONE };
         let unset = table[bytes.address() - self.start..].first_chunk().map_or(0, |all| u64::from_le_bytes(*all));
         let unset = unset & bytes.ones();
         if unset == 0 {
-            return [0; 2];
+            return Shadow::NONE;
         }
         let first = bytes.address() + unset.trailing_zeros() as usize / 8;
-        [unset, table[self.origins(&(first..first + 1))].first_chunk().map_or(0, |origin| u64::from_le_bytes(*origin))]
+        let origin =
+            table[self.origins(&(first..first + 1))].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+        Shadow { unset, origin }
     }
 
     #[inline(always)]
-    pub fn set(&mut self, bytes: Bytes, [unset, origin]: Shadow) {
+    pub fn set(&mut self, bytes: Bytes, Shadow { unset, origin }: Shadow) {
         let origins = self.origins(&bytes.range());
         let Some(table) = &mut self.table else { return };
         if let Some(all) = table[bytes.address() - self.start..].first_chunk_mut() {
@@ -102,20 +118,20 @@ impl Watcher {
     }
 
     #[inline(always)]
-    pub(super) fn shadow_of(&mut self, caller: &Caller, place: [usize; 2], memory: Memory, bytes: Bytes) -> Shadow {
-        let [unset, origin] = match memory {
-            Memory::Global if meets_pattern(bytes) => [global_bits(bytes), 0],
-            Memory::Global => [0; 2],
+    pub(super) fn shadow_of(&mut self, caller: &Caller, place: Target, memory: Memory, bytes: Bytes) -> Shadow {
+        let Shadow { unset, origin } = match memory {
+            Memory::Global if meets_pattern(bytes) => Shadow { unset: global_bits(bytes), origin: 0 },
+            Memory::Global => Shadow::NONE,
             Memory::Group | Memory::Private => self.shadows.get(bytes),
         };
         if unset == 0 || origin != 0 {
-            return [unset, origin];
+            return Shadow { unset, origin };
         }
         if !self.looks_for(Check::Uninitialized) {
-            return [0; 2];
+            return Shadow::NONE;
         }
         self.shadows.sources.insert(caller.site, Source { item: caller.item, place });
-        [unset, caller.site.address()]
+        Shadow { unset, origin: caller.site.address() }
     }
 }
 

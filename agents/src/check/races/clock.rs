@@ -185,19 +185,19 @@ impl Clock {
     #[inline(always)]
     pub fn is_plainly_before(&self, earlier: Record, own: Record, memory: Memory) -> bool {
         let barrier = if memory == Memory::Group { self.group_barrier } else { self.global_barrier };
-        earlier.group == self.group && (earlier.has_actor_of(own) || earlier.time < barrier)
+        earlier.group() == self.group && (earlier.has_actor_of(own) || earlier.time() < barrier)
     }
 
     /// Whether a barrier has come since an access, whatever it fenced.
     pub fn has_barrier_after(&self, earlier: Record) -> bool {
-        earlier.group == self.group && earlier.time < self.any_barrier
+        earlier.group() == self.group && earlier.time() < self.any_barrier
     }
 
     /// The time of the last barrier of the sub-group that holds both, if one does.
     pub fn last_meeting(&self, earlier: Record, item: usize) -> Option<u32> {
         let number = item / self.sub_group_size;
         let is_near = matches!(earlier.actor(), Actor::Item(other) if other / self.sub_group_size == number);
-        (earlier.group == self.group && is_near).then(|| self.sub_groups[number].1)
+        (earlier.group() == self.group && is_near).then(|| self.sub_groups[number].1)
     }
 
     /// Whether a work-item has acquired a release that came after an access.
@@ -209,6 +209,6 @@ impl Clock {
     /// In machine code, whether a work-item has read something atomically that may have told it of an access.
     pub fn may_have_observed(&self, earlier: Record, item: usize) -> bool {
         let [any, global] = self.items.get(item).map_or([0; 2], |known| known.observed);
-        if earlier.group == self.group { earlier.time < any } else { global != 0 }
+        if earlier.group() == self.group { earlier.time() < any } else { global != 0 }
     }
 }

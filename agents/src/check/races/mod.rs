@@ -285,12 +285,12 @@ impl Access<'_> {
         let own = self.record;
         if earlier.is_atomic() && own.is_atomic() {
             let has_narrow_scope = || earlier.site().has(mark::NARROW) || own.site().has(mark::NARROW);
-            if earlier.group == own.group || !has_narrow_scope() {
+            if earlier.group() == own.group() || !has_narrow_scope() {
                 return false;
             }
         }
         let last_meeting = self.clock.last_meeting(earlier, self.item);
-        if last_meeting.is_some_and(|time| earlier.time < time) || self.clock.time == u32::MAX {
+        if last_meeting.is_some_and(|time| earlier.time() < time) || self.clock.time == u32::MAX {
             return false;
         }
         if !self.history.is_machine_code {
@@ -306,7 +306,7 @@ impl Access<'_> {
     /// In machine code. Another work-group sees a store only after a fence, unless that store was itself atomic.
     fn may_be_synchronized(&self, earlier: Record, cell: &Cell) -> bool {
         let needs_fence = earlier.is_plain_store()
-            && earlier.group != self.record.group
+            && earlier.group() != self.record.group()
             && !cell.others.iter().any(|other| other.is_atomic());
         self.clock.may_have_observed(earlier, self.item) && (!needs_fence || self.history.releases.is_fenced(earlier))
     }
@@ -324,7 +324,7 @@ impl Access<'_> {
             return;
         }
         let is_of_new_kind = !first.is_like(own) && !second.is_like(own);
-        let is_of_new_group = first.is_like(*second) && first.group == second.group && first.group != own.group;
+        let is_of_new_group = first.is_like(*second) && first.group() == second.group() && first.group() != own.group();
         if is_replaced(*second) || is_of_new_kind || is_of_new_group {
             *second = own;
         }
@@ -335,7 +335,7 @@ impl Access<'_> {
 fn is_settled(cell: &Cell) -> bool {
     let [first, second] = cell.others;
     let are_loads = second.is_like(first) && !first.writes() && !first.is_atomic();
-    are_loads && first.group != second.group && !cell.store.exists()
+    are_loads && first.group() != second.group() && !cell.store.exists()
 }
 
 /// In machine code an atomic store looks like any other. So one is taken for that where it meets what waits for one.

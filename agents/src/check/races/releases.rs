@@ -170,15 +170,15 @@ impl Releases {
             for link in links.all.iter().rev() {
                 let Some(address) = table.addresses.get(&link.address) else { continue };
                 let acquired = if address.is_lenient { link.scope } else { link.acquired };
-                let needed = if link.group == access.group { Level::Group } else { Level::Everybody };
+                let needed = if link.group == access.group() { Level::Group } else { Level::Everybody };
                 let covers = |released: &Released| {
                     released.since <= link.count
-                        && access.time < released.time
+                        && access.time() < released.time
                         && released.level.min(acquired) >= needed
                 };
                 if parties
                     .iter()
-                    .filter_map(|&party| table.released.get(&(link.address, access.group, party)))
+                    .filter_map(|&party| table.released.get(&(link.address, access.group(), party)))
                     .any(covers)
                 {
                     return true;
@@ -196,6 +196,6 @@ impl Releases {
     }
 
     pub fn is_fenced(&self, access: Record) -> bool {
-        read(&self.fences).get(&access.group).is_some_and(|&time| access.time < time)
+        read(&self.fences).get(&access.group()).is_some_and(|&time| access.time() < time)
     }
 }

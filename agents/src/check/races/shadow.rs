@@ -34,9 +34,8 @@ pub enum Actor {
 #[derive(Clone, Copy, Default)]
 pub struct Record {
     who: u64,
-    pub group: u32,
-    /// By its work-group's clock.
-    pub time: u32,
+    /// The work-group's number, and the time by its clock. With two fields, a record stays in registers.
+    when: u64,
 }
 
 impl Record {
@@ -46,7 +45,18 @@ impl Record {
             Actor::Copier => COPIER,
         };
         let kind = if writes { WRITES } else { 0 } | if is_atomic { IS_ATOMIC } else { 0 };
-        Record { who: site.address() | (item as u64) << SITE_BITS | kind, group, time }
+        Record {
+            who: site.address() | (item as u64) << SITE_BITS | kind,
+            when: u64::from(group) << 32 | u64::from(time),
+        }
+    }
+
+    pub fn group(self) -> u32 {
+        (self.when >> 32) as u32
+    }
+
+    pub fn time(self) -> u32 {
+        self.when as u32
     }
 
     pub fn exists(self) -> bool {
