@@ -104,8 +104,9 @@ impl Watcher {
         let from = |start: usize| address.wrapping_sub(start) as i64;
         let from_offset = |start: usize| i64::from(from(start) as i32);
         let pointer = self.history.pointer_at(site.extent).filter(|_| site.subject == Subject::Argument);
-        if let Some(name) = site.name().filter(|_| site.subject == Subject::Variable) {
-            return Spot::within(name, from_offset(start));
+        if site.subject == Subject::Variable {
+            let offset = from_offset(start);
+            return site.name().map_or_else(|| Spot::unnamed("a variable", offset), |name| Spot::within(name, offset));
         }
         match pointer {
             Some(it) if it.is_local => Spot::within(it.name.clone(), from_offset(it.base(caller) + it.value)),
@@ -251,13 +252,12 @@ impl Watcher {
             return (self.spot(loader, origin, source.place), Some(event(caller, origin, source.item, "loaded it")));
         }
         let own = |verb| Some(event(caller, origin, caller.item, verb));
+        let declaration = own("declared it").filter(|_| origin.line != 0);
         match (origin.probe, origin.subject, origin.name()) {
             (Probe::InactiveLane, ..) => (Spot::nowhere(String::new()), own("shuffled")),
-            (Probe::Unset, Subject::Variable, Some(name)) => {
-                (Spot::within(name, origin.extent.into()), own("declared it"))
-            }
+            (Probe::Unset, Subject::Variable, Some(name)) => (Spot::within(name, origin.extent.into()), declaration),
             (Probe::Unset, _, Some(name)) => (Spot { variable: Some(name.clone()), ..Spot::nowhere(name) }, None),
-            (Probe::Unset, _, None) => (Spot::nowhere("a private variable".into()), own("declared it")),
+            (Probe::Unset, _, None) => (Spot::unnamed("a private variable", origin.extent.into()), declaration),
             _ => (Spot::nowhere(String::new()), None),
         }
     }

@@ -48,7 +48,13 @@ impl History {
     /// The launch's arguments are what its kernel expects.
     pub unsafe fn new(kernel: &Kernel, launch: &Launch) -> History {
         let metadata = kernel.metadata();
-        let names = kernel.origin().0.metadata().variables.iter().map(|it| (it.symbol.name.clone(), it.size as usize));
+        let names = kernel
+            .origin()
+            .0
+            .metadata()
+            .variables
+            .iter()
+            .map(|it| (source_name(metadata, &it.symbol.name), it.size as usize));
         let starts = kernel.variables().iter().map(|&start| start as usize);
         let mut pointers = find_pointers(metadata, launch);
         if metadata.has_global_offset {
@@ -91,6 +97,11 @@ impl History {
     }
 }
 
+/// Only HSAIL's own names start with `&`.
+fn source_name(kernel: &gangway_code_object::Kernel, symbol: &str) -> String {
+    if kernel.has_global_offset { symbol.trim_start_matches('&') } else { symbol }.into()
+}
+
 /// `None` if the program has not allocated that much, which the kernel's own load will report.
 fn read_kernarg(launch: &Launch, offset: u32, size: u8) -> Option<u64> {
     let address = launch.kernarg.expose_provenance() + offset as usize;
@@ -107,7 +118,7 @@ fn find_pointers(kernel: &gangway_code_object::Kernel, launch: &Launch) -> Vec<P
         let read = || read_kernarg(launch, argument.offset, argument.size as u8);
         let Some(value) = is_pointer.then(read).flatten() else { continue };
         pointers.push(Pointer {
-            name: if argument.name.is_empty() { format!("argument {index}") } else { argument.name.clone() },
+            name: if argument.name.is_empty() { format!("argument {}", index + 1) } else { argument.name.clone() },
             kernarg_offset: argument.offset,
             is_local: space == Some(AddressSpace::Local),
             value: value as usize,

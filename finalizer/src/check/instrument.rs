@@ -99,6 +99,15 @@ fn merges(f: &Function, store: &Inst, access: Access) -> bool {
     is_whole_load(value) && f[value].args[..2] == store.args[..2]
 }
 
+/// The operands of [`Builder::select_bits`], if an instruction ends that.
+fn as_choice_of_bits(f: &Function, inst: &Inst) -> Option<[Value; 3]> {
+    let (Kind::Op(Op::Xor), &[no, flipped]) = (inst.kind, inst.args.as_slice()) else { return None };
+    let (Op::And, &[differing, mask]) = f.as_op(flipped)? else { return None };
+    let (Op::Xor, &[first, second]) = f.as_op(differing)? else { return None };
+    let yes = if first == no { second } else { first };
+    (first == no || second == no).then_some([mask, yes, no])
+}
+
 fn as_word(b: &mut Builder, value: Value) -> Value {
     let bits = b.bits(value);
     b.resize(Type::I64, bits, false)
@@ -183,6 +192,12 @@ impl<'a> Instrumenter<'a> {
 
     fn propagate(&self, b: &mut Builder, inst: &Inst) -> Shadow {
         let operands = Vec::from_iter(inst.args.iter().map(|&arg| self.shadow(b, arg)));
+        if let Some(choice) = as_choice_of_bits(b.f, inst) {
+            let [of_mask, of_yes, of_no] = choice.map(|value| self.shadow(b, value));
+            let chosen = b.select_bits(choice[0], of_yes.bits, of_no.bits);
+            let whole = shadows::of_any_function(b, inst.ty, &[of_mask, of_yes, of_no]);
+            return Shadow { bits: b.op(Op::Or, [chosen, of_mask.bits]), ..whole };
+        }
         match inst.kind {
             Kind::Op(op) | Kind::Rounded(op, _) => shadows::of_operation(b, op, inst.ty, &inst.args, &operands),
             Kind::Across(operation) => shadows::across_lanes(b, operation, inst.ty, &inst.args, &operands),
@@ -245,7 +260,9 @@ impl<'a> Instrumenter<'a> {
         let may_be_written = self.written.contains(&subject) || self.written.contains(&Subject::Unknown);
         let is_unwritten =
             matches!(subject, Subject::Argument(offset) if self.buffers.contains(&offset)) && !may_be_written;
-        let marks = if self.is_used[value] { 0 } else { mark::UNUSED } | if is_unwritten { mark::UNWRITTEN } else { 0 };
+        // Each load in HSAIL is the program's own choice.
+        let is_needed = self.is_used[value] || !self.unit.has_provenance && !self.unit.is_machine_code;
+        let marks = if is_needed { 0 } else { mark::UNUSED } | if is_unwritten { mark::UNWRITTEN } else { 0 };
         let (site, place) = self.locate(b, value, access, Probe::Load, marks);
         let word = b.probe(site, &place);
         self.take_answer(b, word, access, b.ty(value))

@@ -1,6 +1,6 @@
 //! The probes that have to be there before any pass runs.
 
-use crate::ir::{Builder, Function, FunctionId, Kind, Leaf, Object, Rewrite, Segment, Site, Type, Unit};
+use crate::ir::{Builder, Function, FunctionId, Kind, Leaf, Location, Object, Rewrite, Segment, Site, Type, Unit};
 use crate::opt::objects::Objects;
 use gangway_code_object::probe::Probe;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,10 +42,11 @@ fn forget_variables(f: &mut Function, objects: &Objects, is_kernel: bool) {
 
 /// The probe's operand is the condition, until that has a shadow.
 fn mark_branches(f: &mut Function) {
+    let mut location = f.first_location();
     for block in f.reachable() {
+        let places = f.blocks[block].body.iter().map(|&value| f[value].location);
+        location = places.rev().find(|&place| place != Location::default()).unwrap_or(location);
         let Some(condition) = f.blocks[block].end.condition().filter(|&it| f.as_leaf(it).is_none()) else { continue };
-        let last = f.blocks[block].body.last().copied().unwrap_or(condition);
-        let location = f[last].location;
         Builder { location, ..f.at(block) }.probe(Site::new(Probe::Branch), &[condition]);
     }
 }

@@ -92,9 +92,10 @@ impl Clock {
         if marks & mark::SKIPS_GROUP == 0 {
             self.group_barrier = now;
         }
-        if marks & mark::SKIPS_GLOBAL == 0 {
-            self.global_barrier = now;
+        if marks & mark::SKIPS_GLOBAL != 0 {
+            return true;
         }
+        self.global_barrier = now;
         let shared = std::mem::take(&mut self.shared);
         if !shared.is_empty() {
             self.items.iter_mut().for_each(|item| item.learn(&shared, (Party::Group, now)));

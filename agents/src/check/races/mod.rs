@@ -141,6 +141,14 @@ impl Detector {
                 self.has_stored |= memory == Memory::Global;
                 self.visit(history, caller, memory, bytes, [true, false], Some(value))
             }
+            // What is volatile in the LDS is read through a flat address, and looks like an atomic load.
+            Touch::Atomic { .. }
+                if history.is_machine_code
+                    && memory == Memory::Group
+                    && !caller.site.has(mark::WRITES | mark::ACQUIRES) =>
+            {
+                self.visit(history, caller, memory, bytes, [false, false], None)
+            }
             Touch::Atomic { has_written } => self.touch_atomically(history, caller, memory, bytes, has_written),
         }
     }

@@ -30,7 +30,8 @@ const PRIVATE_ALIGNMENT: u32 = 16;
 
 /// A unit with some of the code object's kernels.
 pub fn lower(object: &Object, kernels: &[usize], options: &Options) -> Result<Unit> {
-    let lines = Lines::parse(object.bytes()).unwrap_or_else(|error| {
+    let parse = if options.check { Lines::parse_callers } else { Lines::parse };
+    let lines = parse(object.bytes()).unwrap_or_else(|error| {
         log::info!("going on without source lines: {error}");
         Lines::default()
     });

@@ -31,6 +31,10 @@ impl Body<'_> {
     /// For where the source declares the variable at an address. It is uninitialized from there on, on each turn of a loop.
     pub fn declare(&mut self, address: Value, name: &str) {
         self.name_variable(address, name);
+        self.forget_variable(address);
+    }
+
+    pub fn forget_variable(&mut self, address: Value) {
         if let Some(Leaf::Offset(object)) = self.b.f.as_leaf(address)
             && self.options().check
             && self.lowering.unit.objects[object].is_local

@@ -22,7 +22,7 @@ pub fn mark_accesses(f: &mut Function) {
             Kind::Load(access) | Kind::Atomic(access, AtomicOp::Load, _)
                 if exchanged.contains(&(inst.args[0], inst.args[1], access.width)) && inst.ty.is_int() =>
             {
-                Kind::Atomic(access.with(Claims::new(0, 1)), AtomicOp::Load, Order::Relaxed)
+                Kind::Atomic(access.with(Claims::new(mark::ACQUIRES, 1)), AtomicOp::Load, Order::Relaxed)
             }
             Kind::Load(access) => Kind::Load(access.with(Claims::new(0, 1))),
             // The `polling` pass has to suspect many a plain load.
@@ -31,7 +31,8 @@ pub fn mark_accesses(f: &mut Function) {
             }
             Kind::Atomic(access, op, order) => {
                 let alignment = if op == AtomicOp::Load { 1 } else { access.width.bytes() };
-                Kind::Atomic(access.with(Claims::new(0, alignment)), op, order)
+                let marks = if polls.contains(&value) { mark::ACQUIRES } else { 0 };
+                Kind::Atomic(access.with(Claims::new(marks, alignment)), op, order)
             }
             // One of several words may be a structure's padding.
             Kind::Store(access) => {

@@ -73,7 +73,9 @@ impl Body<'_, '_> {
         }
         if let Some(symbol) = symbol {
             let start = self.variable_address(symbol, space)?;
-            address = self.b.op(Op::Add, [address, start]);
+            // A checked run takes the first term for the one from which the address is derived.
+            let terms = if self.lowering.options.check { [start, address] } else { [address, start] };
+            address = self.b.op(Op::Add, terms);
         }
         Ok(self.b.imm(Op::Add, address, offset))
     }

@@ -107,7 +107,7 @@ impl Decoder<'_, '_> {
             group::fence(&mut self.body.b);
         }
         match self.is_wide(scope) {
-            true => self.body.note_fence(self.semantics(scope, semantics)),
+            true => self.body.note_fence(Semantics { is_narrow: !fences_global, ..self.semantics(scope, semantics) }),
             false => self.body.note_old_fence(fences_global),
         }
         Ok(())

@@ -37,12 +37,20 @@ impl Decoder<'_, '_> {
         let (Segment::Private, pointee) = self.module.types.pointer(ty)? else { return invalid("it is not private") };
         let variable = self.allocate(pointee, self.module.decorations(id).alignment)?;
         if self.body.options().check {
-            self.body.name_variable(variable.address, &self.module.debug_name(id));
+            self.body.name_variable(variable.address, self.module.debug_name(id).trim_end_matches(".addr"));
         }
         if let Some(&initializer) = inst.from(3).first() {
             self.assign(variable, pointee, initializer)?;
         }
         Ok(one(variable.address))
+    }
+
+    pub(super) fn start_lifetime(&mut self, inst: &Instruction) -> Result<()> {
+        if self.body.options().check {
+            let (variable, _) = self.pointer(inst.first::<1>()?[0])?;
+            self.body.forget_variable(variable.address);
+        }
+        Ok(())
     }
 
     pub(super) fn load(&mut self, inst: &Instruction) -> Result<Parts> {

@@ -73,9 +73,10 @@ impl<'m, 'a> Decoder<'m, 'a> {
     fn statement(&mut self, inst: &Instruction) -> Result<()> {
         use Opcode::*;
         match inst.opcode {
-            Nop | NoLine | LoopMerge | SelectionMerge | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
+            Nop | NoLine | LoopMerge | SelectionMerge | LifetimeStop | AssumeTrueKHR => Ok(()),
             LoopControlINTEL | SubgroupBlockPrefetchINTEL => Ok(()),
             SubgroupBlockWriteINTEL | SubgroupImageBlockWriteINTEL => self.write_block(inst),
+            LifetimeStart => self.start_lifetime(inst),
             Line => self.line(inst),
             Store => self.store(inst),
             ImageWrite => self.write_image(inst),

@@ -31,7 +31,8 @@ const CAUSE_WIDTH: usize = 300;
 const ADVICE: &str = "clang accepts this source, and Gangway can build it without SPIR-V\n";
 
 pub fn compile(clang: &Clang<'_>, translator: &Path) -> Step<Compiled> {
-    let with_lines = [UNOPTIMIZED, LINES].concat();
+    let names = if clang.flags.describes_variables { &["-fno-discard-value-names"][..] } else { &[] };
+    let with_lines = [UNOPTIMIZED, LINES, names].concat();
     let primer = primer::source();
     let mut complaint = String::new();
     // The translator aborts on some samplers and on some debugging information.
