@@ -98,6 +98,7 @@ unsafe extern "C" fn request(group: *const Group, request: Request, target: u64,
             if let Some(collection) = Collection::from_bits(target) {
                 // SAFETY: a kernel passes the offsets of variables that it keeps for this.
                 unsafe { collect(group, collection, [a, b]) };
+                worker.tell_watcher(|watcher| watcher.collect(group, collection, [a, b]));
             }
             return 0;
         }

@@ -41,7 +41,7 @@ fn a_checked_run_reports_each_fault_and_nothing_just_short_of_it() {
         ("write_word", 256, 257, "put", "offset 257, past the end of a buffer of 260 bytes"),
         ("write_word", 0, -4, "put", "offset -4, before the start of a buffer of 260 bytes"),
         ("write_word", 0, 8000, "put", "offset 8000, past the end"),
-        ("unused_load", 252, 256, "unused_load", "loaded 8 bytes at 0x"),
+        ("unused_load", 252, 256, "unused_load", "offset 260, past the end of a buffer of 260 bytes"),
         ("variable", 12, 16, "variable", "past the end of a buffer of 16 bytes"),
         ("group", 28, 32, "group", "stored 4 bytes at offset 32, outside the group segment of 32 bytes"),
         ("group", 0, -4, "group", "at offset -4, outside the group segment"),

@@ -93,7 +93,7 @@ impl Watcher {
     /// A store is made here too, since the detector has to see the value that it replaces.
     #[inline(always)]
     fn look_for_race(&mut self, caller: &Caller, place: Target, memory: Memory, bytes: Bytes, touch: Touch) {
-        if memory == Memory::Private || !self.looks_for(Check::Races) {
+        if memory == Memory::Private || caller.site.has(mark::COLLECTS) || !self.looks_for(Check::Races) {
             if let Touch::Store(value) = touch {
                 bytes.write(value);
             }
@@ -141,7 +141,7 @@ impl Watcher {
             }
         } else if has_written {
             let kept = if site.has(mark::REPLACES) { Shadow::NONE } else { shadow };
-            self.shadows.set(bytes, Shadow { unset: kept.unset | unset, origin: kept.origin.max(origin) });
+            self.shadows.set(bytes, kept.or(Shadow { unset, origin }));
         }
         caller.worker.answer.set(shadow.into());
         if memory == Memory::Global { old & !shadow.unset } else { old }

@@ -117,11 +117,14 @@ impl Watcher {
             return;
         }
         state.has_diverged = true;
-        let verb = |call: &Call, other| if call.is_end() { "ended without it" } else { other };
-        let later = if first.is_at(&own) { "called it with other arguments" } else { "called another" };
-        let later = if first.is_end() { "called it" } else { later };
-        let steps = [(first.site, first.item, verb(&first, "called it")), (own.site, own.item, verb(&own, later))];
         let title = "a divergent collective call";
+        if first.is_end() || own.is_end() {
+            let (ending, call) = if first.is_end() { (first, own) } else { (own, first) };
+            let detail = format!("which {} ends without", caller.name_item(ending.item));
+            return self.report_collective(caller, title, &detail, &[(call.site, call.item, "called it")]);
+        }
+        let later = if first.is_at(&own) { "called it with other arguments" } else { "called another" };
+        let steps = [(first.site, first.item, "called it"), (own.site, own.item, later)];
         self.report_collective(caller, title, "which all work-items of a group have to make alike", &steps);
     }
 

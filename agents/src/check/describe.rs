@@ -55,6 +55,13 @@ fn work_item(launch: &Launch, group: [u32; 3], item: usize) -> [u64; 3] {
     absolute_id(launch, origin, coordinates(item as u32, extent))
 }
 
+impl Caller<'_> {
+    /// One of its own group.
+    pub fn name_item(&self, item: usize) -> String {
+        name_item(work_item(self.launch, self.group.id, item))
+    }
+}
+
 /// Of a work-item in the caller's group.
 fn event(caller: &Caller, site: SiteRef, item: usize, verb: &str) -> Event {
     let work_item = work_item(caller.launch, caller.group.id, item);
@@ -139,7 +146,12 @@ impl Watcher {
 
     /// For an access that stops the queue.
     pub(super) fn fault(&self, caller: &Caller, place: Target, check: Option<Check>, why: String) -> Box<Fault> {
-        let Spot { variable, offset, .. } = self.spot(caller, caller.site, place);
+        let Spot { variable, offset, text } = self.spot(caller, caller.site, place);
+        let why = if variable.is_none() && caller.site.subject == Subject::Variable {
+            format!("{why} ({text})")
+        } else {
+            why
+        };
         Box::new(Fault { what: format!("{} {why}", caller.access()), check, variable: variable.zip(offset) })
     }
 

@@ -4,8 +4,11 @@
 use super::bounds::{Memory, Target};
 use super::raw::{Bytes, SiteRef};
 use super::{Caller, Outcome, Watcher};
+use crate::grid::volume;
 use crate::stacks::map_sparsely;
+use gangway_code_object::abi::Group;
 use gangway_code_object::checks::Check;
+use gangway_code_object::collective::{Collection, Combination, Span};
 use gangway_runtime::poison::{self, PATTERN};
 use memmap2::MmapMut;
 use rustc_hash::FxHashMap;
@@ -20,6 +23,10 @@ pub struct Shadow {
 
 impl Shadow {
     pub const NONE: Shadow = Shadow { unset: 0, origin: 0 };
+
+    pub fn or(self, other: Shadow) -> Shadow {
+        Shadow { unset: self.unset | other.unset, origin: self.origin.max(other.origin) }
+    }
 }
 
 impl From<Shadow> for [u64; 2] {
@@ -106,6 +113,24 @@ impl Watcher {
         shadows.sources.clear();
         shadows.forget(caller.group_segment());
         Ok(())
+    }
+
+    /// For a work-group's collective function. The offsets are those of its values and of its total.
+    pub fn collect(&mut self, group: &Group, collection: Collection, offsets: [u64; 2]) {
+        let [values, total] = offsets.map(|offset| (group.group_memory + offset) as usize);
+        // SAFETY: they are in the group segment, and only name shadows.
+        let bytes = |address, size| unsafe { Bytes::new(address, size) };
+        let Collection::Combine(Combination { span, is_wide, .. }) = collection else {
+            return self.shadows.set(bytes(total, 8), self.shadows.get(bytes(values, 8)));
+        };
+        let size = if is_wide { 8 } else { 4 };
+        let mut so_far = Shadow::NONE;
+        for own in (0..volume(group.extent) as usize).map(|item| bytes(values + item * usize::from(size), size)) {
+            let before = so_far;
+            so_far = so_far.or(self.shadows.get(own));
+            self.shadows.set(own, if span == Span::BeforeOwn { before } else { so_far });
+        }
+        self.shadows.set(bytes(total, size), so_far);
     }
 
     pub(super) fn forget(&mut self, caller: &Caller, start: usize, size: usize) {

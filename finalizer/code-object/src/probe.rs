@@ -103,6 +103,8 @@ pub mod mark {
     pub const SKIPS_GLOBAL: u16 = 1 << 12;
     /// A load through an argument through which the kernel writes nothing.
     pub const UNWRITTEN: u16 = 1 << 13;
+    /// An access to the group memory of a collective function. It has no race, and only passes a shadow on.
+    pub const COLLECTS: u16 = 1 << 14;
 }
 
 #[repr(C)]

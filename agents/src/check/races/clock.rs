@@ -201,10 +201,13 @@ impl Clock {
         (earlier.group() == self.group && is_near).then(|| self.sub_groups[number].1)
     }
 
-    /// Whether a work-item has acquired a release that came after an access.
-    pub fn has_acquired(&self, releases: &Releases, earlier: Record, item: usize) -> bool {
+    /// Whether a work-item has acquired a release that came after an access. The atomic access that has passed a fence's
+    /// release on counts too, so that the last to draw from a counter may reset it.
+    pub fn has_acquired(&self, releases: &Releases, earlier: Record, item: usize, address: usize) -> bool {
         let links = self.items.get(item).map(|known| &known.links).filter(|links| !links.is_empty());
-        links.is_some_and(|links| releases.cover(links, earlier, self.sub_group_size))
+        links.is_some_and(|links| {
+            earlier.is_atomic() && links.has(address) || releases.cover(links, earlier, self.sub_group_size)
+        })
     }
 
     /// In machine code, whether a work-item has read something atomically that may have told it of an access.

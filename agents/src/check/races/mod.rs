@@ -56,6 +56,7 @@ struct Access<'a> {
     record: Record,
     /// Who makes it, also for a copy.
     item: usize,
+    address: usize,
     memory: Memory,
     clock: &'a Clock,
     history: &'a History,
@@ -202,7 +203,7 @@ impl Detector {
         let actor = if self.is_copying { Actor::Copier } else { Actor::Item(caller.item) };
         let clock = &self.clock;
         let record = Record::new(caller.site, actor, kind, clock.group, clock.time);
-        let access = Access { record, item: caller.item, memory, clock, history };
+        let access = Access { record, item: caller.item, address: bytes.address(), memory, clock, history };
         let start = bytes.address() - if memory == Memory::Group { caller.group.group_memory as usize } else { 0 };
         // An access that is misaligned across two pages counts only in the first.
         let within = start % PAGE..(start % PAGE + bytes.range().len()).min(PAGE);
@@ -302,7 +303,7 @@ impl Access<'_> {
             return false;
         }
         if !self.history.is_machine_code {
-            return !self.clock.has_acquired(&self.history.releases, earlier, self.item);
+            return !self.clock.has_acquired(&self.history.releases, earlier, self.item, self.address);
         }
         if last_meeting.is_some() {
             // In lockstep, only the lanes of one instruction have no order.

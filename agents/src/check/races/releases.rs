@@ -15,6 +15,8 @@ use std::sync::{Mutex, RwLock};
 const MAX_LINKS: usize = 32;
 const MAX_SEARCH: usize = 256;
 const MAX_RELEASERS: usize = 1 << 20;
+/// How many of a party's releases at an address are told apart.
+const MAX_STEPS: usize = 4;
 
 /// For whom something counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +69,10 @@ impl Links {
         self.is_saturated |= other.is_saturated;
     }
 
+    pub fn has(&self, address: usize) -> bool {
+        self.all.iter().any(|link| link.address == address)
+    }
+
     /// For a fence.
     pub fn acquire(&mut self, level: Level) {
         self.all.iter_mut().for_each(|link| link.acquired = link.acquired.max(level.min(link.scope)));
@@ -91,11 +97,23 @@ pub struct Release {
     pub is_lenient: bool,
 }
 
+/// One party's releases at one address.
 struct Released {
-    /// The count of the dispatch's releases at its party's first one here.
-    since: u64,
-    time: u32,
+    /// The count of the dispatch's releases at each, and the time that it covers. The first stands for all older ones too.
+    steps: Vec<(u64, u32)>,
     level: Level,
+}
+
+impl Released {
+    fn add(&mut self, count: u64, time: u32) {
+        if self.steps.last().is_some_and(|&(_, last)| last >= time) {
+            return;
+        }
+        if self.steps.len() == MAX_STEPS {
+            self.steps[0].1 = self.steps.remove(1).1;
+        }
+        self.steps.push((count, time));
+    }
 }
 
 #[derive(Default)]
@@ -131,11 +149,12 @@ impl Releases {
         table.count += 1;
         let own = table.addresses.entry(address).or_default();
         own.links.join(links);
+        own.links.all.retain(|link| link.address != address);
         own.is_lenient |= release.is_lenient;
         for (party, time) in release.covered.into_iter().filter(|&(_, time)| time != 0) {
-            let first = Released { since: table.count, time, level: release.level };
+            let first = Released { steps: Vec::new(), level: release.level };
             let known = table.released.entry((address, group, party)).or_insert(first);
-            known.time = known.time.max(time);
+            known.add(table.count, time);
             known.level = known.level.max(release.level);
         }
     }
@@ -172,9 +191,8 @@ impl Releases {
                 let acquired = if address.is_lenient { link.scope } else { link.acquired };
                 let needed = if link.group == access.group() { Level::Group } else { Level::Everybody };
                 let covers = |released: &Released| {
-                    released.since <= link.count
-                        && access.time() < released.time
-                        && released.level.min(acquired) >= needed
+                    let is_later = |&(count, time): &(u64, u32)| count <= link.count && access.time() < time;
+                    released.steps.iter().any(is_later) && released.level.min(acquired) >= needed
                 };
                 if parties
                     .iter()

@@ -30,6 +30,11 @@ fn as_words(at: Pointer, cells: &Cells) -> Option<Cells> {
     fits.then(|| Scalar::Int(32).row(bytes / 4))
 }
 
+/// For an access of the finalizer's own. A checked run follows all private memory anyway.
+fn own_marks(at: Pointer) -> Option<u16> {
+    (at.segment == Segment::Group).then_some(mark::COLLECTS)
+}
+
 impl Body<'_> {
     /// A new private variable.
     pub fn allocate(&mut self, size: u64, alignment: u32) -> Result<Pointer> {
@@ -75,15 +80,14 @@ impl Body<'_> {
 
     /// An access of the finalizer's own, which no check is about.
     pub fn read(&mut self, from: Pointer, cells: &Cells) -> Parts {
-        self.read_cells(from, cells, None)
+        self.read_cells(from, cells, own_marks(from))
     }
 
     /// The same.
     pub fn write(&mut self, to: Pointer, cells: &Cells, parts: &[Value]) {
-        self.write_cells(to, cells, parts, None);
+        self.write_cells(to, cells, parts, own_marks(to));
     }
 
-    /// Only an access of the program's has `marks`.
     fn read_cells(&mut self, from: Pointer, cells: &Cells, marks: Option<u16>) -> Parts {
         if let Some(words) = as_words(from, cells) {
             let words = self.read_cells(from, &words, marks);

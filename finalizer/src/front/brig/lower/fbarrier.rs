@@ -23,7 +23,9 @@ impl Body<'_, '_> {
     pub fn fbarrier(&mut self, inst: &Instruction) -> Result<()> {
         let [fbarrier] = inst.operands()?;
         let at = self.fbarrier_address(fbarrier)?;
-        self.probe(Probe::Synchronize, mark::RELEASES | mark::NARROW, &[at]);
+        if matches!(inst.name, "arrivefbar" | "waitfbar") {
+            self.probe(Probe::Synchronize, mark::RELEASES | mark::NARROW, &[at]);
+        }
         match inst.name {
             "initfbar" | "releasefbar" => {
                 let zero = self.b.constant(Type::I32, 0);
@@ -43,9 +45,9 @@ impl Body<'_, '_> {
                 self.end_block(|next| End::Branch(is_same, [wait.into(), next.into()]));
                 self.b.f.at(wait).effect(Kind::Pause, &[]);
                 self.b.f.at(wait).jump(test);
+                self.probe(Probe::Synchronize, mark::ACQUIRES | mark::NARROW, &[at]);
             }
         }
-        self.probe(Probe::Synchronize, mark::ACQUIRES | mark::NARROW, &[at]);
         Ok(())
     }
 
