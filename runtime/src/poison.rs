@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 /// A NaN as a float, and no small or round number. Its bytes all differ, so no `memset` makes it.
-pub const PATTERN: u32 = 0xffd3_9ba7;
+pub const PATTERN: u32 = 0x7fd3_9ba7;
 const WORD: usize = size_of::<u32>();
 
 /// An allocation of this size gets the pattern from a file, so that it takes memory only where it is touched.
@@ -66,16 +66,20 @@ unsafe fn map_pattern(start: *mut u8, size: usize) -> io::Result<()> {
     Ok(())
 }
 
-/// For a word that holds the pattern.
+/// For a word that holds the pattern. A load that `is_of_start` takes only its first bytes, which may be the end of what
+/// the host has written, and equal the pattern's by chance.
 ///
 /// # Safety
 ///
 /// The address is that of an aligned word, which nobody frees during the call.
-pub unsafe fn is_uninitialized(word: usize) -> bool {
+pub unsafe fn is_uninitialized(word: usize, is_of_start: bool) -> bool {
     let Some(buffer) = guard::find(word).ok().map(|extent| extent.bytes) else { return false };
     // SAFETY: only words of the same buffer are read.
     let has_pattern = |at: usize| unsafe { std::ptr::with_exposed_provenance::<u32>(at).read_volatile() } == PATTERN;
     let is_inside = |at: usize| buffer.start <= at && at + WORD <= buffer.end;
+    if is_of_start && is_inside(word - WORD) && !has_pattern(word - WORD) {
+        return false;
+    }
     let distances = (WORD..=NEAR).step_by(WORD);
     let mut near = distances.flat_map(|distance| [word + distance, word - distance]).filter(|&at| is_inside(at));
     let is_at_an_end = !is_inside(word - WORD) || !is_inside(word + WORD);

@@ -67,7 +67,9 @@ impl Watcher {
         let mut value = value & bytes.ones();
         if memory != Memory::Global {
             self.shadows.set(bytes, Shadow { unset, origin });
-        } else if unset != 0 && self.looks_for(Check::Uninitialized) {
+        } else if unset == 0 {
+            unset::clear_pattern(bytes);
+        } else if self.looks_for(Check::Uninitialized) {
             value = self.store_uninitialized(caller, place, bytes, value, Shadow { unset, origin });
         }
         self.look_for_race(caller, place, memory, bytes, Touch::Store(value));

@@ -5,6 +5,8 @@ use rustix::mm::{MsyncFlags, msync};
 use std::ffi::{CStr, c_char};
 use std::ops::{Deref, Range};
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A site in the code of a dispatch that is running. Nothing keeps one past its dispatch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,6 +121,14 @@ impl Bytes {
             2 => self.write_as(value as u16),
             _ => self.write_as(value as u8),
         }
+    }
+
+    /// For one of [`Bytes::words`]. It does nothing if another thread has changed that.
+    pub fn replace_word(self, old: u32, new: u32) {
+        assert!(self.size == 4 && self.address.is_multiple_of(4));
+        // SAFETY: see `new`, and it is aligned.
+        let word = unsafe { AtomicU32::from_ptr(with_exposed_provenance_mut(self.address)) };
+        _ = word.compare_exchange(old, new, Relaxed, Relaxed);
     }
 
     fn read_as<T: Copy>(self) -> T {

@@ -172,10 +172,22 @@ fn meets_pattern(bytes: Bytes) -> bool {
     has_pattern(first) || has_pattern(last)
 }
 
+fn is_uninitialized(word: Bytes, is_of_start: bool) -> bool {
+    // SAFETY: the word belongs to an access that has been found valid.
+    has_pattern(word) && unsafe { poison::is_uninitialized(word.address(), is_of_start) }
+}
+
+/// Before a store to a part of a word, whose value may be the pattern's own.
+#[inline(always)]
+pub fn clear_pattern(bytes: Bytes) {
+    if !(bytes.range().start | bytes.range().end).is_multiple_of(WORD) && meets_pattern(bytes) {
+        bytes.words().filter(|&word| is_uninitialized(word, false)).for_each(|word| word.replace_word(PATTERN, 0));
+    }
+}
+
 #[cold]
 fn global_bits(bytes: Bytes) -> u64 {
-    // SAFETY: the word belongs to an access that has been found valid.
-    let unset = bytes.words().filter(|&word| has_pattern(word) && unsafe { poison::is_uninitialized(word.address()) });
+    let unset = bytes.words().filter(|&word| is_uninitialized(word, bytes.range().end <= word.address() + 2));
     let first = bytes.address() / WORD;
     let bits: u128 = unset.map(|word| u128::from(u32::MAX) << (32 * (word.address() / WORD - first))).sum();
     (bits >> (8 * (bytes.address() % WORD))) as u64 & bytes.ones()

@@ -81,7 +81,7 @@ pub fn assign_offsets(
         frame.private_alignment = own.map(|object| objects[object].alignment).fold(frame.private_alignment, u32::max);
         frame.private_size = (frame.private_size + open_frame(f, &offsets, objects)?).min(MAX_PRIVATE_SIZE as u32);
     }
-    Ok(frame)
+    Ok(Frame { private_size: frame.private_size.next_multiple_of(frame.private_alignment), ..frame })
 }
 
 fn use_offsets(f: &mut Function, offsets: &Offsets, frame: &Frame) {
