@@ -1,6 +1,7 @@
 //! Drives the `gangway` command as a user does.
 
 mod amdgpu;
+mod checks;
 mod clients;
 mod compile;
 mod demo;
@@ -12,7 +13,6 @@ mod install;
 mod machine;
 mod numpy;
 mod opencl;
-mod races;
 mod refusals;
 mod run;
 mod sandbox;
