@@ -22,6 +22,7 @@
 //! `...` stands for any text. Words in `[` and `]` need the names of private variables, which our SPIR-V lacks.
 //! Each kernel runs in two work-groups of 64, and its parameters' names choose its arguments.
 
+mod buffers;
 mod case;
 mod languages;
 mod reports;
