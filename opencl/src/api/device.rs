@@ -5,6 +5,7 @@ use super::prelude::*;
 use crate::device::ALIGNMENT;
 use crate::error::failed;
 use gangway_build_options::extensions::SUB_GROUP_SIZES;
+use gangway_code_object::checks::Checks;
 
 const SVM: cl_device_svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
     | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
@@ -70,7 +71,7 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         CL_DEVICE_PROFILE => info.set_text(platform::PROFILE),
         CL_DEVICE_VERSION => info.set_text(platform::VERSION),
         CL_DEVICE_NUMERIC_VERSION => info.set(make_version(3, 0, 0)),
-        CL_DRIVER_VERSION => info.set_text(env!("CARGO_PKG_VERSION")),
+        CL_DRIVER_VERSION => info.set_text(&driver_version()),
         // This is how a driver says that it has no certificate.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => info.set_text("v0000-01-01-00"),
         CL_DEVICE_SVM_CAPABILITIES => info.set(SVM),
@@ -154,4 +155,10 @@ fn clGetDeviceAndHostTimer(device: Arc<Device>, device_time: Out<cl_ulong>, host
 #[entry_point]
 fn clGetHostTimer(device: Arc<Device>, time: Out<cl_ulong>) -> Result {
     require(time.is_wanted(), CL_INVALID_VALUE).map(|()| time.set(device.agent.now()))
+}
+
+/// Programs keep binaries by this. One from an ordinary run lacks the names and the source that reports quote.
+fn driver_version() -> String {
+    let suffix = if Checks::read().is_ok_and(|checks| checks.is_some()) { "+checked" } else { "" };
+    format!("{}{suffix}", env!("CARGO_PKG_VERSION"))
 }

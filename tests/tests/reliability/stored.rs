@@ -18,6 +18,15 @@ fn stored_code_objects_run() {
 }
 
 #[test]
+fn a_checked_code_object_without_probes_is_finalized_again() {
+    let program = build("stored", &[]);
+    let file = project("tests/stored/checked-format-1.so");
+    let old = CodeObject::parse(std::fs::read(&file).unwrap()).unwrap();
+    assert!(old.metadata().is_checked && !old.metadata().has_probes);
+    assert_eq!(run(program.command().arg(&file)).1, "");
+}
+
+#[test]
 fn a_code_object_that_is_cut_or_altered_anywhere_is_refused() {
     let whole = std::fs::read(project("tests/stored/portable-format-1.so")).unwrap();
     assert!(CodeObject::parse(whole.clone()).is_ok() && CodeObject::parse([&whole[..], &[0]].concat()).is_err());
