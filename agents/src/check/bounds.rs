@@ -163,10 +163,20 @@ impl Watcher {
         if loads_arguments(caller, address) {
             return Ok(());
         }
+        // Far from its argument, an access may be in the margin of a buffer that has nothing to do with it.
+        if let Some(reach) = self.reach_of_argument(caller).filter(|reach| !is_near(reach, address)) {
+            self.leave_subject(caller, place, reach.len())?;
+        }
         let valid = valid_range(address, size);
         let valid = valid.map_err(|why| self.fault(caller, place, None, format!("at {address:#x}, {why}")))?;
         self.validity.remember(valid);
         Ok(())
+    }
+
+    fn reach_of_argument(&self, caller: &Caller) -> Option<Range<usize>> {
+        let pointer =
+            self.history.pointer_at(caller.site.extent).filter(|_| caller.site.subject == Subject::Argument)?;
+        pointer.reach.clone().filter(|_| !pointer.is_local)
     }
 
     #[cold]
@@ -266,6 +276,11 @@ impl Validity {
         self.recent[self.next] = valid;
         self.next = (self.next + 1) % RECENT;
     }
+}
+
+/// False if an address is in or around another allocation than the one that holds a range.
+fn is_near(range: &Range<usize>, address: usize) -> bool {
+    range.contains(&address) || guard::find(address).ok().is_none_or(|found| found.bytes.contains(&range.start))
 }
 
 /// AMD's compilers load several arguments at once, and such a load may end past the last of them.

@@ -71,7 +71,7 @@ fn constant(name: cl_device_info, info: Info) -> Result {
         CL_DEVICE_PROFILE => info.set_text(platform::PROFILE),
         CL_DEVICE_VERSION => info.set_text(platform::VERSION),
         CL_DEVICE_NUMERIC_VERSION => info.set(make_version(3, 0, 0)),
-        CL_DRIVER_VERSION => info.set_text(&driver_version()),
+        CL_DRIVER_VERSION => info.set_text(driver_version()),
         // This is how a driver says that it has no certificate.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => info.set_text("v0000-01-01-00"),
         CL_DEVICE_SVM_CAPABILITIES => info.set(SVM),

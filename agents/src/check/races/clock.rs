@@ -3,7 +3,7 @@
 //! One thread runs a work-group, so one clock does for all its work-items. It ticks at each barrier and each release,
 //! and an access is before one of those if its time is less.
 
-use super::releases::{Level, Link, Links, Party, Release, Releases};
+use super::releases::{Level, Link, Links, Party, Progress, Release, Releases};
 use super::shadow::{Actor, Record};
 use crate::check::bounds::Memory;
 use gangway_code_object::probe::mark;
@@ -32,9 +32,11 @@ pub struct Clock {
 struct Knowledge {
     links: Links,
     /// Its last release fence of any scope, and the last for everybody. A later atomic write publishes them.
-    fences: [Option<Release>; 2],
+    any_fence: Option<Release>,
+    wide_fence: Option<Release>,
     /// In machine code, the times of its last atomic reads of any memory and of global memory.
-    observed: [u32; 2],
+    any_observation: u32,
+    global_observation: u32,
 }
 
 fn level(marks: u16) -> Level {
@@ -43,23 +45,41 @@ fn level(marks: u16) -> Level {
 
 impl Knowledge {
     fn is_empty(&self) -> bool {
-        self.links.is_empty() && self.fences[0].is_none() && self.observed == [0; 2]
+        self.links.is_empty() && self.any_fence.is_none() && self.any_observation == 0
     }
 
-    /// `covered` is what a fence of another work-item's now stands for.
-    fn learn(&mut self, shared: &Knowledge, covered: (Party, u32)) {
+    /// From those that it has `met` at a barrier.
+    fn learn(&mut self, shared: &Knowledge, met: Progress) {
         self.links.join(&shared.links);
-        for (own, fence) in self.fences.iter_mut().zip(shared.fences) {
-            let widened = |fence: Release| {
-                let [item, sub_group, group] = own.unwrap_or(fence).covered;
-                let covered =
-                    if covered.0 == Party::Group { [item, sub_group, covered] } else { [item, covered, group] };
-                Release { covered, ..fence }
-            };
-            *own = fence.map(widened).or(*own);
-        }
-        self.observed = [0, 1].map(|index| self.observed[index].max(shared.observed[index]));
+        self.any_fence = adopt(self.any_fence, shared.any_fence, met);
+        self.wide_fence = adopt(self.wide_fence, shared.wide_fence, met);
+        self.any_observation = self.any_observation.max(shared.any_observation);
+        self.global_observation = self.global_observation.max(shared.global_observation);
     }
+
+    fn note_fence(&mut self, release: Release) {
+        self.any_fence = Some(release);
+        if release.level == Level::Everybody {
+            self.wide_fence = Some(release);
+        }
+    }
+
+    fn note_observation(&mut self, memory: Memory, now: u32) {
+        self.any_observation = now;
+        if memory == Memory::Global {
+            self.global_observation = now;
+        }
+    }
+}
+
+/// After a barrier, another work-item's fence stands for all that have `met` there.
+fn adopt(own: Option<Release>, other: Option<Release>, met: Progress) -> Option<Release> {
+    let Some(other) = other else { return own };
+    let Release { item, sub_group, group, .. } = own.unwrap_or(other);
+    Some(match met.party {
+        Party::Group => Release { item, sub_group, group: met, ..other },
+        Party::Item(_) | Party::SubGroup(_) => Release { item, sub_group: met, group, ..other },
+    })
 }
 
 impl Clock {
@@ -98,7 +118,7 @@ impl Clock {
         self.global_barrier = now;
         let shared = std::mem::take(&mut self.shared);
         if !shared.is_empty() {
-            self.items.iter_mut().for_each(|item| item.learn(&shared, (Party::Group, now)));
+            self.items.iter_mut().for_each(|item| item.learn(&shared, Progress { party: Party::Group, time: now }));
         }
         true
     }
@@ -113,20 +133,21 @@ impl Clock {
         if !self.shared.is_empty() {
             let lanes = &mut self.items[number * self.sub_group_size..][..self.sub_group_size];
             let mut known = Knowledge::default();
-            let covered = (Party::SubGroup(number as u16), now);
-            lanes.iter().for_each(|lane| known.learn(lane, covered));
-            lanes.iter_mut().for_each(|lane| lane.learn(&known, covered));
+            let met = Progress { party: Party::SubGroup(number as u16), time: now };
+            lanes.iter().for_each(|lane| known.learn(lane, met));
+            lanes.iter_mut().for_each(|lane| lane.learn(&known, met));
         }
     }
 
     fn release(&mut self, item: usize, marks: u16) -> Release {
         let sub_group = item / self.sub_group_size;
-        let covered = [
-            (Party::Item(item as u16), self.tick()),
-            (Party::SubGroup(sub_group as u16), self.sub_groups[sub_group].1),
-            (Party::Group, self.group_barrier.max(self.global_barrier)),
-        ];
-        Release { covered, level: level(marks), is_lenient: marks & mark::LENIENT != 0 }
+        Release {
+            item: Progress { party: Party::Item(item as u16), time: self.tick() },
+            sub_group: Progress { party: Party::SubGroup(sub_group as u16), time: self.sub_groups[sub_group].1 },
+            group: Progress { party: Party::Group, time: self.group_barrier.max(self.global_barrier) },
+            level: level(marks),
+            is_lenient: marks & mark::LENIENT != 0,
+        }
     }
 
     pub fn fence(&mut self, item: usize, marks: u16) {
@@ -135,10 +156,9 @@ impl Clock {
             self.shared.links.join(&self.items[item].links);
         }
         if marks & mark::RELEASES != 0 {
-            let release = Some(self.release(item, marks));
-            let count = if level(marks) == Level::Everybody { 2 } else { 1 };
-            self.item(item).fences[..count].fill(release);
-            self.shared.fences[..count].fill(release);
+            let release = self.release(item, marks);
+            self.item(item).note_fence(release);
+            self.shared.note_fence(release);
         }
     }
 
@@ -162,7 +182,7 @@ impl Clock {
         let own = (marks & mark::RELEASES != 0).then(|| self.release(item, marks));
         let nothing = &Knowledge::default();
         let known = self.items.get(item).unwrap_or(nothing);
-        for release in known.fences.into_iter().chain([own]).flatten() {
+        for release in [known.any_fence, known.wide_fence, own].into_iter().flatten() {
             let release = Release { level: release.level.min(level(marks)), ..release };
             releases.publish(address, self.group, &release, &known.links);
         }
@@ -176,10 +196,9 @@ impl Clock {
 
     pub fn observe_blindly(&mut self, item: usize, memory: Memory) {
         let now = self.tick();
-        let count = if memory == Memory::Global { 2 } else { 1 };
         let wave = item / self.sub_group_size * self.sub_group_size;
-        (wave..wave + self.sub_group_size).for_each(|lane| self.item(lane).observed[..count].fill(now));
-        self.shared.observed[..count].fill(now);
+        (wave..wave + self.sub_group_size).for_each(|lane| self.item(lane).note_observation(memory, now));
+        self.shared.note_observation(memory, now);
     }
 
     /// Whether an access comes before one of now, by the order of its program or by a barrier.
@@ -212,7 +231,11 @@ impl Clock {
 
     /// In machine code, whether a work-item has read something atomically that may have told it of an access.
     pub fn may_have_observed(&self, earlier: Record, item: usize) -> bool {
-        let [any, global] = self.items.get(item).map_or([0; 2], |known| known.observed);
-        if earlier.group() == self.group { earlier.time() < any } else { global != 0 }
+        let Some(known) = self.items.get(item) else { return false };
+        if earlier.group() == self.group {
+            earlier.time() < known.any_observation
+        } else {
+            known.global_observation != 0
+        }
     }
 }

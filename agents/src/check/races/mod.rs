@@ -137,10 +137,10 @@ impl Detector {
     ) -> Option<[Record; 2]> {
         match touch {
             Touch::Load if self.is_settled(bytes) => None,
-            Touch::Load => self.visit(history, caller, memory, bytes, [false, false], None),
-            Touch::Store(value) => {
+            Touch::Load => self.visit(history, caller, memory, bytes, touch),
+            Touch::Store(_) => {
                 self.has_stored |= memory == Memory::Global;
-                self.visit(history, caller, memory, bytes, [true, false], Some(value))
+                self.visit(history, caller, memory, bytes, touch)
             }
             // What is volatile in the LDS is read through a flat address, and looks like an atomic load.
             Touch::Atomic { .. }
@@ -148,7 +148,7 @@ impl Detector {
                     && memory == Memory::Group
                     && !caller.site.has(mark::WRITES | mark::ACQUIRES) =>
             {
-                self.visit(history, caller, memory, bytes, [false, false], None)
+                self.visit(history, caller, memory, bytes, Touch::Load)
             }
             Touch::Atomic { has_written } => self.touch_atomically(history, caller, memory, bytes, has_written),
         }
@@ -173,7 +173,7 @@ impl Detector {
         if observes_first {
             self.clock.observe_blindly(caller.item, memory);
         }
-        let race = self.visit(history, caller, memory, bytes, [has_written, true], None);
+        let race = self.visit(history, caller, memory, bytes, Touch::Atomic { has_written });
         if observes && !observes_first {
             self.clock.observe_blindly(caller.item, memory);
         }
@@ -189,7 +189,6 @@ impl Detector {
         self.settled[spread(bytes.address() / WORD, SETTLED_WORDS)] == key
     }
 
-    /// `kind` tells whether it writes, and whether it is atomic. Only a plain store has a `value`.
     #[inline(always)]
     fn visit(
         &mut self,
@@ -197,12 +196,12 @@ impl Detector {
         caller: &Caller,
         memory: Memory,
         bytes: Bytes,
-        kind: [bool; 2],
-        value: Option<u64>,
+        touch: Touch,
     ) -> Option<[Record; 2]> {
+        let value = if let Touch::Store(value) = touch { Some(value) } else { None };
         let actor = if self.is_copying { Actor::Copier } else { Actor::Item(caller.item) };
         let clock = &self.clock;
-        let record = Record::new(caller.site, actor, kind, clock.group, clock.time);
+        let record = Record::new(caller.site, actor, touch, clock.group, clock.time);
         let access = Access { record, item: caller.item, address: bytes.address(), memory, clock, history };
         let start = bytes.address() - if memory == Memory::Group { caller.group.group_memory as usize } else { 0 };
         // An access that is misaligned across two pages counts only in the first.
@@ -347,8 +346,10 @@ fn is_settled(cell: &Cell) -> bool {
     are_loads && first.group() != second.group() && !cell.store.exists()
 }
 
-/// In machine code an atomic store looks like any other. So one is taken for that where it meets what waits for one.
+/// In machine code an atomic store looks like any other, and so does the load with which a loop of compare-and-exchanges
+/// starts. So each is taken for an atomic one where it meets what it would go with.
 fn may_both_be_atomic(pair: [Record; 2]) -> bool {
-    let waits = |record: &Record| record.is_atomic() && (!record.writes() || record.site().has(mark::REPLACES));
-    pair.iter().any(waits) && pair.iter().any(|record| record.is_plain_store())
+    let exchanges = |record: &Record| record.is_atomic() && record.site().has(mark::REPLACES);
+    let polls = |record: &Record| record.is_atomic() && !record.writes();
+    pair.iter().any(exchanges) || pair.iter().any(polls) && pair.iter().any(|record| record.is_plain_store())
 }

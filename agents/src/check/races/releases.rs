@@ -87,11 +87,20 @@ pub enum Party {
     Group,
 }
 
+/// Stands for a party's accesses before a time.
+#[derive(Clone, Copy)]
+pub struct Progress {
+    pub party: Party,
+    pub time: u32,
+}
+
 /// What a work-item had behind it at a release.
 #[derive(Clone, Copy)]
 pub struct Release {
-    /// Each party's accesses before this time.
-    pub covered: [(Party, u32); 3],
+    /// Who made it, who had met that one at a barrier, and the whole work-group.
+    pub item: Progress,
+    pub sub_group: Progress,
+    pub group: Progress,
     pub level: Level,
     /// See [`mark::LENIENT`](gangway_code_object::probe::mark::LENIENT).
     pub is_lenient: bool,
@@ -151,7 +160,8 @@ impl Releases {
         own.links.join(links);
         own.links.all.retain(|link| link.address != address);
         own.is_lenient |= release.is_lenient;
-        for (party, time) in release.covered.into_iter().filter(|&(_, time)| time != 0) {
+        let covered = [release.item, release.sub_group, release.group];
+        for Progress { party, time } in covered.into_iter().filter(|progress| progress.time != 0) {
             let first = Released { steps: Vec::new(), level: release.level };
             let known = table.released.entry((address, group, party)).or_insert(first);
             known.add(table.count, time);

@@ -1,5 +1,6 @@
 //! The last accesses to each part of memory. It grows by small pages, as kernels touch them.
 
+use super::Touch;
 use crate::check::raw::SiteRef;
 use gangway_host::sync::{Padded, lock};
 use rustc_hash::FxHashMap;
@@ -39,12 +40,18 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(site: SiteRef, actor: Actor, [writes, is_atomic]: [bool; 2], group: u32, time: u32) -> Record {
+    #[inline(always)]
+    pub fn new(site: SiteRef, actor: Actor, touch: Touch, group: u32, time: u32) -> Record {
         let item = match actor {
             Actor::Item(item) => item,
             Actor::Copier => COPIER,
         };
-        let kind = if writes { WRITES } else { 0 } | if is_atomic { IS_ATOMIC } else { 0 };
+        let kind = match touch {
+            Touch::Load => 0,
+            Touch::Store(_) => WRITES,
+            Touch::Atomic { has_written: false } => IS_ATOMIC,
+            Touch::Atomic { has_written: true } => IS_ATOMIC | WRITES,
+        };
         Record {
             who: site.address() | (item as u64) << SITE_BITS | kind,
             when: u64::from(group) << 32 | u64::from(time),

@@ -42,11 +42,15 @@ fn build(sandbox: &Sandbox, file: &str, language: Language, form: Form) {
             sandbox.ok(&format!("{finalize} {file}"));
         }
         Language::Hip => {
-            let host = checkout().join("tests/c/checks/launch_hip.c");
-            sandbox.ok(&format!("gcc -Wall -Werror '{}' -lamdhip64 -o launch", host.display()));
+            build_hip_host(sandbox);
             sandbox.ok(&format!("hipcc --genco --offload-arch=gfx1030 -O2 -gline-tables-only {flag} {file} -o cases"));
         }
     }
+}
+
+fn build_hip_host(sandbox: &Sandbox) {
+    let host = checkout().join("tests/c/checks/launch_hip.c");
+    sandbox.ok(&format!("gcc -Wall -Werror '{}' -lamdhip64 -o launch", host.display()));
 }
 
 fn command(case: &Case, language: Language) -> String {
@@ -98,4 +102,15 @@ fn in_hsail() {
 #[test]
 fn in_amds_code() {
     run_cases("all.hip", Language::Hip);
+}
+
+#[test]
+fn an_unoptimized_loop_of_compare_and_exchanges_is_no_race() {
+    let sandbox = Sandbox::empty();
+    let source = "#include <hip/hip_runtime.h>
+        extern \"C\" __global__ void add(float *data, int *unset) { atomicAdd(data, 1.0f); }";
+    sandbox.write("add.hip", source);
+    build_hip_host(&sandbox);
+    sandbox.ok("hipcc --genco --offload-arch=gfx1030 -O0 add.hip -o add");
+    sandbox.ok("gangway exec --as-amdgpu --check -- ./launch add add");
 }

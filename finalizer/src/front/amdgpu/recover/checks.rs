@@ -1,6 +1,6 @@
 //! Marks the accesses of a checked run. Machine code says little of them, so the marks claim as little.
 
-use crate::ir::{AtomicOp, Block, Claims, Function, Kind, Op, Order, Rewrite, Segment, Site, Type, Value, Width};
+use crate::ir::{AtomicOp, Block, Claims, Function, Kind, Op, Rewrite, Segment, Site, Type, Value};
 use crate::opt::canonicalize;
 use cranelift_entity::SecondaryMap;
 use gangway_code_object::probe::{Probe, mark};
@@ -11,7 +11,6 @@ const MAX_STEPS: u32 = 4;
 
 pub fn mark_accesses(f: &mut Function) {
     let polls = find_polls(f);
-    let exchanged = find_exchanged(f);
     let mut stores = FxHashMap::<u32, u32>::default();
     for value in f.instructions(&f.reachable()).filter(|&value| matches!(f[value].kind, Kind::Store(_))) {
         *stores.entry(f[value].location.offset).or_default() += 1;
@@ -19,11 +18,6 @@ pub fn mark_accesses(f: &mut Function) {
     f.rewrite(|b, value| {
         let inst = b.f[value].clone();
         b.f.insts[value].kind = match inst.kind {
-            Kind::Load(access) | Kind::Atomic(access, AtomicOp::Load, _)
-                if exchanged.contains(&(inst.args[0], inst.args[1], access.width)) && inst.ty.is_int() =>
-            {
-                Kind::Atomic(access.with(Claims::new(mark::ACQUIRES, 1)), AtomicOp::Load, Order::Relaxed)
-            }
             Kind::Load(access) => Kind::Load(access.with(Claims::new(0, 1))),
             // The `polling` pass has to suspect many a plain load.
             Kind::Atomic(access, AtomicOp::Load, _) if access.segment == Segment::Group && !polls.contains(&value) => {
@@ -95,15 +89,6 @@ fn sources(
         }
     }
     found
-}
-
-/// The places of the compare-and-exchanges. A loop of those starts with a plain load, even if the source has an atomic.
-fn find_exchanged(f: &Function) -> FxHashSet<(Value, Value, Width)> {
-    let place = |value| match f[value].kind {
-        Kind::Atomic(access, AtomicOp::CompareExchange, _) => Some((f[value].args[0], f[value].args[1], access.width)),
-        _ => None,
-    };
-    f.instructions(&f.reachable()).filter_map(place).collect()
 }
 
 /// Whether a store only moves what was loaded, as the kernels do with which HIP copies buffers.
