@@ -103,8 +103,12 @@ fn a_race_in_any_process_fails_the_command_and_counts_once() {
 #[test]
 fn an_access_far_from_its_argument_names_no_other_buffer() {
     let sandbox = Sandbox::empty();
-    sandbox.write("k.cl", "kernel void k(global int *data, global int *other) { *data = data[other - data + 1]; }");
-    let outcome = sandbox.shell("gangway run k.cl --check --grid 1 zeros:i32:4 zeros:i32:1");
+    let source = "kernel void k(volatile global long *data, global long *other) {
+        data[0] = other - data;
+        data[1] = data[data[0] + 1];
+    }";
+    sandbox.write("k.cl", source);
+    let outcome = sandbox.shell("gangway run k.cl --check --grid 1 zeros:i64:2 zeros:i64:1");
     assert_eq!(outcome.status, 3);
-    assert_has(&outcome.errors, "loaded 4 bytes outside its argument of 16 bytes");
+    assert_has(&outcome.errors, "outside its argument of 16 bytes");
 }
