@@ -39,8 +39,9 @@ fn compiler_for_rocm(folder: &str) -> Command {
 
 /// Tells clang where Debian has the libraries for kernels.
 fn device_library_flag() -> String {
-    let (files, _) = run(Command::new("dpkg").args(["--listfiles", "rocm-device-libs"]));
-    let library = Path::new(files.lines().find(|file| file.ends_with("/ockl.bc")).unwrap());
+    let (files, _) = run(Command::new("dpkg").args(["--search", "*/ockl.bc"]));
+    let (_package, file) = files.lines().next().unwrap().split_once(": ").unwrap();
+    let library = Path::new(file);
     format!("--rocm-device-lib-path={}", library.parent().unwrap().display())
 }
 

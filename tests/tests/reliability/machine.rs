@@ -89,8 +89,10 @@ fn a_compiler_is_missing_fails_is_killed_or_hangs() {
 }
 
 #[test]
-fn gcc_11_serves() {
-    assert_eq!(run(Place::new().command(&HOST).arg("reports").env("GANGWAY_CC", "gcc-11")).0, SUCCESS);
+fn the_systems_oldest_gcc_serves() {
+    let mut compilers = (11..100).map(|version| PathBuf::from(format!("/usr/bin/gcc-{version}")));
+    let oldest = compilers.find(|path| path.exists()).unwrap();
+    assert_eq!(run(Place::new().command(&HOST).arg("reports").env("GANGWAY_CC", oldest)).0, SUCCESS);
 }
 
 #[test]
