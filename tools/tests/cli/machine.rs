@@ -12,6 +12,7 @@ fn info_shows_the_machine_under_the_settings() {
     assert_has(info["compiler"]["version"].as_str().unwrap(), "gcc");
     assert_has(info["clang"].as_str().unwrap(), "/usr/");
     assert_eq!(info["problems"], json!([]));
+    assert_eq!(info["install"], json!([]));
 }
 
 #[test]
@@ -21,8 +22,8 @@ fn info_says_how_to_mend_what_is_missing() {
     assert_eq!(outcome.status, 1);
     for advice in [
         "install the package gcc",
-        "install the package hsail-tools",
         "install the package clang",
+        "apt install gcc clang\n",
         "only you can write in GANGWAY_CACHE_DIR",
     ] {
         assert_has(&outcome.out, advice);
@@ -32,6 +33,40 @@ fn info_says_how_to_mend_what_is_missing() {
     assert!(outcome.status == 1 && info["problems"][0].as_str().unwrap().contains("GCC 11"), "{info}");
     sandbox.refused("GANGWAY_CPU=neon gangway info", 1, "the targets are");
     sandbox.refused("GANGWAY_THREADS=many gangway info", 1, "not a number");
+}
+
+/// The commands that `info` suggests on a system with this `os-release`, whose gcc has no binutils beside it, and which
+/// has no clang and no ICD loader.
+fn install_commands(release: &str, settings: &str) -> Value {
+    let sandbox = Sandbox::empty();
+    sandbox.write("os-release", release);
+    let script = format!(
+        "mount --bind os-release /etc/os-release
+        mount --bind /dev/null /usr/lib/x86_64-linux-gnu/libOpenCL.so.1
+        PATH=${{PATH%%:*}} GANGWAY_CC=/usr/bin/gcc {settings} gangway info --json"
+    );
+    let outcome = sandbox.shell(&format!("unshare --map-root-user --mount sh -ec '{script}'"));
+    assert_eq!(outcome.status, 1, "{}", outcome.errors);
+    for problem in ["cannot find as; install the package binutils", "clang is not in PATH", "no ICD loader"] {
+        assert_has(&outcome.out, problem);
+    }
+    serde_json::from_str::<Value>(&outcome.out).unwrap()["install"].take()
+}
+
+#[test]
+fn info_gives_the_command_of_the_systems_package_manager() {
+    for (release, command) in [
+        ("VERSION_ID=\"13\"\nID=debian", "apt install binutils clang ocl-icd-libopencl1"),
+        ("ID=linuxmint\nID_LIKE=\"ubuntu debian\"", "apt install binutils clang ocl-icd-libopencl1"),
+        ("ID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"", "dnf install binutils clang ocl-icd"),
+        ("ID=manjaro\nID_LIKE=arch", "pacman -S binutils clang ocl-icd"),
+        ("ID='opensuse-leap'\nID_LIKE='suse opensuse'", "zypper install binutils clang libOpenCL1"),
+    ] {
+        assert_eq!(install_commands(release, ""), json!([command]));
+    }
+    assert_eq!(install_commands("ID=unheard-of", ""), json!([]));
+    let commands = ["dnf install binutils clang ocl-icd", "conda install -c conda-forge binutils clang ocl-icd"];
+    assert_eq!(install_commands("ID=fedora", "CONDA_PREFIX=$PWD"), json!(commands));
 }
 
 #[test]

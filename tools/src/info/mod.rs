@@ -1,13 +1,17 @@
 //! `gangway info`: what Gangway finds on this machine, and how to mend what it lacks.
 
+mod packages;
+mod probes;
+
 use crate::output::{self, Format, NOTABLE, STRONG};
-use crate::{assembler, cache, embedded, settings};
+use crate::{cache, embedded, settings};
 use anyhow::{Context, Result, anyhow, ensure};
 use gangway_code_object::{DefaultRounding, Profile, Target, amdgpu};
 use gangway_finalizer::opencl::Tools;
 use gangway_finalizer::{Module, Options, Program};
 use gangway_hsa::Agent;
 use hsa_sys::{HSA_DEVICE_TYPE_DSP, HSA_DEVICE_TYPE_GPU};
+use packages::Tool;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -30,10 +34,10 @@ struct Facts {
     agent: Agent,
     options: Options,
     compiler: Option<(PathBuf, String)>,
-    assembler: Option<PathBuf>,
     opencl: Option<Tools>,
     /// Only `compile --spirv` needs these, so their lack is no problem.
     spirv: Option<Tools>,
+    loader: Option<PathBuf>,
     cache: Option<cache::State>,
     settings: BTreeMap<String, String>,
     problems: Vec<String>,
@@ -41,11 +45,11 @@ struct Facts {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let options = settings::options("")?;
-    let assembler = assembler::find();
     let cache = cache::State::of(&options);
     let trial = try_kernel(&options);
     let opencl = Tools::for_llvm().map_err(anyhow::Error::from);
-    let errors = [trial.as_ref().err(), assembler.as_ref().err(), opencl.as_ref().err(), cache.as_ref().err()];
+    let loader = probes::opencl_loader();
+    let errors = [trial.as_ref().err(), opencl.as_ref().err(), loader.as_ref().err(), cache.as_ref().err()];
     let mut problems: Vec<_> = errors.into_iter().flatten().map(|error| format!("{error:#}")).collect();
     problems.extend(cache.as_ref().ok().and_then(|cache| cache.problem.clone()));
     let variables = std::env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
@@ -53,9 +57,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         agent: Agent::start()?,
         compiler: options.find_compiler().ok().map(|path| (path.clone(), version(&path).unwrap_or("unknown".into()))),
         options,
-        assembler: assembler.ok(),
         opencl: opencl.ok(),
         spirv: Tools::for_spirv().ok(),
+        loader: loader.ok(),
         cache: cache.ok(),
         settings: variables.filter(|(name, _)| name.starts_with("GANGWAY_")).collect(),
         problems,
@@ -69,12 +73,15 @@ fn try_kernel(options: &Options) -> Result<()> {
     if let Some(feature) = options.target.missing_feature() {
         anyhow::bail!("this CPU lacks {feature}, which the target {} needs; unset GANGWAY_CPU", options.target.name());
     }
-    options.find_compiler().map_err(|_| {
+    let compiler = options.find_compiler().map_err(|_| {
         anyhow!(
             "the C compiler {:?} was not found; install the package gcc, or name a GCC in GANGWAY_CC",
             options.compiler
         )
     })?;
+    if let Some(name) = probes::missing_binutil(&compiler) {
+        anyhow::bail!("{} cannot find {name}; install the package binutils", compiler.display());
+    }
     let mut program = Program::new(Profile::Full, DefaultRounding::Default);
     program.add_module(Module::parse(embedded::MANDELBROT.to_vec())?)?;
     let code = program.finalize(&Options { cache: None, ..options.clone() });
@@ -97,6 +104,17 @@ fn supported_targets() -> Vec<&'static str> {
 }
 
 impl Facts {
+    fn install_commands(&self) -> Vec<String> {
+        let lacks_binutils = self.compiler.as_ref().is_some_and(|(path, _)| probes::missing_binutil(path).is_some());
+        let tools = [
+            self.compiler.is_none().then_some(Tool::Gcc),
+            lacks_binutils.then_some(Tool::Binutils),
+            self.opencl.is_none().then_some(Tool::Clang),
+            self.loader.is_none().then_some(Tool::OpenClLoader),
+        ];
+        packages::install_commands(&Vec::from_iter(tools.into_iter().flatten()))
+    }
+
     fn as_json(&self) -> Value {
         let Facts { agent, options: Options { target, vectorize, .. }, .. } = self;
         let regions = regions(agent).into_iter().map(|(segment, size)| json!({"segment": segment, "size": size}));
@@ -116,12 +134,13 @@ impl Facts {
             "compiler": self.compiler.as_ref().map(|(path, version)| {
                 json!({"path": path.to_string_lossy(), "version": version})
             }),
-            "assembler": self.assembler.as_ref().map(|path| path.to_string_lossy()),
             "clang": self.opencl.as_ref().map(|tools| tools.clang.to_string_lossy()),
             "llvm_spirv": self.spirv.as_ref().and_then(|tools| Some(tools.translator.as_ref()?.to_string_lossy())),
+            "opencl_loader": self.loader.as_ref().map(|path| path.to_string_lossy()),
             "cache": self.cache.as_ref().map(cache::State::as_json),
             "settings": self.settings,
             "problems": self.problems,
+            "install": self.install_commands(),
         })
     }
 
@@ -136,12 +155,12 @@ impl Facts {
             ("Threads", Some(threads(agent).to_string())),
             ("Regions", Some(Vec::from_iter(regions).join(", "))),
             ("Compiler", self.compiler.as_ref().map(|(path, version)| format!("{}, {version}", path.display()))),
-            ("Assembler", self.assembler.as_ref().map(|path| path.display().to_string())),
             ("OpenCL C", self.opencl.as_ref().map(tool_paths)),
             (
                 "To SPIR-V",
                 Some(self.spirv.as_ref().map_or("no llvm-spirv, which only compile --spirv needs".into(), tool_paths)),
             ),
+            ("ICD loader", self.loader.as_ref().map(|path| path.display().to_string())),
             ("Cache", self.cache.as_ref().map(cache::State::as_text)),
         ];
         if is_amdgpu(agent) {
@@ -150,7 +169,13 @@ impl Facts {
         rows.extend(self.settings.iter().map(|(name, value)| ("Setting", Some(format!("{name}={value}")))));
         let rows = rows.into_iter().map(|(name, value)| (STRONG, name, value.unwrap_or("missing".into())));
         let problems = self.problems.iter().map(|problem| (NOTABLE, "Problem", problem.clone()));
-        rows.chain(problems).map(|(style, name, value)| format!("{style}{name:<10}{style:#} {value}")).collect()
+        let commands = self.install_commands().into_iter().enumerate();
+        let commands =
+            commands.map(|(index, command)| (NOTABLE, if index == 0 { "To install" } else { "or" }, command));
+        rows.chain(problems)
+            .chain(commands)
+            .map(|(style, name, value)| format!("{style}{name:<10}{style:#} {value}"))
+            .collect()
     }
 }
 
