@@ -94,8 +94,8 @@ fn prepare(arguments: &Arguments) -> Result<(Command, Option<Tally>)> {
         command.env(gangway_runtime::supervisor::VARIABLE, unsafe { supervisor::start() }?);
         tally = Some(Tally::new(&mut command, findings_file)?);
     }
-    // Debian's loader reads only the first. Khronos's adds the drivers that the second names, and takes ours once.
-    command.env("OCL_ICD_VENDORS", &folder).env("OCL_ICD_FILENAMES", folder.join(DRIVER));
+    // Every loader reads the first. Most add the drivers that the second names, and some would then list ours twice.
+    command.env("OCL_ICD_VENDORS", &folder).env_remove("OCL_ICD_FILENAMES");
     command.envs(sycl_selector(arguments).map(|selector| (SYCL_SELECTOR, selector)));
     // The search path serves `dlopen` under either name, but loses to a program's RPATH. Preloading does not.
     let mut prepend = |name, first: &OsStr| {

@@ -32,7 +32,7 @@ fn exec_overrules_both_loaders_and_points_sycl_at_the_cpu() {
     let files = sandbox
         .ok("OCL_ICD_FILENAMES=other.so gangway exec sh -c 'echo $OCL_ICD_FILENAMES; cat $OCL_ICD_VENDORS/*.icd'");
     let [named, registered] = Vec::from_iter(files.lines())[..] else { panic!("{files}") };
-    assert!(named == registered && named.ends_with("/libgangway_opencl.so"), "{files}");
+    assert!(named.is_empty() && registered.ends_with("/libgangway_opencl.so"), "{files}");
     let show = "sh -c 'echo \"$ONEAPI_DEVICE_SELECTOR\"'";
     assert_eq!(sandbox.ok(&format!("gangway exec {show}")), "*:cpu\n");
     assert_eq!(sandbox.ok(&format!("gangway exec --as-gpu {show}")), "\n");
