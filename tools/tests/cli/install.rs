@@ -154,6 +154,8 @@ pub fn check_package(sandbox: &Sandbox) {
         let is_private = file.starts_with("./usr/lib/gangway/") || file.starts_with("./usr/share/doc/gangway/");
         assert!(is_private || file.rsplit('/').next().unwrap().contains("gangway"), "{file} may be ROCr's");
     }
+    assert_has(&sandbox.ok("zcat root/usr/share/man/man1/gangway.1.gz"), "Exit status");
+    assert_has(&sandbox.ok("zcat root/usr/share/man/man1/gangway-run.1.gz"), r"\-\-grid");
     let prefix = "root/usr/lib/gangway";
     let icd = "root$(readlink root/etc/OpenCL/vendors/gangway.icd)";
     assert_has(&sandbox.ok(&format!("OCL_ICD_VENDORS=$PWD/root$(cat {icd}) clinfo --list")), "Platform #0: Gangway\n");
