@@ -1,4 +1,5 @@
 //! Runs the commands that the README and `docs/` show: each page in one shell, in a copy of the checkout.
+//! The README needs the wheel, so the test of that runs it.
 //!
 //! - An indented block, or one fenced as `sh`, holds commands. A line that ends in `\` goes on in the next.
 //! - In a `console` block commands start with `$ `, and the other lines are their whole output. There `...` stands for
@@ -13,6 +14,10 @@ use std::fs;
 const EXEMPT: &[(&str, &str)] = &[
     ("tools/test", "It would run this test."),
     ("cargo install", "It would build everything again. The command that was built for this test is in PATH."),
+    ("pip install .", "The test of the wheel builds it once, and installs it in several ways."),
+    ("pip install git+", "The same."),
+    ("pip uninstall", "The same."),
+    ("tools/wheel", "It would build everything again, with a compiler from conda-forge."),
     ("conformance/runtime SUITE", "It needs the HSA Foundation's suite, built."),
     ("conformance/language HC", "It needs the HSA Foundation's language suite, built."),
     ("env GANGWAY_VECTORIZE=0 conformance/language HC", "The same."),
@@ -25,8 +30,7 @@ const EXEMPT: &[(&str, &str)] = &[
 ];
 
 /// `target/release` is the build that this test belongs to, so building it is done already.
-const CARGO: &str =
-    r#"case "$*" in "build --release" | "build --release --locked") ;; *) echo "no cargo $*"; exit 1 ;; esac"#;
+const CARGO: &str = r#"case "$*" in "build --release"*) ;; *) echo "no cargo $*"; exit 1 ;; esac"#;
 
 struct Step {
     command: String,
@@ -101,7 +105,7 @@ fn run(sandbox: &Sandbox, steps: &[Step]) -> Vec<String> {
     problems.collect()
 }
 
-fn copy_of_checkout() -> Sandbox {
+pub fn copy_of_checkout() -> Sandbox {
     let sandbox = Sandbox::empty();
     sandbox.program("cargo", CARGO);
     for entry in fs::read_dir(checkout()).unwrap().map(Result::unwrap) {
@@ -120,20 +124,35 @@ fn copy_of_checkout() -> Sandbox {
     sandbox
 }
 
+fn is_run(step: &Step) -> bool {
+    !step.command.is_empty() && !EXEMPT.iter().any(|(start, _)| step.command.starts_with(start))
+}
+
+/// Runs a page of the checkout that needs a sandbox of its own, after a command that prepares the shell.
+pub fn check_page(sandbox: &Sandbox, page: &str, preparation: &str) {
+    let mut steps = steps(&fs::read_to_string(checkout().join(page)).unwrap());
+    assert!(steps.iter().any(|step| step.expected.is_some()), "{page} shows no output");
+    steps.insert(0, Step { command: preparation.into(), expected: None });
+    steps.retain(is_run);
+    let problems = run(sandbox, &steps);
+    assert!(problems.is_empty(), "{page}:\n{}", problems.join("\n"));
+}
+
 #[test]
 fn the_commands_in_the_documents_work() {
     let pages = fs::read_dir(checkout().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages =
-        pages.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([checkout().join("README.md")]);
+    let readme = checkout().join("README.md");
+    let pages = pages.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([readme.clone()]);
     let mut unused = EXEMPT.to_vec();
     let mut problems = Vec::new();
     let mut has_package = false;
     for page in pages {
         let mut steps = steps(&fs::read_to_string(&page).unwrap());
         unused.retain(|(start, _)| !steps.iter().any(|step| step.command.starts_with(start)));
-        steps.retain(|step| {
-            !step.command.is_empty() && !EXEMPT.iter().any(|(start, _)| step.command.starts_with(start))
-        });
+        if page == readme {
+            continue;
+        }
+        steps.retain(is_run);
         let sandbox = copy_of_checkout();
         let found = run(&sandbox, &steps);
         if found.is_empty() && steps.iter().any(|step| step.command == "tools/deb") {

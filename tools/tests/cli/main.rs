@@ -16,3 +16,5 @@ mod opencl;
 mod refusals;
 mod run;
 mod sandbox;
+mod starpu;
+mod wheel;
