@@ -76,7 +76,7 @@ impl Agent for CpuAgent {
     fn serve(&self, queue: Arc<Queue>, kernels: Arc<Table<Kernel>>) -> Result<Thread> {
         let pools = self.pools.get(|| Pools::new(self.properties.compute_units, self.topology.clone()));
         let variants = self.variants;
-        thread::spawn("gangway-queue", move || processor::run(&queue, &kernels, &pools, variants))
+        thread::spawn("gangway-queue", move || processor::run(queue, kernels, &pools, variants))
             .map_err(|error| Error::OUT_OF_RESOURCES.because(format_args!("cannot start a queue's thread: {error}")))
     }
 }

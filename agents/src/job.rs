@@ -2,6 +2,7 @@
 
 use crate::check::Watchers;
 use crate::claims::Claims;
+use crate::line::Counted;
 use crate::policy::{Chunks, Plan, Share};
 use crate::residency::ExtraThreads;
 use crate::worker::Worker;
@@ -9,10 +10,9 @@ use gangway_code_object::abi::{Entry, Launch, status};
 use gangway_host::sync::lock;
 use gangway_runtime::wait::{self, MICROSECOND, Sleepers};
 use gangway_runtime::{Error, Result};
-use std::ops::Range;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::ops::{Deref, Range};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 
 /// How long a job's owner spins for its helpers' last chunks.
 const SPIN_FOR_HELPERS: u64 = 200 * MICROSECOND;
@@ -84,64 +84,88 @@ impl Dispatch {
 /// the launch.
 pub struct Job {
     dispatch: Dispatch,
-    claims: Claims,
-    /// Groups that have been neither run nor abandoned.
-    unfinished: AtomicU64,
+    pub claims: Claims,
     owner: Sleepers,
     error: OnceLock<Error>,
     /// Only for a job whose work-groups may all have to run at once.
     extra: Option<Mutex<ExtraThreads>>,
 }
 
+/// A job has a count of references for each crew, so that its threads do not all write to one.
+#[derive(Clone)]
+pub enum JobRef {
+    First(Counted<Job>),
+    Further(Counted<Counted<Job>>),
+}
+
 impl Job {
     pub fn new(dispatch: Dispatch, plan: Plan) -> Job {
-        let groups = dispatch.groups();
-        let claims = Claims::new(groups, plan.chunks);
-        let unfinished = groups.into();
+        let claims = Claims::new(dispatch.groups(), plan.chunks);
         let extra = plan.is_resident.then(Mutex::default);
-        Job { dispatch, claims, unfinished, owner: Sleepers::default(), error: OnceLock::new(), extra }
+        Job { dispatch, claims, owner: Sleepers::default(), error: OnceLock::new(), extra }
     }
 
-    pub fn unclaimed(&self) -> u64 {
-        self.claims.unclaimed()
+    /// Waits until no thread runs a group any more.
+    pub fn finish(&self) -> Result<()> {
+        wait::until(&[&self.owner], SPIN_FOR_HELPERS, || self.claims.is_finished().then_some(()));
+        self.extra.iter().for_each(|extra| std::mem::take(&mut *lock(extra)).join());
+        self.error.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Deref for JobRef {
+    type Target = Job;
+
+    fn deref(&self) -> &Job {
+        self.first()
+    }
+}
+
+impl JobRef {
+    pub fn new(job: Job) -> JobRef {
+        JobRef::First(Counted::new(job))
     }
 
-    /// Runs chunks until none is left to claim. The packet processor is `thread` 0.
-    pub fn work(self: &Arc<Self>, worker: &Worker, thread: usize) -> Share {
+    fn first(&self) -> &Counted<Job> {
+        match self {
+            JobRef::First(job) => job,
+            JobRef::Further(job) => job,
+        }
+    }
+
+    pub fn with_own_count(&self) -> JobRef {
+        JobRef::Further(Counted::new(self.first().clone()))
+    }
+
+    /// Runs chunks until none is left to claim.
+    pub fn work(&self, worker: &Worker, seat: usize) -> Share {
         worker.resident_job.replace(self.extra.is_some().then(|| self.clone()));
         let start = wait::now();
         let mut groups = 0;
-        let mut abandoned = 0;
-        while let Some(chunk) = self.claims.claim(thread) {
+        for chunk in self.claims.claimer(seat) {
             let count = chunk.end - chunk.start;
             groups += count;
             if let Err(error) = self.dispatch.run(worker, chunk.start, count) {
                 self.error.get_or_init(|| error);
             }
             if self.error.get().is_some() || self.dispatch.is_cancelled() {
-                abandoned += self.claims.abandon();
+                self.claims.abandon();
             }
         }
         worker.resident_job.take();
-        self.unfinished.fetch_sub(groups + abandoned, SeqCst);
-        self.owner.wake();
+        if self.claims.is_finished() {
+            self.owner.wake();
+        }
         Share { groups, nanoseconds: wait::now() - start }
     }
 
     /// For a worker whose work-group spins.
-    pub fn note_spinning(self: &Arc<Self>, worker: &Worker) {
+    pub fn note_spinning(&self, worker: &Worker) {
         if let Some(extra) = &self.extra
-            && self.unclaimed() > 0
+            && self.claims.unclaimed() > 0
             && let Ok(mut extra) = extra.try_lock()
         {
             extra.add_if_stalled(self, &worker.wave_slots);
         }
-    }
-
-    /// Waits until no thread runs a group any more.
-    pub fn finish(&self) -> Result<()> {
-        wait::until(&[&self.owner], SPIN_FOR_HELPERS, || (self.unfinished.load(SeqCst) == 0).then_some(()));
-        self.extra.iter().for_each(|extra| std::mem::take(&mut *lock(extra)).join());
-        self.error.get().cloned().map_or(Ok(()), Err)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Each queue has a thread, its packet processor, which checks a packet (`dispatch`), decides how to cut it and
 //! whether it is worth sharing (`policy`), and runs its work-groups (`job`) with or without the help of the `pool`.
+//! Workers also take the packets that may `overlap` with it.
 //! Every thread that runs kernels has a `worker`. Generated code calls back into the `services`, the first of which
 //! walks through a chunk of `groups`. A checked kernel tells all that it does to `check`.
 
@@ -21,9 +22,11 @@ mod images;
 mod job;
 mod library;
 mod limits;
+mod line;
 mod loader;
 mod machine;
 mod meetings;
+mod overlap;
 mod policy;
 mod pool;
 mod pools;

@@ -20,6 +20,9 @@ const WORK_PER_THREAD: f32 = 10_000.0;
 const GANG_INSTRUCTION: f32 = 0.04;
 const SCALAR_INSTRUCTION: f32 = 0.3;
 
+/// A dispatch this long is worth calling a worker for packets that have yet to come.
+const WORTH_A_GUESS: f32 = 100_000.0;
+
 /// A thread takes its fair share of the remaining groups, divided by this.
 const CHUNKS_PER_SHARE: u64 = 4;
 /// Or the rest of a range, divided by this. That costs less, and all the work may lie in a part of one.
@@ -66,6 +69,19 @@ pub struct Plan {
     pub chunks: Chunks,
     /// Whether any work-group may wait for any other: see [`residency`].
     pub is_resident: bool,
+    pub length: Length,
+}
+
+/// What a dispatch is expected to take, for those that might run beside it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Length {
+    /// Less than a worker's start would.
+    Short,
+    /// The same, but it has loops.
+    ProbablyShort,
+    Medium,
+    /// Or unknown.
+    Long,
 }
 
 /// How many groups a thread claims at a time. Chunks shrink towards the end, so that all threads finish together.
@@ -95,7 +111,8 @@ fn pace(kernel: &Kernel, metadata: &format::Kernel) -> Option<f32> {
 pub fn plan(kernel: &Kernel, metadata: &format::Kernel, items: u64, groups: u64, threads: u32) -> Plan {
     let pace = pace(kernel, metadata).unwrap_or(f32::INFINITY);
     let useful = groups.min(threads.into()) as u32;
-    let paid_for = ((pace * items as f32 / WORK_PER_THREAD) as u32).clamp(1, useful);
+    let nanoseconds = pace * items as f32;
+    let paid_for = ((nanoseconds / WORK_PER_THREAD) as u32).clamp(1, useful);
     let group_items = items.div_ceil(groups);
     let ranges = if metadata.has_independent_groups { paid_for } else { 1 };
     let is_resident = is_resident(kernel, metadata, items, threads);
@@ -105,7 +122,23 @@ pub fn plan(kernel: &Kernel, metadata: &format::Kernel, items: u64, groups: u64,
         least: metadata.cost.map_or(1, |cost| MIN_CHUNK_INSTRUCTIONS.div_ceil(u64::from(cost.max(1)) * group_items)),
         most: if is_resident { 1 } else { MAX_CHUNK_ITEMS.div_ceil(group_items) },
     };
-    Plan { helpers: paid_for - 1, is_watched: paid_for < useful && metadata.cost.is_none(), chunks, is_resident }
+    let is_watched = paid_for < useful && metadata.cost.is_none();
+    Plan { helpers: paid_for - 1, is_watched, chunks, is_resident, length: length(nanoseconds, metadata) }
+}
+
+fn length(nanoseconds: f32, metadata: &format::Kernel) -> Length {
+    match nanoseconds {
+        ..WORK_PER_THREAD if metadata.cost.is_some() => Length::Short,
+        ..WORK_PER_THREAD => Length::ProbablyShort,
+        ..WORTH_A_GUESS => Length::Medium,
+        _ => Length::Long,
+    }
+}
+
+/// The same as [`Length::Short`], without a plan or a measurement.
+#[inline]
+pub fn is_surely_short(metadata: &format::Kernel, items: u64) -> bool {
+    metadata.cost.is_some_and(|cost| cost as f32 * items as f32 * SCALAR_INSTRUCTION < WORK_PER_THREAD)
 }
 
 /// Only a kernel with loops can wait.

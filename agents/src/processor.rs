@@ -1,11 +1,11 @@
-//! The packet processor: one queue's thread.
+//! The packet processor: one queue's thread, and the workers that [assist](crate::overlap) it.
 
 use crate::check::Watchers;
 use crate::dispatch;
 use crate::grid::{Grid, volume};
 use crate::job::Dispatch;
 use crate::loader::Library;
-use crate::pool::Pool;
+use crate::overlap::{Role, Station};
 use crate::pools::Pools;
 use crate::rounds::Rounds;
 use crate::services::SERVICES;
@@ -16,7 +16,7 @@ use crate::{amdgpu, policy, timeline};
 use gangway_code_object::abi::{Entry, Launch, Slice};
 use gangway_code_object::{self as format, CodeObject};
 use gangway_host::cancel;
-use gangway_runtime::trace::Span;
+use gangway_runtime::trace::{Span, Track};
 use gangway_runtime::{
     Consumer, Error, Kernel, LoadedCode, LongDispatch, Packet, Queue, Result, Table, note_parallel_work,
 };
@@ -24,33 +24,43 @@ use hsa_sys::hsa_kernel_dispatch_packet_t;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 
-/// Runs a queue's packets, one at a time, until it is inactive or one of them fails.
-pub fn run(queue: &Queue, kernels: &Table<Kernel>, pools: &Pools, variants: Variants) {
-    queue.consume(|consumer| {
-        let pool = pools.whole.clone();
+/// Runs a queue's packets until it is inactive or one of them fails.
+pub fn run(queue: Arc<Queue>, kernels: Arc<Table<Kernel>>, pools: &Pools, variants: Variants) {
+    let mut pool = pools.whole.clone();
+    let process = |consumer: &mut Consumer| {
+        let mut station = Station::new(queue.clone(), kernels, Arc::clone(&pool), variants);
         let worker = pool.new_worker();
-        let mut processor = Processor { queue, pools, pool, variants, worker };
-        catch_unwind(AssertUnwindSafe(|| processor.process(consumer, kernels)))
-            .unwrap_or_else(|_| Err(Error::FATAL.because("an internal error in the packet processor")))
-    });
+        let mut last = LastKernel::default();
+        while let Some(packet) = consumer.receive(|| last = LastKernel::default())? {
+            if let Some(units) = queue.units.take_change() {
+                consumer.wait_for_earlier();
+                pool = pools.enter(units);
+                station = station.move_to(Arc::clone(&pool));
+            }
+            Processor::new(&station, &worker, Role::Owner).process(&packet, consumer, &mut last)?;
+        }
+        Ok(())
+    };
+    queue.consume(|consumer| without_panic(|| process(consumer)));
 }
 
-struct Processor<'a> {
+pub fn without_panic(process: impl FnOnce() -> Result<()>) -> Result<()> {
+    catch_unwind(AssertUnwindSafe(process))
+        .unwrap_or_else(|_| Err(Error::FATAL.because("an internal error in the packet processor")))
+}
+
+pub struct Processor<'a> {
+    station: &'a Arc<Station>,
     queue: &'a Queue,
-    pools: &'a Pools,
-    /// That of the queue's compute units.
-    pool: Arc<Pool>,
-    variants: Variants,
-    worker: Worker,
+    worker: &'a Worker,
+    role: Role,
 }
 
 /// A dispatch packet, and its kernel.
 struct Task<'a> {
     kernel: &'a Kernel,
     packet: &'a hsa_kernel_dispatch_packet_t,
-    packet_id: u64,
     /// Set if the code is a variant for slices.
     slice: Option<&'a Slice>,
 }
@@ -79,34 +89,40 @@ impl Code<'_> {
     }
 }
 
-impl Processor<'_> {
-    fn process(&mut self, mut consumer: Consumer<'_>, kernels: &Table<Kernel>) -> Result<()> {
-        let mut last = LastKernel::default();
-        while let Some(packet) = consumer.receive(|| last = LastKernel::default())? {
-            if let Some(units) = self.queue.units.take_change() {
-                self.pool = self.pools.enter(units);
-            }
-            let span = Span::start();
-            let outcome = match &packet {
-                Packet::KernelDispatch(packet) => (last.look_up(packet.kernel_object, kernels))
-                    .and_then(|kernel| self.dispatch(kernel, packet, &mut consumer)),
-                Packet::LongDispatch(long) => (last.look_up(long.packet.kernel_object, kernels))
-                    .and_then(|kernel| self.dispatch_in_slices(kernel, long, &mut consumer)),
-                Packet::Barrier(barrier) => consumer.wait_for(barrier),
-                Packet::ValueBarrier(barrier) => consumer.wait_for_value(barrier),
-            };
-            // Before the program hears that the packet is done, since it may then exit.
-            if let Some(span) = span {
-                timeline::record(span, self.queue.id(), consumer.packet_id(), &packet, kernels, &outcome);
-            }
-            outcome?;
-            consumer.complete(packet.completion_signal())?;
-        }
-        Ok(())
+impl<'a> Processor<'a> {
+    #[inline]
+    pub fn new(station: &'a Arc<Station>, worker: &'a Worker, role: Role) -> Processor<'a> {
+        Processor { station, queue: &station.queue, worker, role }
     }
 
-    fn is_stopped(&self) -> bool {
-        self.queue.stop_flag().load(SeqCst) != 0
+    /// Runs the packet that the consumer has in hand, and completes it.
+    #[inline]
+    pub fn process(&self, packet: &Packet, consumer: &mut Consumer, last: &mut LastKernel) -> Result<()> {
+        let kernels = &self.station.kernels;
+        let span = Span::start();
+        let outcome = match packet {
+            Packet::KernelDispatch(packet) => {
+                last.look_up(packet.kernel_object, kernels).and_then(|kernel| self.dispatch(kernel, packet, consumer))
+            }
+            Packet::LongDispatch(long) => (last.look_up(long.packet.kernel_object, kernels))
+                .and_then(|kernel| self.dispatch_in_slices(kernel, long, consumer)),
+            Packet::Barrier(barrier) => consumer.wait_for(barrier),
+            Packet::ValueBarrier(barrier) => consumer.wait_for_value(barrier),
+        };
+        // Before the program hears that the packet is done, since it may then exit.
+        if let Some(span) = span {
+            let track = match self.role {
+                Role::Owner => Track::Queue(self.queue.id()),
+                Role::Assistant => Track::Worker,
+            };
+            timeline::record(span, track, consumer.packet_id(), packet, kernels, &outcome);
+        }
+        outcome?;
+        consumer.complete()
+    }
+
+    fn threads(&self) -> u32 {
+        self.station.pool.threads()
     }
 
     fn dispatch(&self, kernel: &Kernel, packet: &hsa_kernel_dispatch_packet_t, consumer: &mut Consumer) -> Result<()> {
@@ -116,18 +132,19 @@ impl Processor<'_> {
         let Some(entry) = self.entry(kernel, consumer)? else { return Ok(()) };
         let own = Code { metadata: kernel.metadata(), entry, group_size: None };
         let Some(grid) = dispatch::check(packet, own.metadata)? else { return Ok(()) };
-        let task = Task { kernel, packet, packet_id: consumer.packet_id(), slice: None };
+        let task = Task { kernel, packet, slice: None };
         let kernarg = packet.kernarg_address.cast();
         // SAFETY: the program vouches for the arguments.
-        let Some(candidate) = (unsafe { self.variants.find(kernel, &grid, kernarg, self.queue.stop_flag()) }) else {
-            return self.launch(&task, own, grid);
+        let Some(candidate) = (unsafe { self.station.variants.find(kernel, &grid, kernarg, self.queue.stop_flag()) })
+        else {
+            return self.launch(consumer, &task, own, grid);
         };
         let variant = candidate.variant(kernel);
         consumer.restart_clock();
         match variant {
-            Some(variant) => self.launch(&task, variant.into(), grid),
-            None if candidate.is_settled() => self.launch(&task, own, grid),
-            None => self.launch_in_rounds(&task, own, grid, &candidate),
+            Some(variant) => self.launch(consumer, &task, variant.into(), grid),
+            None if candidate.is_settled() => self.launch(consumer, &task, own, grid),
+            None => self.launch_in_rounds(consumer, &task, own, grid, &candidate),
         }
     }
 
@@ -138,19 +155,19 @@ impl Processor<'_> {
         consumer: &mut Consumer,
     ) -> Result<()> {
         let Some(grid) = dispatch::check(packet, kernel.metadata())? else { return Ok(()) };
-        let task = Task { kernel, packet, packet_id: consumer.packet_id(), slice: None };
-        let found = self.variants.find_for_machine_code(kernel, &grid, self.queue.stop_flag());
+        let task = Task { kernel, packet, slice: None };
+        let found = self.station.variants.find_for_machine_code(kernel, &grid, self.queue.stop_flag());
         let Some(candidate) = self.unless_stopped(found, kernel, "could not be compiled")? else { return Ok(()) };
         if let Some(variant) = candidate.as_ref().and_then(|candidate| candidate.variant(kernel)) {
             consumer.restart_clock();
-            return self.launch(&task, variant.into(), grid);
+            return self.launch(consumer, &task, variant.into(), grid);
         }
         let Some(entry) = self.entry(kernel, consumer)? else { return Ok(()) };
         let own = Code { metadata: kernel.metadata(), entry, group_size: None };
-        let may_part = !policy::is_resident(kernel, own.metadata, grid.items(), self.pool.threads());
+        let may_part = !policy::is_resident(kernel, own.metadata, grid.items(), self.threads());
         match candidate.filter(|candidate| may_part && !candidate.is_settled()) {
-            Some(candidate) => self.launch_in_rounds(&task, own, grid, &candidate),
-            None => self.launch(&task, own, grid),
+            Some(candidate) => self.launch_in_rounds(consumer, &task, own, grid, &candidate),
+            None => self.launch(consumer, &task, own, grid),
         }
     }
 
@@ -173,7 +190,7 @@ impl Processor<'_> {
     fn unless_stopped<T>(&self, compiled: Result<T>, kernel: &Kernel, what: &str) -> Result<Option<T>> {
         match compiled {
             Ok(code) => Ok(Some(code)),
-            Err(_) if self.is_stopped() => Ok(None),
+            Err(_) if self.queue.is_stopped() => Ok(None),
             Err(error) => {
                 let symbol = &kernel.metadata().symbol;
                 // HIP takes a lack of resources for one of memory, and says so.
@@ -196,34 +213,41 @@ impl Processor<'_> {
             return Ok(());
         };
         consumer.restart_clock();
-        for (grid, slice) in slices.take_while(|_| !self.is_stopped()) {
-            let task = Task { kernel, packet: &long.packet, packet_id: consumer.packet_id(), slice: Some(&slice) };
-            self.launch(&task, Code::from(&variant), grid)?;
+        for (grid, slice) in slices.take_while(|_| !self.queue.is_stopped()) {
+            let task = Task { kernel, packet: &long.packet, slice: Some(&slice) };
+            self.launch(consumer, &task, Code::from(&variant), grid)?;
         }
         Ok(())
     }
 
     /// Runs a grid that has been checked.
     #[inline(always)]
-    fn launch(&self, task: &Task, code: Code, grid: Grid) -> Result<()> {
+    fn launch(&self, consumer: &mut Consumer, task: &Task, code: Code, grid: Grid) -> Result<()> {
         let grid = self.arrange(task, code, grid);
-        self.run_groups(task, code, &grid, 0..volume(grid.group_count()))
+        self.run_groups(consumer, task, code, &grid, 0..volume(grid.group_count()))
     }
 
     /// The same with the kernel's own code, but only until the candidate's variant can take over.
-    fn launch_in_rounds(&self, task: &Task, own: Code, grid: Grid, candidate: &Candidate) -> Result<()> {
+    fn launch_in_rounds(
+        &self,
+        consumer: &mut Consumer,
+        task: &Task,
+        own: Code,
+        grid: Grid,
+        candidate: &Candidate,
+    ) -> Result<()> {
         let grid = self.arrange(task, own, grid);
         let groups = volume(grid.group_count());
-        let threads = self.pool.threads().into();
+        let threads = self.threads().into();
         let rounds = Rounds { candidate, groups, group_items: grid.items().div_ceil(groups), threads };
-        let is_over = || self.is_stopped() || candidate.variant(task.kernel).is_some() || candidate.is_settled();
-        let rest = rounds.run(|range| self.run_groups(task, own, &grid, range), is_over)?;
-        if rest.is_empty() || self.is_stopped() {
+        let is_over = || self.queue.is_stopped() || candidate.variant(task.kernel).is_some() || candidate.is_settled();
+        let rest = rounds.run(|range| self.run_groups(consumer, task, own, &grid, range), is_over)?;
+        if rest.is_empty() || self.queue.is_stopped() {
             return Ok(());
         }
         let variant = candidate.variant(task.kernel).map(Code::from);
         let code = variant.filter(|variant| variant.can_take_over(&own)).unwrap_or(own);
-        self.run_groups(task, code, &grid, rest)
+        self.run_groups(consumer, task, code, &grid, rest)
     }
 
     /// The grid as the code wants it: with x and y exchanged, or cut into other work-groups.
@@ -235,11 +259,11 @@ impl Processor<'_> {
             grid.group_size.swap(0, 1);
         }
         if let Some(tile) = code.metadata.tile {
-            grid.group_size = policy::cut(grid.size, tile, code.metadata.cost, self.pool.threads());
+            grid.group_size = policy::cut(grid.size, tile, code.metadata.cost, self.threads());
         }
         if code.metadata.packs_groups && grid.group_size == [1; 3] {
             let lanes = task.kernel.origin().0.metadata().target.lanes();
-            if let Some(group_size) = policy::pack(grid.size, lanes, self.pool.threads()) {
+            if let Some(group_size) = policy::pack(grid.size, lanes, self.threads()) {
                 return Grid { group_size, packs_groups: true, ..grid };
             }
         }
@@ -248,8 +272,15 @@ impl Processor<'_> {
 
     /// Runs some work-groups of a grid that is arranged for the code.
     #[inline(always)]
-    fn run_groups(&self, task: &Task, code: Code, grid: &Grid, range: Range<u64>) -> Result<()> {
-        let &Task { kernel, packet, packet_id, slice } = task;
+    fn run_groups(
+        &self,
+        consumer: &mut Consumer,
+        task: &Task,
+        code: Code,
+        grid: &Grid,
+        range: Range<u64>,
+    ) -> Result<()> {
+        let &Task { kernel, packet, slice } = task;
         let metadata = code.metadata;
         let group_count = grid.group_count();
         let (private_segment_size, native_stack_size) = dispatch::stack_sizes(packet, metadata, grid);
@@ -258,7 +289,7 @@ impl Processor<'_> {
             variables: kernel.variables().as_ptr(),
             kernarg: packet.kernarg_address.cast(),
             cancel: self.queue.stop_flag(),
-            packet_id,
+            packet_id: consumer.packet_id(),
             completion_signal: packet.completion_signal.handle,
             grid_size: grid.size,
             group_size: grid.group_size,
@@ -276,25 +307,36 @@ impl Processor<'_> {
         // SAFETY: the program vouches for the arguments.
         let watch = || Box::new(unsafe { Watchers::new(kernel, &launch) });
         let watchers = kernel.origin().0.metadata().is_checked.then(watch);
+        if watchers.is_some() {
+            self.queue.note_checked_kernel();
+        }
         // SAFETY: the launch is checked and made for this kernel. The kernel and the queue outlive this function,
         // which returns only when every group is over. The program vouches for the arguments.
         let mut dispatch = unsafe { Dispatch::new(code.entry, launch, range) };
         dispatch.watchers = watchers;
-        self.run(kernel, metadata, dispatch, grid)
+        self.run(consumer, kernel, metadata, dispatch, grid)
             .map_err(|error| error.clone().because(format_args!("in kernel {}, {error}", metadata.symbol)))
     }
 
-    fn run(&self, kernel: &Kernel, metadata: &format::Kernel, dispatch: Dispatch, grid: &Grid) -> Result<()> {
+    fn run(
+        &self,
+        consumer: &mut Consumer,
+        kernel: &Kernel,
+        metadata: &format::Kernel,
+        dispatch: Dispatch,
+        grid: &Grid,
+    ) -> Result<()> {
         let groups = dispatch.groups();
-        if groups == 1 {
-            return dispatch.run(&self.worker, 0, 1);
+        if groups == 1 && (!consumer.expects_overlap() || policy::is_surely_short(metadata, grid.items())) {
+            return dispatch.run(self.worker, 0, 1);
         }
         let items = grid.items().div_ceil(volume(grid.group_count())).saturating_mul(groups);
-        let plan = policy::plan(kernel, metadata, items, groups, self.pool.threads());
+        let plan = policy::plan(kernel, metadata, items, groups, self.threads());
+        let _watch = self.station.share_queue(consumer, &plan, self.role);
         let share = if plan.helpers == 0 && !plan.is_watched && !plan.is_resident {
-            dispatch.run_alone(&self.worker, plan.chunks)?
+            dispatch.run_alone(self.worker, plan.chunks)?
         } else {
-            let share = self.pool.run(dispatch, plan, &self.worker)?;
+            let share = self.station.pool.run(dispatch, plan, self.worker)?;
             note_parallel_work(share.nanoseconds);
             share
         };
@@ -305,7 +347,7 @@ impl Processor<'_> {
 
 /// The kernel of the last dispatch, which spares a run of them the table's lock.
 #[derive(Default)]
-struct LastKernel(Option<(u64, Arc<Kernel>)>);
+pub struct LastKernel(Option<(u64, Arc<Kernel>)>);
 
 impl LastKernel {
     fn look_up(&mut self, object: u64, kernels: &Table<Kernel>) -> Result<&Kernel> {

@@ -1,7 +1,7 @@
 //! Work-groups that a GPU would hold all at once may wait for each other in any order. Here each has to have a thread for
 //! that, so more threads start while those that run only spin.
 
-use crate::job::Job;
+use crate::job::JobRef;
 use crate::wave_slots::WaveSlots;
 use crate::worker::Worker;
 use gangway_host::thread::{self, Thread};
@@ -29,9 +29,9 @@ pub struct ExtraThreads {
 
 impl ExtraThreads {
     /// For a thread whose work-group spins.
-    pub fn add_if_stalled(&mut self, job: &Arc<Job>, wave_slots: &Arc<WaveSlots>) {
+    pub fn add_if_stalled(&mut self, job: &JobRef, wave_slots: &Arc<WaveSlots>) {
         let now = wait::now();
-        if std::mem::replace(&mut self.unclaimed, job.unclaimed()) != self.unclaimed {
+        if std::mem::replace(&mut self.unclaimed, job.claims.unclaimed()) != self.unclaimed {
             self.since = now;
         }
         if self.unclaimed == 0 || now - self.since < PATIENCE {

@@ -25,7 +25,7 @@ pub struct Rounds<'a> {
 
 impl Rounds<'_> {
     /// Has `run` take the work-groups in order until none is left or `is_over`. Returns those that remain.
-    pub fn run(&self, run: impl Fn(Range<u64>) -> Result<()>, is_over: impl Fn() -> bool) -> Result<Range<u64>> {
+    pub fn run(&self, mut run: impl FnMut(Range<u64>) -> Result<()>, is_over: impl Fn() -> bool) -> Result<Range<u64>> {
         let remembered = self.candidate.round_items.load(Relaxed) / self.group_items;
         let mut size = remembered.max(self.threads * GROUPS_PER_THREAD);
         let mut rest = 0..self.groups;

@@ -4,7 +4,7 @@ use gangway_runtime::trace::{Span, Track, json};
 use gangway_runtime::{Kernel, Packet, Result, Table};
 
 #[cold]
-pub fn record(span: Span, queue: u64, id: u64, packet: &Packet, kernels: &Table<Kernel>, outcome: &Result<()>) {
+pub fn record(span: Span, track: Track, id: u64, packet: &Packet, kernels: &Table<Kernel>, outcome: &Result<()>) {
     let error = outcome.as_ref().err().map(ToString::to_string);
     let (packet, grid) = match packet {
         Packet::KernelDispatch(packet) => {
@@ -13,10 +13,10 @@ pub fn record(span: Span, queue: u64, id: u64, packet: &Packet, kernels: &Table<
         Packet::LongDispatch(long) => (&long.packet, long.grid_size()),
         Packet::Barrier(barrier) => {
             let name = if barrier.needs_all { "barrier-AND" } else { "barrier-OR" };
-            return span.end(Track::Queue(queue), name, json!({"packet": id, "error": error}));
+            return span.end(track, name, json!({"packet": id, "error": error}));
         }
         Packet::ValueBarrier(_) => {
-            return span.end(Track::Queue(queue), "barrier-value", json!({"packet": id, "error": error}));
+            return span.end(track, "barrier-value", json!({"packet": id, "error": error}));
         }
     };
     let dimensions = gangway_runtime::dimensions(packet);
@@ -30,5 +30,5 @@ pub fn record(span: Span, queue: u64, id: u64, packet: &Packet, kernels: &Table<
     });
     let kernel = kernels.get(packet.kernel_object);
     let name = kernel.map_or("dispatch".into(), |kernel| kernel.metadata().symbol.to_string());
-    span.end(Track::Queue(queue), &name, details);
+    span.end(track, &name, details);
 }

@@ -2,7 +2,7 @@
 
 use crate::check::Watcher;
 use crate::coroutines::Scheduler;
-use crate::job::Job;
+use crate::job::JobRef;
 use crate::stacks;
 use crate::tuner::Tuner;
 use crate::wave_slots::{WaveSlot, WaveSlots};
@@ -35,7 +35,7 @@ pub struct Worker {
     /// Only lends its stack, to kernels that may need more than a thread has.
     pub outer: Scheduler,
     /// The job that it works on, if that wants to hear of work-groups that spin.
-    pub resident_job: RefCell<Option<Arc<Job>>>,
+    pub resident_job: RefCell<Option<JobRef>>,
     /// Only while it runs a checked kernel.
     pub watcher: RefCell<Option<Box<Watcher>>>,
     /// See [`Group::answer`](gangway_code_object::abi::Group::answer).

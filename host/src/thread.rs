@@ -26,6 +26,21 @@ const FAULTS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIG
 /// Dropping it lets the thread go on alone.
 pub struct Thread(pub(crate) libc::pthread_t);
 
+/// It may pass to a new thread once its own has been joined.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ThreadId(libc::pthread_t);
+
+impl Thread {
+    pub fn id(&self) -> ThreadId {
+        ThreadId(self.0)
+    }
+}
+
+pub fn current() -> ThreadId {
+    // SAFETY: pthread_self has no preconditions.
+    ThreadId(unsafe { libc::pthread_self() })
+}
+
 type Body = Box<dyn FnOnce() + Send>;
 
 thread_local! {

@@ -12,11 +12,9 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-/// A header, but for the packet's type.
-const ORDERING: u32 = 1 << HSA_PACKET_HEADER_BARRIER
-    | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE
+const FENCES: u32 = HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE
     | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
-/// Every signal's value once an error has stopped the queue, which ends all waits.
+/// It is added to every signal once an error has stopped the queue, which ends all waits.
 const STOPPED: i64 = i64::MIN / 2;
 
 #[derive(Clone, Copy)]
@@ -65,7 +63,7 @@ impl Ring {
             unsafe {
                 let signals = &*signals.cast::<Signals>();
                 signals.error.store(status, Ordering::SeqCst);
-                signals.slots.iter().for_each(|signal| hsa_signal_store_screlease(signal.handle(), STOPPED));
+                signals.slots.iter().for_each(|signal| hsa_signal_add_screlease(signal.handle(), STOPPED));
             }
         }
         let slots = (0..Ring::SIZE).map(|_| Signal::new(0)).collect::<Result<_>>()?;
@@ -101,11 +99,21 @@ impl Ring {
         self.signals.error.load(Ordering::SeqCst) != 0
     }
 
+    /// Submits a packet that waits for all earlier ones.
+    ///
     /// # Safety
     ///
-    /// One thread submits at a time, and only while fewer than [`Ring::SIZE`] packets are pending. The kernel, its
-    /// arguments and the memory that it uses live until the ticket is no longer pending.
+    /// As for [`Ring::submit_with`].
     pub unsafe fn submit(self: &Arc<Self>, packet: &Packet) -> Ticket {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_with(packet, true) }
+    }
+
+    /// # Safety
+    ///
+    /// One thread submits at a time, and only if none but the last [`Ring::SIZE`] - 1 packets are pending. The kernel, its
+    /// arguments and the memory that it uses live until the ticket is no longer pending.
+    pub unsafe fn submit_with(self: &Arc<Self>, packet: &Packet, has_barrier_bit: bool) -> Ticket {
         let grid = &packet.grid;
         let queue = self.queue.0;
         // SAFETY: the slot is free, so it is ours until its header is stored, atomically.
@@ -134,7 +142,8 @@ impl Ring {
                     HSA_PACKET_TYPE_VENDOR_SPECIFIC
                 }
             };
-            let header_and_setup = kind | ORDERING | u32::from(grid.dimensions) << 16;
+            let barrier = u32::from(has_barrier_bit) << HSA_PACKET_HEADER_BARRIER;
+            let header_and_setup = kind | barrier | FENCES | u32::from(grid.dimensions) << 16;
             AtomicU32::from_ptr(slot.cast()).store(header_and_setup, Ordering::Release);
             hsa_queue_store_write_index_screlease(queue, ticket.index + 1);
             hsa_signal_store_screlease((*queue).doorbell_signal, ticket.index as i64);
@@ -156,7 +165,7 @@ pub enum Progress {
     Done,
     /// This packet stopped the queue.
     Failed(hsa_status_t),
-    /// An earlier one did.
+    /// Another one did.
     Abandoned,
 }
 
@@ -175,17 +184,19 @@ impl Ticket {
     }
 
     pub fn progress(&self) -> Progress {
-        // SAFETY: the signal and the queue live as long as the ring.
-        unsafe {
-            match hsa_signal_load_scacquire(self.signal()) {
-                STOPPED => match self.index.cmp(&hsa_queue_load_read_index_scacquire(self.ring.queue.0)) {
-                    std::cmp::Ordering::Less => Progress::Done,
-                    std::cmp::Ordering::Equal => Progress::Failed(self.ring.signals.error.load(Ordering::SeqCst)),
-                    std::cmp::Ordering::Greater => Progress::Abandoned,
-                },
-                value if value < self.pending_value() => Progress::Done,
-                _ => Progress::Pending,
-            }
+        // SAFETY: the signal lives as long as the ring.
+        let value = unsafe { hsa_signal_load_scacquire(self.signal()) };
+        if value > STOPPED {
+            return if value < self.pending_value() { Progress::Done } else { Progress::Pending };
+        }
+        // SAFETY: so does the queue. Its read index stays at the packet that has stopped it.
+        let culprit = unsafe { hsa_queue_load_read_index_scacquire(self.ring.queue.0) };
+        if value - STOPPED < self.pending_value() {
+            Progress::Done
+        } else if self.index == culprit {
+            Progress::Failed(self.ring.signals.error.load(Ordering::SeqCst))
+        } else {
+            Progress::Abandoned
         }
     }
 

@@ -46,6 +46,10 @@ pub fn enable(checks: Option<Checks>) {
     known.release(0, 0);
 }
 
+pub(crate) fn is_enabled() -> bool {
+    IS_ENABLED.load(Relaxed)
+}
+
 /// What checked kernels look for.
 pub fn checks() -> Checks {
     read(&KNOWN).checks
@@ -53,7 +57,7 @@ pub fn checks() -> Checks {
 
 /// The margin for a new allocation, which is 0 unless the run is checked.
 pub(crate) fn margin(size: usize, alignment: usize) -> usize {
-    if IS_ENABLED.load(Relaxed) { size.clamp(MARGINS.start, MARGINS.end).next_multiple_of(alignment) } else { 0 }
+    if is_enabled() { size.clamp(MARGINS.start, MARGINS.end).next_multiple_of(alignment) } else { 0 }
 }
 
 pub(crate) fn add(memory: &Heap, bytes: Range<usize>) {

@@ -39,7 +39,6 @@ pub struct Barrier {
     /// True for barrier-AND, false for barrier-OR.
     pub needs_all: bool,
     pub dependencies: [hsa_signal_t; 5],
-    pub completion_signal: hsa_signal_t,
 }
 
 /// AMD's barrier-value packet, which waits until some bits of one signal meet a condition.
@@ -48,18 +47,6 @@ pub struct ValueBarrier {
     pub mask: i64,
     pub condition: Condition,
     pub operand: i64,
-    pub completion_signal: hsa_signal_t,
-}
-
-impl Packet {
-    pub fn completion_signal(&self) -> hsa_signal_t {
-        match self {
-            Packet::KernelDispatch(dispatch) => dispatch.completion_signal,
-            Packet::LongDispatch(long) => long.packet.completion_signal,
-            Packet::Barrier(barrier) => barrier.completion_signal,
-            Packet::ValueBarrier(barrier) => barrier.completion_signal,
-        }
-    }
 }
 
 /// The 64 bytes of a slot.
@@ -84,9 +71,26 @@ fn packet_type(header: u16) -> hsa_packet_type_t {
     u32::from(header) & ((1 << HSA_PACKET_HEADER_WIDTH_TYPE) - 1)
 }
 
+#[inline]
+pub(crate) fn has_barrier_bit(header: u16) -> bool {
+    header >> HSA_PACKET_HEADER_BARRIER & 1 != 0
+}
+
+/// Whether a header is that of a kernel dispatch which may start before earlier packets have completed.
+#[inline]
+pub(crate) fn is_unordered_dispatch(header: u16) -> bool {
+    !has_barrier_bit(header) && packet_type(header) == HSA_PACKET_TYPE_KERNEL_DISPATCH
+}
+
 impl RawPacket {
-    /// The barrier bit and the fence scopes need no decoding: packets of a queue never overlap, and each one
-    /// acquires and releases at system scope.
+    /// All kinds of packet have it in the same place.
+    #[inline]
+    pub fn completion_signal(&self) -> hsa_signal_t {
+        // SAFETY: as in `decode`.
+        unsafe { self.dispatch.completion_signal }
+    }
+
+    /// The fence scopes need no decoding: each packet acquires and releases at system scope.
     #[inline]
     pub fn decode(self) -> Result<Packet> {
         // SAFETY: all fields are integers and raw pointers with no padding, for which any bytes will do.
@@ -96,7 +100,6 @@ impl RawPacket {
             kind @ (HSA_PACKET_TYPE_BARRIER_AND | HSA_PACKET_TYPE_BARRIER_OR) => Ok(Packet::Barrier(Barrier {
                 needs_all: kind == HSA_PACKET_TYPE_BARRIER_AND,
                 dependencies: barrier.dep_signal,
-                completion_signal: barrier.completion_signal,
             })),
             HSA_PACKET_TYPE_VENDOR_SPECIFIC => self.decode_vendor_specific(),
             kind => Err(unknown_type(kind)),
@@ -140,7 +143,6 @@ fn decode_value_barrier(packet: &hsa_amd_barrier_value_packet_t) -> Result<Packe
         mask: packet.mask,
         condition,
         operand: packet.value,
-        completion_signal: packet.completion_signal,
     }))
 }
 

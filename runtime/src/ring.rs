@@ -132,9 +132,10 @@ impl Ring {
         self.first_word(index).store(HSA_PACKET_TYPE_INVALID, Relaxed);
     }
 
+    /// The header of a packet that its producer has finished.
     #[inline]
-    pub fn is_ready(&self, index: u64) -> bool {
-        packet::is_ready(self.first_word(index).load(Acquire) as u16)
+    pub fn ready_header(&self, index: u64) -> Option<u16> {
+        Some(self.first_word(index).load(Acquire) as u16).filter(|&header| packet::is_ready(header))
     }
 
     /// Copies a ready packet out. Its slot gets a bare header, since producers OR bits into it, and keeps its body,

@@ -6,9 +6,8 @@ use std::os::unix::net::{SocketAddr, UnixStream};
 /// Holds the name of an abstract socket.
 pub const VARIABLE: &str = "GANGWAY_SUPERVISOR";
 
-/// A connection says it all: the listener learns from the system which process has made it.
-pub(crate) fn notify() {
-    let Some(name) = std::env::var_os(VARIABLE) else { return };
-    // The error has been printed, whether or not somebody still listens.
-    let _ = SocketAddr::from_abstract_name(name.as_encoded_bytes()).and_then(|to| UnixStream::connect_addr(&to));
+/// Returns whether somebody has listened. A connection says it all: the system tells which process has made it.
+pub(crate) fn notify() -> bool {
+    let Some(name) = std::env::var_os(VARIABLE) else { return false };
+    SocketAddr::from_abstract_name(name.as_encoded_bytes()).and_then(|to| UnixStream::connect_addr(&to)).is_ok()
 }

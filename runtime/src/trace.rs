@@ -40,6 +40,8 @@ pub enum Track {
     /// That of the calling thread.
     Finalizer,
     Queue(u64),
+    /// That of the calling thread, which runs a packet beside those on its queue's track.
+    Worker,
 }
 
 /// The setting, unless it is off.
@@ -119,8 +121,10 @@ impl Span {
 
     fn record(self, track: Track, name: &str, mut details: Value) {
         let [start, length] = [self.start, wait::now() - self.start].map(|nanoseconds| nanoseconds as f64 / 1e3);
+        let thread = || rustix::thread::gettid().as_raw_pid() as u64;
         let (tid, category, title) = match track {
-            Track::Finalizer => (rustix::thread::gettid().as_raw_pid() as u64, "finalizer", "finalizer".into()),
+            Track::Worker => (thread(), "packet", "worker".into()),
+            Track::Finalizer => (thread(), "finalizer", "finalizer".into()),
             Track::Queue(id) => (FIRST_QUEUE + id, "packet", format!("queue {id}")),
         };
         details.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));

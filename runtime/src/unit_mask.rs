@@ -33,9 +33,14 @@ impl UnitMask {
         true
     }
 
+    #[inline]
+    pub(crate) fn has_changed(&self) -> bool {
+        self.is_new.load(Relaxed)
+    }
+
     /// For the agent, before each packet: the units, if they have been set since it last asked.
     #[inline]
     pub fn take_change(&self) -> Option<Vec<u32>> {
-        (self.is_new.load(Relaxed) && self.is_new.swap(false, Relaxed)).then(|| self.get())
+        (self.has_changed() && self.is_new.swap(false, Relaxed)).then(|| self.get())
     }
 }

@@ -95,7 +95,7 @@ impl Watcher {
         inbox.sleepers.wake();
         let running = lock(&inbox.thread).take();
         if let Some(running) = running {
-            thread::join(running);
+            crate::joins::join(running);
         }
     }
 }

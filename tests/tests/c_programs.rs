@@ -35,6 +35,23 @@ fn the_log_explains_queue_errors() {
 }
 
 #[test]
+fn packets_without_the_barrier_bit_overlap() {
+    for threads in ["3", "16"] {
+        assert_causes(&test("overlap", &[("GANGWAY_THREADS", threads)]), &["in kernel &trap"]);
+    }
+}
+
+#[test]
+fn callbacks_may_destroy_each_others_queues() {
+    assert_causes(&test("callbacks", &[]), &[]);
+}
+
+#[test]
+fn a_checked_program_without_a_callback_goes_on_after_a_fault() {
+    assert_causes(&test("callbacks", &[("GANGWAY_CHECK", "1")]), &["which is not mapped", "found 1 fault"]);
+}
+
+#[test]
 fn dispatch() {
     assert_causes(&test("dispatch", &[]), &[]);
 }

@@ -105,6 +105,16 @@ fn events() {
 }
 
 #[test]
+fn out_of_order_queues() {
+    let program = Program::build("out_of_order");
+    for threads in ["2", "7"] {
+        run_with_causes(program.command().env("GANGWAY_THREADS", threads), &[]);
+    }
+    let settings = [("GANGWAY_THREADS", "2"), ("GANGWAY_CHECK", "1")];
+    run_with_causes(program.command().envs(settings).arg("fault"), &["in kernel &poke", "found 1 fault"]);
+}
+
+#[test]
 fn kernels() {
     let out = run_with_causes(&mut Program::build("kernels").command(), &["more local memory", "under 2^64"]);
     assert_eq!(out, "said 42\nfinished\n");

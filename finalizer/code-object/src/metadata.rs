@@ -122,7 +122,7 @@ pub struct Kernel {
     /// Set when the kernel cannot tell how the grid is cut into work-groups. The agent may then cut it as it likes,
     /// past the largest work-group too, and multiples of this width and height run fastest.
     pub tile: Option<[u32; 2]>,
-    /// A rough count of the instructions that one work-item runs, or `None` if loops make it unknown.
+    /// A rough count of the instructions that one work-item runs, or `None` if loops or waits make it unknown.
     pub cost: Option<u32>,
     /// Whether its launch, and its tile, have x and y exchanged.
     #[serde(default)]

@@ -177,7 +177,8 @@ fn first_that_applies<const N: usize>(obstacles: [(bool, Obstacle); N]) -> Optio
 
 fn finish(prepared: Prepared, code: Code) -> Plan {
     let ignores_groups = ignores_groups(&prepared);
-    let cost = cost(&prepared.kernel).filter(|_| prepared.callees.is_empty() && !prepared.spins());
+    let awaits_signal = prepared.contains(|kind| matches!(kind, Kind::Request(_)) && kind.waits());
+    let cost = cost(&prepared.kernel).filter(|_| prepared.callees.is_empty() && !prepared.spins() && !awaits_signal);
     let has_independent_groups = has_independent_groups(&prepared);
     Plan {
         frame: prepared.frame,

@@ -9,7 +9,7 @@ use crate::thread::lock;
 use gangway_hsa::Ticket;
 use opencl_sys::*;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicI32, AtomicUsize};
+use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 pub(super) type Callback = Box<dyn FnOnce(&Event, cl_int) + Send>;
@@ -20,6 +20,8 @@ pub struct Event {
     status: AtomicI32,
     /// The blockers that have not let it go, and one more while blockers are added.
     unmet: AtomicUsize,
+    /// A kernel's number in its lane. Only who has locked the lane uses it.
+    pub(super) flight: AtomicU64,
     pub(super) state: Mutex<State>,
     changed: Condvar,
     owner: Owner,
@@ -87,6 +89,7 @@ impl Event {
             command_type,
             status,
             unmet,
+            flight: AtomicU64::new(0),
             state,
             changed: Condvar::new(),
             owner,

@@ -10,9 +10,10 @@ use opencl_sys::*;
 use std::collections::VecDeque;
 use std::ffi::CString;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A thread that launches without ever waiting retires what is done after this many launches.
-const BATCH: usize = 32;
+const BATCH: u64 = 32;
 /// The sweeper forgets a queue that has been idle for this many of its rounds.
 const IDLE_ROUNDS: u32 = 10;
 
@@ -20,12 +21,19 @@ const IDLE_ROUNDS: u32 = 10;
 pub(super) struct Lane {
     /// Made for the first kernel, and again after an error has stopped it.
     ring: Option<Arc<Ring>>,
+    /// Oldest first. In an out-of-order queue there may be gaps, where later kernels have ended before earlier ones.
     flights: VecDeque<Flight>,
+    /// How many there have been, which numbers them from 1.
+    count: u64,
+    /// The number of the last one with the barrier bit. Whatever comes later starts after all before that have ended.
+    last_barrier: u64,
     /// How many more rounds the sweeper comes by if nothing is launched. It knows the queue unless this is zero.
     rounds_left: u32,
 }
 
 struct Flight {
+    number: u64,
+    has_barrier_bit: bool,
     event: Arc<Event>,
     ticket: Ticket,
     /// The packet points into this.
@@ -43,11 +51,19 @@ impl Lane {
         }
     }
 
-    /// Ends the kernels that are no longer pending. The lane is locked meanwhile, so they are seen to end in order.
+    /// Ends the kernels that are no longer pending. The lane is locked meanwhile, so each is seen to end after those that it follows.
     fn retire(&mut self, queue: &Queue, effects: &mut Effects) {
-        while let Some(progress) = self.flights.front().map(|flight| flight.ticket.progress())
-            && let Some(Flight { event, ticket, work }) = self.flights.pop_front_if(|_| progress != Progress::Pending)
+        let mut pending = 0;
+        // Kernels start in order, and no more run at once than the device has compute units.
+        while let Some(flight) = self.flights.get(pending)
+            && (pending == 0 || !flight.has_barrier_bit && pending < queue.device.units.len())
         {
+            let progress = flight.ticket.progress();
+            if progress == Progress::Pending {
+                pending += 1;
+                continue;
+            }
+            let Some(Flight { event, ticket, work, .. }) = self.flights.remove(pending) else { break };
             let status = match progress {
                 Progress::Failed(error) => report_fault(queue, &work, error, effects),
                 Progress::Abandoned => CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
@@ -60,6 +76,20 @@ impl Lane {
             event.advance(&mut state, status, effects);
             effects.spent.push((Some(work), Vec::new()));
         }
+    }
+
+    /// If the ring is full, the kernel after whose end half of it is free.
+    fn obstacle_to_more(&self) -> Option<&Flight> {
+        let oldest = self.flights.front()?.number;
+        let is_full = self.count - oldest + 1 == Ring::SIZE as u64;
+        let is_in_older_half = |flight: &&Flight| flight.number <= oldest + Ring::SIZE as u64 / 2;
+        is_full.then(|| self.flights.iter().take_while(is_in_older_half).last())?
+    }
+
+    /// Whether a kernel follows one that the ring might not have ended by its start.
+    fn needs_barrier_bit(&self, queue: &Queue, blockers: &[Blocker]) -> bool {
+        let may_run = |event: &Event| !event.has_ended() && event.flight.load(Relaxed) >= self.last_barrier;
+        queue.is_in_order() || blockers.iter().any(|blocker| may_run(&blocker.event))
     }
 }
 
@@ -88,16 +118,14 @@ impl Queue {
     /// Puts a kernel that is ready in flight.
     pub(super) fn launch(self: &Arc<Self>, event: &Arc<Event>, effects: &mut Effects) {
         let mut lane = lock(&self.lane);
-        if lane.flights.len().is_multiple_of(BATCH) || lane.ring.as_ref().is_some_and(|ring| ring.is_stopped()) {
+        if lane.count.is_multiple_of(BATCH) || lane.ring.as_ref().is_some_and(|ring| ring.is_stopped()) {
             lane.retire(self, effects);
         }
         let mut state = lock(&event.state);
         let has_failed = state.has_failed_blocker();
         // A kernel that fails must not end before those that it follows. One that finds the ring full waits until half
         // is free, and neither holds up the calling thread.
-        let is_full = lane.flights.len() == Ring::SIZE;
-        let obstacle =
-            if has_failed { lane.flights.back() } else { lane.flights.get(Ring::SIZE / 2).filter(|_| is_full) };
+        let obstacle = if has_failed { lane.flights.back() } else { lane.obstacle_to_more() };
         if let Some(Flight { event: obstacle, .. }) = obstacle {
             state.blockers.push(Blocker { event: obstacle.clone(), is_listed: false });
             event.wake(&mut state);
@@ -105,6 +133,7 @@ impl Queue {
             obstacle.block(event, false);
             return obstacle.watch(&mut lock(&obstacle.state));
         }
+        let has_barrier_bit = lane.needs_barrier_bit(self, &state.blockers);
         let ring = match if has_failed { Err(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) } else { lane.ring(self) } {
             Ok(ring) => ring,
             Err(status) => {
@@ -118,14 +147,20 @@ impl Queue {
         let Work::Kernel { dispatch, .. } = &work else { unreachable!("only kernels are launched") };
         state.times[Moment::Submitted as usize] = self.now();
         // SAFETY: the lane is locked and not full, and it keeps the work and its buffers while the ticket is pending.
-        let ticket = unsafe { ring.submit(&dispatch.packet()) };
+        let ticket = unsafe { ring.submit_with(&dispatch.packet(), has_barrier_bit) };
+        lane.count += 1;
+        let number = lane.count;
+        if has_barrier_bit {
+            lane.last_barrier = number;
+        }
+        event.flight.store(number, Relaxed);
         state.ticket = Some(ticket.clone());
         event.advance(&mut state, CL_SUBMITTED, effects);
         event.watch(&mut state);
         if !state.blockers.is_empty() {
             effects.spent.push((None, std::mem::take(&mut state.blockers)));
         }
-        lane.flights.push_back(Flight { event: event.clone(), ticket, work });
+        lane.flights.push_back(Flight { number, has_barrier_bit, event: event.clone(), ticket, work });
         if std::mem::replace(&mut lane.rounds_left, IDLE_ROUNDS) == 0 {
             sweeper::add(self);
         }

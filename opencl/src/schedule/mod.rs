@@ -4,8 +4,9 @@
 //! meets a command's last dependency starts it (`effects`). So in the usual case the program's own thread writes a
 //! kernel's packet, waits for its signal and ends its event, and no other thread of the driver wakes.
 //!
-//! A queue's kernels go into one AQL queue, its `lane`, which runs them in order. A kernel therefore waits only until
-//! an earlier kernel of its queue is *in flight* there, and not until it ends.
+//! A queue's kernels go into one AQL queue, its `lane`, where the barrier bit keeps them in order. A kernel therefore
+//! waits only until an earlier kernel of its queue is *in flight* there, and not until it ends. One that depends on none
+//! in flight goes without the bit.
 //!
 //! Somebody has to notice that a kernel in flight is done, and *retire* it:
 //! - a thread that waits for it, or for anything that depends on it (`wait`), or that asks for an event's status;

@@ -78,6 +78,10 @@ impl Queue {
         })
     }
 
+    pub(super) fn is_in_order(&self) -> bool {
+        self.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
+    }
+
     pub(super) fn is_profiled(&self) -> bool {
         self.properties & CL_QUEUE_PROFILING_ENABLE != 0
     }
@@ -122,7 +126,6 @@ impl Queue {
 
     /// Gives a command its place in the queue, and returns what it depends on.
     fn place(&self, event: &Arc<Event>, wait_list: Vec<Arc<Event>>) -> Vec<Blocker> {
-        let is_in_order = self.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
         let awaits_all = wait_list.is_empty() && [CL_COMMAND_MARKER, CL_COMMAND_BARRIER].contains(&event.command_type);
         let mut blockers = Vec::from_iter(wait_list.into_iter().map(|event| Blocker { event, is_listed: true }));
         let mut order = lock(&self.order);
@@ -132,7 +135,7 @@ impl Queue {
         if awaits_all {
             order.others.clear();
         }
-        if is_in_order || event.command_type == CL_COMMAND_BARRIER {
+        if self.is_in_order() || event.command_type == CL_COMMAND_BARRIER {
             order.barrier = Arc::downgrade(event);
         } else {
             if order.others.len() == order.others.capacity() {

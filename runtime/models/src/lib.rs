@@ -15,11 +15,14 @@ macro_rules! from_runtime {
 }
 
 from_runtime! {
+    consumer = "../../src/consumer.rs";
     error = "../../src/error.rs";
-    guard = "../../src/guard.rs";
     handle = "../../src/handle.rs";
+    joins = "../../src/joins.rs";
+    guard = "../../src/guard.rs";
     memory = "../../src/memory.rs";
     packet = "../../src/packet.rs";
+    poison = "../../src/poison.rs";
     queue = "../../src/queue.rs";
     ring = "../../src/ring.rs";
     signal = "../../src/signal.rs";

@@ -4,7 +4,7 @@ use crate::platform::AtomicU32;
 use crate::queue::Queue;
 use crate::signal::{Condition, OwnedSignal};
 use crate::wait::FOREVER;
-use crate::{Packet, Payload, Signal, check, new_signal};
+use crate::{Error, Packet, Payload, Signal, check, new_signal};
 use hsa_sys::*;
 use loom::thread::{JoinHandle, spawn, yield_now};
 use std::sync::Arc;
@@ -72,7 +72,7 @@ fn submit<T>(queue: &Queue, packet: T) {
 
 /// Runs up to `count` packets as an agent does. A kernel adds 1 to its payload.
 fn consume(queue: &Queue, count: usize, payloads: &[Payload]) {
-    queue.consume(|mut consumer| {
+    queue.consume(|consumer| {
         for _ in 0..count {
             let Some(packet) = consumer.receive(|| ()).unwrap() else { break };
             match &packet {
@@ -83,7 +83,7 @@ fn consume(queue: &Queue, count: usize, payloads: &[Payload]) {
                 Packet::Barrier(barrier) => consumer.wait_for(barrier).unwrap(),
                 Packet::LongDispatch(_) | Packet::ValueBarrier(_) => unreachable!("no model submits one"),
             }
-            consumer.complete(packet.completion_signal()).unwrap();
+            consumer.complete().unwrap();
         }
         Ok(())
     });
@@ -196,7 +196,7 @@ fn a_dependency_that_is_met_and_then_destroyed_counts_as_met() {
             gate.signal.exchange(0);
             drop(gate);
         });
-        queue.consume(|mut consumer| {
+        queue.consume(|consumer| {
             let Some(Packet::Barrier(barrier)) = consumer.receive(|| ()).unwrap() else { panic!("no barrier") };
             // A signal that is gone before the packet starts is the program's mistake.
             if let Err(error) = consumer.wait_for(&barrier) {
@@ -233,5 +233,68 @@ fn inactivation_ends_a_barrier_without_completing_it() {
         queue.inactivate();
         consumer.join().unwrap();
         assert_eq!(done.signal.load(), 1);
+    });
+}
+
+/// Runs a dispatch without the barrier bit, if one is there to be taken.
+fn start_assistant(queue: &Arc<Queue>, run: impl FnOnce() -> crate::Result<()> + 'static) -> JoinHandle<()> {
+    let queue = queue.clone();
+    spawn(move || {
+        queue.assist(|consumer| {
+            if consumer.try_receive().is_some() {
+                run()?;
+                consumer.complete()?;
+            }
+            Ok(())
+        })
+    })
+}
+
+fn add_one(payload: &Payload) -> crate::Result<()> {
+    payload.set(payload.get() + 1);
+    Ok(())
+}
+
+#[test]
+fn the_barrier_bit_waits_for_a_packet_that_an_assistant_runs() {
+    check(3, || {
+        let queue = new_queue(4);
+        let payloads = [Payload::default(), Payload::default()];
+        let done = new_signal(2);
+        submit(&queue, dispatch(0, Some(&done)));
+        submit(&queue, dispatch(1, Some(&done)));
+        let mut ordered = dispatch(2, None);
+        ordered.header |= 1 << HSA_PACKET_HEADER_BARRIER;
+        submit(&queue, ordered);
+        let mut assistant = None;
+        queue.consume(|consumer| {
+            while let Some(Packet::KernelDispatch(packet)) = consumer.receive(|| ())? {
+                let Some(payload) = payloads.get(packet.kernel_object as usize) else { break };
+                consumer.set_aside();
+                let second = payloads[1].clone();
+                assistant.get_or_insert_with(|| start_assistant(&queue, move || add_one(&second)));
+                add_one(payload)?;
+                consumer.complete()?;
+            }
+            assert_eq!(payloads.each_ref().map(Payload::get), [1, 1]);
+            assert_eq!((done.signal.load(), queue.header().read_index().load(Relaxed)), (0, 2));
+            consumer.complete()
+        });
+        assistant.unwrap().join().unwrap();
+    });
+}
+
+#[test]
+fn an_assistants_error_wakes_the_queues_thread_and_reaches_the_callback() {
+    check(3, || {
+        let reports = Arc::new(std::sync::atomic::AtomicU32::new(0));
+        let counter = reports.clone();
+        let callback = Box::new(move |_, _| _ = counter.fetch_add(1, Relaxed));
+        let queue = Arc::new(Queue::new(1, HSA_QUEUE_TYPE_MULTI, 1, false, Some(callback)).unwrap());
+        submit(&queue, dispatch(0, None));
+        let assistant = start_assistant(&queue, || Err(Error::INVALID_CODE_OBJECT));
+        queue.consume(|consumer| consumer.receive(|| ())?.map_or(Ok(()), |_| Err(Error::INVALID_CODE_OBJECT)));
+        assistant.join().unwrap();
+        assert_eq!(reports.load(Relaxed), 1);
     });
 }

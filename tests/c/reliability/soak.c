@@ -1,11 +1,12 @@
-// 32 threads run rounds for as many seconds as the argument says. At each of ten stops, it prints what the process holds.
+// For as many seconds as the first argument says, as many threads as the second says run rounds.
+// At each of ten stops, it prints what the process holds.
 
 #include "../code.h"
 #include "soak.h"
 #include <stdatomic.h>
 #include <time.h>
 
-enum { THREADS = 32, STOPS = 10 };
+enum { STOPS = 10 };
 
 static pthread_barrier_t stop;
 static _Atomic double next_stop;
@@ -54,14 +55,14 @@ static void *soak(void *api) {
 }
 
 int main(int count, char **words) {
-    int seconds = atoi(words[1]), descriptors = 0, most_threads = 0;
+    int seconds = atoi(words[1]), thread_count = atoi(words[2]), descriptors = 0, most_threads = 0;
     start();
     OK(hsa_code_object_destroy(finalize("kernels.brig")));
     opencl_prepare();
     alarm(2 * seconds + 300);
-    pthread_t threads[THREADS];
-    CHECK(!pthread_barrier_init(&stop, NULL, THREADS + 1));
-    for (uintptr_t i = 0; i < THREADS; i++) CHECK(!pthread_create(&threads[i], NULL, soak, (void *)(i % 2)));
+    pthread_t threads[thread_count];
+    CHECK(!pthread_barrier_init(&stop, NULL, thread_count + 1));
+    for (intptr_t i = 0; i < thread_count; i++) CHECK(!pthread_create(&threads[i], NULL, soak, (void *)(i % 2)));
     puts("seconds\tHSA packets\tOpenCL packets\tresident KiB\tthreads\tdescriptors");
     double begin = now();
     long settled_pages = 0;
@@ -71,8 +72,9 @@ int main(int count, char **words) {
         pthread_barrier_wait(&stop);
         if (i == 1) {
             descriptors = count_entries("/proc/self/fd");
-            // Beside ours: two runtimes' workers and watchers, and the driver's copiers and its sweeper.
-            most_threads = 1 + THREADS + 3 * sysconf(_SC_NPROCESSORS_ONLN) + 3;
+            // Beside ours: two runtimes' workers, monitors and watchers, and the driver's copiers and its sweeper.
+            const char *units = getenv("GANGWAY_THREADS");
+            most_threads = 1 + thread_count + 3 * (units ? atoi(units) : sysconf(_SC_NPROCESSORS_ONLN)) + 5;
         }
         SETTLE();
         for (int tries = 0; count_entries("/proc/self/task") > most_threads; tries++) {
@@ -90,6 +92,6 @@ int main(int count, char **words) {
         fflush(stdout);
     }
     pthread_barrier_wait(&stop);
-    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+    for (int i = 0; i < thread_count; i++) pthread_join(threads[i], NULL);
     OK(hsa_shut_down());
 }

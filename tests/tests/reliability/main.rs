@@ -68,8 +68,18 @@ fn runaway_kernels_stop_and_the_largest_grid_is_right() {
 /// `GANGWAY_TEST_SECONDS` makes it longer.
 #[test]
 fn soak() {
+    run_soak("32", &[]);
+}
+
+#[test]
+fn soak_with_128_threads_in_the_program_and_in_the_pool() {
+    run_soak("128", &[("GANGWAY_THREADS", "128")]);
+}
+
+fn run_soak(threads: &str, settings: &[(&str, &str)]) {
     let seconds = std::env::var("GANGWAY_TEST_SECONDS").unwrap_or("3".into());
-    let (table, errors) = run(Place::new().command(&build("soak", &["soak_opencl"])).arg(seconds));
+    let program = build("soak", &["soak_opencl"]);
+    let (table, errors) = run(Place::new().command(&program).args([&seconds, threads]).envs(settings.iter().copied()));
     println!("{table}");
     assert_eq!((table.lines().count(), errors.as_str()), (11, ""));
 }
