@@ -34,7 +34,6 @@ static void without_a_callback_packets_complete_unrun(void) {
     uint32_t word = 0, count = 3 * queue->size;
     struct { _Alignas(16) uint32_t *word; uint32_t goal; } wild = {NULL, 0}, good = {&word, 0};
     hsa_kernel_dispatch_packet_t packet = dispatch(executable, "&meet", 1, 1, &wild);
-    packet.header |= 1 << HSA_PACKET_HEADER_BARRIER;
     packet.completion_signal = new_signal(1 + count);
     submit(queue, &packet);
     await(packet.completion_signal, count);

@@ -49,12 +49,14 @@ static inline hsa_executable_symbol_t find(hsa_executable_t executable, const ch
 
 #define SYMBOL(type, symbol, name) INFO(type, hsa_executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_##name)
 
-// A dispatch in one dimension, which leaves the others at 0.
+enum { BARRIER_BIT = 1 << HSA_PACKET_HEADER_BARRIER };
+
+// A dispatch in one dimension, which leaves the others at 0. It waits for all earlier packets.
 static inline hsa_kernel_dispatch_packet_t dispatch(hsa_executable_t executable, const char *name, uint32_t size,
                                                     uint16_t group, void *arguments) {
     hsa_executable_symbol_t kernel = find(executable, name);
     return (hsa_kernel_dispatch_packet_t){
-        .header = HSA_PACKET_TYPE_KERNEL_DISPATCH,
+        .header = HSA_PACKET_TYPE_KERNEL_DISPATCH | BARRIER_BIT,
         .setup = 1,
         .workgroup_size_x = group,
         .grid_size_x = size,

@@ -36,7 +36,8 @@ static void the_barrier_bit_waits_for_earlier_packets(hsa_fence_scope_t scope) {
     uint32_t word = 0, gate = 0, *arguments[] = {&word, &gate};
     hsa_kernel_dispatch_packet_t add = dispatch(executable, "&add_when_open", 1, 1, arguments);
     hsa_kernel_dispatch_packet_t twice = dispatch(executable, "&twice", 1, 1, arguments);
-    twice.header |= 1 << HSA_PACKET_HEADER_BARRIER | scope << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE;
+    add.header &= ~BARRIER_BIT;
+    twice.header |= scope << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE;
     twice.header |= HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
     add.header |= scope << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
     twice.completion_signal = new_signal(1);

@@ -2,14 +2,18 @@
 
 #include "code.h"
 
-enum { BARRIER_BIT = 1 << HSA_PACKET_HEADER_BARRIER };
-
 typedef struct { _Alignas(16) uint32_t *word; uint32_t goal; } Meeting;
 
 static hsa_executable_t executable;
 
+static hsa_kernel_dispatch_packet_t unordered(const char *kernel, void *arguments) {
+    hsa_kernel_dispatch_packet_t packet = dispatch(executable, kernel, 1, 1, arguments);
+    packet.header &= ~BARRIER_BIT;
+    return packet;
+}
+
 static hsa_signal_t meet(hsa_queue_t *queue, Meeting *meeting, int bit) {
-    hsa_kernel_dispatch_packet_t packet = dispatch(executable, "&meet", 1, 1, meeting);
+    hsa_kernel_dispatch_packet_t packet = unordered("&meet", meeting);
     packet.header |= bit;
     packet.completion_signal = new_signal(1);
     submit(queue, &packet);
@@ -40,7 +44,7 @@ static void as_many_run_as_there_are_threads(uint32_t threads) {
 static void the_read_index_and_the_barrier_bit_wait_for_the_oldest(void) {
     hsa_queue_t *queue = new_queue(8);
     _Alignas(16) hsa_signal_t gate = new_signal(1);
-    hsa_kernel_dispatch_packet_t blocked = dispatch(executable, "&wait_for_zero", 1, 1, &gate);
+    hsa_kernel_dispatch_packet_t blocked = unordered("&wait_for_zero", &gate);
     blocked.completion_signal = new_signal(1);
     submit(queue, &blocked);
     uint32_t word = 0;
@@ -70,7 +74,7 @@ static void an_error_beside_a_running_kernel(int is_fault) {
     Meeting pair = {&word, 2};
     hsa_signal_t earlier = meet(queue, &pair, 0);
     await_word(&word, 1);
-    hsa_kernel_dispatch_packet_t bad = dispatch(executable, "&trap", 1, 1, NULL);
+    hsa_kernel_dispatch_packet_t bad = unordered("&trap", NULL);
     if (!is_fault) bad.kernel_object = 1;
     submit(queue, &bad);
     if (!is_fault) {

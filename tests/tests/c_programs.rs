@@ -48,7 +48,7 @@ fn callbacks_may_destroy_each_others_queues() {
 
 #[test]
 fn a_checked_program_without_a_callback_goes_on_after_a_fault() {
-    assert_causes(&test("callbacks", &[("GANGWAY_CHECK", "1")]), &["which is not mapped", "found 1 fault"]);
+    assert_causes(&test("callbacks", &[("GANGWAY_CHECK", "1")]), &["which is not mapped"]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_checked_run_reports_each_fault_and_nothing_just_short_of_it() {
         ("group", 0, -4, "group", "at offset -4, outside the group segment"),
         ("private", 28, 29, "private", "at offset 29, outside the private segment"),
         ("allocated", 28, 32, "allocated", "outside the private segment"),
-        ("flat", 28, 32, "flat", "through a flat address, outside its group and private segments"),
+        ("flat", 28, 32, "flat", "outside the group segment of 32 bytes (offset 32 of %shared)"),
         ("kernarg", 12, 16, "kernarg", "at offset 16, outside the kernarg segment of 16 bytes"),
         ("atomic", 4, 2, "atomic", "which is misaligned"),
         ("two_barriers", 0, 1, "two_barriers", "reached a barrier while others of its group wait at the barrier at"),

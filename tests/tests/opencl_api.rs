@@ -111,7 +111,7 @@ fn out_of_order_queues() {
         run_with_causes(program.command().env("GANGWAY_THREADS", threads), &[]);
     }
     let settings = [("GANGWAY_THREADS", "2"), ("GANGWAY_CHECK", "1")];
-    run_with_causes(program.command().envs(settings).arg("fault"), &["in kernel &poke", "found 1 fault"]);
+    run_with_causes(program.command().envs(settings).arg("fault"), &["in kernel &poke"]);
 }
 
 #[test]

@@ -16,6 +16,7 @@ int main(int count, char **words) {
     struct { void *buffer; int64_t index; } arguments = {NULL, atoll(words[3])};
     const char *memory = count > 4 ? words[4] : "";
     OK(hsa_memory_allocate(find_region(HSA_REGION_SEGMENT_GLOBAL), 260, &arguments.buffer));
+    memset(arguments.buffer, 0, 260);
     if (strcmp(memory, "freed") == 0) OK(hsa_memory_free(arguments.buffer));
     if (strcmp(memory, "malloc") == 0) arguments.buffer = malloc(260);
     if (strcmp(memory, "null") == 0) arguments.buffer = NULL;

@@ -31,6 +31,7 @@ void hsa_round(unsigned *words) {
     for (int i = 0; i < PACKETS; i++) {
         arguments[i].word = &words[i];
         packet.kernarg_address = &arguments[i], packet.grid_size_x = items_of(i);
+        packet.header = HSA_PACKET_TYPE_KERNEL_DISPATCH | (i % 100 == 99 ? BARRIER_BIT : 0);
         submit(queue, &packet);
         if (i % 1024 == 1023) await(packet.completion_signal, PACKETS - 1 - i);
     }

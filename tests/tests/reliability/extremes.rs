@@ -30,6 +30,14 @@ fn run_on_every_path(section: &str, more: &[(&str, &str)]) {
 
 const CHECKED: (&str, &str) = ("GANGWAY_CHECK", "1");
 
+/// Its results are right in a checked run too.
+fn assert_reports_only(section: &str, title: &str) {
+    let errors = run_section(&Place::new(), section, &[CHECKED]);
+    let (reports, count) = errors.trim_end().rsplit_once('\n').unwrap();
+    assert!(reports.lines().all(|line| line.starts_with(title) || line.starts_with("  ")), "{errors}");
+    assert!(count.starts_with("gangway: the checks found"), "{errors}");
+}
+
 #[test]
 fn variables_and_arguments_are_aligned_to_pages() {
     run_on_every_path("alignments", &[CHECKED]);
@@ -37,7 +45,8 @@ fn variables_and_arguments_are_aligned_to_pages() {
 
 #[test]
 fn misaligned_accesses_reach_their_own_bytes() {
-    run_on_every_path("misaligned", &[CHECKED]);
+    run_on_every_path("misaligned", &[]);
+    assert_reports_only("misaligned", "gangway: a misaligned access in kernel");
 }
 
 #[test]
@@ -50,9 +59,7 @@ fn bytes_and_shorts_are_atomic_and_volatile() {
     }
     run_on_every_path("narrow", &[]);
     // Waiting on a volatile flag works, yet it is a race. Nothing else is reported.
-    let errors = run_section(&Place::new(), "narrow", &[CHECKED]);
-    let is_expected = |line: &str| line.starts_with("gangway: a data race in kernel &waits,") || line.starts_with("  ");
-    assert!(!errors.is_empty() && errors.lines().all(is_expected), "{errors}");
+    assert_reports_only("narrow", "gangway: a data race in kernel &waits,");
 }
 
 #[test]
