@@ -118,11 +118,11 @@ fn write_spirv(arguments: &Arguments) -> Result<()> {
     arguments.format.print(|| json!({"output": path}), || vec![format!("Wrote {path}")])
 }
 
-fn named_after(input: &Path, extension: &str) -> PathBuf {
+pub fn named_after(input: &Path, extension: &str) -> PathBuf {
     Path::new(input.file_name().unwrap_or_default()).with_extension(extension)
 }
 
-fn destination(path: &Path, inputs: &[PathBuf]) -> Result<Destination> {
+pub fn destination(path: &Path, inputs: &[PathBuf]) -> Result<Destination> {
     let destination = Destination::new(path)?;
     if inputs.iter().any(|file| destination.replaces(file)) {
         return Err(usage!("the output would replace the input {}; name another file with --output", path.display()));

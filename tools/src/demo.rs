@@ -83,7 +83,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 /// The pixels' counts, once the scalar and then the vectorized path have both got them right.
 fn compare(agent: &Agent) -> Result<(Vec<u32>, [Timing; 2])> {
     let ring = Ring::new(agent, false)?;
-    let source = Source { modules: vec![MANDELBROT], profile: Profile::Full, rounding: DefaultRounding::Default };
+    let module = gangway_assembler::assemble(MANDELBROT)?;
+    let source = Source { modules: vec![&module], profile: Profile::Full, rounding: DefaultRounding::Default };
     let expected: Vec<_> = (0..HEIGHT).flat_map(|y| (0..WIDTH).map(move |x| count_steps(x, y))).collect();
     let measure = |path, options| -> Result<_> {
         let start = Instant::now();

@@ -11,8 +11,8 @@ pub const ICD: &str = "gangway.icd";
 /// The name and the text of each file in `include/hsa`.
 pub const HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
-/// A module with the kernel `&mandelbrot`.
-pub const MANDELBROT: &[u8] = include_bytes!("../kernels/mandelbrot.brig");
+/// The text of a module with the kernel `&mandelbrot`.
+pub const MANDELBROT: &str = include_str!("../kernels/mandelbrot.hsail");
 
 /// Defines a function that gives a library which was built with this command. `include_bytes!` would also need the
 /// file under `cargo check`, which builds no library.

@@ -4,6 +4,7 @@
 extern crate hsa_runtime64;
 
 mod amdgpu;
+mod assemble;
 mod assembler;
 mod cache;
 mod compile;
@@ -50,6 +51,7 @@ enum Command {
     Run(Box<run::Arguments>),
     Exec(exec::Arguments),
     Compile(compile::Arguments),
+    Assemble(assemble::Arguments),
     Explain(explain::Arguments),
     Info(info::Arguments),
     Cache(cache::Arguments),
@@ -73,6 +75,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Exec(arguments) => exec::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Assemble(arguments) => assemble::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Cache(arguments) => cache::run(&arguments),

@@ -35,7 +35,7 @@ pub fn cbor(metadata: &Metadata) -> Vec<u8> {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let variables = finalize(include_bytes!("../../../tests/stored/kernels.brig"));
-    vec![GOOD.bytes().into(), cbor(GOOD.metadata()), cbor(finalize(BRIG).metadata()), cbor(variables.metadata())]
+    vec![GOOD.bytes().into(), cbor(GOOD.metadata()), cbor(finalize(&BRIG).metadata()), cbor(variables.metadata())]
 }
 
 /// `None` if the input is no metadata, or such as no code object can have.

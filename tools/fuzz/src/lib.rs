@@ -6,6 +6,7 @@ extern crate hsa_runtime64;
 
 mod amdgpu;
 mod code_object;
+mod hsail;
 mod module;
 mod program_binary;
 
@@ -18,8 +19,9 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 6] = [
-    Target { name: "brig", run: module::brig, seeds: || vec![module::BRIG.into()] },
+pub const TARGETS: [Target; 7] = [
+    Target { name: "hsail", run: hsail::run, seeds: || vec![module::HSAIL.into()] },
+    Target { name: "brig", run: module::brig, seeds: || vec![module::BRIG.clone()] },
     Target { name: "spirv", run: module::spirv, seeds: || vec![module::SPIRV.clone()] },
     Target { name: "llvm", run: module::llvm, seeds: module::llvm_seeds },
     Target { name: "amdgpu", run: amdgpu::run, seeds: amdgpu::seeds },

@@ -5,7 +5,9 @@ use gangway_finalizer::opencl::{self, Tools};
 use gangway_finalizer::{Debug, Module, Options, Program, Result};
 use std::sync::LazyLock;
 
-pub const BRIG: &[u8] = include_bytes!("../../kernels/mandelbrot.brig");
+pub const HSAIL: &str = include_str!("../../kernels/mandelbrot.hsail");
+
+pub static BRIG: LazyLock<Vec<u8>> = LazyLock::new(|| gangway_assembler::assemble(HSAIL).unwrap());
 
 pub static SPIRV: LazyLock<Vec<u8>> = LazyLock::new(|| compile(&Tools::for_spirv().unwrap()));
 

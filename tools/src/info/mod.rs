@@ -83,7 +83,7 @@ fn try_kernel(options: &Options) -> Result<()> {
         anyhow::bail!("{} cannot find {name}; install the package binutils", compiler.display());
     }
     let mut program = Program::new(Profile::Full, DefaultRounding::Default);
-    program.add_module(Module::parse(embedded::MANDELBROT.to_vec())?)?;
+    program.add_module(Module::parse(gangway_assembler::assemble(embedded::MANDELBROT)?)?)?;
     let code = program.finalize(&Options { cache: None, ..options.clone() });
     code.map(drop).map_err(|error| anyhow!("{error}; install GCC 11 or later with binutils, or name one in GANGWAY_CC"))
 }

@@ -74,10 +74,8 @@ fn explain_names_each_path_and_each_slow_line() {
 }
 
 #[test]
-fn a_crash_of_the_assembler_costs_only_the_lines_or_gets_one_message() {
+fn a_kernel_may_have_no_instruction() {
     let sandbox = Sandbox::empty();
     sandbox.module("bare", "prog kernel &bare() { };");
     assert_has(&sandbox.ok("gangway explain bare.hsail"), "&bare()");
-    sandbox.program("HSAILasm", "echo half a module; kill -SEGV $$");
-    sandbox.refused("gangway explain bare.hsail", 1, "bare.hsail: HSAILasm failed (signal: 11");
 }

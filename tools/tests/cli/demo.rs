@@ -1,5 +1,5 @@
-use crate::sandbox::{Sandbox, checkout};
-use std::fs::{self, File};
+use crate::sandbox::Sandbox;
+use std::fs::File;
 use std::io::BufReader;
 
 #[test]
@@ -24,13 +24,4 @@ fn without_a_compiler_the_demo_says_so() {
     let sandbox = Sandbox::empty();
     sandbox.refused("GANGWAY_CC=no-such-compiler gangway demo", 1, "no-such-compiler");
     assert!(!sandbox.path("mandelbrot.png").exists());
-}
-
-#[test]
-fn the_embedded_module_matches_its_source() {
-    let sandbox = Sandbox::empty();
-    let kernels = checkout().join("tools/kernels");
-    sandbox.write("fresh.hsail", fs::read(kernels.join("mandelbrot.hsail")).unwrap());
-    sandbox.ok("HSAILasm fresh.hsail");
-    assert!(sandbox.read("fresh.brig") == fs::read(kernels.join("mandelbrot.brig")).unwrap(), "assemble it again");
 }

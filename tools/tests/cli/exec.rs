@@ -39,7 +39,7 @@ fn an_rpath_to_another_runtime_loses() {
     let sandbox = Sandbox::new();
     let rocr = "$(dirname $(realpath $(gcc -print-file-name=libhsa-runtime64.so)))";
     sandbox.ok(&format!(
-        "gcc vector_add.c -lhsa-runtime64 -Wl,--disable-new-dtags,-rpath,{rocr} && HSAILasm vector_add.hsail"
+        "gcc vector_add.c -lhsa-runtime64 -Wl,--disable-new-dtags,-rpath,{rocr} && gangway assemble vector_add.hsail"
     ));
     assert_has(&sandbox.ok("gangway exec ./a.out vector_add.brig"), "1000000 of 1000000");
 }
@@ -70,7 +70,8 @@ fn a_checked_program_that_cannot_hear_of_its_fault_is_aborted() {
     sandbox.ok(
         "gcc vector_add.c -lhsa-runtime64 && sed 's/^.*st_global/st_group_u32 0, [8]; &/' vector_add.hsail > bad.hsail",
     );
-    let outcome = sandbox.shell("HSAILasm bad.hsail && ulimit -c 0 && gangway exec --check ./a.out bad.brig; echo $?");
+    sandbox.ok("gangway assemble bad.hsail");
+    let outcome = sandbox.shell("ulimit -c 0 && gangway exec --check ./a.out bad.brig; echo $?");
     assert_eq!((&*outcome.out, outcome.errors.matches("outside the group segment").count()), ("134\n", 1));
     // A test runner goes on.
     let outcome = sandbox.shell("ulimit -c 0; GANGWAY_CHECK=1 gangway exec sh -c './a.out bad.brig; echo $?; exit 7'");

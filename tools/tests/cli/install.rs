@@ -10,7 +10,10 @@ const TREE: &str = "find p -printf '%p %y %l %m\\n' -type f -exec cksum {} + | s
 fn check_program(sandbox: &Sandbox, program: &str, prefix: &str) {
     let library = sandbox.path(prefix).join("lib/libhsa-runtime64.so.1");
     assert_has(&sandbox.ok(&format!("ldd {program}")), &format!("=> {} (", library.display()));
-    assert_has(&sandbox.ok(&format!("HSAILasm vector_add.hsail && {program} vector_add.brig")), "1000000 of 1000000");
+    assert_has(
+        &sandbox.ok(&format!("gangway assemble vector_add.hsail && {program} vector_add.brig")),
+        "1000000 of 1000000",
+    );
 }
 
 #[test]

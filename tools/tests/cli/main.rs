@@ -1,6 +1,7 @@
 //! Drives the `gangway` command as a user does.
 
 mod amdgpu;
+mod assemble;
 mod checks;
 mod clients;
 mod compile;

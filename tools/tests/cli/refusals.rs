@@ -63,7 +63,7 @@ fn files_that_hold_no_program() {
     sandbox.ok(
         "sed 's/mul_f32/mull_f32/; s/$/\r/' lookup.hsail > 'my typo.hsail'; : > empty.hsail; cp empty.hsail empty.brig",
     );
-    sandbox.ok("HSAILasm lookup.hsail && head -c 200 lookup.brig > cut.brig && head -c 99 /dev/zero > zeros");
+    sandbox.ok("gangway assemble lookup.hsail && head -c 200 lookup.brig > cut.brig && head -c 99 /dev/zero > zeros");
     sandbox.ok("gangway compile lookup.hsail && cp lookup.hsaco out && cp out damaged.hsaco && echo >> damaged.hsaco");
     sandbox.module("none", "prog global_u32 &x;");
     let before = sandbox.ok(STATE);
@@ -71,9 +71,9 @@ fn files_that_hold_no_program() {
         (
             "'my typo.hsail'",
             1,
-            "my typo.hsail:20:11: Undefined instruction\n    mull_f32 $s1, $s1, $s2;\n             ^\n",
+            "my typo.hsail:20:2: there is no instruction `mull`\n    mull_f32 $s1, $s1, $s2;\n    ^\n",
         ),
-        ("empty.hsail", 1, "empty.hsail: Missing module directive"),
+        ("empty.hsail", 1, "empty.hsail:1:1: expected a header such as `module &name:"),
         ("empty.brig", 1, "empty.brig: invalid module"),
         ("cut.brig", 1, "cut.brig: invalid module: it is truncated"),
         ("zeros", 1, "zeros is not HSAIL text"),
@@ -96,9 +96,9 @@ fn files_that_hold_no_program() {
 #[test]
 fn tools_that_are_missing() {
     let sandbox = Sandbox::new();
-    sandbox.ok("HSAILasm lookup.hsail");
     let bare = "PATH=${PATH%%:*} gangway";
-    sandbox.refused(&format!("{bare} run lookup.hsail"), 1, "install the package hsail-tools");
+    sandbox.ok(&format!("{bare} assemble --no-lines lookup.hsail"));
+    sandbox.refused(&format!("{bare} run lookup.hsail"), 1, "install gcc");
     sandbox.refused(&format!("{bare} run lookup.brig"), 1, "install gcc");
     assert_has(&sandbox.ok(&format!("{bare} explain lookup.brig")), "code offset");
     sandbox.refused("GANGWAY_CC=false gangway compile lookup.brig", 1, "the C compiler");

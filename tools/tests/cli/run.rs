@@ -43,7 +43,7 @@ fn text_gives_the_same_result_however_it_was_saved() {
         let file = std::path::absolute(sandbox.path(name)).unwrap();
         assert_eq!((&remark["file"], &remark["line"]), (&json!(file), &json!(17)));
     }
-    sandbox.ok("HSAILasm lookup.hsail");
+    sandbox.ok("gangway assemble lookup.hsail");
     assert_eq!(printed(&sandbox, &format!("lookup.brig {LOOKUP}"), "out"), json!([4.5, 0.0, 2.0]));
     assert_eq!(printed(&sandbox, &format!("<(cat lookup.hsail) {LOOKUP}"), "out"), json!([4.5, 0.0, 2.0]));
 }
