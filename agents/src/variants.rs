@@ -15,13 +15,13 @@ use crate::loader::Library;
 use gangway_code_object::abi::Entry;
 use gangway_code_object::{self as format, HandlePlace, Path, Target};
 use gangway_host::cancel;
-use gangway_host::sync::lock_briefly;
+use gangway_host::sync::{SetOnce, lock_briefly};
 use gangway_image::Tag;
 use gangway_runtime::wait::MICROSECOND;
 use gangway_runtime::{Compilation, Compiled, Error, Kernel, LoadedCode, Result};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 /// A variant is started when its dispatches have taken the processor time of its compilation, divided by this. A kernel
 /// that has run for so long mostly goes on, and the cache keeps the variant for later runs.
@@ -60,7 +60,7 @@ pub struct Candidate {
     /// How many of their work-items ran in the last [round](crate::rounds).
     pub round_items: AtomicU64,
     /// `None` inside if it cannot be had.
-    variant: OnceLock<Option<Variant>>,
+    variant: SetOnce<Option<Variant>>,
 }
 
 type Candidates = Mutex<Vec<Arc<Candidate>>>;
@@ -169,7 +169,7 @@ impl Candidate {
             return None;
         }
         let compilation = kernel.origin().0.variant(wanted);
-        let candidate = Candidate { compilation, spent: 0.into(), round_items: 0.into(), variant: OnceLock::new() };
+        let candidate = Candidate { compilation, spent: 0.into(), round_items: 0.into(), variant: SetOnce::new() };
         let candidate = candidates.push_mut(Arc::new(candidate)).clone();
         drop(candidates);
         candidate.compilation.look_in_cache();

@@ -1,8 +1,9 @@
 //! A forked child has its parent's memory and none of its threads.
 
+use crate::lifeline;
 use crate::sync::{Padded, lock_briefly};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Each thread has one gate, which few others share. It counts their [delays](Delay), and in units of [`FORKING`] the
@@ -15,22 +16,29 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
-/// Forks are noticed from the first call on.
-pub fn watch() {
-    extern "C" fn before() {
-        GATES.iter().for_each(|gate| _ = gate.0.fetch_add(FORKING, SeqCst));
-        wait_until(|| GATES.iter().all(|gate| gate.0.load(SeqCst).is_multiple_of(FORKING)));
-    }
-    extern "C" fn in_parent() {
-        GATES.iter().for_each(|gate| _ = gate.0.fetch_sub(FORKING, SeqCst));
-    }
-    extern "C" fn in_child() {
-        GATES.iter().for_each(|gate| gate.0.store(0, SeqCst));
-        FORKS.fetch_add(1, Relaxed);
-    }
-    static ONCE: Once = Once::new();
-    // SAFETY: the handlers only change atomics, and the library is never unloaded.
-    ONCE.call_once(|| _ = unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) });
+/// Forks are noticed from the moment that the library is loaded, and so before any thread can be inside it.
+#[used]
+#[unsafe(link_section = ".init_array.00101")]
+static CONSTRUCTOR: extern "C" fn() = watch;
+
+extern "C" fn watch() {
+    // SAFETY: the handlers only change atomics and close files, and the library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+}
+
+extern "C" fn before() {
+    GATES.iter().for_each(|gate| _ = gate.0.fetch_add(FORKING, SeqCst));
+    wait_until(|| GATES.iter().all(|gate| gate.0.load(SeqCst).is_multiple_of(FORKING)));
+}
+
+extern "C" fn in_parent() {
+    GATES.iter().for_each(|gate| _ = gate.0.fetch_sub(FORKING, SeqCst));
+}
+
+extern "C" fn in_child() {
+    GATES.iter().for_each(|gate| gate.0.store(0, SeqCst));
+    FORKS.fetch_add(1, Relaxed);
+    lifeline::close_inherited();
 }
 
 /// Returns whether the condition was met in time.

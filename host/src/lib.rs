@@ -2,11 +2,13 @@
 //! floating-point modes, standard streams and memory, and even if it forks.
 
 pub mod cancel;
+pub mod capacity;
 pub mod cores;
 pub mod exit;
 pub mod file_size;
 pub mod floats;
 pub mod fork;
+pub mod lifeline;
 pub mod memory;
 pub mod stack;
 pub mod streams;

@@ -1,15 +1,15 @@
 //! Which core each compute unit stands for, and which cores share memory and caches.
 
+use crate::sync::SetOnce;
 use rustix::thread::{CpuSet, sched_getaffinity};
 use std::path::Path;
-use std::sync::OnceLock;
 
 /// The cores that the process may use, shared out to an agent's compute units.
 pub struct Topology {
     units: u32,
     allowed: Vec<usize>,
     /// Linux is asked only when somebody needs them, since that takes several files for each core.
-    sorted: OnceLock<Vec<Core>>,
+    sorted: SetOnce<Vec<Core>>,
 }
 
 /// Cores sort so that those which share the most are neighbours.
@@ -26,7 +26,7 @@ impl Topology {
     pub fn new(units: u32) -> Topology {
         let set = sched_getaffinity(None).unwrap_or_else(|_| CpuSet::new());
         let allowed = (0..CpuSet::MAX_CPU).filter(|&number| set.is_set(number)).collect();
-        Topology { units, allowed, sorted: OnceLock::new() }
+        Topology { units, allowed, sorted: SetOnce::new() }
     }
 
     /// With fewer units than cores they are spread evenly, and with more they share. `None` if Linux names no core.

@@ -4,7 +4,7 @@ use crate::device::Device;
 use crate::error::{Result, require};
 use crate::handle::{Handle, Object, Raw, object};
 use crate::shared_memory::SharedMemory;
-use crate::thread::lock;
+use gangway_host::sync::lock_briefly;
 use opencl_sys::{CL_INVALID_CONTEXT, CL_INVALID_DEVICE, cl_context_properties};
 use std::ffi::CStr;
 use std::sync::{Arc, Mutex};
@@ -83,12 +83,12 @@ pub struct Destructors(Mutex<Vec<Destructor>>);
 
 impl Destructors {
     pub fn add(&self, callback: impl FnOnce(Raw) + Send + 'static) {
-        lock(&self.0).push(Box::new(callback));
+        lock_briefly(&self.0).push(Box::new(callback));
     }
 
     /// The last comes first.
     pub fn run(&self, object: Raw) {
-        let callbacks = std::mem::take(&mut *lock(&self.0));
+        let callbacks = std::mem::take(&mut *lock_briefly(&self.0));
         callbacks.into_iter().rev().for_each(|callback| callback(object));
     }
 }

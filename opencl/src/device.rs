@@ -3,25 +3,23 @@
 use crate::api::DISPATCH;
 use crate::error::Result;
 use crate::handle::{Handle, Object, Raw, object};
-use gangway_host::fork::Process;
+use gangway_host::sync::SetOnce;
 use gangway_host::topology::Topology;
 use gangway_hsa::Agent;
 use hsa_sys::{HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU, HSA_STATUS_ERROR_OUT_OF_RESOURCES};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// The size of `long16`, the widest type. Buffers, arguments and local memory are aligned to it.
 pub const ALIGNMENT: usize = 128;
 
 /// What the platform's handle points to.
 static HEAD: &cl_icd_dispatch = &DISPATCH;
-static AGENT: OnceLock<Agent> = OnceLock::new();
-static ROOT: OnceLock<Arc<Device>> = OnceLock::new();
+static AGENT: SetOnce<Agent> = SetOnce::new();
+static ROOT: SetOnce<Arc<Device>> = SetOnce::new();
 /// Made when the agent makes its own, and so the same.
-static TOPOLOGY: OnceLock<Topology> = OnceLock::new();
-/// The process that made the first queue, and so has the threads.
-static OWNER: OnceLock<Process> = OnceLock::new();
+static TOPOLOGY: SetOnce<Topology> = SetOnce::new();
 
 pub struct Platform;
 
@@ -113,15 +111,4 @@ impl Device {
 /// `None` until there is a device.
 pub fn topology() -> Option<&'static Topology> {
     TOPOLOGY.get()
-}
-
-/// From now on, no forked child can use the driver.
-pub fn claim() {
-    OWNER.get_or_init(Process::current);
-}
-
-/// Whether this process is a forked child of one that had made a queue.
-#[inline]
-pub fn is_inherited() -> bool {
-    OWNER.get().is_some_and(|owner| !owner.is_current())
 }

@@ -8,7 +8,7 @@ use crate::kernel::Kernel;
 use crate::program::Program;
 use crate::sampler::Sampler;
 use crate::schedule::{self, Event, Queue};
-use crate::{device, thread};
+use crate::thread;
 
 /// A library's destructors run after the program's `atexit` handlers, which may still enqueue and release.
 #[used]
@@ -16,13 +16,10 @@ use crate::{device, thread};
 static DESTRUCTOR: extern "C" fn() = at_exit;
 
 extern "C" fn at_exit() {
-    // A forked child has none of the threads that would do the work.
-    if !device::is_inherited() {
-        thread::contain(|| {
-            schedule::finish_what_can_be();
-            report_leftovers();
-        });
-    }
+    thread::contain(|| {
+        schedule::finish_what_can_be();
+        report_leftovers();
+    });
 }
 
 fn report_leftovers() {
@@ -31,15 +28,15 @@ fn report_leftovers() {
     }
     let counts = [
         // The root device has a reference that nobody can release.
-        ("sub-devices", Device::table().unreleased().saturating_sub(1)),
-        ("contexts", Context::table().unreleased()),
-        ("queues", Queue::table().unreleased()),
-        ("buffers", Buffer::table().unreleased()),
-        ("samplers", Sampler::table().unreleased()),
+        ("sub-devices", Device::table().unreleased().filter(|device| device.parent.is_some()).count()),
+        ("contexts", Context::table().unreleased().count()),
+        ("queues", Queue::table().unreleased().count()),
+        ("buffers", Buffer::table().unreleased().count()),
+        ("samplers", Sampler::table().unreleased().count()),
         ("SVM or USM allocations", Context::table().objects().iter().map(|it| it.shared_memory.count()).sum()),
-        ("programs", Program::table().unreleased()),
-        ("kernels", Kernel::table().unreleased()),
-        ("events", Event::table().unreleased()),
+        ("programs", Program::table().unreleased().count()),
+        ("kernels", Kernel::table().unreleased().count()),
+        ("events", Event::table().unreleased().count()),
     ];
     let left = Vec::from_iter(counts.iter().filter(|it| it.1 != 0).map(|(kind, count)| format!("{kind}: {count}")));
     if !left.is_empty() {

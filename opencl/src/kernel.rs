@@ -11,7 +11,7 @@ use crate::range::NdRange;
 use crate::sampler::Sampler;
 use crate::schedule::Work;
 use crate::shared_memory::{Uses, UsmKind};
-use crate::thread::lock;
+use gangway_host::sync::lock_briefly;
 use gangway_hsa::{Argument, ArgumentKind, ReachKind, Reaches};
 use opencl_sys::*;
 use smallvec::SmallVec;
@@ -65,7 +65,7 @@ impl Kernel {
 
     pub fn duplicate(&self) -> Arc<Kernel> {
         let copy = Kernel::new(self.attachment.clone(), self.code.clone());
-        *lock(&copy.arguments) = lock(&self.arguments).clone();
+        *lock_briefly(&copy.arguments) = lock_briefly(&self.arguments).clone();
         copy
     }
 
@@ -84,7 +84,7 @@ impl Kernel {
 
     fn set(&self, index: u32, bytes: &[u8], setting: Setting) -> Result {
         let offset = self.argument(index)?.offset;
-        let mut arguments = lock(&self.arguments);
+        let mut arguments = lock_briefly(&self.arguments);
         arguments.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
         arguments.settings[index as usize] = setting;
         Ok(())
@@ -101,16 +101,16 @@ impl Kernel {
     }
 
     pub fn set_indirect_addresses(&self, addresses: impl Iterator<Item = usize>) {
-        lock(&self.arguments).indirect.addresses = addresses.collect();
+        lock_briefly(&self.arguments).indirect.addresses = addresses.collect();
     }
 
     pub fn set_indirect_access(&self, kind: UsmKind, is_allowed: bool) {
-        lock(&self.arguments).indirect.kinds[kind as usize] = is_allowed;
+        lock_briefly(&self.arguments).indirect.kinds[kind as usize] = is_allowed;
     }
 
     /// The USM that a launch may use, with the arguments as they are now.
     pub fn uses(&self) -> Uses {
-        let arguments = lock(&self.arguments);
+        let arguments = lock_briefly(&self.arguments);
         let mut uses = arguments.indirect.clone();
         for setting in &arguments.settings {
             if let Setting::Pointer(address) = setting {
@@ -141,7 +141,7 @@ impl Kernel {
     pub fn local_memory_size(&self) -> usize {
         let own = self.code.local_variables_size;
         let size = |setting: &Setting| if let Setting::LocalSize(size) = setting { *size } else { 0 };
-        lock(&self.arguments).settings.iter().map(size).fold(own, usize::saturating_add)
+        lock_briefly(&self.arguments).settings.iter().map(size).fold(own, usize::saturating_add)
     }
 
     /// A launch with the arguments as they are now.
@@ -152,7 +152,7 @@ impl Kernel {
         if let Some(constructor) = &code.constructor {
             constructor.run_once(agent)?;
         }
-        let arguments = lock(&self.arguments);
+        let arguments = lock_briefly(&self.arguments);
         let mut kernarg = Kernarg::new(&arguments.bytes);
         let mut buffers = Vec::new();
         let mut group_segment_size = compiled.group_segment_size;

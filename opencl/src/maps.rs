@@ -1,6 +1,6 @@
 //! The regions of a buffer that the host has mapped, through the buffer itself or through its parts.
 
-use crate::thread::lock;
+use gangway_host::sync::lock_briefly;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -21,23 +21,23 @@ pub struct Maps(Mutex<Vec<(Owner, Map)>>);
 
 impl Maps {
     pub fn open(&self, owner: Owner, map: Map) {
-        lock(&self.0).push((owner, map));
+        lock_briefly(&self.0).push((owner, map));
     }
 
     /// Closes the owner's latest map at this address.
     pub fn close(&self, owner: Owner, address: usize) -> Option<Map> {
-        let mut maps = lock(&self.0);
+        let mut maps = lock_briefly(&self.0);
         let index = maps.iter().rposition(|(other, map)| *other == owner && map.region.start == address)?;
         let (_, map) = maps.remove(index);
         Some(map)
     }
 
     pub fn close_all(&self, owner: Owner) {
-        lock(&self.0).retain(|(other, _)| *other != owner);
+        lock_briefly(&self.0).retain(|(other, _)| *other != owner);
     }
 
     pub fn count(&self, owner: Owner) -> usize {
-        lock(&self.0).iter().filter(|(other, _)| *other == owner).count()
+        lock_briefly(&self.0).iter().filter(|(other, _)| *other == owner).count()
     }
 
     /// What is mapped of these addresses, by any owner.
@@ -47,7 +47,7 @@ impl Maps {
             let end = map.region.end.min(addresses.end);
             (start < end).then_some(Map { region: start..end, ..*map })
         };
-        lock(&self.0).iter().filter_map(shared_part).collect()
+        lock_briefly(&self.0).iter().filter_map(shared_part).collect()
     }
 }
 

@@ -2,8 +2,9 @@
 //! memory (USM) of `cl_intel_unified_shared_memory`. All are the host's memory, whatever their kind.
 
 use crate::device::Device;
+use crate::handle::Object;
 use crate::schedule::Event;
-use crate::thread::lock;
+use gangway_host::sync::lock_briefly;
 use gangway_hsa::Allocation;
 use opencl_sys::cl_mem_alloc_flags_intel;
 use smallvec::SmallVec;
@@ -68,7 +69,7 @@ impl SharedMemory {
     /// Returns the allocation's address.
     pub fn add(&self, allocation: Allocation, usm: Option<Usm>) -> usize {
         let start = allocation.range().start;
-        lock(&self.blocks).insert(start, Block { allocation, usm });
+        lock_briefly(&self.blocks).insert(start, Block { allocation, usm });
         start
     }
 
@@ -83,13 +84,13 @@ impl SharedMemory {
     }
 
     fn remove(&self, start: usize, is_usm: bool) -> Option<Block> {
-        let mut blocks = lock(&self.blocks);
+        let mut blocks = lock_briefly(&self.blocks);
         let is_that_kind = blocks.get(&start)?.usm.is_some() == is_usm;
         is_that_kind.then(|| blocks.remove(&start))?
     }
 
     fn around(&self, address: usize) -> Option<(Range<usize>, Option<Usm>)> {
-        let blocks = lock(&self.blocks);
+        let blocks = lock_briefly(&self.blocks);
         let (_, block) = blocks.range(..=address).next_back()?;
         let range = block.allocation.range();
         range.contains(&address).then(|| (range, block.usm.clone()))
@@ -110,7 +111,7 @@ impl SharedMemory {
     /// The addresses that a kernel may reach through a pointer, if that points into an allocation. Where two allocations
     /// touch, the start of one may be meant as the end of the other.
     pub fn reach(&self, address: usize) -> Option<Range<usize>> {
-        let blocks = lock(&self.blocks);
+        let blocks = lock_briefly(&self.blocks);
         let mut downwards = blocks.range(..=address).rev().map(|(_, block)| block.allocation.range());
         let own = downwards.next().filter(|range| range.contains(&address))?;
         let touching = downwards.next().filter(|range| range.end == address);
@@ -118,11 +119,11 @@ impl SharedMemory {
     }
 
     pub fn count(&self) -> usize {
-        lock(&self.blocks).len()
+        lock_briefly(&self.blocks).len()
     }
 
     pub fn note_user(&self, command: &Arc<Event>, uses: Uses) {
-        let mut users = lock(&self.users);
+        let mut users = lock_briefly(&self.users);
         if users.len() == users.capacity() {
             users.retain(|(command, _)| command.strong_count() != 0);
             let room = users.len();
@@ -135,10 +136,10 @@ impl SharedMemory {
     pub fn wait_for_users(&self, range: &Range<usize>, kind: UsmKind) {
         let mut awaited = Vec::new();
         let mut others = Vec::new();
-        let mut users = lock(&self.users);
+        let mut users = lock_briefly(&self.users);
         users.retain(|(command, uses)| {
             let Some(command) = command.upgrade() else { return false };
-            let is_open = !command.has_ended();
+            let is_open = !command.has_ended() && !command.is_left_behind();
             if is_open && uses.includes(range, kind) { &mut awaited } else { &mut others }.push(command);
             is_open
         });

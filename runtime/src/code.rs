@@ -3,7 +3,8 @@
 use crate::compile::{self, Compilation, Compiled, Finalizer, Origin};
 use crate::{MachineCode, Result};
 use gangway_code_object::{self as format, CodeObject, Metadata, Variant, amdgpu};
-use std::sync::{Arc, OnceLock};
+use gangway_host::sync::SetOnce;
+use std::sync::Arc;
 
 pub struct Code {
     origin: Arc<Origin>,
@@ -19,7 +20,7 @@ enum Form {
         /// left uncompiled is unlikely to be needed.
         is_new: bool,
         /// Once it has been asked for.
-        whole: OnceLock<CodeObject>,
+        whole: SetOnce<CodeObject>,
     },
     /// Each kernel is translated at its first dispatch, and never ahead of that.
     Machine(MachineCode),
@@ -32,7 +33,7 @@ impl Code {
 
     /// The metadata has only the signatures of the kernels.
     pub fn deferred(metadata: Arc<Metadata>, finalizer: Box<dyn Finalizer>, is_new: bool) -> Code {
-        Code::new(metadata, finalizer, Form::Deferred { is_new, whole: OnceLock::new() })
+        Code::new(metadata, finalizer, Form::Deferred { is_new, whole: SetOnce::new() })
     }
 
     /// The metadata has only the signatures of the object's kernels, in their order.

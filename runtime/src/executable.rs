@@ -6,7 +6,7 @@ use crate::symbol::{self, Index};
 use crate::{AgentId, Code, Error, Kernel, LoadedCode, LoadedImage, Object, Result, Runtime, Symbol, addresses};
 use gangway_code_object::abi::Descriptor;
 use gangway_code_object::{self as format, DefaultRounding, Part, Profile, VariableSegment};
-use gangway_host::sync::lock;
+use gangway_host::sync::{Brief, lock_briefly};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -90,11 +90,11 @@ impl Executable {
     }
 
     pub fn is_frozen(&self) -> bool {
-        lock(&self.state).frozen
+        lock_briefly(&self.state).frozen
     }
 
-    fn unfrozen(&self) -> Result<MutexGuard<'_, State>> {
-        Some(lock(&self.state)).filter(|state| !state.frozen).ok_or(Error::FROZEN_EXECUTABLE)
+    fn unfrozen(&self) -> Result<Brief<MutexGuard<'_, State>>> {
+        Some(lock_briefly(&self.state)).filter(|state| !state.frozen).ok_or(Error::FROZEN_EXECUTABLE)
     }
 
     /// Defines a variable in the program's own memory. It has program allocation if there is no agent.
@@ -124,7 +124,7 @@ impl Executable {
 
     /// In the order in which they were loaded.
     pub fn loaded_objects(&self) -> Vec<LoadedObject> {
-        lock(&self.state).units.iter().map(|unit| unit.object.clone()).collect()
+        lock_briefly(&self.state).units.iter().map(|unit| unit.object.clone()).collect()
     }
 
     fn check_modes(&self, code: &format::Metadata, agent: Option<AgentId>) -> Result<()> {
@@ -149,7 +149,7 @@ impl Executable {
 
     /// Checks that every declared variable has a definition that fits, and that the code objects round alike.
     pub fn validate(&self) -> Result<()> {
-        let state = lock(&self.state);
+        let state = lock_briefly(&self.state);
         let has = |rounding| state.units.iter().any(|unit| unit.object.code.metadata().rounding == rounding);
         if has(DefaultRounding::Zero) && has(DefaultRounding::Near) {
             return Err(Error::INCOMPATIBLE_ARGUMENTS.because("the code objects differ in their default rounding"));
@@ -186,14 +186,14 @@ impl Executable {
 
     /// The handles of the symbols that `select` picks.
     pub fn symbols(&self, select: impl Fn(&Symbol) -> bool) -> Vec<u64> {
-        let state = lock(&self.state);
+        let state = lock_briefly(&self.state);
         let all = state.units.iter().flat_map(|unit| &unit.symbols);
         all.filter(|symbol| state.is_listed(symbol) && select(symbol)).map(|symbol| symbol.handle).collect()
     }
 
     /// The handle of a symbol that belongs to `agent` or to the whole program.
     pub fn find(&self, module: Option<&str>, name: &str, agent: Option<AgentId>) -> Result<u64> {
-        let state = lock(&self.state);
+        let state = lock_briefly(&self.state);
         let (_, bare_name) = symbol::split(module, name);
         let listed = state.named(bare_name).filter(|symbol| state.is_listed(symbol));
         let candidates = listed.filter(|symbol| symbol.agent.is_none() || symbol.agent == agent);

@@ -6,6 +6,7 @@
 use crate::memory::Heap;
 use crate::poison;
 use gangway_code_object::checks::Checks;
+use gangway_host::capacity;
 use gangway_host::sync::{read, write};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -15,7 +16,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 /// A margin is as large as its allocation, within these bounds. Its pages are never touched.
 const MARGINS: Range<usize> = 16 << 10..256 << 20;
-/// Freed allocations are kept up to this many bytes, margins included, and the last one in any case.
+/// Freed allocations are kept up to this many bytes, margins included, or a quarter of the memory if that is less. The
+/// last one is kept in any case.
 const MAX_KEPT: usize = 1 << 30;
 
 static IS_ENABLED: AtomicBool = AtomicBool::new(false);
@@ -71,7 +73,7 @@ pub(crate) fn free(memory: Heap) {
     known.kept_bytes += memory.range().len();
     known.kept.push_back(memory);
     if IS_ENABLED.load(Relaxed) {
-        known.release(MAX_KEPT, 1)
+        known.release(MAX_KEPT.min(capacity::memory() / 4), 1)
     } else {
         known.release(0, 0)
     }

@@ -4,24 +4,25 @@ use crate::{Code, Error, LoadedCode, Object, Result};
 use gangway_code_object::abi::Entry;
 use gangway_code_object::{self as format, CodeObject};
 use gangway_host::cancel;
+use gangway_host::sync::SetOnce;
 use std::any::Any;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, OnceLock};
 
 /// It keeps all its executable's code and variables alive.
 pub struct Kernel {
     code: Arc<Code>,
     index: usize,
     /// Empty until a kernel that was deferred, or has only fallback code, is loaded.
-    loaded: OnceLock<Loaded>,
+    loaded: SetOnce<Loaded>,
     fallback: Option<Loaded>,
     variables: Arc<[u64]>,
     destroyed: AtomicBool,
     /// For the agent to note how fast the kernel ran; 0 at first.
     pub pace: AtomicU32,
     /// For whatever else the agent wants to keep with it.
-    pub notes: OnceLock<Box<dyn Any + Send + Sync>>,
+    pub notes: SetOnce<Box<dyn Any + Send + Sync>>,
     _executable: Box<dyn Send + Sync>,
 }
 
@@ -49,12 +50,12 @@ impl Kernel {
         Kernel {
             code,
             index,
-            loaded: loaded.map_or_else(OnceLock::new, OnceLock::from),
+            loaded: loaded.map_or_else(SetOnce::new, SetOnce::from),
             fallback,
             variables,
             destroyed: AtomicBool::new(false),
             pace: AtomicU32::new(0),
-            notes: OnceLock::new(),
+            notes: SetOnce::new(),
             _executable: executable,
         }
     }

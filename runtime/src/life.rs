@@ -1,7 +1,6 @@
 //! The process's one runtime, and its count of references.
 
 use crate::{Agent, Error, Result, Runtime, guard};
-use gangway_host::fork;
 use gangway_host::sync::{read, write};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, RwLock};
@@ -18,7 +17,6 @@ static OWNER: AtomicU32 = AtomicU32::new(0);
 impl Runtime {
     /// Takes a reference to the runtime. The first one starts it, with the agents that `discover` finds.
     pub fn init(discover: impl FnOnce() -> Result<Vec<Box<dyn Agent>>>) -> Result<()> {
-        fork::watch();
         match &mut *write(&RUNNING) {
             Some(running) => running.references = running.references.checked_add(1).ok_or(Error::REFCOUNT_OVERFLOW)?,
             stopped => {

@@ -5,7 +5,6 @@ use gangway_code_object::checks::Check;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::LazyLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -37,13 +36,6 @@ impl Region {
         }
     }
 }
-
-/// The machine's physical memory, in bytes.
-pub(crate) static PHYSICAL_SIZE: LazyLock<usize> = LazyLock::new(|| {
-    // SAFETY: sysconf takes no pointers.
-    let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
-    usize::try_from(pages.saturating_mul(size)).unwrap_or(0)
-});
 
 /// Where a block comes from.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,6 @@
 
 use crate::block::Block;
 use crate::handle::AnyTable;
-use crate::memory;
 use crate::packet::RawPacket;
 use crate::queue::{ServedQueue, SoftQueue};
 use crate::ring::Ring;
@@ -10,6 +9,7 @@ use crate::signal::{HandleForm, OwnedSignal};
 use crate::watcher::Watcher;
 use crate::{Agent, AgentId, Error, ErrorCallback, Executable, Kernel, Object, Queue, Region, Result, Symbol, Table};
 use crate::{CodeSymbol, HeldCode, HeldSampler, Image, MemoryHints, Signal, VirtualMemory};
+use gangway_host::capacity;
 use gangway_host::sync::lock_briefly;
 use hsa_sys::{hsa_queue_t, hsa_queue_type32_t, hsa_signal_t};
 use std::any::Any;
@@ -219,13 +219,13 @@ impl Runtime {
     /// A region's size in bytes.
     pub fn region_size(&self, region: Region) -> usize {
         match region {
-            Region::Global | Region::Device(_) => *memory::PHYSICAL_SIZE,
+            Region::Global | Region::Device(_) => capacity::memory(),
             Region::Group(agent) => self.agent(agent).properties().group_segment_max_size as usize,
         }
     }
 
     /// The largest allocation that the program can make in a region; 0 if it can make none.
     pub fn allocation_max_size(&self, region: Region) -> usize {
-        if region.is_global() { *memory::PHYSICAL_SIZE } else { 0 }
+        if region.is_global() { capacity::memory() } else { 0 }
     }
 }

@@ -27,12 +27,13 @@ static IS_ON: AtomicBool = AtomicBool::new(false);
 static TIMELINE: Mutex<Option<Timeline>> = Mutex::new(None);
 
 struct Timeline {
+    setting: OsString,
     path: PathBuf,
     file: File,
     /// Where [`END`] is.
     end: u64,
     named_tracks: HashSet<u64>,
-    /// A forked child leaves the file alone.
+    /// The only one that writes to the file.
     process: Process,
 }
 
@@ -69,17 +70,19 @@ pub fn escape(path: &Path) -> OsString {
 }
 
 pub fn start() -> Result<()> {
-    let path = setting().as_deref().map(expand);
+    let setting = setting();
+    let path = setting.as_deref().map(expand);
     let mut timeline = lock_briefly(&TIMELINE);
     if timeline.as_ref().map(|timeline| &timeline.path) != path.as_ref() {
-        *timeline = path.map(Timeline::create).transpose()?;
+        *timeline = setting.map(Timeline::create).transpose()?;
     }
     IS_ON.store(timeline.is_some(), Relaxed);
     Ok(())
 }
 
 impl Timeline {
-    fn create(path: PathBuf) -> Result<Timeline> {
+    fn create(setting: OsString) -> Result<Timeline> {
+        let path = expand(&setting);
         let name = json!({"ph": "M", "name": "process_name", "pid": std::process::id(), "args": {"name": "Gangway"}});
         let text = format!("{START}\n{name}");
         let file = File::create(&path)
@@ -88,7 +91,23 @@ impl Timeline {
         let file = file.map_err(|error| {
             Error::INVALID_ARGUMENT.because(format_args!("GANGWAY_TRACE: cannot write {}: {error}", path.display()))
         })?;
-        Ok(Timeline { path, file, end: text.len() as u64, named_tracks: HashSet::new(), process: Process::current() })
+        let end = text.len() as u64;
+        Ok(Timeline { setting, path, file, end, named_tracks: HashSet::new(), process: Process::current() })
+    }
+
+    /// A forked child starts a file of its own if the name has its ID, and otherwise goes without.
+    fn for_this_process(&mut self) -> Option<&mut Timeline> {
+        if self.process.is_current() {
+            return Some(self);
+        }
+        if expand(&self.setting) != self.path {
+            match Timeline::create(self.setting.clone()) {
+                Ok(own) => *self = own,
+                Err(error) => error.print(),
+            }
+        }
+        IS_ON.store(self.process.is_current(), Relaxed);
+        self.process.is_current().then_some(self)
     }
 
     fn add(&mut self, event: Value) -> std::io::Result<()> {
@@ -130,7 +149,7 @@ impl Span {
         details.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
         let pid = std::process::id();
         let mut timeline = lock_briefly(&TIMELINE);
-        let Some(timeline) = timeline.as_mut().filter(|timeline| timeline.process.is_current()) else { return };
+        let Some(timeline) = timeline.as_mut().and_then(Timeline::for_this_process) else { return };
         let title = timeline
             .named_tracks
             .insert(tid)

@@ -1,7 +1,8 @@
 //! Addresses and memory that a program gets apart from each other, and maps together itself.
 
-use crate::memory::{PAGE, PHYSICAL_SIZE};
+use crate::memory::PAGE;
 use crate::{AgentId, Error, Region, Result};
+use gangway_host::capacity;
 use gangway_host::streams;
 use gangway_host::sync::lock_briefly;
 use hsa_sys::*;
@@ -25,7 +26,7 @@ pub struct Backing {
 impl Backing {
     pub fn new(region: Region, size: usize, is_pinned: bool) -> Result<Backing> {
         require_pages([size], size != 0)?;
-        if size > *PHYSICAL_SIZE {
+        if size > capacity::memory() {
             return Err(Error::OUT_OF_RESOURCES);
         }
         let descriptor = memfd_create("gangway-memory", MemfdFlags::CLOEXEC).map_err(exhausted)?;

@@ -37,7 +37,6 @@ pub fn entry_point(_: TokenStream, item: TokenStream) -> TokenStream {
     let name = &function.sig.ident;
     let boundary = match name_of(result).as_str() {
         "Created" => quote!(make),
-        _ if name.to_string().starts_with("clRelease") => quote!(release),
         _ => quote!(run),
     };
     let call = quote!(crate::api::boundary::#boundary(|| unsafe { #name(#(#arguments),*) }));

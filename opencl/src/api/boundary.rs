@@ -1,16 +1,13 @@
 //! The one place where results and panics become what C gets.
 
 use super::prelude::*;
-use crate::{device, thread};
+use crate::thread;
 
 /// The result of an entry point that returns a pointer, and its status through `errcode_ret`.
 pub type Created<T> = Result<T>;
 
 #[inline]
 pub fn run<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
-    if device::is_inherited() {
-        return Err(because(CL_OUT_OF_RESOURCES, "a forked child cannot use OpenCL once its parent has made a queue"));
-    }
     thread::contain(call).unwrap_or_else(|| Err(because(CL_OUT_OF_RESOURCES, "the call failed on an internal error")))
 }
 
@@ -18,12 +15,6 @@ pub fn run<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
 #[inline]
 pub fn make<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     run(|| crate::error::require_room(0).and_then(|()| call()))
-}
-
-/// A forked child's destructors release what is its parent's, which is no mistake.
-#[inline]
-pub fn release(call: impl FnOnce() -> Result) -> Result {
-    if device::is_inherited() { Ok(()) } else { run(call) }
 }
 
 /// What an entry point without `errcode_ret` can return.

@@ -1,7 +1,7 @@
 //! The table through which the loader reaches every entry point. It calls a slot without looking, so none is empty.
 
 use super::absent::refusal;
-use super::boundary::{self, Outcome, run};
+use super::boundary::{Outcome, run};
 use super::prelude::*;
 use super::*;
 use crate::buffer::Buffer;
@@ -15,7 +15,7 @@ extern "C" fn retain<T: Object>(handle: Raw) -> cl_int {
 }
 
 extern "C" fn release<T: Object>(handle: Raw) -> cl_int {
-    boundary::release(|| T::from_raw(handle)?.release()).into_c()
+    run(|| T::find(handle)?.release()).into_c()
 }
 
 pub static DISPATCH: cl_icd::cl_icd_dispatch = cl_icd::cl_icd_dispatch {

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::error::require_room;
 use crate::program::{Binary, Module, Origin, Program};
-use crate::thread::lock;
+use gangway_host::sync::lock_briefly;
 
 /// How often a program's text or binary is copied on its way in.
 const COPIES: usize = 4;
@@ -86,7 +86,7 @@ unsafe fn clSetProgramSpecializationConstant(
 ) -> Result {
     let Origin::Il { specialized, .. } = &program.origin else { return Err(CL_INVALID_PROGRAM) };
     // SAFETY: the program passes that many bytes.
-    lock(specialized).specialize(id, unsafe { slice(value.cast(), size) }.ok_or(CL_INVALID_VALUE)?)
+    lock_briefly(specialized).specialize(id, unsafe { slice(value.cast(), size) }.ok_or(CL_INVALID_VALUE)?)
 }
 
 /// Empty if the program has none. The program is not locked while its kernels are compiled for this.

@@ -42,8 +42,11 @@ fn clCreateCommandQueueWithProperties(
 }
 
 #[entry_point]
-fn clReleaseCommandQueue(queue: Arc<Queue>) -> Result {
-    queue.flush();
+fn clReleaseCommandQueue(queue: Raw) -> Result {
+    let queue = Queue::find(queue)?;
+    if !queue.is_left_behind() {
+        queue.flush();
+    }
     queue.release()
 }
 

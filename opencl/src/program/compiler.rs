@@ -30,7 +30,7 @@ pub struct Executable {
 
 /// Sees to it that the log says something.
 fn failure(error: hsa::Error, log: &mut Vec<u8>) -> Failure {
-    if log.is_empty() {
+    if log.trim_ascii().is_empty() {
         log.extend(hsa::describe(error.status).bytes());
     }
     if error.status == HSA_STATUS_ERROR_OUT_OF_RESOURCES { Failure::Resources } else { Failure::Program }

@@ -2,9 +2,10 @@
 
 use super::constructor::Constructor;
 use crate::error::{Result, because, failed};
+use gangway_host::sync::SetOnce;
 use gangway_hsa::{Agent, Argument, KernelInfo, Symbol};
 use opencl_sys::CL_OUT_OF_RESOURCES;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// It keeps its executable loaded.
 pub struct KernelCode {
@@ -27,7 +28,7 @@ pub struct KernelCode {
     pub local_variables_size: usize,
     pub preferred_width: usize,
     pub object: u64,
-    compiled: OnceLock<Compiled>,
+    compiled: SetOnce<Compiled>,
     symbol: Symbol,
 }
 
@@ -62,7 +63,7 @@ impl KernelCode {
             local_variables_size: info.group_segment_size as usize,
             preferred_width: info.preferred_multiple[0].max(1) as usize,
             object: info.object,
-            compiled: OnceLock::new(),
+            compiled: SetOnce::new(),
             symbol,
         })
     }
@@ -87,8 +88,8 @@ impl KernelCode {
     fn compile(&self, agent: &Agent) -> Result<Compiled> {
         let mut log = Vec::new();
         if let Err(error) = self.symbol.compile(Some(&mut log)) {
-            let cause = if log.is_empty() { error.to_string() } else { String::from_utf8_lossy(&log).into_owned() };
-            let cause = cause.trim_end().replace('\n', " ");
+            let said = String::from_utf8_lossy(&log).trim().replace('\n', " ");
+            let cause = if said.is_empty() { error.to_string() } else { said };
             return Err(because(CL_OUT_OF_RESOURCES, format_args!("kernel {} cannot be compiled: {cause}", self.name)));
         }
         let info = self.symbol.kernel_info().map_err(failed)?;

@@ -16,8 +16,9 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Result, because, require};
 use crate::handle::{Handle, object};
-use crate::thread::{self, lock};
+use crate::thread;
 use binary::Contents;
+use gangway_host::sync::{Brief, lock_briefly};
 use gangway_hsa::{Code, Header};
 use hsa_sys::HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 use opencl_sys::*;
@@ -58,7 +59,7 @@ pub struct Build {
     pub options: Option<CString>,
     pub log: Vec<u8>,
     pub binary: Option<Arc<Binary>>,
-    pub executable: Option<Executable>,
+    pub executable: Option<Arc<Executable>>,
 }
 
 /// A kernel's hold on its program.
@@ -86,8 +87,8 @@ impl Program {
         })
     }
 
-    pub fn last_build(&self) -> MutexGuard<'_, Build> {
-        lock(&self.build)
+    pub fn last_build(&self) -> Brief<MutexGuard<'_, Build>> {
+        lock_briefly(&self.build)
     }
 
     /// Whether it was built from source with options, and without the one that asks for that information.
@@ -102,7 +103,10 @@ impl Program {
         let (Some(executable), Some(binary)) = (&build.executable, &build.binary) else {
             return Err(CL_INVALID_PROGRAM_EXECUTABLE);
         };
-        look(executable, &Attachment::new(self, binary.options.must_be_uniform))
+        let executable = executable.clone();
+        let attachment = Attachment::new(self, binary.options.must_be_uniform);
+        drop(build);
+        look(&executable, &attachment)
     }
 
     /// The outer error says that the build could not begin.
@@ -149,7 +153,7 @@ impl Program {
     fn object(&self, text: &CStr, headers: &[Header<'_>], log: &mut Vec<u8>) -> Result<Binary, Failure> {
         let (module, options) = match &self.origin {
             Origin::Source(source) => (compiler::compile(source, text, headers, log)?, Options::for_source(text)),
-            Origin::Il { specialized, .. } => (lock(specialized).bytes(), Options::for_il(text)),
+            Origin::Il { specialized, .. } => (lock_briefly(specialized).bytes(), Options::for_il(text)),
             Origin::Binary(_) | Origin::Link => unreachable!("only source and IL are compiled"),
         };
         Ok(Binary { contents: Contents::Object(vec![ByteBuf::from(module)]), options })
@@ -166,8 +170,11 @@ impl Program {
         let given = if let Origin::Binary(binary) = &self.origin { Some(binary.clone()) } else { None };
         let status = CL_BUILD_IN_PROGRESS;
         let options = options.map(CString::from);
-        *build = Build { status, options, log: Vec::new(), binary: given, executable: None };
+        let begun = Build { status, options, log: Vec::new(), binary: given, executable: None };
+        let earlier = std::mem::replace(&mut *build, begun);
         drop(build);
+        // Unloading its code is no brief step.
+        drop(earlier);
         let mut log = Vec::new();
         let outcome = thread::contain(|| step(&mut log).and_then(|binary| Ok((self.load(&binary, &mut log)?, binary))));
         let mut build = self.last_build();
@@ -176,7 +183,7 @@ impl Program {
         Ok(outcome.ok_or(CL_OUT_OF_RESOURCES)?.map(|(executable, binary)| {
             build.status = CL_BUILD_SUCCESS;
             build.binary = Some(binary);
-            build.executable = executable;
+            build.executable = executable.map(Arc::new);
         }))
     }
 

@@ -28,7 +28,7 @@ pub struct Event {
     handle: Handle<Event>,
 }
 
-object!(Event, CL_INVALID_EVENT);
+object!(Event, CL_INVALID_EVENT, needs threads);
 
 enum Owner {
     Queue(Arc<Queue>),

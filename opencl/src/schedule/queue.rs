@@ -28,7 +28,7 @@ pub struct Queue {
     handle: Handle<Queue>,
 }
 
-object!(Queue, CL_INVALID_COMMAND_QUEUE);
+object!(Queue, CL_INVALID_COMMAND_QUEUE, needs threads);
 
 /// A command that has not ended is kept alive by what it waits for, so these references can be weak.
 #[derive(Default)]
@@ -64,7 +64,6 @@ impl Queue {
         properties: cl_command_queue_properties,
         list: &[cl_queue_properties],
     ) -> Arc<Queue> {
-        crate::device::claim();
         Arc::new(Queue {
             properties,
             property_list: list.to_vec(),

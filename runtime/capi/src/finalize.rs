@@ -9,7 +9,7 @@ use crate::writer::{self, Writer};
 use crate::{code, entry_point, untrusted};
 use gangway_code_object::{CodeObject, ControlDirectives, DefaultRounding, Metadata, Part, Profile};
 use gangway_finalizer::{self as finalizer, Module, Options};
-use gangway_host::sync::lock;
+use gangway_host::sync::lock_briefly;
 use gangway_runtime::trace::{Span, Track, json};
 use gangway_runtime::{Error, HeldCode, Object, Result, Runtime};
 use hsa_sys::*;
@@ -66,7 +66,7 @@ impl Program {
         if self.model == MachineModel::Small {
             return Err(finalizer::Error::IncompatibleModule("only the large machine model is supported".into()).into());
         }
-        let mut contents = lock(&self.contents);
+        let mut contents = lock_briefly(&self.contents);
         if source.as_ref().is_some_and(|source| contents.sources.contains(source)) {
             return Err(Error::MODULE_ALREADY_INCLUDED.into());
         }
@@ -103,7 +103,7 @@ impl Program {
             return Err(finalizer::Error::Failed("only the large machine model is supported".into()));
         }
         let options = Options::new(words.as_deref().unwrap_or_default())?;
-        Ok((lock(&self.contents).linked.clone(), options))
+        Ok((lock_briefly(&self.contents).linked.clone(), options))
     }
 }
 
@@ -196,7 +196,7 @@ fn hsa_ext_program_iterate_modules(
 ) -> Result<()> {
     let program =
         runtime.extension_table::<Program>().get(handle.handle).map_err(|error| error.clone().because(error))?;
-    let modules: Vec<_> = lock(&program.contents).sources.iter().map(|source| source.address).collect();
+    let modules: Vec<_> = lock_briefly(&program.contents).sources.iter().map(|source| source.address).collect();
     callback.visit(modules.into_iter().map(|address| (handle, address as hsa_ext_module_t)), data)
 }
 

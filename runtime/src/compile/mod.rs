@@ -13,9 +13,10 @@ pub(crate) use pool::{abandon, stop_background};
 
 use crate::{Error, Result};
 use gangway_code_object::{self as format, CodeObject, Metadata, Variant};
+use gangway_host::sync::SetOnce;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, OnceLock};
 
 /// The milliseconds that starting the compiler and the linker takes.
 const START_MILLISECONDS: u32 = 30;
@@ -44,7 +45,7 @@ pub struct Compilation {
     wanted: Variant,
     milliseconds: u32,
     /// `None` inside once it has been given up.
-    result: OnceLock<Option<Compiled>>,
+    result: SetOnce<Option<Compiled>>,
     has_failed: AtomicBool,
 }
 
@@ -66,7 +67,7 @@ impl Compilation {
     /// `like` is the kernel as far as it is known.
     pub(crate) fn new(origin: Arc<Origin>, wanted: Variant, like: &format::Kernel) -> Arc<Compilation> {
         let milliseconds = like.compile_milliseconds.saturating_add(START_MILLISECONDS);
-        Arc::new(Compilation { origin, wanted, milliseconds, result: OnceLock::new(), has_failed: false.into() })
+        Arc::new(Compilation { origin, wanted, milliseconds, result: SetOnce::new(), has_failed: false.into() })
     }
 
     pub fn wanted(&self) -> &Variant {
@@ -160,7 +161,7 @@ mod tests {
     use super::*;
 
     /// While a thread looks in the cache, another one finishes the compilation.
-    struct Overtaken(Arc<CodeObject>, Arc<OnceLock<Arc<Compilation>>>);
+    struct Overtaken(Arc<CodeObject>, Arc<SetOnce<Arc<Compilation>>>);
 
     impl Finalizer for Overtaken {
         fn cached(&self, _: &Variant) -> Option<CodeObject> {
@@ -181,7 +182,7 @@ mod tests {
     fn a_result_that_arrives_during_a_miss_of_the_cache_is_no_failure() {
         let stored = include_bytes!("../../../tests/stored/portable-format-1.so");
         let object = Arc::new(CodeObject::parse(stored.to_vec()).unwrap());
-        let shared = Arc::new(OnceLock::new());
+        let shared = Arc::new(SetOnce::new());
         let metadata = Arc::new(object.metadata().clone());
         let origin = Arc::new(Origin { metadata, finalizer: Box::new(Overtaken(object.clone(), shared.clone())) });
         let compilation =

@@ -3,8 +3,8 @@
 use super::Touch;
 use crate::check::raw::SiteRef;
 use gangway_host::sync::{Padded, lock};
+use gangway_host::{capacity, streams};
 use rustc_hash::FxHashMap;
-use std::io::Write;
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,7 +14,7 @@ pub const PAGE: usize = 512;
 /// A page has a cell for each word, until an access takes a part of one.
 pub const WORD: usize = 4;
 const SHARDS: usize = 64;
-/// The most bytes of shadow for one dispatch's global memory.
+/// The most bytes of shadow for one dispatch's global memory. It also gets no more than half of the memory.
 const MAX_SHADOW: usize = 4 << 30;
 
 /// The fields of [`Record::who`], above the site's address.
@@ -152,11 +152,13 @@ pub type SharedPage = Arc<Mutex<Page>>;
 pub struct GlobalShadow {
     shards: [Padded<Mutex<FxHashMap<usize, SharedPage>>>; SHARDS],
     bytes: AtomicUsize,
+    max_bytes: usize,
 }
 
 impl Default for GlobalShadow {
     fn default() -> GlobalShadow {
-        GlobalShadow { shards: std::array::from_fn(|_| Padded::default()), bytes: AtomicUsize::new(0) }
+        let shards = std::array::from_fn(|_| Padded::default());
+        GlobalShadow { shards, bytes: AtomicUsize::new(0), max_bytes: MAX_SHADOW.min(capacity::memory() / 2) }
     }
 }
 
@@ -164,7 +166,7 @@ impl GlobalShadow {
     /// `None` for a new one, once the shadow is full.
     pub fn page(&self, number: usize) -> Option<SharedPage> {
         let mut pages = lock(&self.shards[number % SHARDS].0);
-        if self.bytes.load(Relaxed) >= MAX_SHADOW {
+        if self.bytes.load(Relaxed) >= self.max_bytes {
             return pages.get(&number).cloned();
         }
         Some(pages.entry(number).or_default().clone())
@@ -172,10 +174,10 @@ impl GlobalShadow {
 
     #[cold]
     pub fn count_growth(&self, growth: usize, kernel: &str) {
-        if (MAX_SHADOW - growth..MAX_SHADOW).contains(&self.bytes.fetch_add(growth, Relaxed)) {
+        let before = self.bytes.fetch_add(growth, Relaxed);
+        if before < self.max_bytes && before + growth >= self.max_bytes {
             let warning = format!("gangway: kernel {kernel} touches too much memory to search all of it for races\n");
-            // With standard error closed, nobody wants warnings.
-            let _ = std::io::stderr().write_all(warning.as_bytes());
+            streams::print(&warning);
         }
     }
 }

@@ -6,9 +6,9 @@ use crate::error::invalid;
 use crate::front::common::{Id, Linkage, VariableData};
 use crate::ir::Segment;
 use crate::{Error, Result};
+use gangway_host::sync::SetOnce;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 const MAGIC: &[u8] = b"; ModuleID";
 /// The variable that lists a module's constructors.
@@ -29,15 +29,15 @@ pub struct Module {
     /// Where each numbered node of metadata is.
     pub(super) nodes: FxHashMap<u32, Range<usize>>,
     /// The texts of source files, by their nodes.
-    pub(super) embedded: OnceLock<FxHashMap<u32, String>>,
+    pub(super) embedded: SetOnce<FxHashMap<u32, String>>,
     /// The named structures, by their size.
-    structures: OnceLock<FxHashMap<u64, Vec<Type>>>,
+    structures: SetOnce<FxHashMap<u64, Vec<Type>>>,
 }
 
 pub struct NamedType {
     pub definition: Range<usize>,
     /// Once it has been read.
-    pub ty: OnceLock<Type>,
+    pub ty: SetOnce<Type>,
 }
 
 /// A function, a variable, or an alias for one.
@@ -119,7 +119,7 @@ impl Module {
                 }
                 Token::Global(name) => self.add_variable(name, lexer, place)?,
                 Token::Local(name) => {
-                    let named = NamedType { definition: after(" = type "), ty: OnceLock::new() };
+                    let named = NamedType { definition: after(" = type "), ty: SetOnce::new() };
                     self.types.insert(name.into(), named);
                 }
                 Token::Metadata(name) => self.nodes.extend(name.parse().ok().map(|number: u32| (number, after("=")))),

@@ -7,6 +7,7 @@ use super::{Id, invalid, unsupported};
 use crate::front::common::Linkage;
 use crate::{Error, Result};
 use ::spirv::{AddressingModel, BuiltIn, Decoration, ExecutionModel, FunctionParameterAttribute, LinkageType};
+use gangway_host::sync::SetOnce;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -187,8 +188,8 @@ impl Module {
     }
 
     pub(super) fn decorations(&self, id: Id) -> &Decorations {
-        static NONE: std::sync::LazyLock<Decorations> = std::sync::LazyLock::new(Decorations::default);
-        self.decorations.get(&id).unwrap_or(&NONE)
+        static NONE: SetOnce<Decorations> = SetOnce::new();
+        self.decorations.get(&id).unwrap_or_else(|| NONE.get_or_init(Decorations::default))
     }
 
     pub(super) fn linkages(&self) -> impl Iterator<Item = (&str, Linkage, Id)> {

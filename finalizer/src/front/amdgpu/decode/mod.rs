@@ -8,7 +8,7 @@ mod vector;
 pub use operand::*;
 pub use vector::Dpp;
 
-use super::table::{Format, Implied, Row, TABLE, Ty};
+use super::table::{Format, Implied, Row, Ty, table};
 
 /// The longest instruction that is decoded has two words and a literal.
 const MAX_WORDS: usize = 3;
@@ -121,7 +121,7 @@ impl Reader {
 
     /// An instruction that has no operands yet.
     fn start(&self, format: Format, opcode: u32) -> Decoded<Instruction> {
-        let row = TABLE.get(format, opcode as u16).ok_or(Refusal::Unknown(self.field(0, 32)))?;
+        let row = table().get(format, opcode as u16).ok_or(Refusal::Unknown(self.field(0, 32)))?;
         Ok(Instruction {
             format,
             row,

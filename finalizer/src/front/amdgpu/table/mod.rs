@@ -12,8 +12,8 @@ pub use vector::{Comparison, Exchange, Mix};
 
 use super::alu::Alu;
 use crate::ir::{Op, Type, Value};
+use gangway_host::sync::SetOnce;
 use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
 
 /// The families of instructions that have opcodes of their own, by the manual's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -142,13 +142,16 @@ pub struct Row {
 #[derive(Default)]
 pub struct Table(FxHashMap<(Format, u16), Row>);
 
-pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::default();
-    scalar::add_rows(&mut table);
-    vector::add_rows(&mut table);
-    memory::add_rows(&mut table);
-    table
-});
+pub fn table() -> &'static Table {
+    static TABLE: SetOnce<Table> = SetOnce::new();
+    TABLE.get_or_init(|| {
+        let mut table = Table::default();
+        scalar::add_rows(&mut table);
+        vector::add_rows(&mut table);
+        memory::add_rows(&mut table);
+        table
+    })
+}
 
 /// Adds rows of the form `opcode name(operands) -> result: meaning;`.
 macro_rules! rows {
@@ -225,7 +228,7 @@ impl Row {
 
 /// The names of the gfx1030 instructions that can be translated, in alphabetical order.
 pub fn amdgpu_instructions() -> Vec<&'static str> {
-    let supported = TABLE.0.values().filter(|row| !matches!(row.meaning, Meaning::Lacking));
+    let supported = table().0.values().filter(|row| !matches!(row.meaning, Meaning::Lacking));
     let mut names = Vec::from_iter(supported.map(|row| row.name.as_str()));
     names.sort_unstable();
     names
