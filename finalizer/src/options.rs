@@ -117,13 +117,14 @@ impl Options {
     /// See [`Options::print_after`].
     pub(crate) fn print_if_asked(&self, f: &Function, pass: &str) {
         if self.print_after.iter().any(|wanted| wanted == pass || wanted == "all") {
-            eprintln!("; after {pass}\n{f}");
+            gangway_host::streams::print(&format!("; after {pass}\n{f}\n"));
         }
     }
 
     pub fn find_compiler(&self) -> Result<PathBuf> {
         let name = &self.compiler;
-        which::which_in(name, self.environment.get("PATH"), std::env::current_dir().unwrap_or_default()).map_err(|_| {
+        let here = std::env::current_dir().unwrap_or_default();
+        which::which_in(name, Some(self.environment.search_path()), here).map_err(|_| {
             Error::Failed(format!("the C compiler {name:?} was not found; install gcc, or name another in GANGWAY_CC"))
         })
     }

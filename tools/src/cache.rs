@@ -64,7 +64,7 @@ impl State {
         let folder = folder(options)?;
         let usage = Cache::at(folder).usage();
         let problem = Cache::problem(folder).or_else(|| usage.as_ref().err().map(ToString::to_string)).map(|why| {
-            format!("the cache is not used ({why}); name a folder that only you can write in GANGWAY_CACHE_DIR")
+            format!("the cache is not used ({why}); change that, or name a folder that only you can write in GANGWAY_CACHE_DIR")
         });
         let (files, bytes) = usage.map_or((0, 0), |usage| (usage.files, usage.bytes));
         Ok(State { folder: folder.to_owned(), files, bytes, limit: options.cache_limit, problem })

@@ -26,18 +26,18 @@ pub fn create(code: &CodeObject) -> io::Result<File> {
     Ok(file)
 }
 
-/// A path to the file that no other loaded library has.
+/// A path to the file that no other loaded library has. `None` if `/proc` does not show this process.
 ///
 /// The loader takes a path that it has seen for the library that it loaded then, and descriptors' numbers are used
 /// again. So the path spells out the file's inode number, in components that lead nowhere: `./` for 1 and `/` for 0.
-pub fn unique_path(file: &File) -> io::Result<String> {
-    let inode = file.metadata()?.ino();
+pub fn unique_path(file: &File) -> Option<String> {
+    let inode = file.metadata().ok()?.ino();
     let bits: String = format!("{inode:b}").chars().map(|bit| if bit == '1' { "./" } else { "/" }).collect();
     // A debugger opens the path too, and "self" would then be the debugger. Once the main thread has ended, only the
     // other threads' folders have the descriptors.
     let lasts = std::fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())).is_ok();
-    let owner = std::fs::read_link(if lasts { "/proc/self" } else { "/proc/thread-self" })?;
-    Ok(format!("/proc/{}/fd/{bits}{}", owner.display(), file.as_raw_fd()))
+    let owner = std::fs::read_link(if lasts { "/proc/self" } else { "/proc/thread-self" }).ok()?;
+    Some(format!("/proc/{}/fd/{bits}{}", owner.display(), file.as_raw_fd()))
 }
 
 pub fn failure(error: io::Error) -> Error {

@@ -28,7 +28,8 @@ pub struct Linked {
 }
 
 impl Linked {
-    pub fn open(code: &CodeObject) -> Result<Linked> {
+    /// `None` if there is no path to give the loader.
+    pub fn open(code: &CodeObject) -> Result<Option<Linked>> {
         close_retired();
         // A child that is forked while the loader is at work cannot use it.
         let _delay = Delay::begin();
@@ -36,7 +37,8 @@ impl Linked {
             Some(library) => (library, None),
             None => {
                 let file = file::create(code).map_err(file::failure)?;
-                let library = open_from_memory(code, &file)?;
+                let Some(path) = file::unique_path(&file) else { return Ok(None) };
+                let library = open_from_memory(code, &file, &path)?;
                 (library, Some(file).filter(|_| code.metadata().debug != Debug::None))
             }
         };
@@ -49,7 +51,7 @@ impl Linked {
                 exports.insert(name.clone(), address.expose_provenance());
             }
         }
-        Ok(Linked { exports, library: Some(library), _file: file })
+        Ok(Some(Linked { exports, library: Some(library), _file: file }))
     }
 
     /// Opens it on a thread of its own, which is left behind if it does not get the lock.
@@ -57,7 +59,7 @@ impl Linked {
         let (sender, receiver) = mpsc::channel();
         let code = code.clone();
         thread::spawn("gangway-loader", move || drop(sender.send(Linked::open(&code)))).ok()?;
-        receiver.recv_timeout(PATIENCE).ok()?.ok()
+        receiver.recv_timeout(PATIENCE).ok()?.ok()?
     }
 }
 
@@ -89,8 +91,7 @@ fn open_from_cache(code: &CodeObject) -> Option<Library> {
     if is_whole { open_path(path).ok() } else { None }
 }
 
-fn open_from_memory(code: &CodeObject, file: &File) -> Result<Library> {
-    let path = file::unique_path(file).map_err(file::failure)?;
+fn open_from_memory(code: &CodeObject, file: &File, path: &str) -> Result<Library> {
     open_path(path.as_ref()).map_err(|error| {
         // The loader's errors are only text.
         let is_short = file.try_clone().is_err() || !memory::system_has_room(2 * code.bytes().len());

@@ -2,6 +2,7 @@
 //!
 //! The program's threads use the system's dynamic loader (`linked`), which tells debuggers about the code. Our own
 //! threads map the code themselves (`mapped`): a library's constructor holds the loader's lock, and may wait for them.
+//! Without `/proc` all threads do, since the loader takes only paths.
 
 mod file;
 mod linked;
@@ -57,15 +58,17 @@ impl Library {
 
 impl Image {
     fn new(code: &CodeObject) -> Result<Image> {
-        if !thread::is_ours() {
-            return Linked::open(code).map(Image::Linked);
+        let linked = if !thread::is_ours() {
+            Linked::open(code)?
+        } else if code.metadata().debug != Debug::None {
+            Linked::open_unless_locked(code)
+        } else {
+            None
+        };
+        match linked {
+            Some(linked) => Ok(Image::Linked(linked)),
+            None => Mapped::new(code).map(Image::Mapped),
         }
-        if code.metadata().debug != Debug::None
-            && let Some(linked) = Linked::open_unless_locked(code)
-        {
-            return Ok(Image::Linked(linked));
-        }
-        Mapped::new(code).map(Image::Mapped)
     }
 
     fn exports(&self) -> &Exports {

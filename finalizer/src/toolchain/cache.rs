@@ -2,11 +2,12 @@
 //!
 //! A result ends in a hash of its name and its contents, so one that is damaged or renamed is never used.
 
+use super::privacy;
 use rustix::fs::OFlags;
 use std::fmt::Display;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -69,17 +70,14 @@ fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     result.map(Some).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(None) } else { Err(error) })
 }
 
-fn is_only_ours(file: &fs::Metadata) -> bool {
-    file.uid() == rustix::process::geteuid().as_raw() && file.mode() & 0o022 == 0
-}
-
 /// An entry's contents without the hash. The folder may once have been open to others, or be in one that is.
-fn read_checked(file: &mut File, key: blake3::Hash) -> io::Result<Vec<u8>> {
+fn read_checked(file: &mut File, path: &Path, key: blake3::Hash) -> io::Result<Vec<u8>> {
     let found = file.metadata()?;
     let mut bytes = Vec::new();
-    if !found.is_file() || !is_only_ours(&found) {
-        return Err(io::Error::other("it is no file that only this user can write"));
+    if !found.is_file() {
+        return Err(io::Error::other("it is no file"));
     }
+    privacy::check(path, &found).map_err(io::Error::other)?;
     file.read_to_end(&mut bytes)?;
     let hash = bytes.split_off(bytes.len().saturating_sub(blake3::OUT_LEN));
     let is_whole = blake3::keyed_hash(key.as_bytes(), &bytes) == hash[..];
@@ -94,9 +92,8 @@ impl Cache<'_> {
 
     /// Makes the folder if need be, and says why it is not fit for use. One in which another user could put code is not.
     pub fn problem(folder: &Path) -> Option<String> {
-        match DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| folder.metadata()) {
-            Ok(found) if is_only_ours(&found) => None,
-            Ok(_) => Some("another user can write there".into()),
+        match privacy::make_folder(folder).and_then(|()| folder.metadata()) {
+            Ok(found) => privacy::check(folder, &found).err(),
             Err(error) => Some(error.to_string()),
         }
     }
@@ -155,7 +152,7 @@ impl Cache<'_> {
         let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW;
         let mut file = File::options().read(true).custom_flags(flags.bits() as i32).open(&path).ok()?;
         let ignore = |error: &dyn Display| log::warn!("ignoring {}: {error}", path.display());
-        let bytes = read_checked(&mut file, key).inspect_err(|error| ignore(error)).ok()?;
+        let bytes = read_checked(&mut file, &path, key).inspect_err(|error| ignore(error)).ok()?;
         // The time only decides what goes first when the cache is full.
         let _ = file.set_modified(SystemTime::now());
         let parsed = parse(bytes).inspect_err(|error| ignore(error));

@@ -1,13 +1,13 @@
 //! Running GCC.
 
 use super::process::{self, Outcome, Run};
-use super::scratch;
+use super::scratch::{self, Scratch};
 use crate::ir::Rounding;
 use crate::{Error, Options, Result};
 use gangway_code_object::{Debug, Target};
 use std::ffi::OsStr;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
@@ -96,40 +96,40 @@ impl Compiler<'_> {
 
     /// The shared object for some translation units, which are compiled side by side.
     pub fn build(&self, units: &[String]) -> Result<Vec<u8>> {
-        self.in_folder(|folder| {
+        self.in_folder(|scratch| {
             let mut inputs = Vec::new();
             for (number, unit) in units.iter().enumerate() {
-                std::fs::write(inputs.push_mut(folder.join(format!("kernels{number}.c"))), unit)?;
+                std::fs::write(inputs.push_mut(scratch.path().join(format!("kernels{number}.c"))), unit)?;
             }
             if inputs.len() > 1 {
                 let runs = inputs
                     .iter()
-                    .map(|input| self.start(&["-c"], std::slice::from_ref(input), input.with_extension("o")));
+                    .map(|input| self.start(scratch, &["-c"], std::slice::from_ref(input), input.with_extension("o")));
                 inputs = Vec::from_iter(runs).into_iter().map(finish).collect::<io::Result<_>>()?;
             }
-            finish(self.start(&["-lgcc"], &inputs, folder.join("kernels.so")))
+            finish(self.start(scratch, &["-lgcc"], &inputs, scratch.path().join("kernels.so")))
         })
     }
 
     pub fn assemble(&self, source: &str) -> Result<Vec<u8>> {
-        self.in_folder(|folder| {
-            let input = folder.join("kernels.c");
+        self.in_folder(|scratch| {
+            let input = scratch.path().join("kernels.c");
             std::fs::write(&input, source)?;
-            finish(self.start(&["-S"], &[input], folder.join("kernels.s")))
+            finish(self.start(scratch, &["-S"], &[input], scratch.path().join("kernels.s")))
         })
     }
 
     /// The contents of the file that `make` leaves in a temporary folder.
-    fn in_folder(&self, make: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<Vec<u8>> {
-        scratch::in_folder(self.options, |folder| std::fs::read(make(folder)?)).map_err(|error| {
+    fn in_folder(&self, make: impl Fn(&Scratch) -> io::Result<PathBuf>) -> Result<Vec<u8>> {
+        scratch::in_folder(self.options, |scratch| std::fs::read(make(scratch)?)).map_err(|error| {
             let kind = if scratch::is_shortage(&error) { Error::Exhausted } else { Error::Failed };
             kind(format!("the C compiler {:?} failed: {error}", self.path))
         })
     }
 
-    fn start(&self, flags: &[&str], inputs: &[PathBuf], output: PathBuf) -> io::Result<Run> {
+    fn start(&self, scratch: &Scratch, flags: &[&str], inputs: &[PathBuf], output: PathBuf) -> io::Result<Run> {
         let words = self.flags.iter().map(OsStr::new).chain(inputs.iter().map(|input| input.as_os_str()));
-        Run::start(&self.path, words.chain(flags.iter().map(OsStr::new)), output, &self.options.environment)
+        Run::start(scratch, &self.path, words.chain(flags.iter().map(OsStr::new)), output)
     }
 }
 
@@ -137,7 +137,18 @@ fn finish(run: io::Result<Run>) -> io::Result<PathBuf> {
     let Outcome { messages, output } = run?.finish()?;
     output.map_err(|status| {
         log::debug!("the compiler said:\n{messages}");
-        let cause = messages.lines().find(|line| line.contains("error")).or_else(|| messages.lines().next());
-        io::Error::other(cause.map_or(status, str::to_owned))
+        io::Error::other(cause(&status, &messages))
     })
+}
+
+/// One line: the first error, or else how the compiler ended and the first thing that it said.
+fn cause(status: &str, messages: &str) -> String {
+    if let Some(error) = messages.lines().find(|line| line.contains("error")) {
+        return error.into();
+    }
+    // A sanitizer's report starts with an empty line and a rule.
+    match messages.lines().find(|line| line.contains(char::is_alphabetic)) {
+        Some(line) => format!("{status}: {}", line.trim()),
+        None => status.into(),
+    }
 }

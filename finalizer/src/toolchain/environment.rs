@@ -8,6 +8,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// Where programs are looked for if there is no `PATH`.
+const USUAL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
 /// Cloning is cheap.
 #[derive(Clone)]
 pub struct Environment(Arc<[(OsString, OsString)]>);
@@ -19,6 +22,19 @@ impl Environment {
 
     pub fn get(&self, name: &str) -> Option<&OsStr> {
         self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_os_str())
+    }
+
+    /// The folders in which tools are looked for.
+    pub fn search_path(&self) -> &OsStr {
+        self.get("PATH").unwrap_or(USUAL_PATH.as_ref())
+    }
+
+    /// The `PATH` that tools get. gcc finds `as` and `ld` through it, also if it was not found that way itself.
+    pub(super) fn path_for_tools(&self) -> OsString {
+        match self.get("PATH").filter(|path| !path.is_empty()) {
+            Some(path) => [path, USUAL_PATH.as_ref()].join(":".as_ref()),
+            None => USUAL_PATH.into(),
+        }
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (OsString, OsString)> {

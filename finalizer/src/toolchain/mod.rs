@@ -4,10 +4,13 @@ mod cache;
 mod compiler;
 mod environment;
 mod index;
+mod janitor;
 mod names;
 pub mod opencl;
+mod privacy;
 mod process;
 mod scratch;
+mod spawn;
 
 use crate::{Error, Options, Result, limits};
 use cache::Kind;

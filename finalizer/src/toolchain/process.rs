@@ -1,39 +1,37 @@
 //! Running a tool that writes one file, with no shell in between and none of the host program's habits.
 
-use super::{Environment, scratch};
+use super::scratch::{self, Scratch};
+use super::spawn::{self, Spawn, Stream};
 use crate::limits::Deadline;
 use gangway_host::streams;
-use nix::fcntl::OFlag;
-use nix::spawn::{PosixSpawnAttr, PosixSpawnFileActions, PosixSpawnFlags, posix_spawn};
-use nix::sys::signal::{SigSet, Signal, killpg};
-use nix::sys::stat::Mode;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::{errno::Errno, unistd::Pid};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// The host program's settings for its own compilers, and those that a tool gets from us.
+/// The host program's settings that no tool gets.
 #[rustfmt::skip]
 const UNSET: &[&str] = &[
+    // For its own compilers.
     "CPATH", "C_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "GCC_COMPARE_DEBUG",
-    "CLANG_NO_DEFAULT_CONFIG", "LC_ALL", "TMPDIR",
+    // For watching the program itself, as sanitizers and profilers do. `LD_LIBRARY_PATH` stays, which a tool may need.
+    "LD_PRELOAD", "LD_AUDIT", "LD_DEBUG", "LD_DEBUG_OUTPUT", "LD_PROFILE", "LD_SHOW_AUXV",
 ];
 /// Of a tool's messages, in bytes.
 const MAX_MESSAGES: usize = 16 << 20;
 /// How often the clock and the tool are looked at while it says nothing. A process that exits waits this long.
 const PERIOD: Duration = Duration::from_millis(4);
 
-/// Dropping it ends the tool, and all that the tool has started.
+/// Dropping it ends a tool that still runs, with all that runs in its folder.
 pub struct Run {
-    /// Also that of its process group. `None` once it has ended.
+    /// `None` once it has ended.
     id: Option<Pid>,
+    group: Pid,
     pipe: File,
     output: PathBuf,
 }
@@ -50,46 +48,37 @@ pub fn identity(tool: &Path) -> String {
     format!("{tool:?} {:?}", tool.metadata().map(|file| (file.size(), file.mtime(), file.mtime_nsec())).ok())
 }
 
-fn c_strings(all: impl Iterator<Item = OsString>) -> io::Result<Vec<CString>> {
-    all.map(|text| Ok(CString::new(text.into_vec())?)).collect()
+fn settings(scratch: &Scratch) -> Vec<(OsString, OsString)> {
+    let own: [(OsString, OsString); _] = [
+        // A distribution's configuration files add flags that are meant for the host.
+        ("CLANG_NO_DEFAULT_CONFIG".into(), "1".into()),
+        ("LC_ALL".into(), "C".into()),
+        ("PATH".into(), scratch.environment.path_for_tools()),
+        ("TMPDIR".into(), scratch.path().into()),
+    ];
+    let mut settings = Vec::from_iter(scratch.environment.variables());
+    settings.retain(|(name, _)| UNSET.iter().all(|unset| name != unset));
+    settings.retain(|(name, _)| own.iter().all(|(replaced, _)| name != replaced));
+    settings.extend(own);
+    settings
 }
 
 impl Run {
-    /// The tool's temporary files go beside its output.
+    /// The output is in the folder, and the tool's temporary files go there too.
     pub fn start(
+        scratch: &Scratch,
         tool: &Path,
         words: impl IntoIterator<Item: AsRef<OsStr>>,
         output: PathBuf,
-        environment: &Environment,
     ) -> io::Result<Run> {
-        let words = words.into_iter().map(|word| word.as_ref().to_owned());
-        let words = c_strings([tool.into()].into_iter().chain(words).chain(["-o".into(), output.clone().into()]))?;
-        let own = [
-            // A distribution's configuration files add flags that are meant for the host.
-            ("CLANG_NO_DEFAULT_CONFIG".into(), "1".into()),
-            ("LC_ALL".into(), "C".into()),
-            ("TMPDIR".into(), output.with_file_name("").into()),
-        ];
-        let settings = environment.variables().filter(|(name, _)| !UNSET.iter().any(|unset| name == unset)).chain(own);
-        let settings = c_strings(settings.map(|(name, value)| [name, value].join("=".as_ref())))?;
-
+        let mut words = Vec::from_iter(words.into_iter().map(|word| word.as_ref().to_owned()));
+        words.extend(["-o".into(), output.clone().into()]);
         let (pipe, tool_end) = io::pipe()?;
         let pipe = streams::away_from(pipe)?;
-        let tool_end = streams::away_from(tool_end)?;
-        let mut actions = PosixSpawnFileActions::init()?;
-        actions.add_open(0, "/dev/null", OFlag::O_RDWR, Mode::empty())?;
-        actions.add_dup2(0, 1)?;
-        actions.add_dup2(tool_end.as_raw_fd(), 2)?;
-        // Blocked and ignored signals would last beyond the exec.
-        let mut attributes = PosixSpawnAttr::init()?;
-        attributes.set_sigmask(&SigSet::empty())?;
-        attributes.set_sigdefault(&SigSet::all())?;
-        attributes.set_flags(
-            PosixSpawnFlags::POSIX_SPAWN_SETSIGMASK
-                | PosixSpawnFlags::POSIX_SPAWN_SETSIGDEF
-                | PosixSpawnFlags::POSIX_SPAWN_SETPGROUP,
-        )?;
-        Ok(Run { id: Some(posix_spawn(tool, &actions, &attributes, &words, &settings)?), pipe, output })
+        let stream = Stream::Errors(streams::away_from(tool_end)?);
+        let group = scratch.group();
+        let id = Spawn { program: tool, words: &words, settings: &settings(scratch), stream }.start(group)?;
+        Ok(Run { id: Some(id), group: group.unwrap_or(id), pipe, output })
     }
 
     /// The error is a [shortage](scratch::is_shortage), or says that the deadline has passed.
@@ -146,12 +135,10 @@ impl Run {
 
 impl Drop for Run {
     fn drop(&mut self) {
-        // Once the host program has reaped the tool, its ID may be another's.
         if let Some(id) = self.id
             && matches!(self.try_wait(), Ok(None))
-            && killpg(id, Signal::SIGKILL).is_ok()
         {
-            while waitpid(id, None) == Err(Errno::EINTR) {}
+            spawn::kill_group(self.group, id);
         }
     }
 }

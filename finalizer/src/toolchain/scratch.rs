@@ -1,7 +1,9 @@
 //! The folder in which tools work, and the shortages that stop them.
 
-use super::Cache;
+use super::janitor::Janitor;
+use super::{Cache, Environment, privacy};
 use crate::Options;
+use nix::unistd::Pid;
 use rustix::io::Errno;
 use std::fs::Permissions;
 use std::io::{self, ErrorKind};
@@ -54,14 +56,39 @@ pub fn check_for_shortage(output: &Path, messages: &str) -> io::Result<()> {
     }
 }
 
+/// A temporary folder, which goes when this is dropped or the process ends.
+pub struct Scratch<'a> {
+    pub environment: &'a Environment,
+    /// It is dropped first, so the janitor is there for as long as the folder is.
+    folder: TempDir,
+    janitor: Option<Janitor>,
+}
+
+impl<'a> Scratch<'a> {
+    fn new(parent: &Path, environment: &'a Environment) -> io::Result<Scratch<'a>> {
+        let private = Permissions::from_mode(privacy::FOLDER_MODE);
+        let folder = tempfile::Builder::new().prefix("gangway").permissions(private).tempdir_in(parent);
+        let folder = folder.map_err(|error| explain(error, "cannot make a temporary folder; set TMPDIR"))?;
+        privacy::undo_umask(folder.path());
+        let janitor = Janitor::start(folder.path(), environment)
+            .inspect_err(|error| log::warn!("a compiler may outlive the program, since /bin/sh cannot start: {error}"));
+        Ok(Scratch { environment, folder, janitor: janitor.ok() })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// The process group in which a tool cannot outlive the process, if there is one.
+    pub fn group(&self) -> Option<Pid> {
+        self.janitor.as_ref()?.group()
+    }
+}
+
 /// Works in a new folder in the temporary one, or in the cache's if that cannot be written or is full.
-pub fn in_folder<T>(options: &Options, work: impl Fn(&Path) -> io::Result<T>) -> io::Result<T> {
-    let make = |parent: &Path| -> io::Result<TempDir> {
-        let folder =
-            tempfile::Builder::new().prefix("gangway").permissions(Permissions::from_mode(0o700)).tempdir_in(parent);
-        folder.map_err(|error| explain(error, "cannot make a temporary folder; set TMPDIR"))
-    };
-    let error = match make(&options.environment.temporary_folder()).map(|folder| work(folder.path())) {
+pub fn in_folder<T>(options: &Options, work: impl Fn(&Scratch) -> io::Result<T>) -> io::Result<T> {
+    let make = |parent: &Path| Scratch::new(parent, &options.environment);
+    let error = match make(&options.environment.temporary_folder()).map(|folder| work(&folder)) {
         Ok(Err(error)) if is_full(&error) => error,
         Ok(outcome) => return outcome,
         Err(error) => error,
@@ -69,5 +96,5 @@ pub fn in_folder<T>(options: &Options, work: impl Fn(&Path) -> io::Result<T>) ->
     let other = options.cache.as_deref().filter(|folder| Cache::problem(folder).is_none());
     let Some(folder) = other.and_then(|parent| make(parent).ok()) else { return Err(error) };
     log::warn!("working in the cache's folder: {error}");
-    work(folder.path())
+    work(&folder)
 }

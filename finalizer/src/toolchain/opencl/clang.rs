@@ -37,7 +37,7 @@ pub struct Ir {
 /// One source, ready to be compiled.
 pub struct Clang<'a> {
     pub path: &'a Path,
-    pub folder: &'a Folder,
+    pub folder: &'a Folder<'a>,
     pub flags: &'a Flags,
     /// As far as it is known without the files that the source includes.
     pub dialect: &'a Dialect,
@@ -96,7 +96,8 @@ impl Clang<'_> {
         words.extend_from_slice(&self.flags.words);
         words.extend(self.folder.flags());
         words.extend(self.flags.search.iter().flat_map(|path| ["-I".into(), path.into()]));
-        let Outcome { messages, output } = tools::run(self.path, &words, self.folder.file("module.ll"))?;
+        let Outcome { messages, output } =
+            tools::run(self.folder.scratch, self.path, &words, self.folder.file("module.ll"))?;
         let log = self.folder.hide_in(&messages);
         Ok(match output {
             Ok(path) => {
@@ -111,7 +112,9 @@ impl Clang<'_> {
     /// Asks clang for its version, which its name may not tell.
     fn complaint_about_age(&self) -> io::Result<Option<String>> {
         let words = ["-x", "c", "-E", "-dM", "/dev/null"].map(OsString::from);
-        let Ok(macros) = tools::run(self.path, &words, self.folder.file("macros"))?.output else { return Ok(None) };
+        let Ok(macros) = tools::run(self.folder.scratch, self.path, &words, self.folder.file("macros"))?.output else {
+            return Ok(None);
+        };
         let macros = fs::read_to_string(macros).unwrap_or_default();
         let version = macros.lines().find_map(|line| line.strip_prefix("#define __clang_major__ ")?.parse().ok());
         Ok(version.filter(|&version| version < OLDEST_CLANG).map(|version| tools::too_old(self.path, version)))

@@ -1,7 +1,7 @@
 //! The temporary folder of one compilation. The source stands among its headers, so that clang finds those first.
 
 use super::Header;
-use crate::toolchain::scratch;
+use crate::toolchain::scratch::{self, Scratch};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -11,18 +11,18 @@ const SOURCE: &str = "gangway-source.cl";
 const PRELUDE: &str = "gangway-prelude.h";
 const INCLUDED: &str = "included";
 
-pub struct Folder {
-    top: PathBuf,
+pub struct Folder<'a> {
+    pub scratch: &'a Scratch<'a>,
     /// Deep enough for every `..` in a header's name to stay inside.
     sources: PathBuf,
 }
 
-impl Folder {
-    pub fn new(top: &Path, source: &[u8], headers: &[Header]) -> io::Result<Folder> {
+impl<'a> Folder<'a> {
+    pub fn new(scratch: &'a Scratch, source: &[u8], headers: &[Header]) -> io::Result<Folder<'a>> {
         let rise =
             |header: &Header| Path::new(&header.name).components().filter(|&it| it == Component::ParentDir).count();
         let depth = headers.iter().map(rise).max().unwrap_or(0);
-        let sources = top.join(PathBuf::from_iter(vec!["sources"; depth + 1]));
+        let sources = scratch.path().join(PathBuf::from_iter(vec!["sources"; depth + 1]));
         fs::create_dir_all(&sources)?;
         for Header { name, text } in headers.iter().rev() {
             let path = sources.join(name);
@@ -35,11 +35,11 @@ impl Folder {
             written.map_err(|error| scratch::explain(error, format_args!("a header cannot be named {name:?}")))?;
         }
         fs::write(sources.join(SOURCE), source)?;
-        Ok(Folder { top: top.into(), sources })
+        Ok(Folder { scratch, sources })
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
-        self.top.join(name)
+        self.scratch.path().join(name)
     }
 
     /// Before each run of clang, which appends to the list of included files.
@@ -77,6 +77,6 @@ impl Folder {
     pub fn included(&self) -> io::Result<Vec<PathBuf>> {
         let list = fs::read(self.file(INCLUDED))?;
         let paths = list.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).map(OsStr::from_bytes);
-        Ok(paths.map(PathBuf::from).filter(|path| !path.starts_with(&self.top)).collect())
+        Ok(paths.map(PathBuf::from).filter(|path| !path.starts_with(self.scratch.path())).collect())
     }
 }

@@ -10,8 +10,9 @@ mod record;
 mod spirv;
 mod tools;
 
+use super::FINALIZER_HASH;
 use super::cache::{Cache, Kind};
-use super::{FINALIZER_HASH, scratch};
+use super::scratch::{self, Scratch};
 use crate::{Options, limits};
 use clang::Clang;
 use dialect::Dialect;
@@ -100,8 +101,8 @@ pub fn compile(source: &Source<'_>, tools: &Tools, options: &Options) -> Result<
     dialect.scan_options(source.options);
     texts.iter().for_each(|text| dialect.scan(text));
     let start = SystemTime::now();
-    let in_folder = |top: &Path| {
-        let folder = Folder::new(top, &text, source.headers)?;
+    let in_folder = |scratch: &Scratch| {
+        let folder = Folder::new(scratch, &text, source.headers)?;
         let clang = Clang { path: &tools.clang, folder: &folder, flags: &flags, dialect: &dialect };
         let compiled = match &tools.translator {
             Some(translator) => spirv::compile(&clang, translator)?,

@@ -1,8 +1,9 @@
 //! Finding and starting clang and llvm-spirv.
 
 use super::Error;
+use crate::toolchain::Environment;
 use crate::toolchain::process::{self, Outcome, Run};
-use crate::toolchain::{Environment, scratch};
+use crate::toolchain::scratch::{self, Scratch};
 use std::cmp::Reverse;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -80,13 +81,16 @@ pub fn too_old(clang: &Path, version: u32) -> String {
 
 /// The program that a variable names, or else each `TOOL` and `TOOL-VERSION` in `PATH`, best first.
 fn candidates(tool: &str, variable: &str, advice: &str) -> Result<Vec<Installed>, Error> {
-    if let Some(name) = env::var_os(variable).filter(|name| !name.is_empty()) {
+    let environment = Environment::current();
+    if let Some(name) = environment.get(variable).filter(|name| !name.is_empty()) {
         let missing = |_| Error::Failed(format!("{variable} is {name:?}, which was not found; {advice}"));
-        return Ok(vec![Installed::at(which::which(&name).map_err(missing)?, tool)]);
+        let here = env::current_dir().unwrap_or_default();
+        let path = which::which_in(name, Some(environment.search_path()), here).map_err(missing)?;
+        return Ok(vec![Installed::at(path, tool)]);
     }
     let mut searched = Vec::new();
     let mut found = Vec::new();
-    for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+    for folder in env::split_paths(environment.search_path()) {
         // `/bin` is often `/usr/bin`, which is long.
         let Ok(real) = Path::new(".").join(&folder).canonicalize() else { continue };
         if !searched.contains(&real) {
@@ -131,10 +135,10 @@ fn version_in(name: &str, stem: &str) -> Option<u32> {
     name.strip_prefix(stem)?.strip_prefix('-')?.parse().ok()
 }
 
-pub fn run(tool: &Path, words: &[OsString], output: PathBuf) -> io::Result<Outcome> {
+pub fn run(scratch: &Scratch, tool: &Path, words: &[OsString], output: PathBuf) -> io::Result<Outcome> {
     // If a tool's exit status is lost, what an earlier try has left would pass for its work.
     let _ = fs::remove_file(&output);
-    let outcome = Run::start(tool, words, output, &Environment::current()).and_then(Run::finish);
+    let outcome = Run::start(scratch, tool, words, output).and_then(Run::finish);
     outcome.map_err(|error| scratch::explain(error, format_args!("{} failed", tool.display())))
 }
 

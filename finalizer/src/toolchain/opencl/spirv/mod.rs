@@ -14,6 +14,7 @@ use super::Compiled;
 use super::clang::{Clang, Ir, LINES, Request, Step};
 use super::tools;
 use crate::toolchain::process::Outcome;
+use crate::toolchain::scratch::Scratch;
 use overloads::Overloads;
 use std::ffi::OsString;
 use std::fs;
@@ -59,15 +60,16 @@ fn translate(clang: &Clang<'_>, translator: &Path, ir: &Ir) -> Step<Vec<u8>> {
         Ok(text) => text,
         Err(error) => return Ok(Err(error)),
     };
+    let scratch = clang.folder.scratch;
     let mended = clang.folder.file("mended.ll");
     fs::write(&mended, text)?;
     let assemble = ["-x", "ir", "-target", "spir64", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"];
-    let bitcode = match convert(clang.path, &assemble, &mended, "bc")? {
+    let bitcode = match convert(scratch, clang.path, &assemble, &mended, "bc")? {
         Ok(bitcode) => bitcode,
         Err(error) => return Ok(Err(error)),
     };
     let flags = ["--preserve-ocl-kernel-arg-type-metadata-through-string", EXTENSIONS];
-    let translated = match convert(translator, &flags, &bitcode, "spv")? {
+    let translated = match convert(scratch, translator, &flags, &bitcode, "spv")? {
         Ok(path) => overloads.restore(fs::read(path)?),
         Err(error) => return Ok(Err(error)),
     };
@@ -78,9 +80,9 @@ fn translate(clang: &Clang<'_>, translator: &Path, ir: &Ir) -> Step<Vec<u8>> {
 }
 
 /// Has a tool make a file with another extension of `input`.
-fn convert(tool: &Path, flags: &[&str], input: &Path, extension: &str) -> Step<PathBuf> {
+fn convert(scratch: &Scratch, tool: &Path, flags: &[&str], input: &Path, extension: &str) -> Step<PathBuf> {
     let words = Vec::from_iter(flags.iter().map(OsString::from).chain([input.into()]));
-    let Outcome { messages, output } = tools::run(tool, &words, input.with_extension(extension))?;
+    let Outcome { messages, output } = tools::run(scratch, tool, &words, input.with_extension(extension))?;
     Ok(output.map_err(|status| tools::failure(tool, &status, &cause(&messages))))
 }
 
