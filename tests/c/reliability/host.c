@@ -128,7 +128,6 @@ static void forks_in_a_crowd(void) {
 static void nothing(void) {}
 static void execute(void) { CHECK(execlp("true", "true", NULL) != -1); }
 static void work_with_both(void) { work(NULL); }
-static void work_with_hsa(void) { OK(hsa_work()); }
 static void leave(void) { hsa_leave_inherited(), opencl_leave_inherited(); }
 
 static void forks(void) {
@@ -138,7 +137,7 @@ static void forks(void) {
     opencl_begin_kernels();
     pthread_t other = begin(keep_working, 1 << 20);
     in_a_child(leave);
-    for (int round = 0; round < 40; round++) in_a_child(nothing), in_a_child(execute), in_a_child(work_with_hsa);
+    for (int round = 0; round < 40; round++) in_a_child(nothing), in_a_child(execute), in_a_child(work_with_both);
     is_over = 1;
     pthread_join(other, NULL);
 }

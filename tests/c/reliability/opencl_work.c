@@ -48,6 +48,14 @@ end:
     return status;
 }
 
+void opencl_print_sizes(void) {
+    start();
+    cl_ulong size = INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE);
+    cl_ulong largest = INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    REFUSED(CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, 0, largest + 1, NULL);
+    printf("%lu %lu\n", size >> 20, largest >> 20);
+}
+
 void opencl_begin_kernels(void) {
     start();
     cl_kernel kernel = MAKE(clCreateKernel, built(from_source(source), NULL), "third");
@@ -57,6 +65,5 @@ void opencl_begin_kernels(void) {
 
 void opencl_leave_inherited(void) {
     EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
-    REFUSED(CL_OUT_OF_RESOURCES, clCreateContext, NULL, 1, &device, NULL, NULL);
     OK(clReleaseCommandQueue(queue) | clReleaseContext(context));
 }

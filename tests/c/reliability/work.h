@@ -21,6 +21,8 @@ enum { ITEMS = 1 << 18, ONE = 0x3f800000, MINUS_ONE = (int)0xbf800000, MINUS_THI
 void opencl_start(void);
 // Gives each kind of the driver's threads something to do, and waits for it. It prints "printed 7".
 void opencl_use_every_thread(void);
+// The global memory and the largest allocation, in MiB.
+void opencl_print_sizes(void);
 // These leave a kernel in flight.
 void hsa_begin_endless_kernel(void);
 void opencl_begin_kernels(void);

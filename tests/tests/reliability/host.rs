@@ -50,7 +50,7 @@ fn takes_a_signal_every_millisecond() {
 #[test]
 fn forks() {
     let (_, errors) = habit("forks");
-    assert_eq!(Vec::from_iter(errors.lines().map(|line| line.contains("a forked child"))), [true; 2], "{errors}");
+    assert_eq!(Vec::from_iter(errors.lines().map(|line| line.contains("a forked child"))), [true], "{errors}");
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Compilers that misbehave, folders that are unfit, and few cores.
 
-use crate::Place;
-use crate::c_support::run;
+use crate::c_support::{Program, run};
 use crate::host::{HOST, SUCCESS};
+use crate::{Place, build};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
@@ -37,8 +37,12 @@ impl Place {
     }
 
     /// Runs both jobs after a script, which has mounts of its own.
-    fn after(&self, script: &str) -> (String, String) {
-        let inner = self.command(&HOST);
+    pub fn after(&self, script: &str) -> (String, String) {
+        self.run_after(script, &HOST)
+    }
+
+    pub fn run_after(&self, script: &str, program: &Program) -> (String, String) {
+        let inner = self.command(program);
         let mut command = Command::new("unshare");
         command.args([
             "--map-root-user",
@@ -48,9 +52,20 @@ impl Place {
             &format!("mkdir -p -m 700 $GANGWAY_CACHE_DIR; {script}\nexec \"$@\""),
             "-",
         ]);
-        command.arg(inner.get_program()).args(inner.get_args()).arg("reports").current_dir(&HOST.0);
+        command.arg(inner.get_program()).args(inner.get_args()).arg("reports").current_dir(&program.0);
         run(command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?)))))
     }
+}
+
+/// Waits for what another process is about to do.
+fn comes_true(condition: impl Fn() -> bool) -> bool {
+    let nap = || std::thread::sleep(std::time::Duration::from_millis(10));
+    std::iter::repeat_with(nap).take(6000).any(|()| condition())
+}
+
+/// A process that has been killed needs a core to end on.
+fn assert_ends(id: &str) {
+    assert!(comes_true(|| fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default().is_empty()), "{id} lives on");
 }
 
 #[test]
@@ -79,13 +94,30 @@ fn a_compiler_is_missing_fails_is_killed_or_hangs() {
     let settings = [("GANGWAY_CLANG", cases[4].0.to_str().unwrap()), ("GANGWAY_COMPILE_TIMEOUT", "1")];
     let (report, errors) = run(place.command(&HOST).arg("reports").envs(settings));
     assert!(report.ends_with(" -11\n") && errors.contains("hangs failed: it is past the limit of 1 s"), "{errors}");
-    for child in fs::read_to_string(place.path("hangs.children")).unwrap().lines() {
-        // A process that has been killed needs a core to end on.
-        let has_ended = || fs::read(format!("/proc/{child}/cmdline")).unwrap_or_default().is_empty();
-        let nap = || std::thread::sleep(std::time::Duration::from_millis(100));
-        assert!(std::iter::repeat_with(nap).take(600).any(|()| has_ended()), "{child} lives on");
-    }
+    fs::read_to_string(place.path("hangs.children")).unwrap().lines().for_each(assert_ends);
     assert!(place.files("tmp").is_empty() && place.compiles());
+}
+
+#[test]
+fn no_compiler_outlives_its_program_and_no_folder_stays() {
+    let program = build("sudden_end", &["hsa_work", "opencl_work"]);
+    let place = Place::new();
+    fs::copy(program.0.path().join("kernels.brig"), place.path("kernels.brig")).unwrap();
+    // It has a child of its own, which takes no hint.
+    let script =
+        r#"(trap '' TERM HUP; exec sleep 100) & echo $$ $! > "$TMPDIR/ids"; cp "$TMPDIR/ids" .; touch started; wait"#;
+    let compiler = place.script("compiler", script);
+    let ways = ["is_killed", "exits", "exits_at_once", "executes", "leaves_a_child"].map(|way| (way, "GANGWAY_CC"));
+    for (way, variable) in ways.into_iter().chain([("is_killed", "GANGWAY_CLANG")]) {
+        let mut command = place.command(&program);
+        command.arg(way).env(variable, &compiler).current_dir(&place.0).stdin(Stdio::piped());
+        let mut host = command.spawn().unwrap();
+        assert!(comes_true(|| place.path("started").exists()), "{way}");
+        fs::read_to_string(place.path("ids")).unwrap().split_whitespace().for_each(assert_ends);
+        assert!(comes_true(|| place.files("tmp").is_empty()), "{way}");
+        host.wait().unwrap();
+        fs::remove_file(place.path("started")).unwrap();
+    }
 }
 
 #[test]
@@ -154,7 +186,7 @@ fn code_that_is_damaged_misplaced_or_open_to_others_is_never_loaded() {
         harm();
         assert!(place.compiles() && !place.compiles());
     }
-    for mode in [0o770, 0o1777] {
+    for mode in [0o707, 0o1777] {
         set_mode(&place.path("cache"), mode);
         assert!(place.compiles());
     }

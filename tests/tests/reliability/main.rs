@@ -5,10 +5,12 @@
 mod c_support;
 mod compiling;
 mod extremes;
+mod forks;
 mod host;
 mod limits;
 mod machine;
 mod stored;
+mod surroundings;
 
 use c_support::{Program, driver, project, run};
 use std::path::PathBuf;
