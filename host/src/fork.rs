@@ -90,6 +90,12 @@ impl Process {
         Process(FORKS.load(Relaxed))
     }
 
+    /// How many forks lie behind it.
+    #[inline]
+    pub(crate) fn generation(self) -> u32 {
+        self.0
+    }
+
     #[inline]
     pub fn is_current(self) -> bool {
         self.0 == Process::current().0

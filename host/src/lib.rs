@@ -10,6 +10,7 @@ pub mod floats;
 pub mod fork;
 pub mod lifeline;
 pub mod memory;
+pub mod spin;
 pub mod stack;
 pub mod streams;
 pub mod sync;

@@ -10,6 +10,7 @@
 use crate::api::DISPATCH;
 use crate::error::{Result, because};
 use gangway_host::fork::Process;
+use gangway_host::spin::SpinLock;
 use gangway_host::sync::{SetOnce, lock_briefly};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::{CL_OUT_OF_RESOURCES, cl_int};
@@ -62,9 +63,10 @@ pub trait Object: Sized + Send + Sync + 'static {
 
     /// Gives the program one more reference.
     fn retain(self: &Arc<Self>) -> Raw {
-        let mut entry = lock_briefly(&self.handle().slot.get_or_init(|| Self::table().take(self)).entry);
-        entry.references += 1;
-        entry.kept.get_or_insert_with(|| self.clone());
+        self.handle().slot.get_or_init(|| Self::table().take(self)).entry.write(|entry| {
+            entry.references += 1;
+            entry.kept.get_or_insert_with(|| self.clone());
+        });
         self.raw()
     }
 
@@ -73,17 +75,18 @@ pub trait Object: Sized + Send + Sync + 'static {
         if self.is_left_behind() {
             return Ok(());
         }
-        let mut entry = lock_briefly(&self.handle().slot.get().ok_or(Self::INVALID)?.entry);
-        entry.references = entry.references.checked_sub(1).ok_or(Self::INVALID)?;
-        if entry.references == 0 {
-            entry.kept = None;
-        }
-        Ok(())
+        self.handle().slot.get().ok_or(Self::INVALID)?.entry.write(|entry| {
+            entry.references = entry.references.checked_sub(1).ok_or(Self::INVALID)?;
+            if entry.references == 0 {
+                entry.kept = None;
+            }
+            Ok(())
+        })
     }
 
     /// The program's references.
     fn references(&self) -> u32 {
-        self.handle().slot.get().map_or(0, |slot| lock_briefly(&slot.entry).references as u32)
+        self.handle().slot.get().map_or(0, |slot| slot.entry.read(|entry| entry.references as u32))
     }
 }
 
@@ -128,7 +131,7 @@ impl<T: Object> Default for Handle<T> {
 impl<T: Object> Drop for Handle<T> {
     fn drop(&mut self) {
         if let Some(slot) = self.slot.take() {
-            lock_briefly(&slot.entry).object = Weak::new();
+            slot.entry.write(|entry| entry.object = Weak::new());
             lock_briefly(&T::table().free).push_back(slot);
         }
     }
@@ -137,7 +140,7 @@ impl<T: Object> Drop for Handle<T> {
 #[repr(C)]
 struct Slot<T> {
     dispatch: &'static cl_icd_dispatch,
-    entry: Mutex<Entry<T>>,
+    entry: SpinLock<Entry<T>>,
 }
 
 struct Entry<T> {
@@ -149,11 +152,11 @@ struct Entry<T> {
 
 impl<T> Slot<T> {
     fn new() -> Slot<T> {
-        Slot { dispatch: &DISPATCH, entry: Mutex::new(Entry { object: Weak::new(), references: 0, kept: None }) }
+        Slot { dispatch: &DISPATCH, entry: SpinLock::new(Entry { object: Weak::new(), references: 0, kept: None }) }
     }
 
     fn object(&self) -> Option<Arc<T>> {
-        lock_briefly(&self.entry).object.upgrade()
+        self.entry.read(|entry| entry.object.upgrade())
     }
 }
 
@@ -188,7 +191,7 @@ impl<T: Object> Table<T> {
         }
         let slot = free.pop_front().expect("the table has just grown");
         drop(free);
-        lock_briefly(&slot.entry).object = Arc::downgrade(object);
+        slot.entry.write(|entry| entry.object = Arc::downgrade(object));
         slot
     }
 

@@ -4,6 +4,7 @@
 //! state. Both do so in sequentially consistent order, so one of them always sees the other.
 
 use crate::platform::{AtomicU32, Mutex, POLLS_PER_TURN, fence, futex_wait, futex_wake, lock_briefly};
+use crate::yielding::{note_vain_spin, skips_spin};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -83,10 +84,14 @@ pub fn spin<T>(duration: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> 
 
 #[inline]
 fn spin_since<T>(start: u64, duration: u64, mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+    if duration == 0 || skips_spin() {
+        return None;
+    }
     let mut elapsed = 0;
     while elapsed < duration {
         let has_yielded = elapsed >= HOLD_CORE && try_yield();
         if !has_yielded && elapsed >= SPIN_ON_BUSY_CORE {
+            note_vain_spin();
             return None;
         }
         let polls = if has_yielded { 1 } else { POLLS_PER_TURN };

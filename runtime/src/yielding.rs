@@ -2,7 +2,8 @@
 //!
 //! A spinner yields because the thread that it waits for may need its core. But if a busy process shares the core, the
 //! scheduler gives that one a whole time slice, whereas a thread that sleeps is run as soon as it is woken. So a thread
-//! whose yields keep coming back late stops yielding for a while, and its waits go to sleep instead.
+//! whose yields keep coming back late stops yielding for a while, and its waits go to sleep instead. They still spin
+//! for a moment first, unless that too has been in vain.
 
 use crate::platform::now;
 use std::cell::Cell;
@@ -15,10 +16,26 @@ const PROMPT_YIELDS: u32 = 16;
 const FIRST_MULTIPLE: u64 = 8;
 const MAX_MULTIPLE: u64 = 128;
 const MAX_PAUSE: u64 = 500_000_000;
+/// How many waits sleep at once after one has spun in vain on a busy core.
+const SKIPPED_SPINS: u32 = 15;
 
 thread_local! {
     /// It has no destructor, so it can be used at exit.
     static BACKOFF: Cell<Backoff> = const { Cell::new(Backoff::NONE) };
+    static SPINS_TO_SKIP: Cell<u32> = const { Cell::new(0) };
+}
+
+/// The thread that it waited for was probably not running.
+pub fn note_vain_spin() {
+    SPINS_TO_SKIP.set(SKIPPED_SPINS);
+}
+
+/// Whether a wait that starts now should sleep at once.
+#[inline]
+pub fn skips_spin() -> bool {
+    let left = SPINS_TO_SKIP.get();
+    SPINS_TO_SKIP.set(left.saturating_sub(1));
+    left != 0
 }
 
 /// Lets another thread have this core, unless that has proved costly. Returns whether it did.

@@ -47,6 +47,10 @@ mod yielding {
     pub fn try_yield() -> bool {
         false
     }
+
+    pub use try_yield as skips_spin;
+
+    pub fn note_vain_spin() {}
 }
 
 /// `memory` and `queue` name this type, and no model has an agent.
