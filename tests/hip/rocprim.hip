@@ -25,6 +25,9 @@ template <class Algorithm> void run(Algorithm algorithm) {
     OK(hipDeviceSynchronize());
 }
 
+// rocPRIM 5.7 deprecates this configuration, and 5.3 does not have its successor.
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+
 // By default, rocPRIM sorts up to 1,024 blocks by merging them. With a limit of one, it goes by digits.
 using Block = rocprim::kernel_config<256, 4>;
 using ByDigits = rocprim::radix_sort_config<4, 4, Block, Block, Block, Block, 1>;

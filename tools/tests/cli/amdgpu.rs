@@ -15,7 +15,7 @@ int main() {
     if (hipHostMalloc(&values, 64 * sizeof(int)) != hipSuccess) return 1;
     values[63] = 14;
     scale<<<1, 64>>>(values);
-    if (hipDeviceSynchronize() != hipSuccess) return 1;
+    if (hipGetLastError() != hipSuccess || hipDeviceSynchronize() != hipSuccess) return 1;
     printf("%d\n", values[63]);
 }
 "#;

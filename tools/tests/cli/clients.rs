@@ -3,6 +3,11 @@
 use crate::sandbox::{Sandbox, assert_has};
 
 const PYOPENCL: &str = r#"
+import warnings
+
+# Debian 13 does not have that hash.
+warnings.filterwarnings("ignore", "Unable to import recommended hash")
+
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as ca
