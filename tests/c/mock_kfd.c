@@ -15,9 +15,9 @@ int open(const char *path, int flags, ...) {
     return openat(AT_FDCWD, strcmp(path, "/dev/kfd") == 0 ? "/dev/null" : path, flags, mode);
 }
 
-// C++'s file streams open their files with this.
-FILE *fopen64(const char *path, const char *mode) {
-    if (strcmp(path, "/sys/module/amdgpu/initstate") != 0) return fopen(path, mode);
+// On Debian 13, C++'s file streams open their files with this.
+FILE *fopen(const char *path, const char *mode) {
+    if (strcmp(path, "/sys/module/amdgpu/initstate") != 0) return fopen64(path, mode);
     FILE *state = tmpfile();
     fputs("live\n", state);
     rewind(state);
