@@ -50,6 +50,19 @@ enum Setting {
     LocalSize(usize),
 }
 
+impl Arguments {
+    /// The USM that a launch may use.
+    fn uses(&self) -> Uses {
+        let mut uses = self.indirect.clone();
+        for setting in &self.settings {
+            if let Setting::Pointer(address) = setting {
+                uses.addresses.push(*address);
+            }
+        }
+        uses
+    }
+}
+
 impl Kernel {
     pub fn new(attachment: Attachment, code: Arc<KernelCode>) -> Arc<Kernel> {
         code.prefetch();
@@ -108,18 +121,6 @@ impl Kernel {
         lock_briefly(&self.arguments).indirect.kinds[kind as usize] = is_allowed;
     }
 
-    /// The USM that a launch may use, with the arguments as they are now.
-    pub fn uses(&self) -> Uses {
-        let arguments = lock_briefly(&self.arguments);
-        let mut uses = arguments.indirect.clone();
-        for setting in &arguments.settings {
-            if let Setting::Pointer(address) = setting {
-                uses.addresses.push(*address);
-            }
-        }
-        uses
-    }
-
     /// `bits` is a buffer's address, or an image's handle.
     pub fn set_memory(&self, index: u32, buffer: &Arc<Buffer>, bits: u64) -> Result {
         self.program().context.require_same(&buffer.context)?;
@@ -144,8 +145,8 @@ impl Kernel {
         lock_briefly(&self.arguments).settings.iter().map(size).fold(own, usize::saturating_add)
     }
 
-    /// A launch with the arguments as they are now.
-    pub fn launch(&self, device: &Device, range: &NdRange) -> Result<Work> {
+    /// A launch with the arguments as they are now, and the USM that it may use.
+    pub fn launch(&self, device: &Device, range: &NdRange) -> Result<(Work, Uses)> {
         let code = &self.code;
         let agent = device.agent;
         let compiled = self.compiled()?;
@@ -173,7 +174,9 @@ impl Kernel {
             let cause = format!("kernel {} needs more local memory than the device has", code.name);
             return Err(because(CL_OUT_OF_RESOURCES, cause));
         }
-        let Some(grid) = range.grid(device, code, self.attachment.must_be_uniform)? else { return Ok(Work::nothing()) };
+        let Some(grid) = range.grid(device, code, self.attachment.must_be_uniform)? else {
+            return Ok((Work::nothing(), arguments.uses()));
+        };
         if code.has_global_offset {
             kernarg.write(0, range.offset.map(usize::to_ne_bytes).as_flattened());
             kernarg.write(overlap::OFFSET, &overlap::describe(&self.reaches(&arguments)).to_ne_bytes());
@@ -188,7 +191,7 @@ impl Kernel {
             group_segment_size: group_segment_size as u32,
             private_segment_size: compiled.private_segment_size,
         };
-        Ok(Work::Kernel { dispatch, _buffers: buffers })
+        Ok((Work::Kernel { dispatch, _buffers: buffers }, arguments.uses()))
     }
 
     /// The addresses that the kernel may reach through each of its pointers to global or constant memory.

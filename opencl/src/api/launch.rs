@@ -39,13 +39,15 @@ unsafe fn clEnqueueNDRangeKernel(
     queue.context.require_same(&kernel.program().context)?;
     // SAFETY: the program passes a size for each dimension.
     let range = unsafe { read_range(dimensions, offset, global, local) }?;
-    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, kernel.launch(&queue.device, &range)?)
+    let (work, uses) = kernel.launch(&queue.device, &range)?;
+    events.using(uses).enqueue(&queue, CL_COMMAND_NDRANGE_KERNEL, work)
 }
 
 #[entry_point]
 fn clEnqueueTask(queue: Arc<Queue>, kernel: Arc<Kernel>, events: Events) -> Result {
     queue.context.require_same(&kernel.program().context)?;
-    events.using(kernel.uses()).enqueue(&queue, CL_COMMAND_TASK, kernel.launch(&queue.device, &NdRange::TASK)?)
+    let (work, uses) = kernel.launch(&queue.device, &NdRange::TASK)?;
+    events.using(uses).enqueue(&queue, CL_COMMAND_TASK, work)
 }
 
 /// The size of work-groups that a launch without one gets.
@@ -63,7 +65,7 @@ unsafe fn clGetKernelSuggestedLocalWorkSizeKHR(
     let range = unsafe { read_range(dimensions, offset, global, std::ptr::null()) }?;
     require(!range.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE)?;
     require(!suggestion.is_null(), CL_INVALID_VALUE)?;
-    let Work::Kernel { dispatch, .. } = kernel.launch(&queue.device, &range)? else {
+    let (Work::Kernel { dispatch, .. }, _) = kernel.launch(&queue.device, &range)? else {
         return Err(CL_INVALID_GLOBAL_WORK_SIZE);
     };
     let group = dispatch.grid.group.map(usize::from);

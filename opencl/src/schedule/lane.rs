@@ -51,7 +51,8 @@ impl Lane {
         }
     }
 
-    /// Ends the kernels that are no longer pending. The lane is locked meanwhile, so each is seen to end after those that it follows.
+    /// Ends the kernels that are no longer pending. The lane is locked meanwhile, so each is seen to end after those that it
+    /// follows.
     fn retire(&mut self, queue: &Queue, effects: &mut Effects) {
         let mut pending = 0;
         // Kernels start in order, and no more run at once than the device has compute units.
@@ -63,7 +64,8 @@ impl Lane {
                 pending += 1;
                 continue;
             }
-            let Some(Flight { event, ticket, work, .. }) = self.flights.remove(pending) else { break };
+            let ended = if pending == 0 { self.flights.pop_front() } else { self.flights.remove(pending) };
+            let Some(Flight { event, ticket, work, .. }) = ended else { break };
             let status = match progress {
                 Progress::Failed(error) => report_fault(queue, &work, error, effects),
                 Progress::Abandoned => CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
