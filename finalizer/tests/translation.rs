@@ -11,10 +11,10 @@ fn run(command: &mut Command) {
 }
 
 fn translate(hsail: &Path, options: &str) -> Result<Translation> {
-    let brig = tempfile::NamedTempFile::new().unwrap();
-    run(Command::new("HSAILasm").arg("-g").arg(hsail).arg("-o").arg(brig.path()));
+    let text = std::fs::read_to_string(hsail).unwrap();
+    let brig = gangway_assembler::assemble_with_lines(&text, hsail.as_os_str().as_encoded_bytes()).unwrap();
     let mut program = Program::new(Profile::Full, DefaultRounding::Default);
-    program.add_module(Module::parse(std::fs::read(brig.path()).unwrap())?)?;
+    program.add_module(Module::parse(brig)?)?;
     program.translate(&Options::new(options).unwrap())
 }
 

@@ -9,7 +9,6 @@ use hsa_sys::*;
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// Puts a module header before kernels, functions and variables.
 pub fn module_text(definitions: &str) -> String {
@@ -105,23 +104,15 @@ pub struct Module {
 }
 
 impl Module {
-    /// Assembles kernels, functions and variables with `HSAILasm`.
+    /// Assembles kernels, functions and variables.
     pub fn new(definitions: &str) -> Module {
         Module::assemble(&module_text(definitions))
     }
 
     fn assemble(text: &str) -> Module {
-        let folder = tempfile::tempdir_in(scratch_folder("assembler")).unwrap();
-        let source = folder.path().join("test.hsail");
-        let brig = folder.path().join("test.brig");
-        fs::write(&source, text).unwrap();
-        let output = Command::new("HSAILasm").arg(&source).arg("-o").arg(&brig).output();
-        let output = output.expect("the tests need HSAILasm, from Debian's hsail-tools");
-        if !output.status.success() {
-            let messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-            panic!("HSAILasm refused the module in {}:\n{messages}", folder.keep().display());
-        }
-        Module::from_brig(keep_as_seed(fs::read(brig).unwrap(), "brig"))
+        let brig = gangway_assembler::assemble(text).unwrap_or_else(|error| panic!("{error}"));
+        keep_as_seed(text.into(), "hsail");
+        Module::from_brig(keep_as_seed(brig, "brig"))
     }
 
     pub fn from_brig(brig: Vec<u8>) -> Module {

@@ -3,17 +3,20 @@
 #[expect(dead_code, reason = "other tests use the rest")]
 mod c_support;
 
-use c_support::{Program, project, run};
+use c_support::{Program, has_oracle, project, run};
 use serde_json::{Value, json};
 use std::process::Command;
 use std::sync::LazyLock;
 
 const SOURCE: &str = "tests/c/debugging/kernels.hsail";
 
-/// The host program, beside `lines.brig`, which has a debug section, and `kernels.brig`, which has none.
+/// The host program, beside `lines.brig`, which has source lines, and `kernels.brig`, which has none.
 static HOST: LazyLock<Program> = LazyLock::new(|| {
     let program = Program::build("tests/c/debugging/host.c", &[]);
-    run(Command::new("HSAILasm").arg("-g").arg(project(SOURCE)).arg("-o").arg(program.0.path().join("lines.brig")));
+    let source = project(SOURCE);
+    let text = std::fs::read_to_string(&source).unwrap();
+    let module = gangway_assembler::assemble_with_lines(&text, source.as_os_str().as_encoded_bytes()).unwrap();
+    std::fs::write(program.0.path().join("lines.brig"), module).unwrap();
     program
 });
 
@@ -87,6 +90,19 @@ fn a_checked_run_knows_the_allocation_that_holds_the_arguments() {
 fn a_report_has_the_line_of_a_loc_directive_or_else_a_code_offset() {
     assert_has(&checked("kernels.brig", "&located 260").1, &[r#"at a "quoted" ??/ name.cl:1234 stored"#]);
     assert_has(&checked("kernels.brig", "&write_word 260").1, &["(37, 0, 0) at code offset "]);
+}
+
+#[test]
+fn the_debug_section_of_hsailasm_gives_the_same_lines() {
+    let mut modules = vec!["lines.brig"];
+    if has_oracle("no debug section of its is read") {
+        run(Command::new("HSAILasm").arg("-g").arg(project(SOURCE)).args(["-o", "section.brig"]).current_dir(&HOST.0));
+        modules.push("section.brig");
+    }
+    for module in modules {
+        assert_has(&checked(module, "&write_word 260").1, &[&format!("kernels.hsail:{} ", line("put"))]);
+        assert_has(&checked(module, "&located 260").1, &["name.cl:1234 stored"]);
+    }
 }
 
 fn gdb(debug: &str, arguments: &str, commands: &[&str]) -> String {

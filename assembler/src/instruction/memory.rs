@@ -25,7 +25,8 @@ pub fn load(mnemonic: &mut Mnemonic, row: &Row) -> Result<Form> {
         refuse!(constant.at, "nothing in the {} segment is `const`", segment.name());
     }
     let rest = fields().u8(segment as u8).u8(alignment).u8(class).u8(width).u8(constant.is_some().into());
-    let operands = vec![Operand::Value { role: Role::Destination, ty, length }, Operand::Address(segment)];
+    let address = Operand::Address { segment, bytes: length * ty.bytes() };
+    let operands = vec![Operand::Value { role: Role::Destination, ty, length }, address];
     Ok(Form::new(Kind::InstMem, ty, rest, operands))
 }
 
@@ -37,7 +38,8 @@ pub fn store(mnemonic: &mut Mnemonic, row: &Row) -> Result<Form> {
     let class = mnemonic.equivalence_class()?;
     let ty = row.first_type(mnemonic)?;
     let rest = fields().u8(segment as u8).u8(alignment).u8(class).u8(0).u8(0);
-    let operands = vec![Operand::Value { role: Role::Source, ty, length }, Operand::Address(segment)];
+    let address = Operand::Address { segment, bytes: length * ty.bytes() };
+    let operands = vec![Operand::Value { role: Role::Source, ty, length }, address];
     Ok(Form::new(Kind::InstMem, ty, rest, operands))
 }
 
@@ -53,7 +55,7 @@ pub fn allocate(mnemonic: &mut Mnemonic, row: &Row) -> Result<Form> {
 pub fn load_address(mnemonic: &mut Mnemonic, _: &Row) -> Result<Form> {
     let segment = mnemonic.segment(&[Global, Readonly, Kernarg, Group, Private]);
     let ty = mnemonic.address_type(segment)?;
-    let operands = vec![Operand::destination(ty), Operand::Address(segment)];
+    let operands = vec![Operand::destination(ty), Operand::Address { segment, bytes: 0 }];
     Ok(Form::new(Kind::InstAddr, ty, fields().u8(segment as u8), operands))
 }
 

@@ -52,7 +52,11 @@ pub enum Operand {
     Constant {
         most: u32,
     },
-    Address(Segment),
+    /// With the number of bytes that the instruction reads or writes there, which may be 0.
+    Address {
+        segment: Segment,
+        bytes: usize,
+    },
     Label,
     /// `[@a, @b]`, with no comma before it.
     Labels,

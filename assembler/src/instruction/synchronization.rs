@@ -1,7 +1,7 @@
 //! The instructions with a memory order: atomics, signals, fences, and those for a queue's indexes.
 
 use super::table::{INTS, Row, WORDS};
-use super::{Form, Mnemonic, Operand};
+use super::{Form, Mnemonic, Operand, Operands};
 use crate::error::{Result, refuse};
 use crate::segment::Segment::{Flat, Global, Group};
 use crate::types::{S32, S64, SIGNALS, Type, Types, U32, U64};
@@ -71,7 +71,7 @@ pub fn signal_without_result(mnemonic: &mut Mnemonic, _: &Row) -> Result<Form> {
 }
 
 fn with_result(mut form: Form) -> Form {
-    if let super::Operands::List(operands) = &mut form.operands {
+    if let Operands::List(operands) = &mut form.operands {
         operands.insert(0, Operand::destination(form.ty));
     }
     form
@@ -86,7 +86,7 @@ fn on_memory(mnemonic: &mut Mnemonic, operations: &[Named]) -> Result<Form> {
     let class = mnemonic.equivalence_class()?;
     let ty = mnemonic.ty(operation.types)?;
     let rest = fields().u8(segment as u8).u8(order).u8(scope).u8(operation.number).u8(class);
-    let mut operands = vec![Operand::Address(segment)];
+    let mut operands = vec![Operand::Address { segment, bytes: ty.bytes() }];
     operands.extend(std::iter::repeat_n(Operand::source(ty), operation.sources));
     Ok(Form::new(Kind::InstAtomic, ty, rest, operands))
 }
@@ -138,7 +138,7 @@ fn on_queue(mnemonic: &mut Mnemonic, row: &Row, orders: Orders) -> Result<Form> 
     let segment = mnemonic.segment(&[Global]);
     let order = mnemonic.required(orders)?.value;
     let ty = mnemonic.ty(U64)?;
-    let mut operands = vec![Operand::Address(segment)];
+    let mut operands = vec![Operand::Address { segment, bytes: 0 }];
     operands.extend(row.operands(ty, ty));
     Ok(Form::new(Kind::InstQueue, ty, fields().u8(segment as u8).u8(order), operands))
 }

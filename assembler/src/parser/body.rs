@@ -25,6 +25,7 @@ impl Parser<'_> {
             }
         }
         self.scope = Linkage::Module;
+        self.registers = Usage::default();
         std::mem::take(&mut self.labels).check_branches()
     }
 

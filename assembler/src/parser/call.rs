@@ -40,8 +40,8 @@ impl<'t> Parser<'t> {
                 let function = named.insert(self.function()?);
                 self.out.reference(Kind::CodeRef, Some(function.id), fields())
             }
-            Callee::Switched => self.value(Role::Source, ty)?.0,
-            Callee::Indirect => self.value(Role::Register, ty)?.0,
+            Callee::Switched => self.value(Role::Source, ty)?,
+            Callee::Indirect => self.value(Role::Register, ty)?,
         };
         let results = self.actuals()?;
         if self.token.text != "(" {

@@ -26,6 +26,14 @@ impl Constant {
         self.ty.unwrap_or(Type::U64)
     }
 
+    /// An instruction takes 8 or 16 bits from a 32-bit register, and so it does from an integer in the register's place.
+    pub fn in_place_of_register(self, wanted: Type) -> Result<Constant> {
+        if self.ty.is_some() || !INTEGERS.contains(wanted) || wanted.bits() >= 32 {
+            return Ok(self);
+        }
+        Ok(Constant { bits: self.narrowed(Type::U32)? % (1 << wanted.bits()), ..self })
+    }
+
     pub fn bytes_as(self, wanted: Type) -> Result<Vec<u8>> {
         Ok(self.bits_as(wanted)?.to_le_bytes()[..wanted.bytes()].to_vec())
     }
@@ -47,7 +55,7 @@ impl Constant {
         let value = i128::from(self.bits as i64);
         let limit = 1 << wanted.bits();
         if !(-limit / 2..limit).contains(&value) {
-            refuse!(self.at, "this constant does not fit the {} bits of {wanted}", wanted.bits());
+            refuse!(self.at, "this constant does not fit {} bits", wanted.bits());
         }
         Ok(self.bits % limit as u128)
     }

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 
 const MAX_U32: u64 = u32::MAX as u64;
 
-pub struct Control {
+struct Control {
     name: &'static str,
     operands: usize,
     ty: Type,

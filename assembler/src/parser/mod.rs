@@ -1,5 +1,6 @@
 //! Reads a module's statements, and writes each as soon as it is checked. Each file adds its methods to [`Parser`].
 
+mod address;
 mod body;
 mod call;
 mod constant;

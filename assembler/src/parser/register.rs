@@ -41,7 +41,7 @@ impl Size {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Register {
     size: Size,
     number: u16,

@@ -23,6 +23,10 @@ impl<'t> Parser<'t> {
         Ok(is_next)
     }
 
+    pub(super) fn is_at_sign(&self) -> bool {
+        matches!(self.token.text, "+" | "-")
+    }
+
     pub(super) fn expected<T>(&self, what: &str) -> Result<T> {
         refuse!(self.token.at, "expected {what}, but found {}", self.token)
     }

@@ -4,7 +4,7 @@ use super::{Parser, Prefix};
 use crate::error::{Result, alternatives, refuse};
 use crate::lexer::{self, Token};
 use crate::segment::Segment::{self, *};
-use crate::symbols::{Meaning, Symbol, Variable};
+use crate::symbols::{Linkage, Meaning, Symbol, Variable};
 use crate::types::{IMAGES_AND_SAMPLERS, SIGNALS, Type};
 use crate::writer::{Kind, fields, power_code};
 
@@ -172,7 +172,7 @@ impl<'t> Parser<'t> {
     pub(super) fn fbarrier(&mut self, prefix: Prefix) -> Result<()> {
         let Prefix { is_definition, linkage } = prefix;
         self.expect("fbarrier")?;
-        let name = self.new_name(self.scope == crate::symbols::Linkage::Module)?;
+        let name = self.new_name(self.scope == Linkage::Module)?;
         self.expect(";")?;
         let string = self.out.string(name.text);
         let offset = self.out.code(Kind::Fbarrier, fields().u32(string).u8(is_definition.into()).u8(linkage as u8));

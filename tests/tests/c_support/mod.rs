@@ -1,5 +1,6 @@
 //! Builds and runs C programs as users do, against Debian's ROCr headers and with `-lhsa-runtime64`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
@@ -46,6 +47,18 @@ pub fn run(command: &mut Command) -> (String, String) {
     (out, errors)
 }
 
+/// Whether `HSAILasm` is installed, which Debian 13 does not offer. If not, it says what the test goes without.
+#[allow(dead_code, reason = "only two tests use it")]
+pub fn has_oracle(otherwise: &str) -> bool {
+    let is_installed = Command::new("HSAILasm").arg("-version").output().is_ok();
+    if !is_installed {
+        let notice = format!("NOT CHECKED: the oracle, HSAILasm, is absent, so {otherwise}\n");
+        // Unlike `eprintln!`, this shows when the test passes.
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    is_installed
+}
+
 /// A compiled program, in a folder that also holds the modules beside its source.
 pub struct Program(pub TempDir);
 
@@ -57,7 +70,8 @@ impl Program {
             let path = entry.unwrap().path();
             if path.extension().is_some_and(|extension| extension == "hsail") {
                 let brig = folder.path().join(path.file_name().unwrap()).with_extension("brig");
-                run(Command::new("HSAILasm").arg(path).arg("-o").arg(brig));
+                let module = gangway_assembler::assemble(&std::fs::read_to_string(&path).unwrap());
+                std::fs::write(brig, module.unwrap_or_else(|error| panic!("{}:{error}", path.display()))).unwrap();
             }
         }
         let library = library_folder().join(SONAME);

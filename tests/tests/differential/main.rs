@@ -4,6 +4,7 @@
 //! every kernel runs on every target; otherwise the targets take turns. A kernel that fails, or that was running when
 //! the process died, stays in `target/tmp/differential/`.
 
+mod assembler;
 #[allow(dead_code, reason = "the rest of it is for programs that link the HSA library")]
 #[path = "../c_support/mod.rs"]
 mod c_support;
