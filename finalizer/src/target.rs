@@ -129,6 +129,8 @@ pub mod budget {
     pub const STENCIL: usize = 1200;
     /// For one turn of a loop whose turns are joined to load whole records.
     pub const JOINED_TURN: usize = 120;
+    /// For a function whose counted loops get a second copy, for when they have few turns.
+    pub const BYPASSES: usize = 1000;
     /// For a kernel that gets a fast body beside the general one.
     pub const TWO_BODIES: usize = 6000;
     /// For one that gets it however little it gains.

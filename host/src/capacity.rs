@@ -4,7 +4,8 @@
 //! that goes past that limit, or past that of any cgroup above.
 
 use crate::sync::SetOnce;
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 /// Without `/proc` these are assumed: the usual mounts, with the process in their top cgroups.
@@ -30,7 +31,10 @@ fn physical_memory() -> usize {
 }
 
 fn read(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned())
+    // These files tell no size, and would be read in many small pieces.
+    let mut bytes = Vec::with_capacity(8 << 10);
+    File::open(path).ok()?.read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// `groups` and `mounts` are the texts of `/proc/self/cgroup` and `/proc/self/mountinfo`.

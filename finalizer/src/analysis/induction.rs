@@ -88,6 +88,14 @@ impl<'a> Counting<'a> {
         tests.find_map(|(condition, wanted)| self.test(of, &counters, condition, wanted, 4))
     }
 
+    /// A test that alone decides, where the loop goes on when `condition` is `wanted`.
+    pub fn whole_test(&self, of: Loop, condition: Value, wanted: bool) -> Option<Count> {
+        if let Some((Op::Not, &[opposite])) = self.f.as_op(condition) {
+            return self.whole_test(of, opposite, !wanted);
+        }
+        self.test(of, &Induction::all(self.f, self.loops, of), condition, wanted, 0)
+    }
+
     /// A test that is part of going on when `condition` is `wanted`.
     fn test(&self, of: Loop, counters: &[Induction], condition: Value, wanted: bool, depth: u32) -> Option<Count> {
         let deeper = |part, wanted| self.test(of, counters, part, wanted, depth.checked_sub(1)?);

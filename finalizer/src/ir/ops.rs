@@ -137,6 +137,8 @@ operations! {
     /// whether it is needed or not.
     SelectByBranch: Select, "BY_BRANCH($0, $1, $2)", Whole("select_$T($0, $1, $2)");
     Eager: Int(1), "EAGER($0)", Each("$0");
+    /// Its operand, a condition that seldom holds. What it leads to should not take registers from the rest.
+    Seldom: Bits(1), "__builtin_expect_with_probability($0, 1, 0.01)", Each("$0"), |c| c.a;
     /// Its operand, an address that the source has made an integer. What is computed from that may point anywhere.
     Expose: Int(1), "$0", Same, |c| c.a;
 

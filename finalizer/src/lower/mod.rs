@@ -11,6 +11,7 @@ pub mod frame;
 pub mod halves;
 pub mod images;
 pub mod lanes;
+pub mod laps;
 pub mod math;
 pub mod meetings;
 pub mod one_lane;

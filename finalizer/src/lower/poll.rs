@@ -1,38 +1,34 @@
-//! Lets a cancellation stop loops that may not end.
+//! Lets a cancellation stop loops that may run for long.
 
 use crate::analysis::induction::{Count, Counting, Test};
-use crate::analysis::{Loop, LoopData};
-use crate::ir::{Block, Function, Kind, Op, Type, Value};
+use crate::analysis::interval::interval;
+use crate::analysis::{Loop, LoopData, Loops};
+use crate::ir::{Block, Function, Kind, Leaf, Op, Value};
 use crate::opt::canonicalize;
-use cranelift_entity::SecondaryMap;
+use std::ops::RangeInclusive;
 
 /// The most simple instructions in a loop that a poll would slow.
 const MAX_UNPOLLED: usize = 64;
+/// The most turns that such a loop runs without one.
+pub const MAX_UNPOLLED_TURNS: u64 = 1 << 20;
+/// No size of a work-group has more bits in a packet.
+const MAX_GROUP_SIZE: i64 = u16::MAX as i64;
 
-/// Polls for a cancellation on each turn of a loop, or only before a short innermost one that is sure to end within
-/// 2^32 turns. The headers of some such loops are already known. A barrier polls by itself.
+/// Polls for a cancellation on each turn of a loop, or only before a short one that is sure to have few turns. A barrier
+/// polls by itself. [Laps](super::laps) later take the poll out of most other short loops.
+///
+/// `bounded` has the headers of loops whose counters are known to reach their limits, whatever their steps.
 pub fn poll_loops(f: &mut Function, bounded: &[Block]) {
     let (cfg, loops) = canonicalize(f);
     let counting = Counting::new(f, &cfg, &loops);
     let has_barrier = |block| f.instructions(&[block]).any(|value| f[value].kind == Kind::Barrier);
-    let mut sizes = SecondaryMap::<Loop, usize>::new();
-    for (block, each) in cfg.order.iter().filter_map(|&block| Some((block, loops.innermost[block]?))) {
-        let size = |value| match f[value].kind {
-            Kind::Op(op) => op.cost() as usize,
-            Kind::Rounded(..) | Kind::Math(_) | Kind::Request(_) | Kind::Probe(_) => MAX_UNPOLLED,
-            Kind::Library(_) if f.always_calls_library(value) => MAX_UNPOLLED,
-            kind if kind.is_call() => MAX_UNPOLLED,
-            _ => 1,
-        };
-        sizes[each] += f.instructions(&[block]).map(size).sum::<usize>();
-    }
     let place = |(each, data): (Loop, &LoopData)| {
-        let ends = bounded.contains(&data.header)
-            || counting.count(each).is_some_and(|count| always_ends(f, count))
-            || ends_by_halving(&counting, each);
+        let ends_soon = |count| has_few_turns(&counting, count, bounded.contains(&data.header));
         if counting.every_turn(each).any(has_barrier) {
             None
-        } else if data.is_innermost && ends && sizes[each] <= MAX_UNPOLLED {
+        } else if is_short(f, &loops, each)
+            && (counting.count(each).is_some_and(ends_soon) || ends_by_halving(&counting, each))
+        {
             data.parent.is_none().then_some(data.preheader)
         } else {
             Some(data.latch)
@@ -42,11 +38,68 @@ pub fn poll_loops(f: &mut Function, bounded: &[Block]) {
     polled.into_iter().for_each(|block| f.at(block).effect(Kind::Poll, &[]));
 }
 
-/// An odd step reaches every 32-bit number, and only an inclusive test can hold for all of them.
-fn always_ends(f: &Function, count: Count) -> bool {
-    f[count.limit].ty == Type::I32
-        && count.counter.constant_step(f).is_some_and(|step| step % 2 != 0)
-        && !matches!(count.test, Test::Order { inclusive: true, .. })
+/// Whether a loop has no other in it, and so little else that a poll would slow it.
+pub fn is_short(f: &Function, loops: &Loops, of: Loop) -> bool {
+    let size = |value| match f[value].kind {
+        Kind::Poll => 0,
+        Kind::Op(op) => op.cost() as usize,
+        Kind::Rounded(..) | Kind::Math(_) | Kind::Request(_) | Kind::Probe(_) => MAX_UNPOLLED,
+        Kind::Library(_) if f.always_calls_library(value) => MAX_UNPOLLED,
+        kind if kind.is_call() => MAX_UNPOLLED,
+        _ => 1,
+    };
+    loops.all[of].is_innermost && f.instructions(loops.blocks(of)).map(size).sum::<usize>() <= MAX_UNPOLLED
+}
+
+fn has_few_turns(counting: &Counting, count: Count, is_bounded: bool) -> bool {
+    let few = 1..=MAX_UNPOLLED_TURNS as i64;
+    let step = count.counter.constant_step(counting.f);
+    if let Some(turns) = exact_turns(counting.f, count) {
+        return few.contains(&turns);
+    }
+    let Test::Order { below, signed, inclusive } = count.test else { return false };
+    let [Some(start), Some(limit)] = [count.counter.start, count.limit].map(|value| values_of(counting, value)) else {
+        return false;
+    };
+    let distance = if below { limit.end() - start.start() } else { start.end() - limit.start() };
+    let approaches = match step {
+        _ if is_bounded => true,
+        None => false,
+        Some(step) if below => few.contains(&step),
+        // Without a sign, the counter could step past zero.
+        Some(step) => few.contains(&step.wrapping_neg()) && (signed || step == -1 && !inclusive && !count.tests_next),
+    };
+    let is_ordered = signed || *start.start() >= 0 && *limit.start() >= 0;
+    approaches && is_ordered && distance <= *few.end()
+}
+
+/// For a counter that goes by ones to a limit at a constant distance, as from `x - 1` to `x + 2`.
+fn exact_turns(f: &Function, Count { counter, test, limit, .. }: Count) -> Option<i64> {
+    let step = counter.constant_step(f).filter(|step| step.unsigned_abs() == 1)?;
+    let hits_limit = match test {
+        Test::Differs => true,
+        Test::Order { below, inclusive, .. } => below == (step > 0) && !inclusive,
+    };
+    let split = |value| match (f.as_const(value), f.split_constant(value)) {
+        (Some(constant), _) => (None, constant),
+        (None, (base, constant)) => (Some(base), constant),
+    };
+    let (start_base, start) = split(counter.start);
+    let (limit_base, end) = split(limit);
+    let turns = f[limit].ty.signed(end.wrapping_sub(start)).wrapping_mul(step);
+    (hits_limit && start_base == limit_base).then_some(turns)
+}
+
+/// What an integer can be, if that is so small that nothing near it wraps around.
+fn values_of(counting: &Counting, value: Value) -> Option<RangeInclusive<i64>> {
+    let f = counting.f;
+    if let Some(constant) = f.as_signed(value) {
+        return (constant.unsigned_abs() < 1 << 30).then_some(constant..=constant);
+    }
+    if matches!(f.as_leaf(value), Some(Leaf::LocalId(_) | Leaf::GroupExtent(_) | Leaf::GroupSize(_))) {
+        return Some(0..=MAX_GROUP_SIZE);
+    }
+    interval(f, Some(counting), value).map(|it| it.low as i64..=it.high as i64)
 }
 
 /// Whether a loop divides a number on each turn, as a binary search does, and ends once nothing is left of that.

@@ -24,9 +24,13 @@ pub use plan::{Code, Gangs, Packed, Plan, ScalarAlternative, VectorFunction};
 pub use remarks::remarks;
 
 use crate::analysis::CallGraph;
+use crate::analysis::shape;
+use crate::gang::Body;
 use crate::gang::spin::may_observe;
 use crate::ir::{Callee, Cfg, Function, FunctionId, KernelSource, Kind, Leaf, Scope, Unit, verify};
+use crate::lower::forms::Goal;
 use crate::lower::frame::open_frame;
+use crate::lower::laps::run_in_laps;
 use crate::lower::poll::poll_loops;
 use crate::target::Machine;
 use crate::{Options, Result, limits};
@@ -55,7 +59,7 @@ pub fn plan(unit: &Unit, source: &KernelSource, options: &Options) -> Result<Pla
         None => {
             let for_gangs = prepared.insert(pipeline.prepare(source, &graph, &kept, Convention::Values)?);
             match pipeline.plan_gangs(source, for_gangs)? {
-                Ok(code) => return Ok(finish(std::mem::take(for_gangs), code)),
+                Ok(gangs) => return Ok(finish(std::mem::take(for_gangs), Code::Gangs(gangs))),
                 Err(obstacle) => obstacle,
             }
         }
@@ -125,7 +129,7 @@ impl<'a> Pipeline<'a> {
         ])
     }
 
-    fn plan_gangs(&self, source: &KernelSource, prepared: &Prepared) -> Result<std::result::Result<Code, Obstacle>> {
+    fn plan_gangs(&self, source: &KernelSource, prepared: &Prepared) -> Result<std::result::Result<Gangs, Obstacle>> {
         let in_callees = |test: fn(&Kind) -> bool| prepared.callees.iter().any(|(_, f)| f.contains(test));
         let obstacle = first_that_applies([
             (prepared.contains(|kind| *kind == Kind::CallIndirect), "it makes an indirect call"),
@@ -148,8 +152,38 @@ impl<'a> Pipeline<'a> {
         if let Some(obstacle) = obstacle {
             return Ok(Err(obstacle));
         }
-        let gangs = self.gangs(source, prepared)?;
-        Ok(gangs.map(Code::Gangs).ok_or("its barriers would repeat too much code"))
+        let Some(mut gangs) = self.gangs(source, prepared)? else {
+            return Ok(Err("its barriers would repeat too much code"));
+        };
+        self.run_gangs_in_laps(&mut gangs)?;
+        Ok(Ok(gangs))
+    }
+
+    /// Only now, since the bodies were chosen by their loops.
+    fn run_gangs_in_laps(&self, gangs: &mut Gangs) -> Result<()> {
+        // Beside a fast body, the general one mostly runs only the grid's edges.
+        let general = gangs.bodies.len() - 1;
+        for (index, body) in gangs.bodies.iter_mut().enumerate() {
+            let is_seldom_run = index == general && general != 0;
+            self.run_body_in_laps(body, if is_seldom_run { Goal::Brevity } else { Goal::Speed })?;
+        }
+        let callees = gangs.callees.iter_mut().map(|callee| &mut callee.body);
+        for body in callees.chain(gangs.packed.as_mut().map(|packed| &mut packed.body)) {
+            self.run_body_in_laps(body, Goal::Speed)?;
+        }
+        if let Some(alternative) = &mut gangs.scalar_alternative {
+            self.run(&mut alternative.function, "laps", |f| run_in_laps(f, Goal::Speed))?;
+        }
+        Ok(())
+    }
+
+    fn run_body_in_laps(&self, body: &mut Body, goal: Goal) -> Result<()> {
+        for region in &mut body.regions {
+            if self.run(&mut region.function, "laps", |f| run_in_laps(f, goal))? {
+                region.shapes = shape::analyze(&region.function, None, &mut body.slots.clone());
+            }
+        }
+        Ok(())
     }
 
     fn plan_scalar(&self, prepared: Prepared, obstacle: Obstacle) -> Result<Plan> {
@@ -160,14 +194,22 @@ impl<'a> Pipeline<'a> {
         for f in callees.iter_mut().map(|(_, f)| f).chain([&mut *function]) {
             self.emulate_collectives(f)?;
         }
-        self.run(&mut function, "poll", |f| poll_loops(f, &[]))?;
+        self.poll_scalar(&mut function)?;
         self.poll_all(&mut callees)?;
         let plan = finish(prepared, Code::Scalar { function, callees, reason: obstacle.into(), waits });
         Ok(Plan { ignores_groups: plan.ignores_groups && is_plain, cost: plan.cost.filter(|_| is_plain), ..plan })
     }
 
     fn poll_all(&self, functions: &mut [Callee]) -> Result<()> {
-        functions.iter_mut().try_for_each(|(_, f)| self.run(f, "poll", |f| poll_loops(f, &[])))
+        functions.iter_mut().try_for_each(|(_, f)| self.poll_scalar(f))
+    }
+
+    fn poll_scalar(&self, f: &mut Function) -> Result<()> {
+        self.run(f, "poll", |f| poll_loops(f, &[]))?;
+        if !self.is_observed() {
+            self.run(f, "laps", |f| run_in_laps(f, Goal::Speed))?;
+        }
+        Ok(())
     }
 }
 

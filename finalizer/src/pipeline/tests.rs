@@ -28,7 +28,7 @@ use crate::ir::{Function, FunctionId, Leaf, ObjectData, Segment, Type, verify};
 use crate::lower::forms::{self, Goal};
 use crate::lower::frame::{self, Frame};
 use crate::lower::{
-    address, broadcasts, choices, collect, division, lanes, math, meetings, one_lane, poll, records, spacing,
+    address, broadcasts, choices, collect, division, lanes, laps, math, meetings, one_lane, poll, records, spacing,
 };
 use crate::opt::unroll::{Reason, unroll};
 use crate::opt::{
@@ -82,6 +82,8 @@ impl Subject {
             "spin" => spin::pause_spin_loops(f, false, spin::Pace::EveryTurn),
             "group-loads" => spin::make_group_loads_plain(f),
             "poll" => poll::poll_loops(f, &[]),
+            "laps" => _ = laps::run_in_laps(f, Goal::Brevity),
+            "laps-with-bypass" => _ = laps::run_in_laps(f, Goal::Speed),
             "transpose" => transpose::transpose(f),
             "group-size" => group_size::fix_group_size(f, [4, 4, 1]),
             "split-id" => split_id::split_local_id(f, layout),

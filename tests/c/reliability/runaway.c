@@ -26,6 +26,16 @@ static void stop(const char *name, uint32_t rows, int inactivates) {
     if (inactivates) OK(hsa_queue_destroy(queue));
 }
 
+static void stop_before_the_loops_end(const char *name) {
+    reset();
+    hsa_queue_t *queue = new_queue(8);
+    hsa_kernel_dispatch_packet_t packet = dispatch(executable, name, 64, 64, &arguments);
+    submit(queue, &packet);
+    while (!words[1]) usleep(100);
+    OK(hsa_queue_destroy(queue));
+    CHECK(!words[2]);
+}
+
 static void count_ends(hsa_queue_t *queue, const char *name, uint32_t size, uint16_t group) {
     reset();
     run(queue, dispatch(executable, name, size, group, &arguments));
@@ -94,6 +104,8 @@ int main(int count, char **compiler) {
         stop(names[i / 2], 1 << 30, i % 2);
         count_ends(bystander, "&ends", 1 << 20, 64);
     }
+    const char *loops[] = {"&short_rising", "&short_wrapping", "&short_divergent", "&short_nested"};
+    for (int i = 0; i < 4; i++) stop_before_the_loops_end(loops[i]);
     new_queues_start_empty();
     count_ends(bystander, "&ends", UINT32_MAX, 256);
     count_ends(bystander, "&ends_by_group", UINT32_MAX, 1000);

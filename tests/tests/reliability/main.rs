@@ -67,6 +67,15 @@ fn runaway_kernels_stop_and_the_largest_grid_is_right() {
     assert!(place.files("tmp").is_empty());
 }
 
+#[test]
+fn loops_that_run_in_laps_are_right() {
+    let program = build("laps", &[]);
+    // The grid's edge goes to the general body.
+    for (vectorize, items) in [("1", "67"), ("0", "1")] {
+        assert_eq!(run(Place::new().command(&program).arg(items).env("GANGWAY_VECTORIZE", vectorize)).1, "");
+    }
+}
+
 /// `GANGWAY_TEST_SECONDS` makes it longer.
 #[test]
 fn soak() {
