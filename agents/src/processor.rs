@@ -39,6 +39,7 @@ pub fn run(queue: Arc<Queue>, kernels: Arc<Table<Kernel>>, pools: &Pools, varian
                 station = station.move_to(Arc::clone(&pool));
             }
             Processor::new(&station, &worker, Role::Owner).process(&packet, consumer, &mut last)?;
+            station.help_assistants(consumer, &worker);
         }
         Ok(())
     };
@@ -336,7 +337,7 @@ impl<'a> Processor<'a> {
         let share = if plan.helpers == 0 && !plan.is_watched && !plan.is_resident {
             dispatch.run_alone(self.worker, plan.chunks)?
         } else {
-            let share = self.station.pool.run(dispatch, plan, self.worker)?;
+            let share = self.station.run(dispatch, plan, self.worker, self.role)?;
             note_parallel_work(share.nanoseconds);
             share
         };

@@ -53,6 +53,7 @@ impl<T> SpinLock<T> {
     fn take(&self) -> Held<'_> {
         let own = Process::current().generation();
         let mut tries = 0;
+        // Any other value is `FREE`, or that of a thread which this process does not have.
         while self.holder.load(Relaxed) == own || self.holder.swap(own, Acquire) == own {
             if tries < SPINS {
                 tries += 1;

@@ -34,7 +34,7 @@ pub(crate) struct Aside {
     window: Mutex<Window>,
     /// How many of them a thread is still busy with.
     running: AtomicU32,
-    until_none_runs: Sleepers,
+    sleepers: Sleepers,
 }
 
 #[derive(Default)]
@@ -82,7 +82,9 @@ impl Queue {
     }
 
     fn has_unordered_at(&self, index: u64, written: &mut u64) -> bool {
-        self.header_at(index, written).is_some_and(packet::is_unordered_dispatch) && !self.is_over()
+        self.header_at(index, written).is_some_and(packet::is_unordered_dispatch)
+            && !self.is_over()
+            && !self.units.has_changed()
     }
 
     /// Whether a thread that came now would find a dispatch to start beside those that run.
@@ -90,9 +92,14 @@ impl Queue {
         self.cursor.try_lock().is_ok_and(|mut cursor| self.has_unordered_at(cursor.index, &mut cursor.written))
     }
 
+    /// Ends [`Consumer::stand_by`], after a sequentially consistent change that gives it work.
+    pub fn ask_for_help(&self) {
+        self.aside.sleepers.wake();
+    }
+
     fn wait_until_none_is_aside(&self) {
         let aside = &self.aside;
-        wait::until(&[&aside.until_none_runs], SPIN_FOR_PACKET, || (aside.running.load(SeqCst) == 0).then_some(()));
+        wait::until(&[&aside.sleepers], SPIN_FOR_PACKET, || (aside.running.load(SeqCst) == 0).then_some(()));
     }
 
     /// Once the queue [is over](Queue::is_over), waits for all other consumers.
@@ -156,12 +163,34 @@ impl<'a> Consumer<'a> {
         self.take(index).decode().map(Some)
     }
 
+    /// For the queue's own thread, between two packets. Waits for as long as it has none to start while assistants run others.
+    /// Returns early if they [ask for help](Queue::ask_for_help), with what `find_work` has found.
+    #[inline]
+    pub fn stand_by<T>(&mut self, find_work: impl Fn() -> Option<T>) -> Option<T> {
+        let queue = self.queue;
+        let cursor = &mut **self.cursor.get_or_insert_with(|| lock(&queue.cursor));
+        if !cursor.has_company {
+            return None;
+        }
+        let poll = || {
+            let work = find_work();
+            let may_start =
+                queue.header_at(cursor.index, &mut cursor.written).is_some_and(|it| !packet::has_barrier_bit(it));
+            let is_alone = queue.aside.running.load(SeqCst) == 0;
+            (work.is_some() || may_start || is_alone || queue.is_over()).then_some(work)
+        };
+        let work = wait::until(&[queue.doorbell.signal.sleepers(), &queue.aside.sleepers], SPIN_FOR_PACKET, poll)?;
+        self.cursor = None;
+        Some(work)
+    }
+
     /// Takes the next packet and sets it aside, if it is a dispatch that may start now and no thread holds the cursor.
-    pub fn try_receive(&mut self) -> Option<Result<Packet>> {
+    /// `is_welcome` is asked while this one holds it.
+    pub fn try_receive(&mut self, is_welcome: impl FnOnce() -> bool) -> Option<Result<Packet>> {
         let queue = self.queue;
         let mut cursor = queue.cursor.try_lock().ok()?;
         let index = cursor.index;
-        if !queue.has_unordered_at(index, &mut cursor.written) || queue.units.has_changed() {
+        if !queue.has_unordered_at(index, &mut cursor.written) || !is_welcome() {
             return None;
         }
         self.cursor = Some(cursor);
@@ -253,7 +282,7 @@ impl<'a> Consumer<'a> {
     }
 
     /// Finishes the packet in hand: moves the read index, and then decrements the signal. A packet that may have been
-    /// cancelled does not complete, nor does one behind a packet that has failed.
+    /// cancelled does not complete, nor does one that still holds the cursor when an earlier one has failed.
     #[inline]
     pub fn complete(&mut self) -> Result<()> {
         let Some(taken) = self.in_hand else { return Ok(()) };
@@ -296,12 +325,12 @@ impl<'a> Consumer<'a> {
         Ok(())
     }
 
-    /// A packet that has not completed stays open.
+    /// A packet that has not completed stays open. Only those that are aside are listed as open, so it becomes one first.
     fn let_go(&mut self) {
         self.set_aside();
         if self.in_hand.take().is_some() {
             self.queue.aside.running.fetch_sub(1, SeqCst);
-            self.queue.aside.until_none_runs.wake();
+            self.queue.aside.sleepers.wake();
         }
     }
 }

@@ -1,6 +1,7 @@
 // Packets without the barrier bit run beside each other. The agent has at least three threads.
 
 #include "code.h"
+#include <hsa/hsa_ext_amd.h>
 
 typedef struct { _Alignas(16) uint32_t *word; uint32_t goal; } Meeting;
 
@@ -61,6 +62,42 @@ static void the_read_index_and_the_barrier_bit_wait_for_the_oldest(void) {
     OK(hsa_queue_destroy(queue));
 }
 
+// Its work-groups wait for each other, so it ends only if the queue's own thread joins in once its first kernel is over.
+static void a_wide_dispatch_behind_a_narrow_one_gets_all_threads(uint32_t threads) {
+    hsa_executable_t fresh = load(finalize("overlap.brig"));
+    OK(hsa_executable_freeze(fresh, NULL));
+    hsa_queue_t *queue = new_queue(8);
+    uint32_t gate = 0, word = 0;
+    Meeting pair = {&gate, 2}, all = {&word, threads};
+    meet(queue, &pair, 0);
+    // The first run of a kernel with a loop counts as long.
+    hsa_kernel_dispatch_packet_t wide = dispatch(fresh, "&meet", threads, 1, &all);
+    wide.header &= ~BARRIER_BIT;
+    wide.completion_signal = new_signal(1);
+    submit(queue, &wide);
+    await_word(&word, threads - 1);
+    __atomic_store_n(&gate, 2, __ATOMIC_RELEASE);
+    await(wide.completion_signal, 0);
+    OK(hsa_queue_destroy(queue));
+}
+
+static void a_new_mask_holds_for_the_next_packets(void) {
+    for (int round = 0; round < 10; round++) {
+        hsa_queue_t *queue = new_queue(8);
+        uint32_t first = 0, second = 0;
+        Meeting before = {&first, 3}, after = {&second, 3};
+        meet(queue, &before, 0), meet(queue, &before, 0);
+        await_word(&first, 2);
+        OK(hsa_amd_queue_cu_set_mask(queue, 32, &(uint32_t){3}));
+        for (int i = 0; i < 3; i++) meet(queue, &after, 0);
+        __atomic_store_n(&first, 3, __ATOMIC_RELEASE);
+        while (__atomic_load_n(&second, __ATOMIC_ACQUIRE) < 2) sched_yield();
+        SETTLE();
+        CHECK(second == 2);
+        OK(hsa_queue_destroy(queue));
+    }
+}
+
 static void report(hsa_status_t status, hsa_queue_t *queue, void *signal) {
     hsa_signal_store_screlease(*(hsa_signal_t *)signal, status);
 }
@@ -105,6 +142,8 @@ int main(void) {
     executable = load(finalize("overlap.brig"));
     OK(hsa_executable_freeze(executable, NULL));
     as_many_run_as_there_are_threads(atoi(getenv("GANGWAY_THREADS")));
+    a_wide_dispatch_behind_a_narrow_one_gets_all_threads(atoi(getenv("GANGWAY_THREADS")));
+    a_new_mask_holds_for_the_next_packets();
     the_read_index_and_the_barrier_bit_wait_for_the_oldest();
     an_error_beside_a_running_kernel(0);
     an_error_beside_a_running_kernel(1);

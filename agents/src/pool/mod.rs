@@ -14,7 +14,7 @@ pub mod tests;
 pub use monitor::Watch;
 
 use crate::claims::CREW;
-use crate::job::{Dispatch, Job, JobRef};
+use crate::job::JobRef;
 use crate::line::Line;
 use crate::policy::{Plan, Share};
 use crate::wave_slots::WaveSlots;
@@ -122,12 +122,11 @@ impl Pool {
         Worker::new(self.wave_slots.clone())
     }
 
-    /// Runs a dispatch to its end, on this thread and on workers. Returns this thread's share.
-    pub fn run(self: &Arc<Self>, dispatch: Dispatch, plan: Plan, worker: &Worker) -> Result<Share> {
-        let job = JobRef::new(Job::new(dispatch, plan));
+    /// Runs a job to its end, on this thread and on workers. Returns this thread's share.
+    pub fn run(self: &Arc<Self>, job: &JobRef, plan: Plan, worker: &Worker) -> Result<Share> {
         let seats = 1 + plan.helpers as usize;
         let core = cores::current();
-        self.fill_seats(&job, 1..seats, core);
+        self.fill_seats(job, 1..seats, core);
         let watch = plan.is_watched.then(|| self.add_seats_if_slow(job.clone(), seats, core));
         let share = job.work(worker, 0);
         drop(watch);
@@ -169,12 +168,12 @@ impl Pool {
         }
     }
 
-    /// Returns whether a worker was free.
+    /// Returns whether a worker was free. The pool has at least one, or nobody would call.
     fn offer(self: &Arc<Self>, call: &Call, core: usize) -> bool {
         let count = self.mailboxes.len();
         let first = call.first_choice(count);
         let others = (first + 1..count).chain(0..first).filter(|&number| self.mailboxes[number].is_empty());
-        let mut choices = (first..count).take(1).chain(others);
+        let mut choices = std::iter::once(first).chain(others);
         choices.any(|number| self.mailboxes[number].offer(call, core, || self.start_worker(number)))
     }
 

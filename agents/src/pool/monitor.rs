@@ -84,7 +84,8 @@ impl Monitor {
         let mut seen = 0;
         let mut state = lock(&self.state);
         while !state.is_closed {
-            state.is_on_duty = std::mem::replace(&mut seen, state.count) != state.count || !state.entries.is_empty();
+            state.is_on_duty = state.count != seen || !state.entries.is_empty();
+            seen = state.count;
             if !state.is_on_duty {
                 state = self.wake.wait(state).unwrap_or_else(PoisonError::into_inner);
                 continue;

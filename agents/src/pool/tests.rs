@@ -1,6 +1,7 @@
 //! A pool of 128 threads, with a function in a kernel's place.
 
 use super::*;
+use crate::job::{Dispatch, Job};
 use crate::policy::{Chunks, Length};
 use gangway_code_object::abi::{Launch, status};
 use gangway_host::thread::ThreadId;
@@ -46,7 +47,7 @@ fn run(pool: &Arc<Pool>, groups: u64, plan: Plan, body: Body) {
         let launch = Launch { kernarg: (&raw const body).cast(), cancel: &NEVER, ..std::mem::zeroed() };
         Dispatch::new(entry, launch, 0..groups)
     };
-    pool.run(dispatch, plan, &pool.new_worker()).unwrap();
+    pool.run(&JobRef::new(Job::new(dispatch, plan)), plan, &pool.new_worker()).unwrap();
 }
 
 /// Runs a job as cores of one speed would, and returns the thread of each work-group.

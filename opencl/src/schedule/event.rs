@@ -20,7 +20,7 @@ pub struct Event {
     status: AtomicI32,
     /// The blockers that have not let it go, and one more while blockers are added.
     unmet: AtomicUsize,
-    /// A kernel's number in its lane. Only who has locked the lane uses it.
+    /// A kernel's number in its lane, or 0 before its flight. Only who has locked the lane uses it.
     pub(super) flight: AtomicU64,
     pub(super) state: Mutex<State>,
     changed: Condvar,
@@ -48,6 +48,8 @@ pub(super) struct State {
     pub ticket: Option<Ticket>,
     /// Whether a thread stays with the event until it ends, so that no other has to be woken for it.
     pub is_awaited: bool,
+    /// Whether a kernel has found its lane full.
+    pub has_stood_in_line: bool,
     is_watched: bool,
     has_sleepers: bool,
     pub times: [u64; 4],

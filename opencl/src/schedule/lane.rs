@@ -9,8 +9,8 @@ use gangway_hsa::{self as hsa, Progress, Ring, Ticket};
 use opencl_sys::*;
 use std::collections::VecDeque;
 use std::ffi::CString;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 /// A thread that launches without ever waiting retires what is done after this many launches.
 const BATCH: u64 = 32;
@@ -27,6 +27,8 @@ pub(super) struct Lane {
     count: u64,
     /// The number of the last one with the barrier bit. Whatever comes later starts after all before that have ended.
     last_barrier: u64,
+    /// Kernels that find the ring full form a chain, so that only its first looks again when there is room.
+    last_in_line: Weak<Event>,
     /// How many more rounds the sweeper comes by if nothing is launched. It knows the queue unless this is zero.
     rounds_left: u32,
 }
@@ -83,9 +85,16 @@ impl Lane {
     /// If the ring is full, the kernel after whose end half of it is free.
     fn obstacle_to_more(&self) -> Option<&Flight> {
         let oldest = self.flights.front()?.number;
-        let is_full = self.count - oldest + 1 == Ring::SIZE as u64;
-        let is_in_older_half = |flight: &&Flight| flight.number <= oldest + Ring::SIZE as u64 / 2;
-        is_full.then(|| self.flights.iter().take_while(is_in_older_half).last())?
+        if self.count - oldest + 1 < Ring::SIZE as u64 {
+            return None;
+        }
+        self.flights.iter().take_while(|flight| flight.number <= oldest + Ring::SIZE as u64 / 2).last()
+    }
+
+    /// Puts a kernel at the end of the line, and returns the one before it unless that has left.
+    fn join_line(&mut self, event: &Arc<Event>) -> Option<Arc<Event>> {
+        let ahead = std::mem::replace(&mut self.last_in_line, Arc::downgrade(event)).upgrade()?;
+        (ahead.flight.load(Relaxed) == 0 && !ahead.has_ended()).then_some(ahead)
     }
 
     /// Whether a kernel follows one that the ring might not have ended by its start.
@@ -125,8 +134,15 @@ impl Queue {
         }
         let mut state = lock(&event.state);
         let has_failed = state.has_failed_blocker();
-        // A kernel that fails must not end before those that it follows. One that finds the ring full waits until half
-        // is free, and neither holds up the calling thread.
+        if !has_failed && !state.has_stood_in_line && lane.obstacle_to_more().is_some() {
+            state.has_stood_in_line = true;
+            if let Some(ahead) = lane.join_line(event) {
+                drop(state);
+                ahead.block(event, true);
+                return;
+            }
+        }
+        // A kernel that fails must not end before those that it follows. Neither wait holds up the calling thread.
         let obstacle = if has_failed { lane.flights.back() } else { lane.obstacle_to_more() };
         if let Some(Flight { event: obstacle, .. }) = obstacle {
             state.blockers.push(Blocker { event: obstacle.clone(), is_listed: false });

@@ -241,7 +241,7 @@ fn start_assistant(queue: &Arc<Queue>, run: impl FnOnce() -> crate::Result<()> +
     let queue = queue.clone();
     spawn(move || {
         queue.assist(|consumer| {
-            if consumer.try_receive().is_some() {
+            if consumer.try_receive(|| true).is_some() {
                 run()?;
                 consumer.complete()?;
             }
