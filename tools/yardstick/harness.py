@@ -2,6 +2,7 @@
 import argparse
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -62,6 +63,15 @@ def installed_peers(named: list[Contender]) -> list[Contender]:
     return peers
 
 
+def find_gangway() -> str:
+    """The command that assembles the kernels for all contenders: this checkout's, or else the one in PATH."""
+    builds = [str(HERE.parent.parent / "target" / profile) for profile in ("release", "debug")]
+    command = shutil.which("gangway", path=os.pathsep.join([*builds, *os.get_exec_path()]))
+    if command is None:
+        sys.exit("the gangway command, which assembles the kernels, is missing: run cargo build --release")
+    return command
+
+
 class Suite:
     """A folder with workloads.c and kernels/, built in `work`."""
 
@@ -93,7 +103,8 @@ class Suite:
         subprocess.run(["hipcc", *flags, together, "-o", self.work / "kernels.co"], check=True)
 
     def assemble(self, kernel: Path) -> None:
-        subprocess.run(["HSAILasm", kernel, "-o", self.work / f"{kernel.stem}.brig"], check=True)
+        command = [find_gangway(), "assemble", "--no-lines", str(kernel), "-o", str(self.work / f"{kernel.stem}.brig")]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
     def measure(self, contender: Contender, workload: str, scale: int = 1, cpus: Sequence[int] = (), cache: str = "cache") -> Figures:
         """One process's figures. If it fails or its output is wrong, says why and returns none."""
