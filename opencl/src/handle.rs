@@ -39,11 +39,14 @@ pub trait Object: Sized + Send + Sync + 'static {
 
     /// An object that this process can use.
     fn from_raw(raw: Raw) -> Result<Arc<Self>> {
-        let object = Self::find(raw)?;
-        if object.is_left_behind() {
+        Self::find(raw)?.usable()
+    }
+
+    fn usable(self: Arc<Self>) -> Result<Arc<Self>> {
+        if self.is_left_behind() {
             return Err(because(CL_OUT_OF_RESOURCES, "a forked child cannot use its parent's queues and events"));
         }
-        Ok(object)
+        Ok(self)
     }
 
     /// Also one that was [left behind](Object::is_left_behind).

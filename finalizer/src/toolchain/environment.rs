@@ -30,7 +30,7 @@ impl Environment {
     }
 
     /// The `PATH` that tools get. gcc finds `as` and `ld` through it, also if it was not found that way itself.
-    pub(super) fn path_for_tools(&self) -> OsString {
+    pub fn path_for_tools(&self) -> OsString {
         match self.get("PATH").filter(|path| !path.is_empty()) {
             Some(path) => [path, USUAL_PATH.as_ref()].join(":".as_ref()),
             None => USUAL_PATH.into(),

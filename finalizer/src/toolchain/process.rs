@@ -1,5 +1,6 @@
 //! Running a tool that writes one file, with no shell in between and none of the host program's habits.
 
+use super::Environment;
 use super::scratch::{self, Scratch};
 use super::spawn::{self, Spawn, Stream};
 use crate::limits::Deadline;
@@ -48,6 +49,19 @@ pub fn identity(tool: &Path) -> String {
     format!("{tool:?} {:?}", tool.metadata().map(|file| (file.size(), file.mtime(), file.mtime_nsec())).ok())
 }
 
+impl Environment {
+    /// For asking a tool about itself. It does not get the variables that a compilation would not get.
+    pub fn command(&self, tool: &Path) -> std::process::Command {
+        let mut command = std::process::Command::new(tool);
+        command.env_clear().envs(self.variables().filter(|(name, _)| is_passed_on(name)));
+        command
+    }
+}
+
+fn is_passed_on(name: &OsString) -> bool {
+    UNSET.iter().all(|unset| name != unset)
+}
+
 fn settings(scratch: &Scratch) -> Vec<(OsString, OsString)> {
     let own: [(OsString, OsString); _] = [
         // A distribution's configuration files add flags that are meant for the host.
@@ -57,7 +71,7 @@ fn settings(scratch: &Scratch) -> Vec<(OsString, OsString)> {
         ("TMPDIR".into(), scratch.path().into()),
     ];
     let mut settings = Vec::from_iter(scratch.environment.variables());
-    settings.retain(|(name, _)| UNSET.iter().all(|unset| name != unset));
+    settings.retain(|(name, _)| is_passed_on(name));
     settings.retain(|(name, _)| own.iter().all(|(replaced, _)| name != replaced));
     settings.extend(own);
     settings

@@ -1,6 +1,7 @@
 //! How C arguments become checked values.
 
 use super::prelude::*;
+use crate::schedule::Event;
 
 /// A parameter that is one in C too.
 pub trait Argument: Sized {
@@ -133,6 +134,18 @@ impl<T> Pair for List<'_, T> {
 impl List<'_, Raw> {
     pub fn objects<T: Object>(&self) -> Result<Vec<Arc<T>>> {
         self.0.iter().map(|&raw| T::from_raw(raw)).collect()
+    }
+
+    /// A forked child may wait for those of its parent's events that had completed, and these are left out.
+    pub fn events_to_wait_for(&self) -> Result<Vec<Arc<Event>>> {
+        let mut events = Vec::new();
+        for &raw in self.0 {
+            let event = Event::find(raw)?;
+            if !event.is_left_behind() || event.status() != CL_COMPLETE {
+                events.push(event.usable()?);
+            }
+        }
+        Ok(events)
     }
 
     /// Each of them once, in the order of the list.

@@ -15,10 +15,10 @@ fn clSetUserEventStatus(event: Arc<Event>, status: cl_int) -> Result {
 
 #[entry_point]
 fn clWaitForEvents(events: List<Raw>) -> Result {
-    let events: Vec<Arc<Event>> = events.not_empty()?.objects()?;
+    let events = events.not_empty()?.events_to_wait_for()?;
     events.iter().try_for_each(|event| event.context().require_same(events[0].context()))?;
     // While this thread sees to one event, the others have to get on by themselves.
-    events[1..].iter().filter_map(|event| event.queue()).for_each(|queue| queue.flush());
+    events.iter().skip(1).filter_map(|event| event.queue()).for_each(|queue| queue.flush());
     let outcomes = Vec::from_iter(events.iter().map(Event::wait));
     outcomes.into_iter().collect()
 }

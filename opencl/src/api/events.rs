@@ -21,7 +21,7 @@ impl Triple for Events {
     unsafe fn from_c(count: cl_uint, start: *const Raw, out: *mut Raw) -> Result<Events> {
         // SAFETY: the program passes that many events, and has lent the place.
         let (list, out) = unsafe { (List::from_c(count, start), Out::new(out)) };
-        Ok(Events::new(list.and_then(|list| list.objects()).or(Err(CL_INVALID_EVENT_WAIT_LIST))?, out))
+        Ok(Events::new(list.and_then(|list| list.events_to_wait_for()).or(Err(CL_INVALID_EVENT_WAIT_LIST))?, out))
     }
 }
 

@@ -121,7 +121,7 @@ impl Event {
     }
 
     /// The status as last noticed.
-    pub(super) fn status(&self) -> cl_int {
+    pub fn status(&self) -> cl_int {
         self.status.load(Acquire)
     }
 

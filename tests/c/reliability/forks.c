@@ -95,7 +95,11 @@ static void launch_and_forget(void) {
     AWAIT(is_freed);
 }
 
+static cl_event completed;
+
 static void do_everything(void) {
+    OK(clWaitForEvents(1, &completed));
+    OK(clEnqueueMarkerWithWaitList(new_queue(0), 1, &completed, NULL));
     EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
     EXPECT(CL_OUT_OF_RESOURCES, clWaitForEvents(1, &gate));
     EXPECT(CL_INVALID_EVENT_WAIT_LIST, clEnqueueMarkerWithWaitList(new_queue(0), 1, &gate, NULL));
@@ -118,6 +122,8 @@ int main(int count, char **words) {
     kernel = MAKE(clCreateKernel, program, "add");
     buffer = MAKE(clCreateBuffer, context, 0, LARGE * sizeof(int), NULL);
     fill_and_add(queue, 0);
+    OK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &completed));
+    OK(clWaitForEvents(1, &completed));
     gate = MAKE(clCreateUserEvent, context);
     allocation = MAKE(FUNCTION(clHostMemAllocINTEL), context, NULL, sizeof(int), 0);
     cl_command_queue held = new_queue(0);

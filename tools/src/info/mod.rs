@@ -15,7 +15,6 @@ use packages::Tool;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// Show the agent, the compilers and the cache, and how to mend what is missing
 #[derive(clap::Args)]
@@ -89,7 +88,7 @@ fn try_kernel(options: &Options) -> Result<()> {
 }
 
 fn version(compiler: &Path) -> Result<String> {
-    let said = Command::new(compiler).arg("--version").output()?;
+    let said = gangway_finalizer::Environment::current().command(compiler).arg("--version").output()?;
     ensure!(said.status.success(), "the compiler does not tell its version");
     Ok(String::from_utf8_lossy(&said.stdout).lines().next().context("the compiler said nothing")?.into())
 }

@@ -1,10 +1,10 @@
 //! Looks for the tools that Gangway does not start by itself.
 
 use anyhow::{Context, Result};
+use gangway_finalizer::Environment;
 use std::ffi::CString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 const OPENCL_LOADER: &str = "libOpenCL.so.1";
 
@@ -12,13 +12,13 @@ const OPENCL_LOADER: &str = "libOpenCL.so.1";
 pub fn missing_binutil(compiler: &Path) -> Option<&'static str> {
     ["as", "ld"].into_iter().find(|name| {
         // GCC prints the path of one in its own folders, or else the name that it will look for in `PATH`.
-        let said = Command::new(compiler).arg(format!("-print-prog-name={name}")).output();
+        let said = Environment::current().command(compiler).arg(format!("-print-prog-name={name}")).output();
         said.is_ok_and(|said| said.status.success() && is_missing(String::from_utf8_lossy(&said.stdout).trim()))
     })
 }
 
 fn is_missing(program: &str) -> bool {
-    !program.is_empty() && which::which(program).is_err()
+    !program.is_empty() && which::which_in(program, Some(Environment::current().path_for_tools()), ".").is_err()
 }
 
 /// The library through which OpenCL programs reach a driver: an active conda environment's, or else the system's.

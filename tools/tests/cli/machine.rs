@@ -43,6 +43,7 @@ fn install_commands(release: &str, settings: &str) -> Value {
     let script = format!(
         "mount --bind os-release /etc/os-release
         mount --bind /dev/null /usr/lib/x86_64-linux-gnu/libOpenCL.so.1
+        mount --bind /dev/null /usr/bin/as
         PATH=${{PATH%%:*}} GANGWAY_CC=/usr/bin/gcc {settings} gangway info --json"
     );
     let outcome = sandbox.shell(&format!("unshare --map-root-user --mount sh -ec '{script}'"));
@@ -51,6 +52,11 @@ fn install_commands(release: &str, settings: &str) -> Value {
         assert_has(&outcome.out, problem);
     }
     serde_json::from_str::<Value>(&outcome.out).unwrap()["install"].take()
+}
+
+#[test]
+fn info_finds_the_tools_without_a_path() {
+    Sandbox::empty().ok("env -u PATH $(command -v gangway) info");
 }
 
 #[test]
