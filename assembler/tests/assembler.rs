@@ -79,10 +79,6 @@ fn mistakes_in_a_body() {
         ("ld_spill_u32 $s0, [^0];", "expected a variable"),
         ("initfbar ^&v;", "a variable, not an fbarrier"),
         // Constants
-        ("mov_u32 $s0, ^0x100000000;", "does not fit 32 bits"),
-        ("st_s8 ^-0x80000001, [0];", "does not fit 32 bits"),
-        ("mov_b32 $s0, u8x4(1, 2, ^256, 4);", "does not fit 8 bits"),
-        ("ld_group_u32 $s0, [$s0 ^+ 0x100000000];", "does not fit 32 bits"),
         ("mov_u64 $d0, ^18446744073709551616;", "does not fit 64 bits"),
         ("workitemabsid_u32 $s0, ^3;", "from 0 to 2"),
         ("mov_f32 $s0, ^1;", "is an integer, but f32, such as 1.0f, is needed"),
@@ -163,7 +159,6 @@ fn mistakes_in_a_module() {
         ("global_u32 &x[2] = ^{1, 2};", "`u32[](...)`"),
         ("global_u32 &x[2] = ^u32[](1, 2, 3);", "has 2 elements, but its initializer has 3"),
         ("global_b32 &x[] = ^{u8(1)};", "no whole number of b32"),
-        ("global_s8 &x = ^-129;", "does not fit 8 bits"),
         ("global_sig64 &x = ^sig64(1);", "sig64(0)"),
         ("extension \"IMAGE\"; readonly_samp &x = samp^(coord = normalized);", "`filter` is missing"),
         ("extension \"IMAGE\"; readonly_samp &x = samp(filter = ^cubic);", "nearest or linear"),
@@ -257,4 +252,17 @@ fn text_that_is_cut_short_or_lacks_a_word_gets_an_error_or_a_module() {
     let damaged = shortened.chain(cuts.iter().map(|&cut| text[..cut].to_owned()));
     let refused = damaged.filter(|text| assemble(text).is_err()).count();
     assert!(refused > cuts.len() * 3 / 2, "only {refused} were refused");
+}
+
+#[test]
+fn an_integer_is_truncated_to_its_type() {
+    for (long, short) in [
+        ("mov_u32 $s0, 0x100000007;", "mov_u32 $s0, 7;"),
+        ("st_s8 -0x80000001, [0];", "st_s8 -1, [0];"),
+        ("mov_b32 $s0, u8x4(1, 2, 259, 4);", "mov_b32 $s0, u8x4(1, 2, 3, 4);"),
+        ("ld_group_u32 $s0, [$s0 + 0x100000004];", "ld_group_u32 $s0, [$s0 + 4];"),
+        ("global_s8 %x = -129;", "global_s8 %x = 127;"),
+    ] {
+        assert_eq!(assemble(&kernel(long)).ok(), Some(assemble(&kernel(short)).unwrap()), "{long}");
+    }
 }

@@ -26,14 +26,6 @@ impl Constant {
         self.ty.unwrap_or(Type::U64)
     }
 
-    /// An instruction takes 8 or 16 bits from a 32-bit register, and so it does from an integer in the register's place.
-    pub fn in_place_of_register(self, wanted: Type) -> Result<Constant> {
-        if self.ty.is_some() || !INTEGERS.contains(wanted) || wanted.bits() >= 32 {
-            return Ok(self);
-        }
-        Ok(Constant { bits: self.narrowed(Type::U32)? % (1 << wanted.bits()), ..self })
-    }
-
     pub fn bytes_as(self, wanted: Type) -> Result<Vec<u8>> {
         Ok(self.bits_as(wanted)?.to_le_bytes()[..wanted.bytes()].to_vec())
     }
@@ -45,19 +37,12 @@ impl Constant {
             Some(ty) if is_bit_type && ty.bits() == wanted.bits() && !SIGNALS.contains(ty) => Ok(self.bits),
             Some(ty) => refuse!(self.at, "this constant has the type {ty}, but {} is needed", example(wanted)),
             None if wanted == Type::B1 => Ok((self.bits != 0).into()),
-            None if INTEGERS.contains(wanted) || (is_bit_type && wanted != Type::B128) => self.narrowed(wanted),
+            // The manual has an integer truncated to the size that its use needs.
+            None if INTEGERS.contains(wanted) || (is_bit_type && wanted != Type::B128) => {
+                Ok(self.bits % (1 << wanted.bits()))
+            }
             None => refuse!(self.at, "this constant is an integer, but {} is needed", example(wanted)),
         }
-    }
-
-    /// An integer has to fit with a sign or without one.
-    fn narrowed(self, wanted: Type) -> Result<u128> {
-        let value = i128::from(self.bits as i64);
-        let limit = 1 << wanted.bits();
-        if !(-limit / 2..limit).contains(&value) {
-            refuse!(self.at, "this constant does not fit {} bits", wanted.bits());
-        }
-        Ok(self.bits % limit as u128)
     }
 }
 

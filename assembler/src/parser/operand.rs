@@ -44,7 +44,7 @@ impl<'t> Parser<'t> {
         if !is_number && Type::from_name(token.text).is_none() {
             return self.expected("a register or a constant");
         }
-        let constant = self.constant()?.in_place_of_register(ty)?;
+        let constant = self.constant()?;
         self.write_constant(constant, ty)
     }
 

@@ -1,9 +1,10 @@
 //! What follows from a change of the graph, and has to wait until its locks are released.
 
-use super::event::{Blocker, State};
+use super::event::{Blockers, State};
 use super::{Event, Moment, Work, pool};
 use crate::thread::{self, lock};
 use opencl_sys::*;
+use smallvec::SmallVec;
 use std::cell::Cell;
 use std::sync::{Arc, MutexGuard};
 
@@ -30,9 +31,10 @@ fn call_back(calls: Vec<Call>) {
 #[derive(Default)]
 pub(super) struct Effects {
     /// Commands that nothing holds back any more.
-    pub ready: Vec<Arc<Event>>,
+    pub ready: SmallVec<[Arc<Event>; 1]>,
     /// Dropping these may end an object, and so call the program.
-    pub spent: Vec<(Option<Work>, Vec<Blocker>)>,
+    pub spent_work: SmallVec<[Work; 1]>,
+    pub spent_blockers: Blockers,
     calls: Vec<Call>,
 }
 
@@ -45,7 +47,8 @@ impl Effects {
             effects.start(&event);
         }
         // The program's code comes last. It may wait for anything, and would never see what is still on this list.
-        drop(effects.spent);
+        effects.spent_work.clear();
+        effects.spent_blockers.clear();
         if !effects.calls.is_empty() {
             call_back(effects.calls);
         }
@@ -97,7 +100,8 @@ impl Effects {
 
     /// Ends a command that has not started.
     pub fn fail(&mut self, event: &Arc<Event>, state: &mut State, status: cl_int) {
-        self.spent.push((state.work.take(), std::mem::take(&mut state.blockers)));
+        self.spent_work.extend(state.work.take());
+        self.spent_blockers.extend(std::mem::take(&mut state.blockers));
         event.advance(state, status, self);
     }
 }

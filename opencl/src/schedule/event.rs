@@ -8,6 +8,7 @@ use crate::handle::{Handle, object};
 use crate::thread::lock;
 use gangway_hsa::Ticket;
 use opencl_sys::*;
+use smallvec::SmallVec;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -40,7 +41,7 @@ pub(super) struct State {
     /// Until somebody starts it.
     pub work: Option<Work>,
     /// What it has to wait for, until it starts.
-    pub blockers: Vec<Blocker>,
+    pub blockers: Blockers,
     dependents: Vec<Dependent>,
     /// Each with the status that it waits for.
     callbacks: Vec<(cl_int, Callback)>,
@@ -54,6 +55,9 @@ pub(super) struct State {
     has_sleepers: bool,
     pub times: [u64; 4],
 }
+
+/// In an in-order queue there is mostly one.
+pub(super) type Blockers = SmallVec<[Blocker; 1]>;
 
 pub(super) struct Blocker {
     pub event: Arc<Event>,

@@ -78,7 +78,7 @@ impl Lane {
                 state.times[Moment::Started as usize..].copy_from_slice(&ticket.times());
             }
             event.advance(&mut state, status, effects);
-            effects.spent.push((Some(work), Vec::new()));
+            effects.spent_work.push(work);
         }
     }
 
@@ -175,9 +175,7 @@ impl Queue {
         state.ticket = Some(ticket.clone());
         event.advance(&mut state, CL_SUBMITTED, effects);
         event.watch(&mut state);
-        if !state.blockers.is_empty() {
-            effects.spent.push((None, std::mem::take(&mut state.blockers)));
-        }
+        effects.spent_blockers.extend(std::mem::take(&mut state.blockers));
         lane.flights.push_back(Flight { number, has_barrier_bit, event: event.clone(), ticket, work });
         if std::mem::replace(&mut lane.rounds_left, IDLE_ROUNDS) == 0 {
             sweeper::add(self);

@@ -1,7 +1,7 @@
 //! Command queues: which earlier commands a new one depends on.
 
 use super::effects::Effects;
-use super::event::Blocker;
+use super::event::{Blocker, Blockers};
 use super::lane::Lane;
 use super::{Event, Work};
 use crate::context::Context;
@@ -124,9 +124,9 @@ impl Queue {
     }
 
     /// Gives a command its place in the queue, and returns what it depends on.
-    fn place(&self, event: &Arc<Event>, wait_list: Vec<Arc<Event>>) -> Vec<Blocker> {
+    fn place(&self, event: &Arc<Event>, wait_list: Vec<Arc<Event>>) -> Blockers {
         let awaits_all = wait_list.is_empty() && [CL_COMMAND_MARKER, CL_COMMAND_BARRIER].contains(&event.command_type);
-        let mut blockers = Vec::from_iter(wait_list.into_iter().map(|event| Blocker { event, is_listed: true }));
+        let mut blockers = Blockers::from_iter(wait_list.into_iter().map(|event| Blocker { event, is_listed: true }));
         let mut order = lock(&self.order);
         let others = if awaits_all { &order.others[..] } else { &[] };
         let earlier = [&order.barrier].into_iter().chain(others).filter_map(open);

@@ -13,6 +13,8 @@ use std::{fs, io};
 const FIXED: &[&str] = &[
     "-x", "cl", "-target", "spir64", "-S", "-emit-llvm", "-cl-kernel-arg-info", "-fdiscard-value-names",
     "-nostdlibinc", "-fno-crash-diagnostics",
+    // Debian's clang 18 would put its command line, with the scratch folder's name, into the module.
+    "-gno-record-command-line",
     // The prelude includes clang's headers.
     "-cl-no-stdinc",
 ];
