@@ -4,6 +4,7 @@
 
 use super::counted::Counted;
 use crate::ir::{Block, Edge, End, Function, Op, Type, Value};
+use crate::opt::copy::copy_blocks;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The loop then has a new preheader. One with a second exit is left as it is.
@@ -15,7 +16,7 @@ pub fn add_bypass(f: &mut Function, of: &mut Counted) {
         return;
     }
     pass_through_exit(f, of, &results);
-    let copied_header = copy(f, of);
+    let copied_header = copy_blocks(f, &of.blocks)[&of.header];
 
     let entering = f.blocks[of.preheader].end.edges()[0].args.clone();
     let before_laps = f.add_block();
@@ -53,26 +54,4 @@ fn pass_through_exit(f: &mut Function, of: &Counted, results: &[Value]) {
     f.blocks[meeting].end = End::Jump(leave);
     let args = results.iter().copied().chain(passed).collect();
     f.blocks[of.tester].end.edges_mut()[of.exit] = Edge { block: meeting, args };
-}
-
-/// Returns the copy's header.
-fn copy(f: &mut Function, of: &Counted) -> Block {
-    let blocks = FxHashMap::from_iter(of.blocks.iter().map(|&block| (block, f.add_block())));
-    let mut values = FxHashMap::<Value, Value>::default();
-    for block in &of.blocks {
-        let mut data = f.blocks[*block].clone();
-        for value in data.params.iter_mut().chain(&mut data.body) {
-            let mut inst = f[*value].clone();
-            inst.map_operands(|operand| *values.get(&operand).unwrap_or(&operand));
-            let copy = f.insts.push(inst);
-            values.insert(*value, copy);
-            *value = copy;
-        }
-        data.end.map_operands(|operand| *values.get(&operand).unwrap_or(&operand));
-        for edge in data.end.edges_mut() {
-            edge.block = *blocks.get(&edge.block).unwrap_or(&edge.block);
-        }
-        f.blocks[blocks[block]] = data;
-    }
-    blocks[&of.header]
 }
