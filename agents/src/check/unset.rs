@@ -181,8 +181,15 @@ fn is_uninitialized(word: Bytes, is_of_start: bool) -> bool {
 #[inline(always)]
 pub fn clear_pattern(bytes: Bytes) {
     if !(bytes.range().start | bytes.range().end).is_multiple_of(WORD) && meets_pattern(bytes) {
-        bytes.words().filter(|&word| is_uninitialized(word, false)).for_each(|word| word.replace_word(PATTERN, 0));
+        bytes.words().filter(|&word| is_uninitialized(word, false)).for_each(clear_word);
     }
+}
+
+/// The note comes first, so that a thread which sees the cleared word finds it.
+fn clear_word(word: Bytes) {
+    // SAFETY: the word belongs to an access that has been found valid.
+    unsafe { poison::note_narrow_store(word.address()) };
+    word.replace_word(PATTERN, 0);
 }
 
 #[cold]

@@ -78,6 +78,14 @@ static void written_in_part(void) {
     run("load", buffer, is_faulty ? 8 : 7);
 }
 
+// The last byte is the first of those that mark memory as uninitialized, so writing it changes nothing.
+static void ending_as_the_pattern_starts(void) {
+    unsigned char bytes[] = {1, 2, 3, 4, 0xa7};
+    cl_mem buffer = MAKE(clCreateBuffer, context, 0, SIZE, NULL);
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof bytes, bytes, NO_EVENTS));
+    run("load_byte", buffer, is_faulty ? 6 : 4);
+}
+
 static void copied_from_an_unwritten_buffer(void) {
     cl_mem from = MAKE(clCreateBuffer, context, 0, SIZE, NULL);
     cl_mem to = filled(0, SIZE);
@@ -110,6 +118,7 @@ static const struct {
     CASE(mapped_for_reading),
     CASE(mapped_in_part),
     CASE(written_in_part),
+    CASE(ending_as_the_pattern_starts),
     CASE(copied_from_an_unwritten_buffer),
     CASE(written_by_an_earlier_kernel),
 };

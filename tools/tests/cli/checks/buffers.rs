@@ -10,10 +10,11 @@ kernel void load(global int *buffer, int index, global int *out) { *out = buffer
 kernel void count(global int *buffer, int index, global int *out) { atomic_inc(buffer + index); }
 kernel void store_element(global int4 *buffer, int index, global int *out) { buffer[index].y = 1; }
 kernel void add_to_element(global int4 *buffer, int index, global int *out) { buffer[index].y += 1; }
+kernel void load_byte(global uchar *buffer, int index, global int *out) { *out = buffer[index] + 1; }
 ";
 
 /// The host's function, the faulty kernel, and the words of the report's first line.
-const CASES: [[&str; 3]; 14] = [
+const CASES: [[&str; 3]; 15] = [
     ["past_a_sub_buffer", "store", "stored 4 bytes outside its argument of 256 bytes (offset 256 of buffer)"],
     ["before_a_sub_buffer", "load", "loaded 4 bytes outside its argument of 256 bytes (offset -4 of buffer)"],
     ["past_the_hosts_memory", "store", "stored 4 bytes outside its argument of 256 bytes (offset 256 of buffer)"],
@@ -26,6 +27,7 @@ const CASES: [[&str; 3]; 14] = [
     ["mapped_for_reading", "store", "a use of a mapped buffer ... at offset 32 of buffer"],
     ["mapped_in_part", "store", "a use of a mapped buffer ... at offset 60 of buffer"],
     ["written_in_part", "load", "an uninitialized value ... from offset 32 of buffer"],
+    ["ending_as_the_pattern_starts", "load_byte", "an uninitialized value ... from offset 6 of buffer"],
     ["copied_from_an_unwritten_buffer", "load", "an uninitialized value ... from offset 8 of buffer"],
     ["written_by_an_earlier_kernel", "load", "an uninitialized value ... from offset 12 of buffer"],
 ];

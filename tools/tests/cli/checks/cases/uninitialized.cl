@@ -205,6 +205,14 @@ kernel void global_beside_stored_bytes(global int *data, global int *unset) {
     if (ID == 0) data[0] = bytes[EITHER(6, 0)] + unset[0]; // Here: loaded it; stored it to offset 0 of data
 }
 
+// Reports: an uninitialized value ... from offset 64 of unset
+kernel void global_right_behind_stored_bytes(global int *data, global int *unset) {
+    global uchar *bytes = (global uchar *)unset;
+    if (ID < 64) bytes[ID] = 1;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (ID == 0) data[0] = bytes[EITHER(64, 63)] + 1; // Here: loaded it; stored it to offset 0 of data
+}
+
 // Reports: an uninitialized value ... from offset 0 of unset
 kernel void global_through_an_atomic_counter(global int *data, global int *unset) {
     if (ID != 0) return;
