@@ -3,7 +3,7 @@
 use crate::analysis::induction::{Count, Counting, Test};
 use crate::analysis::interval::interval;
 use crate::analysis::{Loop, LoopData, Loops};
-use crate::ir::{Block, Function, Kind, Leaf, Op, Value};
+use crate::ir::{Block, End, Function, Kind, Leaf, Op, Value};
 use crate::opt::canonicalize;
 use std::ops::RangeInclusive;
 
@@ -23,7 +23,9 @@ pub fn poll_loops(f: &mut Function, bounded: &[Block]) {
     let counting = Counting::new(f, &cfg, &loops);
     let has_barrier = |block| f.instructions(&[block]).any(|value| f[value].kind == Kind::Barrier);
     let place = |(each, data): (Loop, &LoopData)| {
-        let ends_soon = |count| has_few_turns(&counting, count, bounded.contains(&data.header));
+        let is_bounded = bounded.contains(&data.header);
+        let ends_soon =
+            |count| has_few_turns(&counting, count, is_bounded) || starts_near_limit(&counting, data, count);
         if counting.every_turn(each).any(has_barrier) {
             None
         } else if is_short(f, &loops, each)
@@ -88,6 +90,36 @@ fn exact_turns(f: &Function, Count { counter, test, limit, .. }: Count) -> Optio
     let (limit_base, end) = split(limit);
     let turns = f[limit].ty.signed(end.wrapping_sub(start)).wrapping_mul(step);
     (hits_limit && start_base == limit_base).then_some(turns)
+}
+
+/// Whether a loop that counts up by ones starts only once its counter is near the limit, as the one behind
+/// [joined turns](crate::gang::join_turns) does.
+fn starts_near_limit(counting: &Counting, data: &LoopData, count: Count) -> bool {
+    let Counting { f, cfg, .. } = counting;
+    let Test::Order { below: true, signed, inclusive: false } = count.test else { return false };
+    let [before] = cfg.predecessors[data.preheader][..] else { return false };
+    let End::Branch(condition, [if_less, _]) = &f.blocks[before].end else { return false };
+    let less = if signed { Op::SLt } else { Op::ULt };
+    let Some((_, &[tested, bound])) = f.as_op(*condition).filter(|&(op, _)| op == less) else { return false };
+    let starts_at_bound = tested == count.counter.start && if_less.block != data.preheader;
+    let cannot_miss_limit = count.counter.constant_step(f) == Some(1) && !count.tests_next;
+    let is_near = margin_below(f, count.limit, bound, signed).is_some_and(|margin| margin <= MAX_UNPOLLED_TURNS);
+    starts_at_bound && cannot_miss_limit && is_near
+}
+
+/// How far `bound` is below `limit` at most, if the subtraction that makes it cannot wrap around.
+fn margin_below(f: &Function, limit: Value, bound: Value, signed: bool) -> Option<u64> {
+    let ty = f[limit].ty;
+    let least = if signed { ty.sign_bit() } else { 0 };
+    let height = |constant| f.as_const(constant).map(|bits| bits.wrapping_sub(least) & ty.ones());
+    if let (Some(limit), Some(bound)) = (height(limit), height(bound)) {
+        return limit.checked_sub(bound);
+    }
+    let (clamped, added) = f.split_constant(bound);
+    let margin = added.wrapping_neg() & ty.ones();
+    let higher = if signed { Op::SMax } else { Op::UMax };
+    let (op, &[value, floor]) = f.as_op(clamped)? else { return None };
+    (op == higher && value == limit && height(floor)? >= margin).then_some(margin)
 }
 
 /// What an integer can be, if that is so small that nothing near it wraps around.
