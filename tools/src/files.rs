@@ -71,6 +71,9 @@ enum Kind {
 impl Destination {
     /// Finds out, before the work is done, whether the result can be written.
     pub fn new(path: &Path) -> Result<Destination> {
+        if path.as_os_str() == "-" {
+            return Ok(Destination { path: path.to_owned(), kind: Kind::StandardOutput });
+        }
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(fs::Metadata::is_dir) || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             anyhow::bail!("{}: it is a folder", cannot_write(path));

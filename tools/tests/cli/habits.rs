@@ -79,6 +79,7 @@ fn a_result_on_standard_output_is_not_mixed_with_the_report() {
     for command in ["compile lookup.hsail -o ", "run lookup.hsail --grid 4 zeros:f32 range:f32 range:u32 1 -o out="] {
         sandbox.ok(&format!("gangway {command}file && gangway {command}/dev/stdout 2> report | cmp - file"));
         assert_has(&sandbox.ok("cat report"), "Wrote ");
+        sandbox.ok(&format!("gangway {command}- 2> report | cmp - file"));
         sandbox.ok(&format!("{{ echo start; gangway {command}/dev/stdout 2> report; echo end; }} > joined"));
         sandbox.ok(&format!("gangway {command}/dev/fd/3 3>> joined && gangway {command}/dev/null > /dev/null"));
         let file = sandbox.read("file");
