@@ -3,7 +3,8 @@
 use crate::grid::volume;
 use crate::residency;
 use gangway_code_object::{self as format, Path};
-use gangway_runtime::Kernel;
+use gangway_host::crowding;
+use gangway_runtime::{Kernel, wait};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The instructions that a group should run, over all its work-items, to hide the cost of starting it.
@@ -16,6 +17,8 @@ const GROUPS_PER_THREAD: u64 = 32;
 
 /// The nanoseconds of work that pay for one more thread.
 const WORK_PER_THREAD: f32 = 10_000.0;
+/// The same while other processes crowd the cores. A helper may then lose its core for a time slice, with a chunk in hand.
+const WORK_PER_CROWDED_THREAD: f32 = 2_000_000.0;
 /// First guesses at the nanoseconds that one instruction takes for one work-item.
 const GANG_INSTRUCTION: f32 = 0.04;
 const SCALAR_INSTRUCTION: f32 = 0.3;
@@ -112,7 +115,7 @@ pub fn plan(kernel: &Kernel, metadata: &format::Kernel, items: u64, groups: u64,
     let pace = pace(kernel, metadata).unwrap_or(f32::INFINITY);
     let useful = groups.min(threads.into()) as u32;
     let nanoseconds = pace * items as f32;
-    let paid_for = ((nanoseconds / WORK_PER_THREAD) as u32).clamp(1, useful);
+    let paid_for = threads_paid_for(nanoseconds, useful, || crowding::is_crowded(wait::now()));
     let group_items = items.div_ceil(groups);
     let ranges = if metadata.has_independent_groups { paid_for } else { 1 };
     let is_resident = is_resident(kernel, metadata, items, threads);
@@ -124,6 +127,13 @@ pub fn plan(kernel: &Kernel, metadata: &format::Kernel, items: u64, groups: u64,
     };
     let is_watched = paid_for < useful && metadata.cost.is_none();
     Plan { helpers: paid_for - 1, is_watched, chunks, is_resident, length: length(nanoseconds, metadata) }
+}
+
+/// A dispatch that is too small to share does not pay for asking.
+fn threads_paid_for(nanoseconds: f32, useful: u32, is_crowded: impl FnOnce() -> bool) -> u32 {
+    let at = |work_per_thread: f32| ((nanoseconds / work_per_thread) as u32).clamp(1, useful);
+    let on_free_cores = at(WORK_PER_THREAD);
+    if on_free_cores > 1 && is_crowded() { at(WORK_PER_CROWDED_THREAD) } else { on_free_cores }
 }
 
 fn length(nanoseconds: f32, metadata: &format::Kernel) -> Length {
@@ -189,6 +199,14 @@ mod tests {
         assert_eq!(pack([12, 1, 1], 8, 2), Some([6, 1, 1]));
         assert_eq!(pack([100, 1, 1], 8, 2), Some([8, 1, 1]));
         assert_eq!(pack([4, 1, 1], 8, 2), None);
+    }
+
+    #[test]
+    fn crowded_cores_are_shared_only_for_long_dispatches() {
+        assert_eq!(threads_paid_for(1e6, 8, || false), 8);
+        assert_eq!(threads_paid_for(1e6, 8, || true), 1);
+        assert_eq!(threads_paid_for(1e8, 8, || true), 8);
+        assert_eq!(threads_paid_for(f32::INFINITY, 8, || true), 8);
     }
 
     #[test]

@@ -4,6 +4,7 @@
 pub mod cancel;
 pub mod capacity;
 pub mod cores;
+pub mod crowding;
 pub mod exit;
 pub mod file_size;
 pub mod floats;

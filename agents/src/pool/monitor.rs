@@ -1,6 +1,7 @@
 //! A thread that notices when a dispatch which should be short is not. While such dispatches come it looks now and then, so
 //! that they need wake nobody.
 
+use gangway_host::crowding;
 use gangway_host::sync::lock;
 use gangway_host::thread::{self, Thread};
 use gangway_runtime::wait::{self, MICROSECOND};
@@ -9,7 +10,10 @@ use std::time::Duration;
 
 /// How long a watch lasts before the first look.
 const SLOW: u64 = 100 * MICROSECOND;
-const PERIOD: Duration = Duration::from_millis(1);
+const PERIOD: u64 = 1000 * MICROSECOND;
+/// Stands for both while other processes crowd the cores. A short dispatch then often waits for a time slice, and each
+/// look interrupts another thread.
+const WHEN_CROWDED: u64 = 10_000 * MICROSECOND;
 
 /// Returns whether it is to be called again.
 type Look = Arc<dyn Fn() -> bool + Send + Sync>;
@@ -27,6 +31,8 @@ struct State {
     count: u64,
     /// Whether the thread will look again by itself.
     is_on_duty: bool,
+    /// The nanoseconds between its looks, as the last watch wants them.
+    period: u64,
     thread: Option<Thread>,
     is_closed: bool,
 }
@@ -52,8 +58,11 @@ impl Drop for Watch {
 
 impl Monitor {
     pub fn watch(self: &Arc<Self>, look: Look) -> Watch {
-        let slow_at = wait::now() + SLOW;
+        let now = wait::now();
+        let is_crowded = crowding::is_crowded(now);
+        let slow_at = now + if is_crowded { WHEN_CROWDED } else { SLOW };
         let mut state = lock(&self.state);
+        state.period = if is_crowded { WHEN_CROWDED } else { PERIOD };
         state.count += 1;
         let number = state.count;
         state.entries.push(Entry { number, slow_at, look });
@@ -90,7 +99,8 @@ impl Monitor {
                 state = self.wake.wait(state).unwrap_or_else(PoisonError::into_inner);
                 continue;
             }
-            state = self.wake.wait_timeout(state, PERIOD).unwrap_or_else(PoisonError::into_inner).0;
+            let period = Duration::from_nanos(state.period);
+            state = self.wake.wait_timeout(state, period).unwrap_or_else(PoisonError::into_inner).0;
             let now = wait::now();
             let slow = Vec::from_iter(state.entries.iter().filter(|entry| entry.slow_at <= now).cloned());
             drop(state);
