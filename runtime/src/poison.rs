@@ -30,15 +30,8 @@ const LEAST_FILE: usize = 1 << 20;
 const SMALL_BUFFER: usize = 256 << 10;
 const NEAR: usize = 4 << 10;
 
-static WORDS: Mutex<Words> = Mutex::new(Words { written: BTreeSet::new(), behind_narrow_data: BTreeSet::new() });
-
-/// What kernels' stores have shown of words that hold the pattern.
-struct Words {
-    /// A kernel has written the pattern itself.
-    written: BTreeSet<usize>,
-    /// The word before was uninitialized until a kernel stored to a part of it. So no data of the host's ends here.
-    behind_narrow_data: BTreeSet<usize>,
-}
+/// The words that hold the pattern although a kernel has written to them.
+static WRITTEN: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 
 /// # Safety
 ///
@@ -84,43 +77,23 @@ pub unsafe fn is_uninitialized(word: usize, is_of_start: bool) -> bool {
     // SAFETY: only words of the same buffer are read.
     let has_pattern = |at: usize| unsafe { std::ptr::with_exposed_provenance::<u32>(at).read_volatile() } == PATTERN;
     let is_inside = |at: usize| buffer.start <= at && at + WORD <= buffer.end;
-    let may_end_data = is_of_start && is_inside(word - WORD) && !has_pattern(word - WORD);
-    if may_end_data && !lock_briefly(&WORDS).behind_narrow_data.contains(&word) {
+    if is_of_start && is_inside(word - WORD) && !has_pattern(word - WORD) {
         return false;
     }
     let distances = (WORD..=NEAR).step_by(WORD);
     let mut near = distances.flat_map(|distance| [word + distance, word - distance]).filter(|&at| is_inside(at));
     let is_at_an_end = !is_inside(word - WORD) || !is_inside(word + WORD);
     let is_no_chance = buffer.len() <= SMALL_BUFFER || is_at_an_end || near.any(has_pattern);
-    is_no_chance && !lock_briefly(&WORDS).written.contains(&word)
+    is_no_chance && !lock_briefly(&WRITTEN).contains(&word)
 }
 
 /// For a word that holds the pattern after a kernel has stored an initialized value in it.
 pub fn note_written(word: usize) {
     if guard::find(word).is_ok() {
-        lock_briefly(&WORDS).written.insert(word);
-    }
-}
-
-/// For an uninitialized word, before a kernel stores to a part of it.
-///
-/// # Safety
-///
-/// As for [`is_uninitialized`].
-pub unsafe fn note_narrow_store(word: usize) {
-    let next = word + WORD;
-    let is_inside = guard::find(word).is_ok_and(|extent| next + WORD <= extent.bytes.end);
-    // SAFETY: the next word is in the same buffer.
-    let is_last = is_inside && unsafe { std::ptr::with_exposed_provenance::<u32>(next).read_volatile() } == PATTERN;
-    let mut words = lock_briefly(&WORDS);
-    words.behind_narrow_data.remove(&word);
-    if is_last {
-        words.behind_narrow_data.insert(next);
+        lock_briefly(&WRITTEN).insert(word);
     }
 }
 
 pub(crate) fn forget(freed: Range<usize>) {
-    let mut words = lock_briefly(&WORDS);
-    words.written.extract_if(freed.clone(), |_| true).for_each(drop);
-    words.behind_narrow_data.extract_if(freed, |_| true).for_each(drop);
+    lock_briefly(&WRITTEN).extract_if(freed, |_| true).for_each(drop);
 }

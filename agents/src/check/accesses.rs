@@ -68,7 +68,7 @@ impl Watcher {
         if memory != Memory::Global {
             self.shadows.set(bytes, Shadow { unset, origin });
         } else if unset == 0 {
-            unset::clear_pattern(bytes);
+            unset::clear_pattern(bytes, &self.history.frontier);
         } else if self.looks_for(Check::Uninitialized) {
             value = self.store_uninitialized(caller, place, bytes, value, Shadow { unset, origin });
         }

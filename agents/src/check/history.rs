@@ -3,6 +3,7 @@
 use super::bounds::valid_range;
 use super::races::{GlobalShadow, Releases};
 use super::raw::Bytes;
+use super::unset::Frontier;
 use gangway_code_object::AddressSpace;
 use gangway_code_object::abi::{Launch, OVERLAP_OFFSET, REACH_TAG, Reach, reach};
 use gangway_code_object::checks::Checks;
@@ -27,6 +28,7 @@ pub struct History {
     pub has_separate_buffers: bool,
     pub shadow: GlobalShadow,
     pub releases: Releases,
+    pub frontier: Frontier,
     atomic_locks: [Padded<AtomicBool>; ATOMIC_LOCKS],
 }
 
@@ -71,6 +73,7 @@ impl History {
             variables: names.zip(starts).map(|((name, size), start)| (name, start..start + size)).collect(),
             shadow: GlobalShadow::default(),
             releases: Releases::default(),
+            frontier: Frontier::default(),
             atomic_locks: std::array::from_fn(|_| Padded::default()),
         }
     }

@@ -9,10 +9,12 @@ use crate::stacks::map_sparsely;
 use gangway_code_object::abi::Group;
 use gangway_code_object::checks::Check;
 use gangway_code_object::collective::{Collection, Combination, Span};
+use gangway_host::sync::lock;
 use gangway_runtime::poison::{self, PATTERN};
 use memmap2::MmapMut;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
+use std::sync::Mutex;
 
 /// A value's uninitialized bits, and their origin.
 #[derive(Clone, Copy)]
@@ -145,7 +147,9 @@ impl Watcher {
     #[inline(always)]
     pub(super) fn shadow_of(&mut self, caller: &Caller, place: Target, memory: Memory, bytes: Bytes) -> Shadow {
         let Shadow { unset, origin } = match memory {
-            Memory::Global if meets_pattern(bytes) => Shadow { unset: global_bits(bytes), origin: 0 },
+            Memory::Global if meets_pattern(bytes) => {
+                Shadow { unset: global_bits(bytes, &self.history.frontier), origin: 0 }
+            }
             Memory::Global => Shadow::NONE,
             Memory::Group | Memory::Private => self.shadows.get(bytes),
         };
@@ -177,24 +181,46 @@ fn is_uninitialized(word: Bytes, is_of_start: bool) -> bool {
     has_pattern(word) && unsafe { poison::is_uninitialized(word.address(), is_of_start) }
 }
 
-/// Before a store to a part of a word, whose value may be the pattern's own.
-#[inline(always)]
-pub fn clear_pattern(bytes: Bytes) {
-    if !(bytes.range().start | bytes.range().end).is_multiple_of(WORD) && meets_pattern(bytes) {
-        bytes.words().filter(|&word| is_uninitialized(word, false)).for_each(clear_word);
+/// The words right behind those that were uninitialized until this dispatch stored to a part of them. No data of the host's
+/// ends in one. That holds no longer than the dispatch, since the host may write after it.
+#[derive(Default)]
+pub struct Frontier(Mutex<FxHashSet<usize>>);
+
+impl Frontier {
+    const MAX_WORDS: usize = 1 << 16;
+
+    fn move_past(&self, word: Bytes) {
+        let mut words = lock(&self.0);
+        words.remove(&word.address());
+        if words.len() < Frontier::MAX_WORDS {
+            words.insert(word.range().end);
+        }
+    }
+
+    fn contains(&self, word: Bytes) -> bool {
+        lock(&self.0).contains(&word.address())
     }
 }
 
-/// The note comes first, so that a thread which sees the cleared word finds it.
-fn clear_word(word: Bytes) {
-    // SAFETY: the word belongs to an access that has been found valid.
-    unsafe { poison::note_narrow_store(word.address()) };
-    word.replace_word(PATTERN, 0);
+/// Before a store to a part of a word, whose value may be the pattern's own.
+#[inline(always)]
+pub fn clear_pattern(bytes: Bytes, frontier: &Frontier) {
+    if !(bytes.range().start | bytes.range().end).is_multiple_of(WORD) && meets_pattern(bytes) {
+        for word in bytes.words().filter(|&word| is_uninitialized(word, false)) {
+            // In this order, a thread that sees the cleared word also sees the frontier behind it.
+            frontier.move_past(word);
+            word.replace_word(PATTERN, 0);
+        }
+    }
 }
 
 #[cold]
-fn global_bits(bytes: Bytes) -> u64 {
-    let unset = bytes.words().filter(|&word| is_uninitialized(word, bytes.range().end <= word.address() + 2));
+fn global_bits(bytes: Bytes, frontier: &Frontier) -> u64 {
+    let is_unset = |&word: &Bytes| {
+        let is_of_start = bytes.range().end <= word.address() + 2;
+        is_uninitialized(word, is_of_start) || is_of_start && frontier.contains(word) && is_uninitialized(word, false)
+    };
+    let unset = bytes.words().filter(is_unset);
     let first = bytes.address() / WORD;
     let bits: u128 = unset.map(|word| u128::from(u32::MAX) << (32 * (word.address() / WORD - first))).sum();
     (bits >> (8 * (bytes.address() % WORD))) as u64 & bytes.ones()

@@ -82,6 +82,8 @@ static void written_in_part(void) {
 static void ending_as_the_pattern_starts(void) {
     unsigned char bytes[] = {1, 2, 3, 4, 0xa7};
     cl_mem buffer = MAKE(clCreateBuffer, context, 0, SIZE, NULL);
+    // What an earlier kernel has shown of the data's end must not count.
+    run("store_byte", buffer, 3);
     OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof bytes, bytes, NO_EVENTS));
     run("load_byte", buffer, is_faulty ? 6 : 4);
 }

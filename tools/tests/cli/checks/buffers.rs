@@ -11,6 +11,7 @@ kernel void count(global int *buffer, int index, global int *out) { atomic_inc(b
 kernel void store_element(global int4 *buffer, int index, global int *out) { buffer[index].y = 1; }
 kernel void add_to_element(global int4 *buffer, int index, global int *out) { buffer[index].y += 1; }
 kernel void load_byte(global uchar *buffer, int index, global int *out) { *out = buffer[index] + 1; }
+kernel void store_byte(global uchar *buffer, int index, global int *out) { buffer[index] = 1; }
 ";
 
 /// The host's function, the faulty kernel, and the words of the report's first line.
