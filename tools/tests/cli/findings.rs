@@ -156,7 +156,8 @@ fn sarif_has_the_fault_as_its_location_and_the_other_events_beside_it() {
     let log = document(&sandbox, "found.sarif");
     assert_eq!(log["version"], "2.1.0");
     let run = &log["runs"][0];
-    assert!(run["originalUriBaseIds"]["SRCROOT"]["uri"].as_str().unwrap().ends_with("/work/"));
+    let own_folder = format!("/{}/", sandbox.path("").file_name().unwrap().display());
+    assert!(run["originalUriBaseIds"]["SRCROOT"]["uri"].as_str().unwrap().ends_with(&own_folder));
 
     let result = &run["results"][0];
     let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
