@@ -197,12 +197,12 @@ kernel void global_beside_an_element_of_a_vector(global int *data, global int *u
     data[0] = vectors[ID].EITHER(y, x) + 1; // Here: loaded it; stored it to offset 0 of data
 }
 
-// Reports: an uninitialized value ... from offset 6 of unset
+// Reports: an uninitialized value ... from offset 5 of unset
 kernel void global_beside_stored_bytes(global int *data, global int *unset) {
     global uchar *bytes = (global uchar *)unset;
     if (ID < 4) bytes[ID] = 0xa7;
     barrier(CLK_GLOBAL_MEM_FENCE);
-    if (ID == 0) data[0] = bytes[EITHER(6, 0)] + unset[0]; // Here: loaded it; stored it to offset 0 of data
+    if (ID == 0) data[0] = bytes[EITHER(5, 0)] + unset[0]; // Here: loaded it; stored it to offset 0 of data
 }
 
 // Reports: an uninitialized value ... from offset 64 of unset
